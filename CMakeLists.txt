@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(restep VERSION 1.0.0 DESCRIPTION "Scene runner and batch tester for 2D physics" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(RESTEP_TESTS "Build the tests" OFF)
+option(RESTEP_BENCH "Build the benchmarks" OFF)
+
+if(CMAKE_CXX_FLAGS MATCHES "fast-math|-Ofast|unsafe-math")
+  message(FATAL_ERROR "Fast-math changes results, so no golden would carry over. Remove it from the flags.")
+endif()
+# Box2D's headers hold inline maths, so a fused multiply-add in our code would change its results.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers)
+
+include(src/dependencies.cmake)
+add_subdirectory(src)
+
+if(RESTEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(RESTEP_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,27 @@
+add_library(restep_settings INTERFACE)
+target_include_directories(restep_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(restep_settings INTERFACE RESTEP_VERSION="${PROJECT_VERSION}" RESTEP_BOX2D_VERSION="${box2d_VERSION}")
+target_link_libraries(restep_settings INTERFACE box2d::box2d fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
+                                                PkgConfig::toml ${RESTEP_SMALL_LIBRARIES})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+
+# Objects, not an archive: the functions that stand in for Box2D's must be linked though nothing of ours calls them.
+add_library(restep_core OBJECT ${sources})
+target_link_libraries(restep_core PUBLIC restep_settings)
+
+# A unity build takes a folder at a time.
+set_target_properties(restep_core PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  string(REGEX REPLACE "/.*" "" folder ${name})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(restep_core PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory> <optional>
+                            <set> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+endif()
+
+add_executable(restep cli/main.cpp)
+target_link_libraries(restep PRIVATE restep_core)

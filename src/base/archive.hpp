@@ -1,0 +1,168 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "base/words.hpp"
+
+namespace restep {
+
+// Saving and loading walk the same `transfer(archive, value)`, so they can't drift apart. Numbers are stored as their
+// little-endian bytes, and a string or list as a 32-bit count and then its items.
+static_assert(std::endian::native == std::endian::little);
+
+template <class Archive, class T, std::size_t Size>
+void transfer(Archive& archive, std::array<T, Size>& values) {
+  for (T& value : values) archive(value);
+}
+
+template <class Archive, class A, class B>
+void transfer(Archive& archive, std::pair<A, B>& pair) {
+  archive(pair.first, pair.second);
+}
+
+template <class Archive, class T>
+void transfer(Archive& archive, std::optional<T>& value) {
+  bool present = value.has_value();
+  archive(present);
+  if constexpr (Archive::reading) value = present ? std::optional<T>(T{}) : std::nullopt;
+  if (value) archive(*value);
+}
+
+template <class Archive, class T>
+void transfer(Archive& archive, std::vector<T>& values) {
+  const std::size_t count = archive.count(values.size());
+  if constexpr (Archive::reading) {
+    // Grown item by item, so that a false count runs out of bytes before it runs out of memory.
+    values.clear();
+    for (std::size_t i = 0; i < count; ++i) archive(values.emplace_back());
+  } else {
+    for (T& value : values) archive(value);
+  }
+}
+
+template <class Archive, class Key, class Value>
+void transfer(Archive& archive, std::map<Key, Value>& map) {
+  const std::size_t count = archive.count(map.size());
+  if constexpr (Archive::reading) {
+    map.clear();
+    for (std::size_t i = 0; i < count; ++i) {
+      std::pair<Key, Value> entry;
+      archive(entry);
+      map.insert(map.end(), std::move(entry));
+    }
+  } else {
+    for (auto& [key, value] : map) archive(key, value);
+  }
+}
+
+class Writer {
+ public:
+  static constexpr bool reading = false;
+
+  template <class... T>
+  void operator()(const T&... values) {
+    (put(values), ...);
+  }
+  std::size_t count(std::size_t size) {
+    put(static_cast<std::uint32_t>(size));
+    return size;
+  }
+  void raw(const void* data, std::size_t size) {
+    if (size > buffer_.size() - used_) buffer_.resize(2 * (used_ + size));
+    std::memcpy(buffer_.data() + used_, data, size);
+    used_ += size;
+  }
+  void require(bool /*sound*/, const char* /*what*/) const {}
+  std::string_view bytes() const { return {buffer_.data(), used_}; }
+  void clear() { used_ = 0; }
+
+ private:
+  template <class T>
+  void put(const T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+      raw(&value, sizeof value);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      raw(value.data(), count(value.size()));
+    } else {
+      transfer(*this, const_cast<T&>(value));  // `transfer` only reads when it is given a Writer.
+    }
+  }
+
+  std::string buffer_;
+  std::size_t used_ = 0;
+};
+
+class Reader {
+ public:
+  static constexpr bool reading = true;
+
+  // `path` names the source of the bytes in messages.
+  explicit Reader(std::string_view bytes, std::string path = {}) : rest_(bytes), path_(std::move(path)) {}
+
+  template <class... T>
+  void operator()(T&... values) {
+    (get(values), ...);
+  }
+  std::size_t count(std::size_t /*size*/ = 0) {
+    std::uint32_t size = 0;
+    get(size);
+    require(size <= rest_.size(), "a count is too large");
+    return size;
+  }
+  std::string_view take(std::size_t size) {
+    require(size <= rest_.size(), "it ends too soon");
+    const std::string_view taken(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+  void raw(void* data, std::size_t size) { std::memcpy(data, take(size).data(), size); }
+  void require(bool sound, const char* what) const {
+    if (!sound) [[unlikely]]
+      refuse_file(path_, "this file is damaged: {}", what);
+  }
+  bool at_end() const { return rest_.empty(); }
+
+ private:
+  template <class T>
+  void get(T& value) {
+    if constexpr (std::is_same_v<T, bool>) {
+      value = take(1)[0] != 0;
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+      raw(&value, sizeof value);
+      if constexpr (requires { spelling(value); })
+        require(static_cast<std::size_t>(value) < words<T>().size(), "a code is unknown");
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      value = take(count());
+    } else {
+      transfer(*this, value);
+    }
+  }
+
+  std::string_view rest_;
+  std::string path_;
+};
+
+template <class T>
+std::string to_bytes(const T& value) {
+  Writer writer;
+  writer(value);
+  return std::string(writer.bytes());
+}
+
+template <class T>
+T from_bytes(std::string_view bytes, const std::string& path = {}) {
+  Reader reader(bytes, path);
+  T value{};
+  reader(value);
+  return value;
+}
+
+}  // namespace restep

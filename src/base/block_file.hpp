@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+
+#include "base/files.hpp"
+
+namespace restep {
+
+// The container of traces and snapshots: a signature, a version, and zstd blocks with chained checksums.
+struct BlockFormat {
+  std::string_view signature;  // 12 bytes
+  const char* noun;
+  std::uint32_t version;
+};
+
+// Like PNG's, a signature shows whether line ends were converted or the file was read as text.
+constexpr BlockFormat trace_format{.signature = "\x89RSTRACE\r\n\x1a\n", .noun = "trace", .version = 1};
+constexpr BlockFormat snapshot_format{.signature = "\x89RSSTATE\r\n\x1a\n", .noun = "snapshot", .version = 1};
+
+using ByteSink = std::function<void(std::string_view)>;
+
+class BlockWriter {
+ public:
+  BlockWriter(const BlockFormat& format, ByteSink sink, int compression_level = 1);
+  void add(std::string_view payload);
+  void add_last(std::string_view payload);
+
+ private:
+  void add_block(std::string_view payload, bool last);
+
+  ByteSink sink_;
+  int level_;
+  std::uint64_t checksum_;
+};
+
+class BlockReader {
+ public:
+  // Checks the whole file first, so that nothing is done with a part of a damaged one.
+  BlockReader(const BlockFormat& format, const std::string& path);
+  bool at_last() const { return next_ == last_; }
+  std::string next();
+  std::string last() const;
+
+ private:
+  std::string unpack(std::uint64_t& offset) const;
+
+  std::string path_;
+  Descriptor file_;
+  std::uint64_t next_ = 0;
+  std::uint64_t last_ = 0;
+};
+
+// By its first bytes, damaged or not.
+bool has_signature(const BlockFormat& format, const std::string& path);
+
+}  // namespace restep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace restep::limit {
+
+constexpr std::size_t diagnostics = 50;
+constexpr std::size_t source_bytes = std::size_t{64} << 20;
+constexpr int include_depth = 16;
+constexpr int key_depth = 64;
+constexpr std::size_t expression_length = 4096;
+constexpr int expression_depth = 200;
+constexpr std::size_t things = 1'000'000;
+constexpr std::size_t points = 100'000;
+constexpr std::int64_t frames = 100'000'000;
+constexpr int substeps = 256;
+constexpr int iterations = 1000;
+constexpr double coordinate = 10'000;  // metres
+constexpr double extent = 0.01;        // metres
+constexpr int heaped_colliding = 250;
+constexpr int heaped_at_all = 5000;
+
+}  // namespace restep::limit

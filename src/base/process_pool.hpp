@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/text.hpp"
+
+namespace restep {
+
+// Box2D's worlds share unsynchronised globals, and a crash must cost one result only. So work runs in processes.
+struct JobResult {
+  std::string bytes;    // What the work returned.
+  std::string failure;  // Why it returned nothing: "timed out after 5 s", "crashed: Segmentation fault".
+};
+
+struct Pool {
+  int processes = 1;
+  double timeout = 0;  // Seconds for each job; 0 is no limit.
+  // Runs in a forked child, once for each index.
+  std::function<std::string(std::size_t)> work;
+  // Runs in the parent as jobs end. Returning false starts no more of them.
+  std::function<bool(std::size_t, const JobResult&)> done;
+};
+
+// SIGINT and SIGTERM kill every child, and then this process.
+void run_jobs(std::size_t count, const Pool& pool);
+
+// Starts this program afresh, with extra "NAME=value" variables, and returns its standard output.
+JobResult run_self(const Strings& arguments, const Strings& environment);
+
+// By the affinity mask and the control group's quota.
+int usable_cores();
+
+}  // namespace restep

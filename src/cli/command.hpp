@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <variant>
+
+#include "base/diagnostic.hpp"
+#include "base/text.hpp"
+
+namespace restep {
+
+// One row an option. Parsing, --help, the manual page and shell completion are all made from these rows.
+struct Option {
+  std::string names;  // "-o,--output", or a positional argument's name in capitals.
+  std::string value;  // "FILE", "N", ...; empty for a flag or a positional argument.
+  // A list may be given several times.
+  std::variant<bool*, std::string*, Strings*, std::optional<std::int64_t>*, std::optional<double>*> slot;
+  std::string help;
+  bool required = false;
+  double low = 0;  // The range of a number.
+  double high = 1e15;
+};
+
+using Options = std::vector<Option>;
+
+// The options point into state that `run` keeps alive.
+struct Command {
+  std::string name;
+  std::string summary;  // Empty hides it.
+  std::string example;
+  Options options;
+  std::function<Exit()> run;
+};
+
+inline Options operator+(Options first, const Options& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace restep

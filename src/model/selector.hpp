@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace restep {
+
+constexpr bool is_glob(std::string_view pattern) { return pattern.find_first_of("*?") != std::string_view::npos; }
+
+// A pattern is a name, a glob ("crate_*") or a tag ("#enemy").
+inline bool pattern_matches(std::string_view pattern, std::string_view name, const Strings& tags) {
+  if (pattern == name) return true;
+  if (pattern.starts_with('#'))
+    return std::ranges::any_of(tags, [&](const std::string& tag) { return glob_matches(pattern.substr(1), tag); });
+  return glob_matches(pattern, name);
+}
+
+inline bool any_matches(const Strings& patterns, std::string_view name, const Strings& tags) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return pattern_matches(pattern, name, tags); });
+}
+
+}  // namespace restep

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "trace/stream.hpp"
+
+namespace restep {
+
+// The output options of `run`, `resume`, `export` and `batch`.
+struct OutputOptions {
+  Strings trajectories;  // -o; the format goes by the ending.
+  std::string format;    // For "-".
+  std::string events;
+  std::string probes;
+  Strings bodies;  // A selector.
+  FrameNumber every = 1;
+  std::optional<FrameNumber> from;
+  std::optional<FrameNumber> to;
+  std::optional<double> fps;
+
+  // Every file that these options write.
+  Strings paths() const;
+};
+
+// One sink that writes them all. Refuses options that make no sense before it writes anything.
+std::unique_ptr<FrameSink> open_outputs(const OutputOptions& options, const RunInfo& info);
+
+}  // namespace restep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "base/node.hpp"
+#include "base/text.hpp"
+
+namespace restep {
+
+// Reads a file that `from` names, by a path relative to `from`: from disk, or from a trace or snapshot. What it
+// returns lives as long as the scene, and travels with it. `at` is blamed if the file is missing.
+using OpenFile = std::function<const SourceFile&(const SourceFile& from, const std::string& path, const Location& at)>;
+
+// Another editor's level in our terms.
+struct Level {
+  // As if parsed from a scene file: `world`, `solver`, `body` and `joint`. Its nodes point into the level's files.
+  Node document;
+  Strings taken;  // A line for each layer that was used, and why.
+  std::vector<Diagnostic> warnings;
+};
+
+// The scene reader is handed one, so that it needn't know the importers. Empty `layers` asks for the usual ones.
+using LevelReader = std::function<Level(const SourceFile& file, const Strings& layers, const OpenFile& open)>;
+
+}  // namespace restep

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+
+#include "base/words.hpp"
+#include "model/tolerance.hpp"
+#include "trace/stream.hpp"
+
+namespace restep {
+
+// One value that differs. `body` may be a probe's name, with the field "probe". Other fields that aren't a
+// body's are "exists", "event", "frames" and "hash".
+struct Difference {
+  FrameNumber frame = 0;
+  std::string body;
+  std::string field;
+  double expected = 0;  // NaN where there is none.
+  double actual = 0;
+};
+
+struct Comparison {
+  std::optional<Difference> first;
+  double rate = 60;
+  double units_per_meter = 1;
+  FrameNumber values_frame = 0;  // Where the values of `first` come from; later than its frame in a thinned trace.
+  Strings at_that_frame;         // The events of the body that differs first.
+
+  std::uint64_t bodies_at_first = 0;
+  std::uint64_t bodies_at_most = 0;  // That have differed at all, reached by `spread_frame`.
+  FrameNumber spread_frame = 0;
+  std::optional<Difference> largest;  // Of position.
+
+  std::string first_event_difference;
+  std::uint64_t event_differences = 0;
+
+  std::uint64_t frames = 0;  // That both have.
+  std::uint64_t frames_with_values = 0;
+  Strings compared;  // Fields.
+  Strings left_out;
+
+  bool equal() const { return !first; }
+};
+
+template <class Archive>
+void transfer(Archive& archive, Difference& d) {
+  archive(d.frame, d.body, d.field, d.expected, d.actual);
+}
+template <class Archive>
+void transfer(Archive& archive, Comparison& c) {
+  archive(c.first, c.rate, c.units_per_meter, c.values_frame, c.at_that_frame, c.bodies_at_first, c.bodies_at_most,
+          c.spread_frame, c.largest, c.first_event_difference, c.event_differences, c.frames, c.frames_with_values,
+          c.compared, c.left_out);
+}
+
+struct CompareOptions {
+  std::optional<Tolerance> tolerance;  // With none, bit for bit.
+  bool partial = false;                // Frames and bodies that only one side has don't count.
+  // Another program's table has poses only, perhaps not every field, and need not list static bodies.
+  bool poses_only = false;
+  unsigned fields = ~0U;  // A set of BodyState::Field.
+};
+
+// Bodies, probes and events are matched by name.
+Comparison compare(FrameSource& expected, FrameSource& actual, const CompareOptions& options);
+
+}  // namespace restep

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <vector>
+
+#include "geometry/vec.hpp"
+#include "model/event.hpp"
+#include "model/recipe.hpp"
+
+namespace restep {
+
+// All that is recorded is in scene units.
+struct BodyState {
+  // x, y, angle, vx, vy, omega, and awake as 0 or 1.
+  enum Field : std::uint8_t { x, y, angle, vx, vy, omega, awake, field_count };
+  std::array<float, field_count> values{};
+};
+constexpr std::string_view spelling(BodyState::Field /*tag*/) { return "x y angle vx vy omega awake"; }
+
+struct Outline {
+  enum class Form : std::uint8_t {
+    polygon,  // Closed and filled; it may be concave.
+    round,    // All within `radius` of one point, or of the line between two.
+    line,     // Open; a loop repeats its first point.
+    plane,    // points[0] is on the surface, and points[1] is a step from there along the outward normal.
+  };
+  Form form = Form::polygon;
+  Points points;
+  double radius = 0;
+};
+constexpr std::string_view spelling(Outline::Form /*tag*/) { return "polygon round line plane"; }
+
+// What a thing is called and how it looks, recorded when it appears or changes, so that pictures need no engine.
+struct Figure {
+  Id id = no_id;
+  Kind kind = Kind::body;
+  std::string name;  // An unnamed collider has its body's.
+  Strings tags;
+  Motion motion = Motion::fixed;
+  float mass = 0;
+  bool enabled = true;
+  bool sensor = false;
+  bool one_way = false;
+  Id body = no_id;   // A collider's body, or a joint's `a`; no_id is the world.
+  Id other = no_id;  // A joint's `b`.
+  // A collider's are in its body's frame, a character's in its own, and an area's in the world's.
+  // A joint has one line, from its anchor in the frame of `body` to its anchor in the frame of `other`.
+  std::vector<Outline> outlines;
+};
+
+// Where a query looked in this frame, in the world's frame.
+struct Look {
+  Id query = no_id;
+  Outline outline;
+};
+
+struct Frame {
+  FrameNumber number = 0;
+  std::uint64_t hash = 0;
+
+  // A thinned trace has hashes for all frames, but the rest only for some.
+  bool has_poses = true;
+  std::vector<Id> ids;  // Bodies and characters, static ones too, in rising order.
+  std::vector<BodyState> states;
+  std::vector<double> probes;
+  std::vector<Look> looks;
+
+  bool has_events = true;
+  std::vector<Event> events;
+
+  std::vector<Figure> figures;  // New or changed. A run's first frame has them all.
+  std::vector<Id> gone;         // This frame's events may still name these.
+};
+
+struct RunInfo {
+  Recipe recipe;
+  Platform platform;
+  std::string description;
+  double rate = 60;
+  double units_per_meter = 1;
+  bool y_down = false;
+  Strings probes;
+  Strings materials;
+  std::vector<std::pair<std::string, double>> params;
+  FrameNumber first_frame = 0;
+  FrameNumber last_frame = 0;  // As planned; a run that breaks ends sooner.
+  Strings kept_bodies;         // If not empty, the only moving bodies whose poses are kept.
+
+  std::string scene_name() const { return recipe.files.empty() ? "" : recipe.files.front().first; }
+  double time_of(FrameNumber frame) const { return static_cast<double>(frame) / rate; }
+};
+
+struct RunEnd {
+  FrameNumber last_frame = 0;
+  std::uint64_t digest = 0;
+  std::uint64_t bodies = 0;  // At the last frame.
+  std::uint64_t events = 0;
+  std::string failure;  // Why the run broke, if it did.
+};
+
+template <class Archive>
+void transfer(Archive& archive, Outline& o) {
+  archive(o.form, o.points, o.radius);
+  archive.require(o.points.size() >= (o.form == Outline::Form::round ? 1U : 2U), "an outline has too few points");
+}
+template <class Archive>
+void transfer(Archive& archive, Figure& f) {
+  archive(f.id, f.kind, f.name, f.tags, f.motion, f.mass, f.enabled, f.sensor, f.one_way, f.body, f.other, f.outlines);
+}
+template <class Archive>
+void transfer(Archive& archive, Look& look) {
+  archive(look.query, look.outline);
+}
+template <class Archive>
+void transfer(Archive& archive, RunInfo& i) {
+  archive(i.recipe, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
+          i.first_frame, i.last_frame, i.kept_bodies);
+}
+template <class Archive>
+void transfer(Archive& archive, RunEnd& e) {
+  archive(e.last_frame, e.digest, e.bodies, e.events, e.failure);
+}
+
+}  // namespace restep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "trace/frame.hpp"
+
+namespace restep {
+
+// The figures that the current frame may refer to.
+class Roster {
+ public:
+  void advance(const Frame& frame);
+  // An empty figure for no_id, or for an id that it doesn't know.
+  const Figure& operator[](Id id) const;
+  // In rising order of id.
+  std::vector<const Figure*> all() const;
+
+ private:
+  std::unordered_map<Id, Figure> figures_;
+  std::vector<Id> leaving_;
+};
+
+// Frames are streamed, never held: from a simulation or a file, to whoever records, draws or compares them.
+class FrameSource {
+ public:
+  virtual ~FrameSource() = default;
+  virtual const RunInfo& info() const = 0;
+  // Null after the last. A frame stands until the next call.
+  virtual const Frame* next() = 0;
+  virtual const Roster& roster() const = 0;
+  // Once `next` has returned null.
+  virtual RunEnd end() const = 0;
+};
+
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+  virtual void add(const Frame& frame, const Roster& roster) = 0;
+  virtual void finish(const RunEnd& end) = 0;
+};
+
+// Sends every frame, and then the end.
+void pour(FrameSource& source, FrameSink& sink);
+
+// "contact_begin crate/ground"
+std::string describe(const Event& event, const Roster& roster);
+
+}  // namespace restep

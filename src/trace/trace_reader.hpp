@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/block_file.hpp"
+#include "trace/pose_codec.hpp"
+#include "trace/stream.hpp"
+
+namespace restep {
+
+class TraceReader : public FrameSource {
+ public:
+  explicit TraceReader(const std::string& path);
+  const RunInfo& info() const override { return info_; }
+  const Frame* next() override;
+  const Roster& roster() const override { return roster_; }
+  RunEnd end() const override { return end_; }  // Known from the start.
+
+ private:
+  void check_frame() const;
+
+  std::string path_;
+  BlockReader blocks_;
+  RunInfo info_;
+  RunEnd end_;
+  std::string chunk_;
+  Reader hashes_{""};
+  Reader notes_{""};
+  Reader poses_{""};
+  PoseCodec codec_;
+  Frame frame_;
+  Roster roster_;
+};
+
+}  // namespace restep

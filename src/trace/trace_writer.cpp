@@ -1,0 +1,65 @@
+#include "trace/trace_writer.hpp"
+
+#include "model/selector.hpp"
+
+namespace restep {
+
+TraceWriter::TraceWriter(RunInfo info, ByteSink sink, Thinning thinning, int compression_level)
+    : blocks_(trace_format, std::move(sink), compression_level),
+      thinning_(std::move(thinning)),
+      last_frame_(info.last_frame) {
+  thinning_.from = std::max(thinning_.from, info.first_frame);
+  if (!thinning_.bodies.empty()) info.kept_bodies = thinning_.bodies;
+  blocks_.add(to_bytes(info));
+}
+
+void TraceWriter::add(const Frame& frame, const Roster& roster) {
+  const bool in_range = frame.number >= thinning_.from && frame.number <= thinning_.to;
+  const bool due = in_range && (frame.number - thinning_.from) % thinning_.every == 0;
+  const bool has_poses = frame.has_poses && (due || (thinning_.keep_last && frame.number == last_frame_));
+  const bool has_events = frame.has_events && in_range && frame.number <= thinning_.events_to;
+  hashes_(frame.hash);
+  notes_(frame.figures, frame.gone, has_events, has_poses);
+  if (has_events) notes_(frame.events);
+  if (has_poses) {
+    notes_(frame.probes, frame.looks);
+    add_poses(frame, roster);
+  }
+  constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
+  constexpr std::uint32_t chunk_frames = 1024;
+  if (++frames_ == chunk_frames || notes_.bytes().size() + poses_.bytes().size() > chunk_bytes) flush();
+}
+
+void TraceWriter::add_poses(const Frame& frame, const Roster& roster) {
+  if (thinning_.bodies.empty()) {
+    codec_.encode(frame.ids, frame.states, poses_);
+    return;
+  }
+  std::vector<Id> ids;
+  std::vector<BodyState> states;
+  for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+    const Figure& figure = roster[frame.ids[i]];
+    if (figure.motion != Motion::fixed && !any_matches(thinning_.bodies, figure.name, figure.tags)) continue;
+    ids.push_back(frame.ids[i]);
+    states.push_back(frame.states[i]);
+  }
+  codec_.encode(ids, states, poses_);
+}
+
+void TraceWriter::flush() {
+  if (frames_ == 0) return;
+  std::string chunk;
+  for (Writer* part : {&hashes_, &notes_, &poses_}) {
+    chunk.append(to_bytes(static_cast<std::uint32_t>(part->bytes().size()))).append(part->bytes());
+    part->clear();
+  }
+  blocks_.add(chunk);
+  frames_ = 0;
+}
+
+void TraceWriter::finish(const RunEnd& end) {
+  flush();
+  blocks_.add_last(to_bytes(end));
+}
+
+}  // namespace restep

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <limits>
+
+#include "base/block_file.hpp"
+#include "trace/pose_codec.hpp"
+#include "trace/stream.hpp"
+
+namespace restep {
+
+// What a trace keeps besides each frame's hash.
+struct Thinning {
+  FrameNumber every = 1;  // Poses, counted from `from`.
+  FrameNumber from = 0;
+  FrameNumber to = std::numeric_limits<FrameNumber>::max();
+  bool keep_last = false;
+  FrameNumber events_to = std::numeric_limits<FrameNumber>::max();
+  Strings bodies;  // A selector; empty keeps all. Static bodies are always kept, for pictures.
+};
+
+class TraceWriter : public FrameSink {
+ public:
+  TraceWriter(RunInfo info, ByteSink sink, Thinning thinning = {}, int compression_level = 1);
+  void add(const Frame& frame, const Roster& roster) override;
+  void finish(const RunEnd& end) override;
+
+ private:
+  void add_poses(const Frame& frame, const Roster& roster);
+  void flush();
+
+  BlockWriter blocks_;
+  Thinning thinning_;
+  FrameNumber last_frame_;
+  std::uint32_t frames_ = 0;
+  // Like goes with like, which compresses better.
+  Writer hashes_;
+  Writer notes_;
+  Writer poses_;
+  PoseCodec codec_;
+};
+
+}  // namespace restep
