@@ -3,19 +3,13 @@
 #include <vector>
 
 #include "geometry/vec.hpp"
+#include "model/body_state.hpp"
 #include "model/event.hpp"
 #include "model/recipe.hpp"
 
 namespace restep {
 
 // All that is recorded is in scene units.
-struct BodyState {
-  // x, y, angle, vx, vy, omega, and awake as 0 or 1.
-  enum Field : std::uint8_t { x, y, angle, vx, vy, omega, awake, field_count };
-  std::array<float, field_count> values{};
-};
-constexpr std::string_view spelling(BodyState::Field /*tag*/) { return "x y angle vx vy omega awake"; }
-
 struct Outline {
   enum class Form : std::uint8_t {
     polygon,  // Closed and filled; it may be concave.

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace restep {
+
+struct Term {
+  enum class Op : std::uint8_t {
+    number,
+    text,
+    name,
+    call,
+    negate,
+    logical_not,
+    add,
+    subtract,
+    multiply,
+    divide,
+    power,
+    less,
+    less_equal,
+    greater,
+    greater_equal,
+    equal,
+    unequal,
+    logical_and,
+    logical_or,
+    choose,
+    // Functions of numbers alone.
+    abs,
+    min,
+    max,
+    sqrt,
+    sin,
+    cos,
+    tan,
+    atan2,
+    exp,
+    floor,
+    mod,
+    hypot,
+    deg,
+    near,
+    ceil,
+    round,
+    log,
+    asin,
+    acos,
+    clamp,
+  };
+  Op op = Op::number;
+  double number = 0;     // For a call of `random`, how many stand before it.
+  std::string name;      // A name, a function's name, or a text's content.
+  std::string property;  // After the dot, if there is one.
+  std::vector<Term> arguments;
+  std::size_t offset = 0;  // In the expression's text.
+
+  // "ball.x"
+  std::string full_name() const { return property.empty() ? name : name + "." + property; }
+};
+
+// It has no place in a file; whoever holds the expression adds that.
+struct ExpressionError : std::runtime_error {
+  explicit ExpressionError(const std::string& message, std::size_t where = 0)
+      : std::runtime_error(message), offset(where) {}
+  std::size_t offset;
+};
+
+// What an expression reads doesn't exist at the moment.
+struct MissingSubject : ExpressionError {
+  using ExpressionError::ExpressionError;
+};
+
+// All that the language knows of the world.
+class Scope {
+ public:
+  virtual ~Scope() = default;
+  virtual double look_up(const Term& name) = 0;
+  // random, touching, initial, previous, count, sum, least and most, whose arguments are left unevaluated.
+  virtual double call(const Term& call) = 0;
+};
+
+Term parse_expression(std::string_view text);
+double evaluate(const Term& term, Scope& scope);
+// Whether `test` holds for the term or any below it.
+bool any_term(const Term& term, const std::function<bool(const Term&)>& test);
+
+}  // namespace restep

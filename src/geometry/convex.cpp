@@ -1,0 +1,114 @@
+#include "geometry/convex.hpp"
+
+#include "geometry/polygon.hpp"
+
+namespace restep {
+
+namespace {
+
+struct Face {
+  double separation = -HUGE_VAL;
+  Vec normal{0, 1};
+  Vec deepest;  // Of the other shape.
+};
+
+// The face of `a` that `b` is furthest outside. A line has two faces, and a point none.
+Face best_face(const Convex& a, const Convex& b) {
+  Face best;
+  for (std::size_t i = 0; i < a.count && a.count > 1; ++i) {
+    const Vec normal = normalized(perpendicular(a.points[i] - a.points[(i + 1) % a.count]));
+    if (normal == Vec{}) continue;
+    const Vec deepest = *std::ranges::min_element(b.core(), {}, [&](Vec p) { return dot(p, normal); });
+    const double separation = dot(deepest - a.points[i], normal);
+    if (separation > best.separation) best = {.separation = separation, .normal = normal, .deepest = deepest};
+  }
+  return best;
+}
+
+// The nearest pair of an edge's point of `a` and a corner of `b`.
+std::pair<Vec, Vec> nearest_corner(const Convex& a, const Convex& b) {
+  std::pair<Vec, Vec> best;
+  double least = HUGE_VAL;
+  for (std::size_t i = 0; i < (a.count == 2 ? 1 : a.count); ++i) {
+    for (const Vec corner : b.core()) {
+      const Vec near = nearest_on_segment(corner, a.points[i], a.points[(i + 1) % a.count]);
+      const double squared = dot(corner - near, corner - near);
+      if (squared < least) {
+        least = squared;
+        best = {near, corner};
+      }
+    }
+  }
+  return best;
+}
+
+Gap core_gap(const Convex& a, const Convex& b) {
+  const Face of_a = best_face(a, b);
+  const Face of_b = best_face(b, a);
+  const bool face_of_a = of_a.separation >= of_b.separation;
+  const double separation = std::max(of_a.separation, of_b.separation);
+  const Vec normal = face_of_a ? of_a.normal : -of_b.normal;
+  if (separation < 0 && a.count + b.count > 3) {
+    return {.distance = separation,
+            .normal = normal,
+            .point = face_of_a ? of_a.deepest - normal * separation : of_b.deepest};
+  }
+  auto [on_a, on_b] = nearest_corner(a, b);
+  const auto [other_b, other_a] = nearest_corner(b, a);
+  if (length(other_b - other_a) < length(on_b - on_a)) std::tie(on_a, on_b) = std::pair(other_a, other_b);
+  const double distance = length(on_b - on_a);
+  // A face's own normal is exact, where the direction between two close points is not.
+  const bool on_face = distance - separation <= 1e-11 || distance == 0;
+  return {.distance = distance, .normal = on_face ? normal : (on_b - on_a) / distance, .point = on_a};
+}
+
+}  // namespace
+
+Convex Convex::of(std::span<const Vec> core, double radius) {
+  Convex convex{.count = core.size(), .radius = radius};
+  std::ranges::copy(core, convex.points.begin());
+  return convex;
+}
+
+Convex Convex::placed(const Pose& pose) const {
+  Convex moved = *this;
+  for (std::size_t i = 0; i < count; ++i) moved.points[i] = pose.to_world(points[i]);
+  return moved;
+}
+
+Bounds Convex::bounds() const { return bounds_of(core()).grown(radius); }
+
+Points Convex::polygon(int sides) const {
+  return radius > 0 ? round_polygon(points[0], points[count - 1], radius, sides) : Points(core().begin(), core().end());
+}
+
+Points box_points(Vec size, const Pose& pose) {
+  const Vec half = size / 2;
+  return {pose.to_world(-half), pose.to_world({half.x, -half.y}), pose.to_world(half),
+          pose.to_world({-half.x, half.y})};
+}
+
+Gap gap(const Convex& a, const Convex& b) {
+  const Gap core = core_gap(a, b);
+  return {.distance = core.distance - a.radius - b.radius,
+          .normal = core.normal,
+          .point = core.point + core.normal * a.radius};
+}
+
+// The gap is convex in the fraction, so Newton's steps close in from one side and never pass the answer.
+std::optional<Impact> cast(const Convex& mover, Vec motion, const Convex& target, double margin) {
+  constexpr double close_enough = 1e-9;
+  constexpr int most_steps = 40;
+  double fraction = 0;
+  for (int step = 0;; ++step) {
+    const Gap now = gap(target, mover.shifted(motion * fraction));
+    const double closing = -dot(motion, now.normal);
+    if (closing <= close_enough && step == 0) return std::nullopt;
+    if (now.distance <= margin + close_enough || step == most_steps) return Impact{.fraction = fraction, .gap = now};
+    if (closing <= 0) return std::nullopt;
+    fraction += (now.distance - margin - close_enough / 2) / closing;
+    if (!(fraction <= 1)) return std::nullopt;
+  }
+}
+
+}  // namespace restep
