@@ -21,6 +21,8 @@ struct OutputOptions {
 
   // Every file that these options write.
   Strings paths() const;
+  // Refuses what makes no sense for such a run.
+  void check(const RunInfo& info) const;
 };
 
 // One sink that writes them all. Refuses options that make no sense before it writes anything.

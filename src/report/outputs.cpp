@@ -1,0 +1,196 @@
+#include "report/outputs.hpp"
+
+#include "model/selector.hpp"
+#include "report/npz.hpp"
+#include "report/text_dumps.hpp"
+#include "trace/trace_writer.hpp"
+
+namespace restep {
+
+namespace {
+
+enum class OutputFormat : std::uint8_t { csv, jsonl, npz, trace };
+constexpr std::string_view spelling(OutputFormat /*tag*/) { return "csv jsonl npz trace"; }
+
+constexpr bool is_text_table(OutputFormat format) { return format <= OutputFormat::jsonl; }
+constexpr bool is_resampled(OutputFormat format) { return format <= OutputFormat::npz; }
+
+// Standard output and devices have no ending to go by.
+bool is_stream(const std::string& path) {
+  return path == "-" || (extension_of(path).empty() && (path.starts_with("/dev/") || path.starts_with("/proc/")));
+}
+
+OutputFormat stream_format(const std::string& name) {
+  const auto format = name.empty() ? OutputFormat::csv : from_word<OutputFormat>(name);
+  if (!format) {
+    refuse("--format is one of {}, not `{}`{}", join(words<OutputFormat>(), ", "), name,
+           did_you_mean(name, words<OutputFormat>()));
+  }
+  if (format == OutputFormat::npz) refuse("an .npz can't be written to a stream; name a file, as in `-o run.npz`");
+  return *format;
+}
+
+OutputFormat format_of(const std::string& path, const OutputOptions& options) {
+  if (is_stream(path)) return stream_format(options.format);
+  const std::string ending = replace_all(extension_of(path), ".", "");
+  if (const auto format = from_word<OutputFormat>(ending)) return *format;
+  refuse_file(path, "an output's format goes by its ending, which is one of .{}{}", join(words<OutputFormat>(), ", ."),
+              did_you_mean(ending, words<OutputFormat>()));
+}
+
+TableStyle table_style(const std::string& path, const OutputOptions& options) {
+  const std::string ending = extension_of(path);
+  if (is_stream(path) ? !is_text_table(stream_format(options.format)) : ending != ".csv" && ending != ".jsonl")
+    refuse_file(path, "events and probes are written as .csv or .jsonl");
+  return format_of(path, options) == OutputFormat::csv ? TableStyle::csv : TableStyle::json_lines;
+}
+
+void check_formats(const OutputOptions& options) {
+  if (!options.format.empty()) {
+    stream_format(options.format);
+    if (std::ranges::none_of(options.paths(), is_stream))
+      refuse("--format is for standard output; add `-o -`, or leave it out, as a file's format goes by its ending");
+  }
+  bool resampled = !options.probes.empty();
+  for (const std::string& path : options.trajectories) resampled = is_resampled(format_of(path, options)) || resampled;
+  for (const std::string& path : {options.events, options.probes}) {
+    if (!path.empty()) table_style(path, options);
+  }
+  if (options.fps && !resampled) refuse("--fps resamples .csv, .jsonl, .npz and --probes, and none is asked for");
+}
+
+void check_frames(const OutputOptions& options, const RunInfo& info) {
+  constexpr double most_fps = 100'000;
+  if (options.every < 1) refuse("--every is 1 or more");
+  if (options.fps && !(*options.fps > 0 && *options.fps <= most_fps))
+    refuse("--fps is above 0, and at most {}", most_fps);
+  if (options.fps && options.every != 1) refuse("--fps and --every both choose the frames; give one of them");
+  if (options.from && options.to && *options.from > *options.to)
+    refuse("--from {} is after --to {}", *options.from, *options.to);
+  if (options.from && *options.from > info.last_frame)
+    refuse("--from {} is after the last frame, {}", *options.from, info.last_frame);
+  if (options.to && *options.to < info.first_frame)
+    refuse("--to {} is before the first frame, {}", *options.to, info.first_frame);
+}
+
+Thinning thinning_of(const OutputOptions& options) {
+  Thinning thinning{.every = options.every, .from = options.from.value_or(0), .bodies = options.bodies};
+  if (options.to) thinning.to = *options.to;
+  return thinning;
+}
+
+class TraceFile : public FrameSink {
+ public:
+  TraceFile(const std::string& path, const Thinning& thinning, const RunInfo& info)
+      : file_(path), writer_(info, [this](std::string_view bytes) { file_.write(bytes); }, thinning) {}
+  void add(const Frame& frame, const Roster& roster) override { writer_.add(frame, roster); }
+  void finish(const RunEnd& end) override {
+    writer_.finish(end);
+    file_.commit();
+  }
+
+ private:
+  OutputFile file_;
+  TraceWriter writer_;
+};
+
+std::unique_ptr<FrameSink> open_trajectory(const std::string& path, const OutputOptions& options, const RunInfo& info) {
+  switch (format_of(path, options)) {
+    case OutputFormat::trace: return std::make_unique<TraceFile>(path, thinning_of(options), info);
+    case OutputFormat::npz: return open_npz(path, options, info);
+    default: return open_body_table(path, table_style(path, options), options, info);
+  }
+}
+
+// A body may spawn at any frame, so only the end of the run shows that a --bodies pattern was a mistake.
+class UnmatchedPatterns {
+ public:
+  UnmatchedPatterns(Strings patterns, Strings kept) : patterns_(std::move(patterns)), kept_(std::move(kept)) {}
+
+  void note(const Figure& figure) {
+    constexpr std::size_t most_names = 1000;
+    if (patterns_.empty() || (figure.kind != Kind::body && figure.kind != Kind::character)) return;
+    if (!kept_.empty() && figure.motion != Motion::fixed && !any_matches(kept_, figure.name, figure.tags)) return;
+    std::erase_if(patterns_,
+                  [&](const std::string& pattern) { return pattern_matches(pattern, figure.name, figure.tags); });
+    if (names_.size() < most_names) names_.push_back(figure.name);
+  }
+
+  void refuse_any() const {
+    if (patterns_.empty()) return;
+    const std::string& pattern = patterns_.front();
+    std::string hint = did_you_mean(pattern, names_);
+    if (pattern.find(',') != std::string::npos) hint = "; give --bodies once for each pattern";
+    if (!kept_.empty()) hint = "; the trace keeps only " + join(kept_, ", ");
+    refuse("--bodies `{}` matches no body of this run{}", pattern, hint);
+  }
+
+ private:
+  Strings patterns_;
+  Strings kept_;
+  Strings names_;
+};
+
+class AllOutputs : public FrameSink {
+ public:
+  AllOutputs(const OutputOptions& options, const RunInfo& info) : unmatched_(options.bodies, info.kept_bodies) {
+    for (const std::string& path : options.trajectories) sinks_.push_back(open_trajectory(path, options, info));
+    if (!options.events.empty())
+      sinks_.push_back(open_event_table(options.events, table_style(options.events, options), options, info));
+    if (!options.probes.empty())
+      sinks_.push_back(open_probe_table(options.probes, table_style(options.probes, options), options, info));
+  }
+
+  void add(const Frame& frame, const Roster& roster) override {
+    for (const Figure& figure : frame.figures) unmatched_.note(figure);
+    for_each_sink([&](FrameSink& sink) { sink.add(frame, roster); });
+  }
+
+  void finish(const RunEnd& end) override {
+    if (end.failure.empty()) unmatched_.refuse_any();
+    for_each_sink([&](FrameSink& sink) { sink.finish(end); });
+  }
+
+ private:
+  // A sink that failed is dropped, so that nothing can commit its partial file.
+  template <class Step>
+  void for_each_sink(const Step& step) {
+    for (auto sink = sinks_.begin(); sink != sinks_.end();) {
+      try {
+        step(**sink);
+        ++sink;
+      } catch (const ClosedPipe&) {
+        sink = sinks_.erase(sink);
+        if (sinks_.empty()) throw;
+      } catch (...) {
+        sinks_.erase(sink);
+        throw;
+      }
+    }
+  }
+
+  UnmatchedPatterns unmatched_;
+  std::vector<std::unique_ptr<FrameSink>> sinks_;
+};
+
+}  // namespace
+
+Strings OutputOptions::paths() const {
+  Strings all = trajectories;
+  for (const std::string& path : {events, probes}) {
+    if (!path.empty()) all.push_back(path);
+  }
+  return all;
+}
+
+void OutputOptions::check(const RunInfo& info) const {
+  check_formats(*this);
+  check_frames(*this, info);
+}
+
+std::unique_ptr<FrameSink> open_outputs(const OutputOptions& options, const RunInfo& info) {
+  options.check(info);
+  return std::make_unique<AllOutputs>(options, info);
+}
+
+}  // namespace restep
