@@ -1,0 +1,54 @@
+#include "importers/level.hpp"
+
+#include <map>
+
+#include "importers/rube.hpp"
+#include "importers/tiled.hpp"
+#include "importers/values.hpp"
+#include "importers/xml.hpp"
+
+namespace restep {
+
+namespace {
+
+// How many times a length enters the unit of one of `table`'s keys.
+int length_power(const Node& table, const std::string& key) {
+  static const std::map<std::string, int> powers{
+      {"gravity", 1},    {"position", 1},        {"velocity", 1},  {"center_of_mass", 1},  {"offset", 1},
+      {"radius", 1},     {"points", 1},          {"size", 1},      {"anchor_a", 1},        {"anchor_b", 1},
+      {"length", 1},     {"linear_offset", 1},   {"max_force", 1}, {"max_motor_force", 1}, {"inertia", 2},
+      {"max_torque", 2}, {"max_motor_torque", 2}};
+  if (key == "limits" || key == "motor_speed") return table["type"].text == "prismatic" ? 1 : 0;
+  const auto found = powers.find(key);
+  return found != powers.end() ? found->second : 0;
+}
+
+void scale_lengths(Node& node, double scale, int power) {
+  if (node.is_number() && power > 0) node.number = widen(static_cast<float>(node.number * std::pow(scale, power)));
+  for (Node& item : node.items) scale_lengths(item, scale, node.is_table() ? length_power(node, item.key) : power);
+}
+
+}  // namespace
+
+Level read_level(const SourceFile& file, const Strings& layers, const OpenFile& open) {
+  const Node root = parse_xml_or_json(file);
+  if (root.find("metaworld") != nullptr)
+    refuse(root.at,
+           "this is R.U.B.E.'s own project file; export the scene as JSON (File > Export scene), and use that");
+  if (root["type"].text == "map" || root.find("layers") != nullptr) return read_tiled(root, layers, open);
+  if (root.find("body") == nullptr && root.find("gravity") == nullptr) {
+    const std::string& kind = root["type"].text;
+    const bool part = kind == "tileset" || kind == "template" || kind == "world";
+    if (part) refuse(root.at, "this is a Tiled {}, and a map is needed here", kind);
+    refuse(root.at, "this is neither a R.U.B.E. scene (it has no `body`) nor a Tiled map (it has no `layers`)");
+  }
+  if (!layers.empty()) refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
+  return read_rube(root);
+}
+
+void set_units(Node& document, double units_per_meter) {
+  if (document["world"].find("units_per_meter") == nullptr) scale_lengths(document, units_per_meter, 0);
+  put(*document.find("world"), "units_per_meter", units_per_meter);
+}
+
+}  // namespace restep
