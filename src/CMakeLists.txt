@@ -25,3 +25,6 @@ endif()
 
 add_executable(restep cli/main.cpp)
 target_link_libraries(restep PRIVATE restep_core)
+
+include(embed.cmake)
+restep_embed(restep_core report/viewer)

@@ -1,7 +1,9 @@
 #include "report/outputs.hpp"
 
 #include "model/selector.hpp"
+#include "report/html.hpp"
 #include "report/npz.hpp"
+#include "report/svg.hpp"
 #include "report/text_dumps.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -9,8 +11,8 @@ namespace restep {
 
 namespace {
 
-enum class OutputFormat : std::uint8_t { csv, jsonl, npz, trace };
-constexpr std::string_view spelling(OutputFormat /*tag*/) { return "csv jsonl npz trace"; }
+enum class OutputFormat : std::uint8_t { csv, jsonl, npz, trace, svg, html };
+constexpr std::string_view spelling(OutputFormat /*tag*/) { return "csv jsonl npz trace svg html"; }
 
 constexpr bool is_text_table(OutputFormat format) { return format <= OutputFormat::jsonl; }
 constexpr bool is_resampled(OutputFormat format) { return format <= OutputFormat::npz; }
@@ -94,9 +96,35 @@ class TraceFile : public FrameSink {
   TraceWriter writer_;
 };
 
+class PictureFile : public FrameSink {
+ public:
+  using Draw = std::string (*)(const Recording&);
+
+  PictureFile(const std::string& path, Draw draw, const Thinning& thinning, const RunInfo& info)
+      : path_(path), file_(path), draw_(draw), recording_(info, thinning) {}
+  void add(const Frame& frame, const Roster& roster) override { recording_.add(frame, roster); }
+  void finish(const RunEnd& end) override {
+    recording_.finish(end);
+    if (recording_.frames() == 0) {
+      if (!end.failure.empty()) return;  // That failure is the news.
+      refuse_file(path_, "there is nothing to draw: the trace keeps no poses in the frames that were asked for");
+    }
+    file_.write(draw_(recording_));
+    file_.commit();
+  }
+
+ private:
+  std::string path_;
+  OutputFile file_;
+  Draw draw_;
+  Recording recording_;
+};
+
 std::unique_ptr<FrameSink> open_trajectory(const std::string& path, const OutputOptions& options, const RunInfo& info) {
   switch (format_of(path, options)) {
     case OutputFormat::trace: return std::make_unique<TraceFile>(path, thinning_of(options), info);
+    case OutputFormat::svg: return std::make_unique<PictureFile>(path, draw_svg, thinning_of(options), info);
+    case OutputFormat::html: return std::make_unique<PictureFile>(path, draw_page, thinning_of(options), info);
     case OutputFormat::npz: return open_npz(path, options, info);
     default: return open_body_table(path, table_style(path, options), options, info);
   }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace restep {
+
+// The text of each file that the build embeds, by its path under src/: "report/viewer/main.js".
+// src/CMakeLists.txt lists the folders.
+using EmbeddedFiles = std::map<std::string_view, std::string_view>;
+const EmbeddedFiles& embedded_files();
+
+}  // namespace restep

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "report/recording.hpp"
+
+namespace restep {
+
+// The last frame, over the trails of the moving bodies and some of their earlier poses.
+std::string draw_svg(const Recording& recording);
+
+}  // namespace restep

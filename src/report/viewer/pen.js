@@ -1,0 +1,174 @@
+import { themeColour } from "./dom.js";
+
+/** @typedef {ArrayLike<number>} Placement x, y and angle. */
+/** @typedef {{colour: string, fill?: number, width?: number, dash?: number[]}} Ink `fill` is an opacity. */
+
+export const AT_ORIGIN = [0, 0, 0];
+
+/**
+ * @param {Placement} placement
+ * @param {Point} local
+ * @returns {Point}
+ */
+export function placed(placement, [x, y]) {
+  const [cos, sin] = [Math.cos(placement[2]), Math.sin(placement[2])];
+  return [placement[0] + x * cos - y * sin, placement[1] + x * sin + y * cos];
+}
+
+/** Draws things of the world on the stage. It works in pixels, so that lines stay crisp at any zoom. */
+export class Pen {
+  /** @type {Ink | undefined} */
+  #ink;
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {import("./camera.js").Camera} camera
+   */
+  constructor(context, camera) {
+    this.context = context;
+    this.camera = camera;
+    context.lineJoin = "round";
+  }
+
+  /**
+   * @param {Outline} outline
+   * @param {Placement} placement
+   * @param {Ink} ink
+   */
+  draw(outline, placement, ink) {
+    this.#trace(outline, placement);
+    this.#paint(ink, outline.form !== "line");
+  }
+
+  /**
+   * @param {Point[]} points
+   * @param {Ink} ink
+   */
+  line(points, ink) {
+    this.draw({ form: "line", points, radius: 0 }, AT_ORIGIN, ink);
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} pixels
+   * @param {Ink} ink
+   */
+  dot(point, pixels, ink) {
+    this.context.beginPath();
+    this.context.arc(...this.camera.toScreen(point), pixels, 0, 2 * Math.PI);
+    this.#paint(ink, true);
+  }
+
+  /**
+   * @param {Point} point
+   * @param {string} text
+   */
+  label(point, text) {
+    const [x, y] = this.camera.toScreen(point);
+    const { context } = this;
+    this.#ink = undefined;
+    context.font = "600 12px system-ui, sans-serif";
+    context.fillStyle = themeColour("text");
+    context.beginPath();
+    context.roundRect(x + 12, y - 32, context.measureText(text).width + 12, 20, 4);
+    context.fill();
+    context.fillStyle = themeColour("stage");
+    context.fillText(text, x + 18, y - 18);
+  }
+
+  /**
+   * Whether the outline is under that pixel, or all but.
+   * @param {Outline} outline
+   * @param {Placement} placement
+   * @param {Point} pixel
+   */
+  covers(outline, placement, pixel) {
+    const [x, y] = pixel.map((value) => value * devicePixelRatio);
+    this.#trace(outline, placement);
+    this.#ink = undefined;
+    this.context.setLineDash([]);
+    this.context.lineWidth = outline.form === "line" ? 10 : 3;
+    return (outline.form !== "line" && this.context.isPointInPath(x, y)) || this.context.isPointInStroke(x, y);
+  }
+
+  /**
+   * @param {Ink} ink
+   * @param {boolean} closed
+   */
+  #paint(ink, closed) {
+    const { context } = this;
+    if (ink !== this.#ink) {
+      this.#ink = ink;
+      const opacity = Math.round((ink.fill ?? 0) * 255).toString(16);
+      context.strokeStyle = themeColour(ink.colour);
+      context.fillStyle = themeColour(ink.colour) + opacity.padStart(2, "0");
+      context.lineWidth = ink.width ?? 1;
+      context.setLineDash(ink.dash ?? []);
+    }
+    if (closed && ink.fill) context.fill();
+    context.stroke();
+  }
+
+  /**
+   * @param {Outline} outline
+   * @param {Placement} placement
+   */
+  #trace(outline, placement) {
+    const { context, camera } = this;
+    const pixels = outline.points.map((point) => camera.toScreen(placed(placement, point)));
+    context.beginPath();
+    if (outline.form === "round") {
+      this.#traceRound(
+        pixels[0],
+        pixels[pixels.length - 1],
+        outline.radius * camera.scale,
+        placement[2] * camera.ySign,
+      );
+      return;
+    }
+    for (const [x, y] of outline.form === "plane" ? this.#planeCorners(pixels[0], pixels[1]) : pixels) {
+      context.lineTo(x, y);
+    }
+    if (outline.form !== "line") context.closePath();
+  }
+
+  /**
+   * A circle gets a spoke, to show how it has turned.
+   * @param {Point} a
+   * @param {Point} b
+   * @param {number} radius
+   * @param {number} angle
+   */
+  #traceRound(a, b, radius, angle) {
+    if (a[0] === b[0] && a[1] === b[1]) {
+      this.context.moveTo(...a);
+      this.context.arc(...a, radius, angle, angle + 2 * Math.PI);
+      return;
+    }
+    const side = Math.atan2(b[1] - a[1], b[0] - a[0]) + Math.PI / 2;
+    this.context.arc(...a, radius, side, side + Math.PI);
+    this.context.arc(...b, radius, side + Math.PI, side);
+    this.context.closePath();
+  }
+
+  /**
+   * A box that covers as much of a plane as the stage can show.
+   * @param {Point} surface
+   * @param {Point} outside
+   */
+  #planeCorners(surface, outside) {
+    const { width, height } = this.camera;
+    const outward = [...surface, Math.atan2(outside[1] - surface[1], outside[0] - surface[0])];
+    const [above, along] = placed([0, 0, -outward[2]], [width / 2 - surface[0], height / 2 - surface[1]]);
+    const reach = width + height;
+    const depth = Math.min(above, 0) - reach;
+    /** @type {Point[]} */
+    const corners = [
+      [0, along - reach],
+      [0, along + reach],
+      [depth, along + reach],
+      [depth, along - reach],
+    ];
+    return corners.map((corner) => placed(outward, corner));
+  }
+}

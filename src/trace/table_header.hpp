@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/csv.hpp"
+#include "trace/frame.hpp"
+
+namespace restep {
+
+// Where another program's table keeps what.
+struct TableHeader {
+  char separator = ',';
+  std::size_t offset = 0;  // Of the header's row; a title may stand above it.
+  Strings titles;
+
+  std::size_t body = 0;
+  std::size_t clock = 0;  // The column of frames or, failing that, of times.
+  bool counts_frames = true;
+  std::array<std::optional<std::size_t>, BodyState::field_count> fields;
+};
+
+// Refuses a table with no usable header, and says what it lacks.
+TableHeader find_header(const SourceFile& file);
+
+}  // namespace restep
