@@ -1,6 +1,7 @@
 #include "trace/csv_source.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "base/files.hpp"
 #include "trace/table_header.hpp"
@@ -45,19 +46,32 @@ class PoseTable {
   template <class Visit>
   void for_each_row(const Visit& visit) const {
     CsvRows rows(file_, header_.separator, header_.offset);
+    bool first = true;
     for (Cells cells; rows.next(cells);) {
-      if (!holds_data(cells)) continue;
+      if (!holds_data(cells) || (std::exchange(first, false) && holds_units(cells))) continue;
       check_width(cells);
       visit(cells);
     }
   }
 
-  // Not blank, a comment, or the header again, as where files were joined.
+  // Not blank, a comment, a Markdown fence, or the header again, as where files were joined.
   bool holds_data(const Cells& cells) const {
     if (std::ranges::all_of(cells, &std::string::empty, &CsvCell::text)) return false;
     const bool may_be_a_name = header_.body == 0 && cells.size() == header_.titles.size();
-    if (cells.front().text.starts_with('#') && !may_be_a_name) return false;
+    const std::string& start = cells.front().text;
+    if ((start.starts_with('#') || start.starts_with("```")) && !may_be_a_name) return false;
     return !std::ranges::equal(cells, header_.titles, {}, &CsvCell::text);
+  }
+
+  // The row below the header may give its units: "s", "m", "rad/s".
+  bool holds_units(const Cells& cells) const {
+    if (std::ranges::any_of(cells, [](const CsvCell& cell) { return std::ranges::any_of(cell.text, is_digit); }))
+      return false;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      if (column == header_.clock || std::ranges::find(header_.fields, column) != header_.fields.end())
+        check_unit(file_, cells[column], cells[column].text);
+    }
+    return true;
   }
 
   // Empty cells at the end of a row or of the header don't count.

@@ -62,16 +62,6 @@ HeaderRow likeliest_header(const SourceFile& file) {
   return best;
 }
 
-// A title that names another unit would turn into a puzzling difference.
-void check_unit(const SourceFile& file, const CsvCell& title) {
-  const std::string unit = lower(title.text.substr(std::min(title.text.find_first_of("(["), title.text.size())));
-  for (const std::string_view foreign : {"deg", "°", "rpm", "(ms)", "[ms]"}) {
-    if (unit.find(foreign) != std::string::npos)
-      refuse(location_of_offset(file, title.offset), "convert `{}`: angles are in radians, and times in seconds",
-             title.text);
-  }
-}
-
 std::optional<std::size_t> only_column(const SourceFile& file, const HeaderRow& row, std::string_view spellings) {
   const std::vector<std::size_t> found = row.columns(spellings);
   if (found.empty()) return std::nullopt;
@@ -80,11 +70,21 @@ std::optional<std::size_t> only_column(const SourceFile& file, const HeaderRow& 
     refuse(location_of_offset(file, second.offset), "columns {} and {} are both `{}`; rename or remove one",
            found[0] + 1, found[1] + 1, second.text);
   }
-  check_unit(file, row.cells[found.front()]);
+  const CsvCell& title = row.cells[found.front()];
+  check_unit(file, title, title.text.substr(std::min(title.text.find_first_of("(["), title.text.size())));
   return found.front();
 }
 
 }  // namespace
+
+void check_unit(const SourceFile& file, const CsvCell& cell, std::string_view unit) {
+  std::string bare = lower(unit);
+  std::erase_if(bare, [](char c) { return std::string_view("()[] ").find(c) != std::string_view::npos; });
+  if (bare.starts_with("deg") || bare.starts_with("°") || bare == "rpm" || bare == "ms") {
+    refuse(location_of_offset(file, cell.offset), "convert `{}`: angles are in radians, and times in seconds",
+           cell.text);
+  }
+}
 
 TableHeader find_header(const SourceFile& file) {
   const HeaderRow row = likeliest_header(file);

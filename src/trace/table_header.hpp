@@ -17,6 +17,9 @@ struct TableHeader {
   std::array<std::optional<std::size_t>, BodyState::field_count> fields;
 };
 
+// Refuses degrees and milliseconds, which would turn into a puzzling difference. `unit` is a part of `cell`.
+void check_unit(const SourceFile& file, const CsvCell& cell, std::string_view unit);
+
 // Refuses a table with no usable header, and says what it lacks.
 TableHeader find_header(const SourceFile& file);
 
