@@ -11,6 +11,10 @@ constexpr bool needs_formula_guard(std::string_view text) {
   return start != std::string_view::npos && std::string_view("=+-@\t\r").find(text[start]) != std::string_view::npos;
 }
 
+inline std::string without_formula_guard(const std::string& cell) {
+  return cell.starts_with('\'') && needs_formula_guard(cell) ? cell.substr(1) : cell;
+}
+
 struct CsvCell {
   std::string text;        // Without its quotes or, if it had none, trimmed.
   std::size_t offset = 0;  // In the file.

@@ -95,6 +95,11 @@ bool is_folder(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool is_regular_file(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 void remove_file(const std::string& path) {
   if (path_exists(path) && unlink(path.c_str()) != 0) break_run("can't remove {}: {}", path, std::strerror(errno));
 }

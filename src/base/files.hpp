@@ -54,6 +54,7 @@ class ScratchFile {
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);
+bool is_regular_file(const std::string& path);
 void remove_file(const std::string& path);
 // The names in a folder, sorted.
 Strings list_folder(const std::string& path);

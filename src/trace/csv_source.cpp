@@ -99,7 +99,7 @@ class PoseTable {
   std::string body_name(const Cells& cells) const {
     const std::string& name = cells[header_.body].text;
     if (name.empty()) refuse(place(cells[header_.body]), "this row names no body");
-    return name.starts_with('\'') && needs_formula_guard(name) ? name.substr(1) : name;
+    return without_formula_guard(name);
   }
 
   FrameNumber frame(const Cells& cells) const {

@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const PROGRAM = resolve(process.env.RESTEP ?? "build/restep");
+const FLAGS = [
+  "--headless",
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+/** A temporary project, and a browser to open its pages in. */
+export class Workbench {
+  folder = mkdtempSync(join(tmpdir(), "restep-viewer-"));
+  #browser;
+
+  static async start() {
+    const executablePath = process.env.PATH.split(delimiter)
+      .map((folder) => join(folder, "chromium"))
+      .find((path) => existsSync(path));
+    assert.ok(executablePath, "these tests need `chromium` on the PATH");
+    const workbench = new Workbench();
+    workbench.#browser = await chromium.launch({ executablePath, args: FLAGS });
+    return workbench;
+  }
+
+  async close() {
+    await this.#browser.close();
+    rmSync(this.folder, { recursive: true });
+  }
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
+  }
+
+  /** Returns the program's standard output. `command` is split at spaces. */
+  restep(command, exit = 0) {
+    const result = spawnSync(PROGRAM, command.split(" "), { cwd: this.folder, encoding: "utf8" });
+    assert.equal(result.status, exit, result.error ?? result.stderr);
+    return result.stdout;
+  }
+
+  /** Hands a page to `use`, and fails on any message in its console and any use of the network. */
+  async visit(name, use) {
+    const page = await this.#browser.newPage({ viewport: { width: 1100, height: 700 }, colorScheme: "light" });
+    const complaints = [];
+    page.on("console", (message) => ["error", "warning"].includes(message.type()) && complaints.push(message.text()));
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("request", (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
+    try {
+      await page.goto(`${pathToFileURL(this.folder)}/${name}`);
+      await page.waitForSelector("body.is-ready, body:not(:has(#stage))");
+      await use(page);
+    } finally {
+      await page.close();
+      assert.deepEqual(complaints, []);
+    }
+  }
+}
+
+/** The page draws once a screen frame. */
+export function drawn(page) {
+  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
+export async function textOf(page, selector) {
+  await drawn(page);
+  return page.textContent(selector);
+}
+
+/** How many of the stage's pixels have a colour of the theme, and their middle on the page. */
+export async function patchOf(page, colour) {
+  await drawn(page);
+  return page.evaluate((name) => {
+    const stage = document.getElementById("stage");
+    const hex = getComputedStyle(stage).getPropertyValue(`--${name}`).trim();
+    const wanted = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+    const copy = new OffscreenCanvas(stage.width, stage.height).getContext("2d");
+    copy.drawImage(stage, 0, 0);
+    const { data } = copy.getImageData(0, 0, stage.width, stage.height);
+    let [pixels, x, y] = [0, 0, 0];
+    for (let i = 0; i < data.length / 4; ++i) {
+      if (data[4 * i + 3] < 64 || wanted.some((value, channel) => Math.abs(data[4 * i + channel] - value) > 6))
+        continue;
+      [pixels, x, y] = [pixels + 1, x + (i % stage.width), y + Math.floor(i / stage.width)];
+    }
+    const box = stage.getBoundingClientRect();
+    return { pixels, x: box.left + x / pixels, y: box.top + y / pixels };
+  }, colour);
+}
