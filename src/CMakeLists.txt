@@ -7,9 +7,18 @@ target_link_libraries(restep_settings INTERFACE box2d::box2d fmt::fmt CLI11::CLI
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 
+# Box2D has no snapshots of its own, so the engine's files, and no others, may reach its private members.
+set(engine_sources ${sources})
+list(FILTER engine_sources INCLUDE REGEX "/src/engine/[^/]*$")
+list(REMOVE_ITEM sources ${engine_sources})
+add_library(restep_engine OBJECT ${engine_sources})
+target_link_libraries(restep_engine PUBLIC restep_settings)
+target_compile_options(restep_engine PRIVATE -fno-access-control)
+set_target_properties(restep_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
 # Objects, not an archive: the functions that stand in for Box2D's must be linked though nothing of ours calls them.
 add_library(restep_core OBJECT ${sources})
-target_link_libraries(restep_core PUBLIC restep_settings)
+target_link_libraries(restep_core PUBLIC restep_settings INTERFACE $<TARGET_OBJECTS:restep_engine>)
 
 # A unity build takes a folder at a time.
 set_target_properties(restep_core PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -18,6 +18,10 @@ namespace restep {
 // little-endian bytes, and a string or list as a 32-bit count and then its items.
 static_assert(std::endian::native == std::endian::little);
 
+// Stored as its bytes: it has no padding, and any bytes are a value of it.
+template <class T>
+inline constexpr bool is_plain = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+
 template <class Archive, class T, std::size_t Size>
 void transfer(Archive& archive, std::array<T, Size>& values) {
   for (T& value : values) archive(value);
@@ -69,25 +73,32 @@ class Writer {
 
   template <class... T>
   void operator()(const T&... values) {
-    (put(values), ...);
+    if constexpr ((is_plain<T> && ...)) {
+      char* next = extend((sizeof(T) + ...));
+      ((std::memcpy(next, &values, sizeof(T)), next += sizeof(T)), ...);
+    } else {
+      (put(values), ...);
+    }
   }
   std::size_t count(std::size_t size) {
     put(static_cast<std::uint32_t>(size));
     return size;
   }
-  void raw(const void* data, std::size_t size) {
-    if (size > buffer_.size() - used_) buffer_.resize(2 * (used_ + size));
-    std::memcpy(buffer_.data() + used_, data, size);
-    used_ += size;
-  }
+  void raw(const void* data, std::size_t size) { std::memcpy(extend(size), data, size); }
   void require(bool /*sound*/, const char* /*what*/) const {}
   std::string_view bytes() const { return {buffer_.data(), used_}; }
   void clear() { used_ = 0; }
 
  private:
+  char* extend(std::size_t size) {
+    if (size > buffer_.size() - used_) [[unlikely]]
+      buffer_.resize(2 * (used_ + size));
+    used_ += size;
+    return buffer_.data() + used_ - size;
+  }
   template <class T>
   void put(const T& value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    if constexpr (is_plain<T> || std::is_same_v<T, bool> || std::is_enum_v<T>) {
       raw(&value, sizeof value);
     } else if constexpr (std::is_same_v<T, std::string>) {
       raw(value.data(), count(value.size()));
@@ -109,7 +120,12 @@ class Reader {
 
   template <class... T>
   void operator()(T&... values) {
-    (get(values), ...);
+    if constexpr ((is_plain<T> && ...)) {
+      const char* next = take((sizeof(T) + ...)).data();
+      ((std::memcpy(static_cast<void*>(&values), next, sizeof(T)), next += sizeof(T)), ...);
+    } else {
+      (get(values), ...);
+    }
   }
   std::size_t count(std::size_t /*size*/ = 0) {
     std::uint32_t size = 0;
@@ -135,7 +151,7 @@ class Reader {
   void get(T& value) {
     if constexpr (std::is_same_v<T, bool>) {
       value = take(1)[0] != 0;
-    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+    } else if constexpr (is_plain<T> || std::is_enum_v<T>) {
       raw(&value, sizeof value);
       if constexpr (requires { spelling(value); })
         require(static_cast<std::size_t>(value) < words<T>().size(), "a code is unknown");

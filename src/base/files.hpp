@@ -44,6 +44,7 @@ class ScratchFile {
   void write(std::string_view bytes);
   std::string read(std::uint64_t offset, std::size_t size) const { return read_at(file_.get(), offset, size); }
   std::uint64_t size() const { return size_; }
+  int descriptor() const { return file_.get(); }
   // Opens it again, in this process or a child.
   std::string path() const;
 

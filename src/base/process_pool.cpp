@@ -127,10 +127,10 @@ void run_jobs(std::size_t count, const Pool& pool) {
     poll(watched.data(), watched.size(), 50);
     auto child = running.begin();
     for (const pollfd& watch : watched) {
+      child->result.seconds = std::chrono::duration<double>(Clock::now() - child->started).count();
       if (watch.revents != 0 && !read_some(watch.fd, child->result.bytes)) {
         child->reap();
-      } else if (watch.revents == 0 && pool.timeout > 0 &&
-                 std::chrono::duration<double>(Clock::now() - child->started).count() > pool.timeout) {
+      } else if (watch.revents == 0 && pool.timeout > 0 && child->result.seconds > pool.timeout) {
         child->result.failure = fmt::format("timed out after {} s", pool.timeout);
       } else {
         ++child;

@@ -9,7 +9,8 @@ namespace restep {
 
 // Box2D's worlds share unsynchronised globals, and a crash must cost one result only. So work runs in processes.
 struct JobResult {
-  std::string bytes;    // What the work returned.
+  std::string bytes;  // What the work returned.
+  double seconds = 0;
   std::string failure;  // Why it returned nothing: "timed out after 5 s", "crashed: Segmentation fault".
 };
 

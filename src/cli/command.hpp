@@ -14,7 +14,7 @@ struct Option {
   std::string names;  // "-o,--output", or a positional argument's name in capitals.
   std::string value;  // "FILE", "N", ...; empty for a flag or a positional argument.
   // A list may be given several times.
-  std::variant<bool*, std::string*, Strings*, std::optional<std::int64_t>*, std::optional<double>*> slot;
+  std::variant<bool*, std::string*, Strings*, std::int64_t*, std::optional<std::int64_t>*, std::optional<double>*> slot;
   std::string help;
   bool required = false;
   double low = 0;  // The range of a number.

@@ -55,10 +55,11 @@ class EdgeTree {
   }
   template <class Test>
   bool any(const Bounds& bounds, const Test& test, std::size_t node = 1) {
-    if (--budget_ < 0 || !nodes_[node].overlaps(bounds)) return false;
+    if (!spend(1) || !nodes_[node].overlaps(bounds)) return false;
     return node >= leaves_ ? test(node - leaves_) : any(bounds, test, 2 * node) || any(bounds, test, 2 * node + 1);
   }
-  bool exhausted() const { return budget_ < 0; }
+  // False once the work done is over budget.
+  bool spend(long work) { return (budget_ -= work) >= 0; }
 
  private:
   void refit(std::size_t node) {
@@ -108,7 +109,7 @@ std::vector<Ring> clip_ears(const Points& polygon, EdgeTree& tree) {
       tip = after[after[tip]];  // Skipping a point keeps the triangles from fanning into slivers.
       --left;
       tried = 0;
-    } else if (++tried > 2 * left || tree.any({}, intrudes) || tree.exhausted()) {
+    } else if (++tried > 2 * left || !tree.spend(10)) {
       return {};
     } else {
       tip = after[tip];
@@ -165,7 +166,7 @@ Decomposition decompose(const Points& polygon, double weld_distance) {
     rings = clip_ears(outline, tree);
     merge_neighbours(outline, rings);
   }
-  if (tree.exhausted()) return {.problem = intricate};
+  if (!tree.spend(0)) return {.problem = intricate};
   Decomposition result;
   for (const Ring& ring : rings) {
     Points piece;

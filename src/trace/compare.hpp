@@ -35,7 +35,8 @@ struct Comparison {
 
   std::uint64_t frames = 0;  // That both have.
   std::uint64_t frames_with_values = 0;
-  Strings compared;  // Fields.
+  std::uint64_t values = 0;  // Bodies, summed over the frames whose hashes didn't settle it.
+  Strings compared;          // Fields.
   Strings left_out;
 
   bool equal() const { return !first; }

@@ -1,0 +1,62 @@
+#include "check/candidate.hpp"
+
+#include "check/golden_check.hpp"
+#include "check/golden_file.hpp"
+#include "results/explanation.hpp"
+#include "scene/load.hpp"
+#include "trace/summary.hpp"
+#include "trace/trace_reader.hpp"
+
+namespace restep {
+
+std::vector<Candidate> find_candidates(const std::vector<SceneFile>& scenes, const std::string& from) {
+  if (!from.empty() && !is_folder(from)) refuse_file(from, "--from needs the folder that `test --actual` filled");
+  std::vector<Candidate> candidates;
+  for (const SceneFile& scene : scenes) {
+    const Strings places =
+        from.empty() ? Strings{scene.candidate()}
+                     : Strings{join_path(from, scene.long_key() + ".trace"), join_path(from, scene.key + ".trace")};
+    if (const auto found = std::ranges::find_if(places, path_exists); found != places.end())
+      candidates.push_back({.scene = scene, .path = *found});
+  }
+  return candidates;
+}
+
+void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
+  const TraceReader reader(candidate.path);
+  const RunInfo& info = reader.info();
+  if (!info.recipe.overrides.empty() && !rules.allow_overrides)
+    refuse_file(candidate.path, "this run was made with --set, so it needs a --golden folder of its own");
+  const ScenePtr scene = load_scene(candidate.scene.path, info.recipe.overrides, rules.read_level);
+  if (scene->recipe != info.recipe)
+    refuse_file(candidate.path, "this is stale: {} has changed since it was made; run `restep test` again",
+                candidate.scene.path);
+  if (info.first_frame != 0 || reader.end().last_frame != scene->last_frame)
+    refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);
+  const std::string objection = rules.force ? "" : arithmetic_objection(candidate.scene.golden(), info.platform);
+  if (!objection.empty()) refuse_file(candidate.path, "{}", objection);
+}
+
+void accept(const Candidate& candidate) {
+  install_golden(candidate.scene.golden(), read_file(candidate.path, SIZE_MAX));
+  remove_file(candidate.scene.candidate());
+}
+
+Strings describe_candidate(const Candidate& candidate, const LevelReader& read_level) {
+  TraceReader reader(candidate.path);
+  if (!path_exists(candidate.scene.golden()))
+    return split("a new golden:\n" + std::string(trim(summarize(reader))), '\n');
+  try {
+    const StoredRun golden(candidate.scene.golden(), read_level);
+    const ScenePtr scene = load_scene(reader.info().recipe, read_level);
+    Strings lines = explain(
+        compare(*golden.open(), *StoredRun(candidate.path, read_level).open(), {.tolerance = scene->golden.tolerance}),
+        "golden");
+    for (std::string& line : golden.blame(reader.info(), scene.get())) lines.push_back(std::move(line));
+    return lines;
+  } catch (const Error& error) {
+    return {fmt::format("it replaces a golden that can't be read: {}", error.what())};
+  }
+}
+
+}  // namespace restep

@@ -1,0 +1,169 @@
+#include "check/check_scene.hpp"
+
+#include "base/output_file.hpp"
+#include "check/golden_file.hpp"
+#include "check/hash_log.hpp"
+#include "check/repeatability.hpp"
+#include "results/explanation.hpp"
+#include "scene/load.hpp"
+#include "sim/platform.hpp"
+#include "trace/trace_reader.hpp"
+
+namespace restep {
+
+namespace {
+
+constexpr unsigned second_run_checks = bits(Check::determinism, Check::continuation);
+
+class SceneChecker {
+ public:
+  SceneChecker(const SceneFile& file, const CheckOptions& options)
+      : file_(file), options_(options), result_{.scene = file.path} {}
+
+  SceneResult run() {
+    try {
+      scene_ = load_scene(file_.path, options_.overrides, options_.read_level);
+      result_.diagnostics = scene_->warnings;
+      if (wants(Check::golden)) open_golden();
+      run_reference();
+      run_other_checks(options_.checks);
+      if (wants(Check::golden)) check_golden();
+    } catch (const Error& error) {
+      add_error(error);
+    }
+    for (std::size_t i = 0; i < words<Check>().size(); ++i) {
+      const auto check = static_cast<Check>(i);
+      if (wants(check) && std::ranges::count(result_.checks, check, &CheckResult::check) == 0)
+        add({.check = check, .outcome = Outcome::skip});
+    }
+    std::ranges::sort(result_.checks, {}, &CheckResult::check);
+    return std::move(result_);
+  }
+
+ private:
+  bool wants(Check check) const { return has(options_.checks, check); }
+  void add(CheckResult check) {
+    if (check.outcome == Outcome::fail) result_.exit = std::max(result_.exit, Exit::failed);
+    for (const BodyPlan& plan : check.difference ? std::span(scene_->bodies) : std::span<const BodyPlan>()) {
+      if (plan.body.name == check.difference->body && plan.at.file->path == file_.path) check.line = plan.at.line;
+    }
+    result_.checks.push_back(std::move(check));
+  }
+  void add_error(const Error& error) {
+    result_.exit = std::max(result_.exit, error.exit);
+    result_.diagnostics.insert(result_.diagnostics.end(), error.diagnostics.begin(), error.diagnostics.end());
+  }
+
+  void open_golden() {
+    try {
+      if (path_exists(file_.golden())) golden_.emplace(file_.golden());
+    } catch (const Error& error) {
+      damage_ = error;
+    }
+    matches_golden_ = golden_ && golden_->info().first_frame == 0 && golden_->end().last_frame == scene_->last_frame;
+  }
+
+  void run_reference() {
+    Simulation simulation(scene_);
+    Rollback rollback(options_.rollback_depth);
+    for (;; simulation.advance()) {
+      hashes_.add(simulation.hash());
+      restore_frames_.watch(simulation.number(), simulation.run().state.events);
+      if (wants(Check::rollback)) rollback.watch(simulation);
+      if (matches_golden_ && golden_) matches_golden_ = golden_->next()->hash == simulation.hash();
+      if (simulation.at_end()) break;
+    }
+    result_.digest = hex(simulation.digest());
+    judgement_ = simulation.judgement();
+    for (Diagnostic& warning : simulation.warnings()) result_.diagnostics.push_back(std::move(warning));
+    if (wants(Check::rollback)) add(rollback.result(scene_));
+  }
+
+  void run_other_checks(unsigned checks) {
+    if (has(checks, Check::expect)) {
+      add({.check = Check::expect, .outcome = judgement_.failures.empty() ? Outcome::pass : Outcome::fail});
+      if (judgement_.skipped > 0)
+        result_.checks.back().details = {counted(judgement_.skipped, "expectation") +
+                                         " skipped, as the run was cut short"};
+      result_.diagnostics.insert(result_.diagnostics.end(), judgement_.failures.begin(), judgement_.failures.end());
+    }
+    const std::vector<FrameNumber> frames = restore_frames_.pick(scene_->last_frame);
+    if ((checks & second_run_checks) != 0) {
+      for (CheckResult& check :
+           check_second_run(checks, {.recipe = scene_->recipe, .hashes = hashes_.path(), .restores = frames}))
+        add(std::move(check));
+    }
+    if (has(checks, Check::cold_restore)) add(check_cold_restore(scene_, frames));
+    if (has(checks, Check::order)) add(check_order(scene_, options_.read_level));
+  }
+
+  void check_golden() {
+    CheckResult check{.check = Check::golden};
+    if (!golden_) {
+      check.outcome = Outcome::fail;
+      check.details = {
+          damage_ ? "the golden can't be read"
+                  : fmt::format("there is no golden {} yet; `restep test --update` records it", file_.golden())};
+    } else if (!matches_golden_) {
+      check = explain_mismatch(file_, scene_, options_.read_level, options_.update ? nullptr : options_.draw);
+    }
+    // One that an earlier run left is out of date, whatever happens now.
+    if (options_.may_record && (options_.update || !options_.candidate.empty())) remove_file(file_.candidate());
+    if (check.outcome == Outcome::fail) {
+      record(check);
+    } else if (const std::optional<Diagnostic> problem = check_summary(file_.golden())) {
+      options_.update ? write_summary(file_.golden())
+                      : add_error(Error(problem->warning ? Exit::ok : Exit::bad_input, {*problem}));
+    }
+    if (damage_ && !result_.recorded) add_error(*damage_);
+    add(std::move(check));
+  }
+
+  void record(CheckResult& check) {
+    if (!options_.may_record || (!options_.update && options_.candidate.empty() && options_.collected.empty())) return;
+    std::string objection = is_sound() ? "" : "the run fails another check";
+    if (objection.empty() && options_.update && !options_.force)
+      objection = arithmetic_objection(file_.golden(), this_platform());
+    if (!objection.empty()) return check.details.push_back(labelled("not recorded", objection));
+    const std::string bytes = record_golden(scene_);
+    if (!options_.collected.empty()) write_file(options_.collected, bytes);
+    if (options_.update) {
+      install_golden(file_.golden(), bytes);
+      result_.recorded = true;
+      check = {.check = Check::golden,
+               .details = {check.difference ? check.details[0] : "new golden " + file_.golden()}};
+    } else if (!options_.candidate.empty()) {
+      write_file(options_.candidate, bytes);
+      result_.pending = true;
+    }
+  }
+
+  // A golden is held to the default checks, even those that this run wasn't asked for.
+  bool is_sound() {
+    const unsigned unasked = default_checks & ~options_.checks;
+    const SceneResult before = result_;
+    if (result_.exit == Exit::ok) run_other_checks(unasked);
+    const bool sound = result_.exit == Exit::ok;
+    if (sound || !options_.update) result_ = before;
+    return sound;
+  }
+
+  const SceneFile& file_;
+  const CheckOptions& options_;
+  SceneResult result_;
+  ScenePtr scene_;
+  std::optional<TraceReader> golden_;
+  std::optional<Error> damage_;
+  bool matches_golden_ = false;
+  HashLog hashes_;
+  RestoreFrames restore_frames_;
+  Judgement judgement_;
+};
+
+}  // namespace
+
+SceneResult check_scene(const SceneFile& file, const CheckOptions& options) {
+  return SceneChecker(file, options).run();
+}
+
+}  // namespace restep

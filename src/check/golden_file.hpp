@@ -1,0 +1,17 @@
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace restep {
+
+// Runs the scene, and returns its golden: the trace, thinned to about 128 KiB.
+std::string record_golden(const ScenePtr& scene);
+
+// Writes the trace and its summary.
+void install_golden(const std::string& path, std::string_view bytes);
+std::string summary_path(const std::string& golden);
+// What is wrong with the summary beside a golden, if anything. Conflict markers are an error, and the rest warnings.
+std::optional<Diagnostic> check_summary(const std::string& golden);
+void write_summary(const std::string& golden);
+
+}  // namespace restep

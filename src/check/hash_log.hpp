@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "model/things.hpp"
+
+namespace restep {
+
+// A run's hashes from frame 0 on, in a file, so that memory doesn't grow with the run and another process can read
+// them.
+class HashLog {
+ public:
+  void add(std::uint64_t hash);
+  // For a HashReader, once all are added.
+  std::string path();
+
+ private:
+  ScratchFile file_;
+  std::string pending_;
+};
+
+class HashReader {
+ public:
+  explicit HashReader(const std::string& path) : file_(open_for_reading(path)) {}
+  bool matches(FrameNumber frame, std::uint64_t hash);
+
+ private:
+  Descriptor file_;
+  std::uint64_t start_ = 0;
+  std::string window_;
+};
+
+}  // namespace restep

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace restep {
+
+Command run_command();
+Command resume_command();
+Command show_command();
+Command validate_command();
+Command test_command();
+Command review_command();
+Command accept_command();
+Command merge_command();
+Command diff_command();
+Command replay_server_command();
+
+// In the order of --help.
+inline std::vector<Command> all_commands() {
+  return {
+      run_command(),    resume_command(), show_command(),  validate_command(), test_command(),
+      review_command(), accept_command(), merge_command(), diff_command(),     replay_server_command(),
+  };
+}
+
+// Parses the arguments and runs the command that they name.
+Exit dispatch(const Strings& arguments);
+
+}  // namespace restep

@@ -1,0 +1,125 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "sim/platform.hpp"
+#include "trace/summary.hpp"
+
+namespace restep {
+
+namespace {
+
+// CLI11 would read numbers by the locale, and take "0x10" or "1e3x".
+double number_for(const Option& option, const std::string& text, bool whole) {
+  const std::optional<double> value = parse_number(trim(text));
+  const std::string name = split(option.names, ',').back();
+  if (!value || (whole && *value != std::floor(*value)))
+    refuse("{} takes {}, not `{}`", name, whole ? "a whole number" : "a number", text);
+  if (!(*value >= option.low)) refuse("{} must be {} or more, not {}", name, shortest(option.low), text);
+  if (*value > option.high) refuse("{} must be {} or less, not {}", name, shortest(option.high), text);
+  return *value;
+}
+
+void add_option(CLI::App& app, const Option& option) {
+  const auto add = [&]<class Value>(Value* slot) {
+    if constexpr (std::is_same_v<Value, bool>) {
+      return app.add_flag_callback(option.names, [slot] { *slot = true; }, option.help);
+    } else {
+      return app.add_option(
+          option.names,
+          [&option, slot](const Strings& texts) {
+            if (std::ranges::count(texts, "") != 0) refuse("{} can't be empty", split(option.names, ',').back());
+            if constexpr (std::is_same_v<Value, Strings>) {
+              *slot = texts;
+            } else if constexpr (std::is_same_v<Value, std::string>) {
+              *slot = texts.back();
+            } else {
+              using Number = std::conditional_t<std::is_same_v<Value, std::optional<double>>, double, std::int64_t>;
+              *slot = static_cast<Number>(number_for(option, texts.back(), std::is_integral_v<Number>));
+            }
+            return true;
+          },
+          option.help);
+    }
+  };
+  CLI::Option* added = std::visit(add, option.slot)->required(option.required);
+  if (!std::holds_alternative<bool*>(option.slot)) added->type_name(option.value);
+  if (!std::holds_alternative<Strings*>(option.slot)) return;
+  if (option.names.starts_with('-')) {
+    added->take_all();
+  } else {
+    added->expected(1, -1)->allow_extra_args();
+  }
+}
+
+Exit run_with(const Command& command, Strings arguments) {
+  std::string color;
+  const Options options =
+      command.options + Options{{.names = "--color", .value = "WHEN", .slot = &color, .help = "auto, always or never"}};
+  CLI::App app(command.summary, "restep " + command.name);
+  app.footer("Example:\n  " + command.example);
+  app.allow_extras();
+  Strings names;
+  for (const Option& option : options) {
+    add_option(app, option);
+    names.push_back(split(option.names, ',').back());
+  }
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    print(app.help());
+    return Exit::ok;
+  } catch (const CLI::ParseError& error) {
+    refuse("{}; see `restep {} --help`", error.what(), command.name);
+  }
+  for (const std::string& extra : app.remaining()) {
+    if (extra != "--")
+      refuse("`restep {}` doesn't take `{}`{}", command.name, extra, did_you_mean(split(extra, '=')[0], names));
+  }
+  choose_color(color);
+  return command.run();
+}
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "restep runs 2D physics scenes, and tests them against golden files.\n\nUsage: restep COMMAND "
+      "[OPTIONS]\n\nCommands:\n";
+  for (const Command& command : commands) {
+    if (!command.summary.empty()) text += fmt::format("  {:10} {}\n", command.name, command.summary);
+  }
+  return text +
+         "\nEach has --help. `restep --version` names the engine and its arithmetic.\n\nExample:\n  restep init && "
+         "restep test\n";
+}
+
+}  // namespace
+
+Exit dispatch(const Strings& arguments) {
+  const std::vector<Command> commands = all_commands();
+  Strings rest = arguments;
+  // --color may stand before the command.
+  const std::size_t leading =
+      !rest.empty() && rest[0].starts_with("--color") ? 1 + (rest[0] == "--color" ? 1U : 0U) : 0;
+  if (rest.size() <= leading) {
+    print_aside(overview(commands));
+    return Exit::bad_input;
+  }
+  const std::string name = rest[leading];
+  rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(leading));
+  if (name == "help" && rest.size() == 1) return dispatch({rest[0], "--help"});
+  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
+    print(name == "--version" ? fmt::format("restep {}\n{}\n", this_platform().program, describe(this_platform()))
+                              : overview(commands));
+    return Exit::ok;
+  }
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command != commands.end()) return run_with(*command, std::move(rest));
+  Strings names;
+  for (const Command& known : commands) names.push_back(known.name);
+  const std::string hint = name.ends_with(".toml") ? fmt::format("; did you mean `restep run {}`?", shell_word(name))
+                                                   : did_you_mean(name, names);
+  refuse("there is no command `{}`{}", name, hint.empty() ? "; see `restep --help`" : hint);
+}
+
+}  // namespace restep

@@ -1,0 +1,122 @@
+#include "cli/play.hpp"
+
+#include "base/json.hpp"
+#include "base/output_file.hpp"
+#include "cli/terminal.hpp"
+#include "sim/simulation_source.hpp"
+#include "sim/snapshot.hpp"
+
+namespace restep {
+
+namespace {
+
+void check_play_options(const Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
+  const FrameNumber last = simulation.scene()->last_frame;
+  if (options.snapshot_at && options.snapshot.empty()) refuse("--snapshot-at needs --snapshot FILE");
+  if (const FrameNumber at = options.snapshot_at.value_or(last); at > last || at < simulation.number()) {
+    refuse("--snapshot-at {} is outside this run, which has frames {} to {}", at, simulation.number(), last);
+  }
+  Strings paths = options.outputs.paths();
+  paths.insert(paths.end(), {options.json, options.snapshot});
+  check_outputs(paths, inputs);
+}
+
+// Returns why the run broke, if it did.
+std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& options) {
+  const FrameNumber last = simulation.scene()->last_frame;
+  std::optional<OutputFile> snapshot;
+  if (!options.snapshot.empty()) snapshot.emplace(options.snapshot);
+  Progress progress(static_cast<std::uint64_t>(last), "frames");
+  const auto visit = [&] {
+    progress.show(static_cast<std::uint64_t>(simulation.number()));
+    if (!snapshot || simulation.number() != options.snapshot_at.value_or(last)) return;
+    write_snapshot(simulation, [&](std::string_view bytes) { snapshot->write(bytes); });
+    snapshot->commit();
+  };
+  if (std::ranges::all_of(options.outputs.paths(), &std::string::empty)) {
+    // Nobody looks at the frames, so they needn't be described.
+    for (visit(); !simulation.at_end(); visit()) {
+      try {
+        simulation.advance();
+      } catch (const Error& error) {
+        return error;
+      }
+    }
+    return std::nullopt;
+  }
+  SimulationSource source(simulation);
+  const std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
+  for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit()) sink->add(*frame, source.roster());
+  sink->finish(source.end());
+  if (source.failure)
+    source.failure->diagnostics.push_back(
+        warning_at({}, fmt::format("the outputs hold the run only up to frame {}", source.end().last_frame)));
+  return source.failure;
+}
+
+}  // namespace
+
+Options play_options(PlayOptions& options) {
+  return Options{{.names = "--frames",
+                  .value = "N",
+                  .slot = &options.frames,
+                  .help = "The last frame's number, or a time such as 2s"}} +
+         output_options(options.outputs) +
+         Options{
+             {.names = "--json",
+              .value = "FILE",
+              .slot = &options.json,
+              .help = "Write the summary as JSON; - is standard output"},
+             {.names = "--snapshot",
+              .value = "FILE",
+              .slot = &options.snapshot,
+              .help = "Save the whole state, for `restep resume`"},
+             {.names = "--snapshot-at",
+              .value = "N",
+              .slot = &options.snapshot_at,
+              .help = "The snapshot's frame (default: the last)"},
+         };
+}
+
+Node summary_node(const std::string& scene, const RunEnd& end, const Judgement& judgement) {
+  Node summary = Node::table({{"scene", scene},
+                              {"frames", end.last_frame},
+                              {"bodies", end.bodies},
+                              {"events", end.events},
+                              {"digest", hex(end.digest)},
+                              {"expectations", Node::table({{"passed", judgement.passed},
+                                                            {"failed", judgement.failures.size()},
+                                                            {"skipped", judgement.skipped}})}});
+  if (!end.failure.empty()) summary.set("error", end.failure);
+  return summary;
+}
+
+std::string summary_line(const std::string& scene, const RunEnd& end) {
+  return fmt::format("{}: {}, {}, {}, digest {}\n", scene, counted(static_cast<std::uint64_t>(end.last_frame), "frame"),
+                     counted(end.bodies, "body"), counted(end.events, "event"), hex(end.digest));
+}
+
+Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
+  check_play_options(simulation, options, inputs);
+  const std::optional<Error> failure = play_frames(simulation, options);
+  RunEnd end = simulation.summary();
+  const Judgement judgement = simulation.judgement();
+  print_diagnostics(simulation.warnings());
+  print_diagnostics(judgement.failures);
+  if (failure) {
+    print_diagnostics(failure->diagnostics);
+    end.failure = failure->what();
+  }
+  if (!options.json.empty()) write_file(options.json, to_json(summary_node(inputs[0], end, judgement)));
+  std::string text = summary_line(inputs[0], end);
+  if (!simulation.scene()->expectations.empty()) {
+    text += fmt::format("expectations: {} passed, {} failed{}\n", judgement.passed, judgement.failures.size(),
+                        judgement.skipped > 0 ? fmt::format(", {} skipped", judgement.skipped) : "");
+  }
+  const bool output_is_taken = options.snapshot == "-" || std::ranges::count(options.outputs.paths(), "-") != 0;
+  if (options.json != "-") (output_is_taken ? print_aside : print)(text);
+  if (failure) return failure->exit;
+  return judgement.failures.empty() ? Exit::ok : Exit::failed;
+}
+
+}  // namespace restep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/shared_options.hpp"
+#include "sim/simulation.hpp"
+
+namespace restep {
+
+// What `run` and `resume` share.
+struct PlayOptions {
+  std::string frames;
+  OutputOptions outputs;
+  std::string json;
+  std::string snapshot;
+  std::optional<std::int64_t> snapshot_at;
+};
+
+Options play_options(PlayOptions& options);
+// To the simulation's end. `inputs` are the files that no output may replace; the first names the run.
+Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs);
+
+Node summary_node(const std::string& scene, const RunEnd& end, const Judgement& judgement);
+std::string summary_line(const std::string& scene, const RunEnd& end);
+
+}  // namespace restep

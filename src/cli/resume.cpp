@@ -1,0 +1,69 @@
+#include "cli/commands.hpp"
+#include "cli/play.hpp"
+#include "cli/terminal.hpp"
+#include "importers/level.hpp"
+#include "scene/load.hpp"
+#include "sim/platform.hpp"
+#include "sim/snapshot.hpp"
+#include "trace/summary.hpp"
+
+namespace restep {
+
+namespace {
+
+struct ResumeArguments {
+  std::string snapshot;
+  std::string actions;
+  PlayOptions play;
+};
+
+void add_actions(Snapshot& snapshot, const std::string& path) {
+  Recipe& recipe = snapshot.recipe;
+  std::string name = path.starts_with('/') ? name_of(path) : normal_path(path);
+  while (std::ranges::count(recipe.files, name, &std::pair<std::string, std::string>::first) != 0)
+    name.insert(0, "added/");
+  recipe.files.emplace_back(name, read_text_file(path).text);
+  recipe.added_actions.push_back({.file = name, .from = snapshot.frame});
+}
+
+Exit resume(const ResumeArguments& given) {
+  Snapshot snapshot = read_snapshot(given.snapshot);
+  if (snapshot.platform.arithmetic != this_platform().arithmetic) {
+    print_diagnostics({warning_at(
+        {}, fmt::format("this snapshot was made with other arithmetic ({}), so the run may go on differently here",
+                        describe(snapshot.platform)))});
+  }
+  if (!given.actions.empty()) add_actions(snapshot, given.actions);
+  if (!given.play.frames.empty()) snapshot.recipe.overrides.push_back("frames=" + given.play.frames);
+  const std::shared_ptr<Scene> scene = load_scene(snapshot.recipe, read_level);
+  // A run that was cut short to take the snapshot goes on to the scene's own end.
+  if (given.play.frames.empty() && scene->last_frame < scene->horizon) {
+    scene->last_frame = scene->horizon;
+    scene->recipe.overrides.push_back(fmt::format("frames={}", scene->horizon));
+  }
+  Simulation simulation(scene, snapshot.state, Restore::exact, given.snapshot);
+  if (simulation.number() > scene->last_frame)
+    refuse("--frames is the last frame's number, and the snapshot is already at frame {}", simulation.number());
+  simulation.frame();
+  return play(simulation, given.play, {given.snapshot, given.actions});
+}
+
+}  // namespace
+
+Command resume_command() {
+  const auto given = std::make_shared<ResumeArguments>();
+  return {
+      .name = "resume",
+      .summary = "Go on from a snapshot, exactly as the run would have",
+      .example = "restep resume frame100.snapshot --frames 600 --actions what-if.toml -o rest.csv",
+      .options =
+          Options{{.names = "SNAPSHOT", .slot = &given->snapshot, .help = "A file from --snapshot", .required = true},
+                  {.names = "--actions",
+                   .value = "FILE",
+                   .slot = &given->actions,
+                   .help = "Add this file's [[action]] tables from the snapshot's frame on"}} +
+          play_options(given->play),
+      .run = [given] { return resume(*given); }};
+}
+
+}  // namespace restep

@@ -1,0 +1,90 @@
+#include "cli/shared_options.hpp"
+
+#include "base/process_pool.hpp"
+#include "cli/terminal.hpp"
+#include "importers/level.hpp"
+#include "scene/load.hpp"
+
+namespace restep {
+
+Option set_option(Strings& overrides) {
+  return {.names = "--set",
+          .value = "KEY=VALUE",
+          .slot = &overrides,
+          .help = "Override a scene key, as in solver.substeps=4 or body.ball.mass=2"};
+}
+
+Option jobs_option(std::optional<std::int64_t>& jobs) {
+  return {.names = "-j,--jobs",
+          .value = "N",
+          .slot = &jobs,
+          .help = "Processes at a time (default: every usable core)",
+          .low = 1,
+          .high = 512};
+}
+
+Option shard_option(std::string& shard) {
+  return {.names = "--shard", .value = "I/N", .slot = &shard, .help = "Do only the Ith of N shares, counted from 1"};
+}
+
+Option scene_paths_option(Strings& paths) {
+  return {.names = "PATH", .slot = &paths, .help = "Scenes, or folders of them (default: scenes)"};
+}
+
+Option golden_option(std::string& folder) {
+  return {.names = "--golden", .value = "DIR", .slot = &folder, .help = "Use this folder of goldens"};
+}
+
+Option force_option(bool& force) {
+  return {.names = "--force", .slot = &force, .help = "Replace even a golden that was made with other arithmetic"};
+}
+
+Options output_options(OutputOptions& outputs) {
+  return {
+      {.names = "-o,--output",
+       .value = "FILE",
+       .slot = &outputs.trajectories,
+       .help = "Write the run as .trace, .csv, .jsonl, .npz, .svg or .html; - is standard output"},
+      {.names = "--format",
+       .value = "FORMAT",
+       .slot = &outputs.format,
+       .help = "The format of standard output (default: csv)"},
+      {.names = "--events", .value = "FILE", .slot = &outputs.events, .help = "Write the events as .csv or .jsonl"},
+      {.names = "--probes", .value = "FILE", .slot = &outputs.probes, .help = "Write the probes as .csv or .jsonl"},
+      {.names = "--bodies",
+       .value = "SELECTOR",
+       .slot = &outputs.bodies,
+       .help = "Only these bodies (default: all that aren't static)"},
+      {.names = "--every", .value = "N", .slot = &outputs.every, .help = "Only every Nth frame", .low = 1},
+      {.names = "--from", .value = "N", .slot = &outputs.from, .help = "Only from this frame on"},
+      {.names = "--to", .value = "N", .slot = &outputs.to, .help = "Only up to this frame"},
+      {.names = "--fps",
+       .value = "N",
+       .slot = &outputs.fps,
+       .help = "Resample at a display rate, blending between frames",
+       .low = 0.001,
+       .high = 100'000},
+  };
+}
+
+Shard parse_shard(const std::string& text) {
+  if (text.empty()) return {};
+  const Strings parts = split(text, '/');
+  const double index = parse_number(trim(parts.front())).value_or(0);
+  const double count = parse_number(trim(parts.back())).value_or(0);
+  if (parts.size() != 2 || !(index >= 1 && index <= count && count <= 1e6) || index != std::floor(index) ||
+      count != std::floor(count)) {
+    refuse("--shard takes I/N with I from 1 to N, as in 2/3; not `{}`", text);
+  }
+  return {.index = static_cast<std::int64_t>(index), .count = static_cast<std::int64_t>(count)};
+}
+
+int process_count(std::optional<std::int64_t> jobs) { return jobs ? static_cast<int>(*jobs) : usable_cores(); }
+
+std::shared_ptr<Scene> open_scene(const std::string& path, const Strings& overrides) {
+  std::shared_ptr<Scene> scene = load_scene(path, overrides, read_level);
+  print_diagnostics(scene->warnings);
+  return scene;
+}
+
+}  // namespace restep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "report/outputs.hpp"
+#include "results/verdict.hpp"
+#include "scene/scene.hpp"
+
+namespace restep {
+
+Option set_option(Strings& overrides);
+Option jobs_option(std::optional<std::int64_t>& jobs);
+Option shard_option(std::string& shard);
+Option scene_paths_option(Strings& paths);
+Option golden_option(std::string& folder);
+Option force_option(bool& force);
+Options output_options(OutputOptions& outputs);
+
+// "2/3"; empty is the whole.
+Shard parse_shard(const std::string& text);
+int process_count(std::optional<std::int64_t> jobs);
+
+// Loads a scene, and prints its warnings.
+std::shared_ptr<Scene> open_scene(const std::string& path, const Strings& overrides);
+
+}  // namespace restep

@@ -1,0 +1,43 @@
+#include "cli/suite_reports.hpp"
+
+#include "base/json.hpp"
+#include "base/output_file.hpp"
+#include "cli/terminal.hpp"
+#include "report/verdict_json.hpp"
+#include "report/verdict_text.hpp"
+
+namespace restep {
+
+Options SuiteReports::options() {
+  return {
+      {.names = "--json", .value = "FILE", .slot = &json, .help = "Write the report as JSON; - is standard output"},
+      {.names = "--junit", .value = "FILE", .slot = &junit, .help = "Write it as JUnit XML"},
+      {.names = "--markdown", .value = "FILE", .slot = &markdown, .help = "Write it as Markdown, for a job summary"}};
+}
+
+void SuiteReports::say(std::string_view text) const {
+  (std::ranges::count(paths(), "-") != 0 ? print_aside : print)(text);
+}
+
+void SuiteReports::print_scene(const SceneResult& result) const {
+  const Color passing = result.recorded ? Color::yellow : Color::green;
+  const std::string checks = failed_checks(result);
+  say(fmt::format("{} {}{}{}\n{}", paint(status_label(result), result.exit == Exit::ok ? passing : Color::red),
+                  result.scene, checks.empty() ? "" : "  ", checks, report_of(result)));
+}
+
+void SuiteReports::finish(const SuiteResult& suite) const {
+  for (const std::string& orphan : suite.orphans)
+    say(fmt::format("{} {}\n", paint("FAIL", Color::red), orphan_message(orphan)));
+  if (environment_says("GITHUB_ACTIONS")) say(to_annotations(suite));
+  if (const auto pending = std::ranges::count_if(suite.scenes, &SceneResult::pending); pending > 0) {
+    say(fmt::format("{} to look at with `restep review`, or to take with `restep accept`\n",
+                    counted(static_cast<std::uint64_t>(pending), "new golden")));
+  }
+  say(totals_of(suite) + "\n");
+  if (!json.empty()) write_file(json, to_json(to_node(suite)));
+  if (!junit.empty()) write_file(junit, to_junit(suite));
+  if (!markdown.empty()) write_file(markdown, to_markdown(suite));
+}
+
+}  // namespace restep

@@ -1,0 +1,39 @@
+#include "check/scene_files.hpp"
+#include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/terminal.hpp"
+#include "sim/simulation.hpp"
+
+namespace restep {
+
+namespace {
+
+Exit validate(const Strings& paths) {
+  const Strings scenes = find_scenes(paths);
+  Exit exit = Exit::ok;
+  std::size_t valid = 0;
+  for (const std::string& path : scenes) {
+    try {
+      const Simulation first_frame(open_scene(path, {}));
+      ++valid;
+    } catch (const Error& error) {
+      print_diagnostics(error.diagnostics);
+      exit = std::max(exit, error.exit);
+    }
+  }
+  print(fmt::format("{} of {} valid\n", valid, counted(scenes.size(), "scene")));
+  return exit;
+}
+
+}  // namespace
+
+Command validate_command() {
+  const auto paths = std::make_shared<Strings>();
+  return {.name = "validate",
+          .summary = "Find the mistakes in scenes without stepping them",
+          .example = "restep validate scenes",
+          .options = {scene_paths_option(*paths)},
+          .run = [paths] { return validate(*paths); }};
+}
+
+}  // namespace restep

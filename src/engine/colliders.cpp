@@ -1,0 +1,200 @@
+#include "engine/engine.hpp"
+#include "scene/shapes.hpp"
+
+namespace restep {
+
+namespace {
+
+// b2PolygonShape::Set finds the hull again in float, and asserts where rounding confuses it.
+bool suits_box2d(const Convex& piece) {
+  const Bounds bounds = piece.bounds();
+  const double rounding = 1e-5 * std::max({length(bounds.low), length(bounds.high), 0.1});
+  for (std::size_t i = 0; i < piece.count; ++i) {
+    const Vec a = piece.points[i];
+    const Vec b = piece.points[(i + 1) % piece.count];
+    const Vec c = piece.points[(i + 2) % piece.count];
+    if (length(b - a) < 0.003 + rounding || cross(b - a, c - b) < rounding * length(c - a)) return false;
+  }
+  return thickness(piece.core()) > 0.005;
+}
+
+b2PolygonShape raw_polygon(const Convex& piece) {
+  b2PolygonShape polygon;
+  polygon.m_count = static_cast<int32>(piece.count);
+  polygon.m_centroid = narrow(polygon_moments(piece.core()).centroid);
+  for (std::size_t i = 0; i < piece.count; ++i) {
+    polygon.m_vertices[i] = narrow(piece.points[i]);
+    polygon.m_normals[i] = narrow(normalized(perpendicular(piece.points[i] - piece.points[(i + 1) % piece.count])));
+  }
+  return polygon;
+}
+
+class FixtureMaker {
+ public:
+  FixtureMaker(Engine& engine, ColliderRecord& record, const Collider& collider)
+      : engine_(engine), record_(record), collider_(collider), pose_(pose_of(collider)) {}
+
+  void make() {
+    const Shape& shape = collider_.shape;
+    record_.native = true;
+    record_.capsule_radius = 0;
+    switch (shape.type) {
+      case ShapeType::box: return add_box(shape.size / 2, {});
+      case ShapeType::circle: return add_circle({});
+      case ShapeType::capsule: return add_capsule();
+      case ShapeType::polygon:
+      case ShapeType::mesh: return add_polygons();
+      case ShapeType::plane: {
+        constexpr double beyond_the_world = 16384;
+        return add_box({beyond_the_world, beyond_the_world / 2}, {0, -engine_.up * beyond_the_world / 2});
+      }
+      default:
+        for (const Points& run : line_runs(shape, engine_.up)) add_edges(run);
+    }
+  }
+
+ private:
+  void add(const b2Shape& shape) {
+    b2FixtureDef definition;
+    definition.shape = &shape;
+    definition.userData.pointer = reinterpret_cast<uintptr_t>(&record_);
+    b2Fixture* fixture = record_.owner->body->CreateFixture(&definition);
+    ++record_.fixtures;
+    if (record_.sensor) engine_.sensors[record_.id].push_back(fixture);
+  }
+
+  void add_box(Vec half, Vec center) {
+    b2PolygonShape box;
+    box.SetAsBox(narrow(half.x), narrow(half.y));
+    if (pose_.to_world(center) != Vec{} || collider_.offset_angle != 0)
+      box.SetAsBox(narrow(half.x), narrow(half.y), narrow(pose_.to_world(center)), narrow(collider_.offset_angle));
+    add(box);
+  }
+
+  void add_circle(Vec center) {
+    b2CircleShape circle;
+    circle.m_p = narrow(pose_.to_world(center));
+    circle.m_radius = narrow(collider_.shape.radius);
+    add(circle);
+  }
+
+  // The box is narrower by its skin, so that its sides are flush with the caps.
+  void add_capsule() {
+    const double radius = collider_.shape.radius;
+    const double half = collider_.shape.length / 2;
+    record_.native = false;
+    add_circle({0, half});
+    if (half < 1e-3) return;
+    record_.capsule_radius = narrow(radius);
+    add_circle({0, -half});
+    add_box({radius - std::min<double>(b2_polygonRadius, radius / 2), half}, {});
+  }
+
+  void add_polygons() {
+    const std::vector<Convex> pieces = solid_pieces(collider_.shape);
+    for (const Convex& local : pieces) {
+      const Convex piece = local.placed(pose_);
+      b2PolygonShape polygon = raw_polygon(piece);
+      record_.native = pieces.size() == 1 && suits_box2d(piece);
+      if (record_.native) polygon.Set(b2PolygonShape(polygon).m_vertices, polygon.m_count);
+      add(polygon);
+    }
+  }
+
+  // A heightfield's edges are solid from above only, and know their neighbours, so that nothing snags on a bend.
+  void add_edges(Points run) {
+    const bool one_sided = collider_.shape.type == ShapeType::heightfield;
+    if (one_sided && engine_.up > 0) std::ranges::reverse(run);
+    const auto at = [&](Vec point) { return narrow(pose_.to_world(point)); };
+    const Vec below{0, -engine_.up};
+    for (std::size_t i = 0; i + 1 < run.size(); ++i) {
+      b2EdgeShape edge;
+      edge.SetTwoSided(at(run[i]), at(run[i + 1]));
+      if (one_sided)
+        edge.SetOneSided(at(i > 0 ? run[i - 1] : run[i] + below), at(run[i]), at(run[i + 1]),
+                         at(i + 2 < run.size() ? run[i + 2] : run[i + 1] + below));
+      add(edge);
+    }
+  }
+
+  Engine& engine_;
+  ColliderRecord& record_;
+  const Collider& collider_;
+  Pose pose_;
+};
+
+template <class Visit>
+void for_each_fixture_of(const ColliderRecord& record, const Visit& visit) {
+  b2Fixture* next = record.owner->body->GetFixtureList();
+  for (std::uint32_t left = record.fixtures; left > 0;) {
+    b2Fixture& fixture = *std::exchange(next, next->GetNext());
+    if (&record_of(fixture) != &record) continue;
+    --left;
+    visit(fixture);
+  }
+}
+
+void destroy_fixtures(Engine& engine, ColliderRecord& record) {
+  b2Body& body = *record.owner->body;
+  // DestroyFixture weighs a dynamic body anew for each piece, and moves its centre.
+  const b2BodyType type = body.m_type;
+  const b2Sweep sweep = body.m_sweep;
+  if (type == b2_dynamicBody) body.m_type = b2_kinematicBody;
+  for_each_fixture_of(record, [&](b2Fixture& fixture) { body.DestroyFixture(&fixture); });
+  body.m_type = type;
+  body.m_sweep = sweep;
+  record.fixtures = 0;
+  engine.sensors.erase(record.id);
+}
+
+}  // namespace
+
+void refilter(b2Body& body) {
+  for (b2Fixture* fixture = body.GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
+    if (fixture->m_proxyCount > 0) body.m_world->m_contactManager.m_broadPhase.TouchProxy(fixture->m_proxies->proxyId);
+  }
+  for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next)
+    edge->contact->FlagForFiltering();
+  body.m_world->m_newContacts = true;
+}
+
+void World::add_collider(Id id, Id body, const Collider& collider) {
+  engine_->colliders.add(id).owner = &engine_->bodies[body];
+  update_collider(id, collider, true);
+}
+
+void World::update_collider(Id id, const Collider& collider, bool rebuild) {
+  ColliderRecord& record = engine_->colliders[id];
+  if (rebuild) destroy_fixtures(*engine_, record);
+  const Surface surface = surface_of(collider, engine_->scene);
+  const Filter old = std::exchange(
+      record.filter,
+      {.category = surface.category, .mask = surface.mask, .group = static_cast<std::int32_t>(collider.group)});
+  record.material = surface.material;
+  record.density = narrow(surface.density);
+  record.surface_speed = narrow(collider.surface_speed);
+  record.force_threshold = narrow(collider.force_threshold.value_or(-1));
+  record.sensor = collider.sensor;
+  record.one_way = collider.one_way;
+  engine_->weighs_contacts = engine_->weighs_contacts || collider.force_threshold;
+  if (rebuild && collider.enabled) FixtureMaker(*engine_, record, collider).make();
+  for_each_fixture_of(record, [&](b2Fixture& fixture) {
+    fixture.SetFriction(narrow(surface.friction));
+    fixture.SetRestitution(narrow(surface.restitution));
+    fixture.SetRestitutionThreshold(narrow(surface.restitution_threshold));
+  });
+  if (rebuild) return;
+  b2Body& body = *record.owner->body;
+  if (old.category != record.filter.category || old.mask != record.filter.mask || old.group != record.filter.group)
+    refilter(body);
+  for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next)
+    engine_->mix_surfaces(*edge->contact);
+}
+
+void World::remove_collider(Id id) {
+  destroy_fixtures(*engine_, engine_->colliders[id]);
+  engine_->end_overlaps(id);
+  engine_->colliders.remove(id);
+}
+
+}  // namespace restep

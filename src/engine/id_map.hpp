@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "model/things.hpp"
+
+namespace restep {
+
+// Records in rising order of id, at addresses that don't change, so that Box2D's user data may point to them.
+template <class Record>
+class IdMap {
+ public:
+  Record& add(Id id) {
+    if (id == no_id || (!slots_.empty() && id <= slots_.back().id))
+      refuse("the stored state is damaged: its things are out of order");
+    if (free_.empty()) grow();
+    Record* record = free_.back();
+    free_.pop_back();
+    record->id = id;
+    slots_.push_back({.id = id, .record = record});
+    return *record;
+  }
+  Record* find(Id id) const {
+    const std::size_t place = place_of(id);
+    return place < slots_.size() && slots_[place].id == id ? slots_[place].record : nullptr;
+  }
+  Record& operator[](Id id) const {
+    Record* record = find(id);
+    if (record == nullptr) refuse("the stored state is damaged: a thing is missing");
+    return *record;
+  }
+  void remove(Id id) {
+    (*this)[id] = {};
+    free_.push_back(std::exchange(slots_[place_of(id)].record, nullptr));
+    if (++holes_ > slots_.size() / 2) {
+      std::erase_if(slots_, [](const Slot& slot) { return slot.record == nullptr; });
+      holes_ = 0;
+    }
+  }
+  std::size_t size() const { return slots_.size() - holes_; }
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const Slot& slot : slots_) {
+      if (slot.record != nullptr) visit(*slot.record);
+    }
+  }
+
+ private:
+  struct Slot {
+    Id id;
+    Record* record;
+  };
+
+  std::size_t place_of(Id id) const {
+    // Most walks go in order of id, so the search starts where the last one ended.
+    for (const std::size_t guess : {last_place_, last_place_ + 1}) {
+      if (guess < slots_.size() && slots_[guess].id == id) return last_place_ = guess;
+    }
+    return last_place_ = static_cast<std::size_t>(std::ranges::lower_bound(slots_, id, {}, &Slot::id) - slots_.begin());
+  }
+  void grow() {
+    constexpr std::size_t block_size = 64;
+    for (Record& record : blocks_.emplace_back(block_size) | std::views::reverse) free_.push_back(&record);
+  }
+
+  std::vector<Slot> slots_;
+  std::size_t holes_ = 0;
+  mutable std::size_t last_place_ = 0;
+  std::vector<std::vector<Record>> blocks_;
+  std::vector<Record*> free_;
+};
+
+}  // namespace restep

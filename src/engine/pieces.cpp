@@ -1,0 +1,102 @@
+#include "engine/engine.hpp"
+
+namespace restep {
+
+namespace {
+
+// Whether the line from `from` along `motion`, up to `fraction`, meets `box`.
+bool line_meets(const Bounds& box, Vec from, Vec motion, double fraction) {
+  double enter = 0;
+  for (const auto axis : {&Vec::x, &Vec::y}) {
+    const double low = box.low.*axis - from.*axis;
+    const double high = box.high.*axis - from.*axis;
+    if (motion.*axis == 0) {
+      if (low > 0 || high < 0) return false;
+      continue;
+    }
+    enter = std::max(enter, std::min(low / motion.*axis, high / motion.*axis));
+    fraction = std::min(fraction, std::max(low / motion.*axis, high / motion.*axis));
+  }
+  return enter <= fraction;
+}
+
+}  // namespace
+
+Convex outline_of(const b2Fixture& fixture) {
+  const b2Shape& shape = *fixture.GetShape();
+  if (shape.m_type == b2Shape::e_circle)
+    return Convex::circle(wide(static_cast<const b2CircleShape&>(shape).m_p), shape.m_radius);
+  if (shape.m_type == b2Shape::e_edge) {
+    const auto& edge = static_cast<const b2EdgeShape&>(shape);
+    return Convex::capsule(wide(edge.m_vertex1), wide(edge.m_vertex2), 0);
+  }
+  const auto& polygon = static_cast<const b2PolygonShape&>(shape);
+  Convex outline{.count = static_cast<std::size_t>(polygon.m_count)};
+  std::ranges::transform(std::span(polygon.m_vertices, outline.count), outline.points.begin(),
+                         [](b2Vec2 vertex) { return wide(vertex); });
+  // A capsule's box stands for the whole capsule.
+  const float radius = record_of(fixture).capsule_radius;
+  return radius > 0 ? Convex::capsule((outline.points[0] + outline.points[1]) / 2,
+                                      (outline.points[2] + outline.points[3]) / 2, radius)
+                    : outline;
+}
+
+Piece Engine::piece_of(const b2Fixture& fixture) const {
+  const ColliderRecord& collider = record_of(fixture);
+  const Pose pose = wide(fixture.GetBody()->m_xf);
+  return {.shape = outline_of(fixture).placed(pose),
+          .collider = collider.id,
+          .body = collider.owner->id,
+          .motion = static_cast<Motion>(fixture.GetBody()->m_type),
+          .filter = collider.filter,
+          .material = collider.material,
+          .sensor = collider.sensor,
+          .one_way = collider.one_way,
+          .character = collider.owner->is_character,
+          .surface_speed = collider.surface_speed,
+          .up = pose.turn({0, up})};
+}
+
+void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const {
+  const b2DynamicTree& tree = engine_->broad_phase().m_tree;
+  const Vec half = (bounds.high - bounds.low) / 2;
+  double fraction = 1;
+  b2GrowableStack<int32, 256> stack;
+  if (tree.m_root != b2_nullNode) stack.Push(tree.m_root);
+  while (stack.GetCount() > 0) {
+    const b2TreeNode& node = tree.m_nodes[stack.Pop()];
+    if (!line_meets({.low = wide(node.aabb.lowerBound) - half, .high = wide(node.aabb.upperBound) + half},
+                    bounds.low + half, motion, fraction))
+      continue;
+    if (node.IsLeaf()) {
+      fraction = std::min(fraction, visit(engine_->piece_of(*static_cast<b2FixtureProxy*>(node.userData)->fixture)));
+      continue;
+    }
+    // The nearer child first, so that its hit cuts the other short.
+    const bool first_is_nearer =
+        dot(wide(tree.m_nodes[node.child1].aabb.GetCenter() - tree.m_nodes[node.child2].aabb.GetCenter()), motion) < 0;
+    stack.Push(first_is_nearer ? node.child2 : node.child1);
+    stack.Push(first_is_nearer ? node.child1 : node.child2);
+  }
+}
+
+std::vector<Piece> World::pieces_within(const Bounds& bounds) const {
+  std::vector<Piece> pieces;
+  sweep(bounds, {}, [&](const Piece& piece) {
+    pieces.push_back(piece);
+    return 1.0;
+  });
+  return pieces;
+}
+
+std::vector<Piece> World::pieces_of(Id body) const {
+  std::vector<Piece> pieces;
+  for (const b2Fixture* fixture = engine_->bodies[body].body->GetFixtureList(); fixture != nullptr;
+       fixture = fixture->GetNext()) {
+    const bool is_cap = record_of(*fixture).capsule_radius > 0 && fixture->GetType() == b2Shape::e_circle;
+    if (!is_cap) pieces.push_back(engine_->piece_of(*fixture));
+  }
+  return pieces;
+}
+
+}  // namespace restep

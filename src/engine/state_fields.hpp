@@ -1,0 +1,112 @@
+#pragma once
+
+// The fields of Box2D's objects that carry over from one step to the next. What it leaves unset is never written, so
+// equal states give equal bytes.
+#include "base/archive.hpp"
+#include "engine/engine.hpp"
+
+namespace restep {
+
+template <>
+inline constexpr bool is_plain<b2Vec2> = true;
+template <>
+inline constexpr bool is_plain<b2Vec3> = true;
+template <>
+inline constexpr bool is_plain<b2AABB> = true;
+template <>
+inline constexpr bool is_plain<b2Transform> = true;
+template <>
+inline constexpr bool is_plain<b2Sweep> = true;
+template <>
+inline constexpr bool is_plain<b2ManifoldPoint> = true;
+static_assert(sizeof(b2Sweep) == 36 && sizeof(b2ManifoldPoint) == 20);
+
+template <class Archive>
+void transfer(Archive& archive, SidePair& pair) {
+  archive(pair.a.body, pair.a.collider, pair.a.material, pair.b.body, pair.b.collider, pair.b.material);
+}
+
+template <class Archive>
+void transfer_body(Archive& archive, BodyRecord& record) {
+  b2Body& b = *record.body;
+  auto type = static_cast<Motion>(b.m_type);
+  archive(type, record.is_character);
+  b.m_type = static_cast<b2BodyType>(type);
+  archive(record.break_speed, b.m_flags, b.m_xf, b.m_sweep, b.m_linearVelocity, b.m_angularVelocity, b.m_mass,
+          b.m_invMass, b.m_I, b.m_invI, b.m_linearDamping, b.m_angularDamping, b.m_gravityScale, b.m_sleepTime);
+}
+
+template <class Archive>
+void transfer_collider(Archive& archive, ColliderRecord& c) {
+  archive(c.filter.category, c.filter.mask, c.filter.group, c.material, c.density, c.surface_speed, c.force_threshold,
+          c.capsule_radius);
+  archive(c.sensor, c.one_way, c.native);
+}
+
+template <class Archive>
+void transfer_shape(Archive& archive, b2CircleShape& circle) {
+  archive(circle.m_radius, circle.m_p);
+}
+
+template <class Archive>
+void transfer_shape(Archive& archive, b2EdgeShape& edge) {
+  archive(edge.m_vertex0, edge.m_vertex1, edge.m_vertex2, edge.m_vertex3, edge.m_oneSided);
+}
+
+template <class Archive>
+void transfer_shape(Archive& archive, b2PolygonShape& polygon) {
+  archive(polygon.m_count, polygon.m_centroid);
+  archive.require(polygon.m_count >= 3 && polygon.m_count <= b2_maxPolygonVertices,
+                  "a polygon has too many points or too few");
+  for (int32 i = 0; i < polygon.m_count; ++i) archive(polygon.m_vertices[i], polygon.m_normals[i]);
+}
+
+template <class Archive>
+void transfer_contact(Archive& archive, b2Contact& c) {
+  b2Manifold& manifold = c.m_manifold;
+  auto flags = static_cast<std::uint8_t>(c.m_flags);
+  auto points = static_cast<std::uint8_t>(manifold.pointCount);
+  archive(flags, points, c.m_toiCount, c.m_friction, c.m_restitution, c.m_restitutionThreshold, c.m_tangentSpeed);
+  archive.require(points <= b2_maxManifoldPoints && (points > 0) == ((flags & b2Contact::e_touchingFlag) != 0),
+                  "a contact has the wrong number of points");
+  c.m_flags = flags;
+  manifold.pointCount = points;
+  if ((flags & b2Contact::e_toiFlag) != 0) archive(c.m_toi);
+  if (points == 0) return;
+  auto type = static_cast<std::uint8_t>(Archive::reading ? b2Manifold::e_circles : manifold.type);
+  archive(type, manifold.localNormal, manifold.localPoint, manifold.points[0]);
+  archive.require(type <= b2Manifold::e_faceB, "a contact's type is unknown");
+  manifold.type = static_cast<b2Manifold::Type>(type);
+  if (points == 2) archive(manifold.points[1]);
+}
+
+template <class Archive>
+void transfer_joint_record(Archive& archive, JointRecord& r) {
+  archive(r.type, r.break_force, r.break_torque, r.reference_angle, r.built_angle, r.built_length, r.built_offset);
+}
+
+// Parameters, accumulated impulses, and the directions that the reaction getters read.
+template <class Archive>
+void transfer_joint(Archive& archive, b2Joint& joint) {
+  visit_joint(joint, [&]<class Kind>(Kind& j) {
+    if constexpr (requires { j.m_localAnchorA; }) archive(j.m_localAnchorA, j.m_localAnchorB);
+    if constexpr (requires { j.m_impulse; }) archive(j.m_impulse);
+    if constexpr (requires { j.m_lowerImpulse; }) archive(j.m_lowerImpulse, j.m_upperImpulse);
+    if constexpr (requires { j.m_referenceAngle; }) archive(j.m_referenceAngle);
+    if constexpr (requires { j.m_enableMotor; })
+      archive(j.m_enableLimit, j.m_enableMotor, j.m_motorSpeed, j.m_motorImpulse);
+    if constexpr (requires { j.m_localXAxisA; })
+      archive(j.m_localXAxisA, j.m_localYAxisA, j.m_lowerTranslation, j.m_upperTranslation);
+    if constexpr (requires { j.m_stiffness; }) archive(j.m_stiffness, j.m_damping);
+    if constexpr (requires { j.m_maxForce; })
+      archive(j.m_maxForce, j.m_maxTorque, j.m_linearImpulse, j.m_angularImpulse);
+    if constexpr (std::is_same_v<Kind, b2RevoluteJoint>) archive(j.m_maxMotorTorque, j.m_lowerAngle, j.m_upperAngle);
+    if constexpr (std::is_same_v<Kind, b2PrismaticJoint>) archive(j.m_maxMotorForce, j.m_axis, j.m_perp);
+    if constexpr (std::is_same_v<Kind, b2WheelJoint>) archive(j.m_maxMotorTorque, j.m_springImpulse, j.m_ax, j.m_ay);
+    if constexpr (std::is_same_v<Kind, b2DistanceJoint>) archive(j.m_length, j.m_minLength, j.m_maxLength, j.m_u);
+    if constexpr (std::is_same_v<Kind, b2MotorJoint>)
+      archive(j.m_linearOffset, j.m_angularOffset, j.m_correctionFactor);
+  });
+}
+
+}  // namespace restep

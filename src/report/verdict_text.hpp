@@ -1,0 +1,22 @@
+#pragma once
+
+#include "results/verdict.hpp"
+
+namespace restep {
+
+// "golden, determinism": the checks that failed.
+std::string failed_checks(const SceneResult& result);
+// "FAIL", "ERROR", "PASS" or "UPDATED".
+std::string status_label(const SceneResult& result);
+// What stands under a scene's heading, indented. Empty for a plain pass.
+std::string report_of(const SceneResult& result);
+// "3 passed, 1 failed"
+std::string totals_of(const SuiteResult& suite);
+std::string orphan_message(const std::string& golden);
+
+std::string to_junit(const SuiteResult& suite);
+std::string to_markdown(const SuiteResult& suite);
+// GitHub's workflow commands, which put each failure on its line of a pull request.
+std::string to_annotations(const SuiteResult& suite);
+
+}  // namespace restep

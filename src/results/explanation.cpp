@@ -1,0 +1,85 @@
+#include "results/explanation.hpp"
+
+#include <fmt/core.h>
+
+namespace restep {
+
+namespace {
+
+// With as few digits as tell the two apart, and at least four.
+std::pair<std::string, std::string> distinct_texts(double a, double b) {
+  for (int digits = 4;; ++digits) {
+    std::pair texts{fmt::format("{:.{}g}", a, digits), fmt::format("{:.{}g}", b, digits)};
+    if (texts.first != texts.second || digits == 17) return texts;
+  }
+}
+
+std::string what_differs(const Comparison& comparison, const Difference& first, std::string_view expected) {
+  if (first.field == "hash") return "the hashes differ, and no value that was kept shows why";
+  if (first.field == "event") return comparison.first_event_difference;
+  if (first.field == "frames")
+    return fmt::format("this frame is {}", first.actual == 0 ? fmt::format("missing; {} has it", expected)
+                                                             : fmt::format("extra; {} lacks it", expected));
+  const std::string when = comparison.values_frame != first.frame
+                               ? fmt::format("by frame {}, the next with values, ", comparison.values_frame)
+                               : "";
+  if (first.field == "exists")
+    return fmt::format("{}{} {}", when, first.body,
+                       first.actual == 0 ? fmt::format("is missing; {} has it", expected)
+                                         : fmt::format("is extra; {} lacks it", expected));
+  const auto [found, wanted] = distinct_texts(first.actual, first.expected);
+  return fmt::format("{}{} is {}, {} has {}", when,
+                     first.field == "probe" ? "the probe " + first.body : first.body + "." + first.field, found,
+                     expected, wanted);
+}
+
+}  // namespace
+
+std::string labelled(std::string_view label, std::string_view text) { return fmt::format("{:22} {}", label, text); }
+
+std::string first_few(const Strings& items, std::size_t most) {
+  if (items.size() <= most) return join(items, "; ");
+  return fmt::format("{}; and {} more", join({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(most)}, "; "),
+                     items.size() - most);
+}
+
+Strings explain(const Comparison& comparison, std::string_view expected) {
+  if (!comparison.first) return {};
+  const Difference& first = *comparison.first;
+  Strings lines{fmt::format("first difference at frame {} ({:.3f} s): {}", first.frame,
+                            static_cast<double>(first.frame) / comparison.rate,
+                            what_differs(comparison, first, expected))};
+  if (!comparison.at_that_frame.empty())
+    lines.push_back(labelled("at that frame", first_few(comparison.at_that_frame, 3)));
+  if (comparison.bodies_at_most > 0) {
+    std::string spread =
+        comparison.bodies_at_first > 0
+            ? fmt::format("{} at frame {}", counted(comparison.bodies_at_first, "body"), comparison.values_frame)
+            : "no body at first";
+    if (comparison.bodies_at_most > comparison.bodies_at_first)
+      spread += fmt::format(", {} by frame {}", comparison.bodies_at_most, comparison.spread_frame);
+    if (const auto& largest = comparison.largest) {
+      spread +=
+          fmt::format("; largest {:.3g} {} ({}.{}, frame {})", std::abs(largest->actual - largest->expected),
+                      comparison.units_per_meter == 1 ? "m" : "units", largest->body, largest->field, largest->frame);
+    }
+    lines.push_back(labelled("spread", spread));
+  }
+  if (const std::uint64_t count = comparison.event_differences; count > 0) {
+    lines.push_back(labelled(
+        "events", comparison.first_event_difference +
+                      (count > 1 ? fmt::format("; {} more {}", count - 1, count == 2 ? "differs" : "differ") : "")));
+  }
+  return lines;
+}
+
+std::string coverage(const Comparison& comparison) {
+  const std::string frames = comparison.frames_with_values == comparison.frames
+                                 ? counted(comparison.frames, "frame")
+                                 : fmt::format("{} of {} frames", comparison.frames_with_values, comparison.frames);
+  return labelled("compared",
+                  fmt::format("{} on {}{}", join(comparison.compared, ", "), frames,
+                              comparison.left_out.empty() ? "" : "; not compared: " + join(comparison.left_out, ", ")));
+}
+
+}  // namespace restep

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "trace/compare.hpp"
+
+namespace restep {
+
+// A line of a failure's report, with its label in a column.
+std::string labelled(std::string_view label, std::string_view text);
+
+// The first difference, its events and its spread. `expected` is what the lines call that side: "golden".
+Strings explain(const Comparison& comparison, std::string_view expected);
+// What was compared, and on how many frames.
+std::string coverage(const Comparison& comparison);
+// The first few, and a count of the rest.
+std::string first_few(const Strings& items, std::size_t most);
+
+}  // namespace restep

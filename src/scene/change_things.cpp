@@ -1,0 +1,125 @@
+// What is checked across a thing's keys, and what `set` does to the keys that it doesn't name.
+#include "scene/read_things.hpp"
+#include "scene/shapes.hpp"
+#include "scene/tables.hpp"
+
+namespace restep {
+
+namespace {
+
+bool gives(const Table& table, std::string_view key) { return table.find(key) != nullptr; }
+
+void check_spring(const Joint& joint, const Table& table) {
+  table.either("hertz", "stiffness");
+  table.either("damping_ratio", "damping");
+  const bool by_frequency = joint.hertz || (joint.type == JointType::wheel && !joint.stiffness);
+  if (joint.damping_ratio && !by_frequency)
+    refuse(table.place_of("damping_ratio"), "`damping_ratio` goes with `hertz`; `stiffness` takes `damping`");
+  if (joint.damping && !joint.stiffness)
+    refuse(table.place_of("damping"), "`damping` goes with `stiffness`; `hertz` takes `damping_ratio`");
+  if (joint.type == JointType::spring && !joint.hertz && !joint.stiffness)
+    refuse(table.at, "a spring needs `hertz` or `stiffness`");
+}
+
+void check_joint(const Joint& joint, const Table& table) {
+  if (joint.b == "world") refuse(table.place_of("b"), "`b` is the body that moves; for the world, leave out `a`");
+  if (joint.a == joint.b && !table.is_computed("b"))
+    refuse(table.place_of("b"), "a joint needs two bodies, and both of these are `{}`", joint.b);
+  table.either("anchor", "anchor_a");
+  table.either("anchor", "anchor_b");
+  table.either("length", "min_length");
+  table.either("length", "max_length");
+  if (joint.axis && length(*joint.axis) < 1e-30) refuse(table.place_of("axis"), "`axis` has no length");
+  if (joint.limits && joint.limits->x > joint.limits->y)
+    refuse(table.place_of("limits"), "`limits` are [low, high], and this low is above its high");
+  if (joint.min_length && joint.max_length && *joint.min_length > *joint.max_length)
+    refuse(table.place_of("min_length"), "`min_length` is above `max_length`");
+  if (joint.motor_speed != 0 && !joint.max_motor) {
+    refuse(table.place_of("motor_speed"), "`motor_speed` does nothing without `{}`",
+           joint.type == JointType::prismatic ? "max_motor_force" : "max_motor_torque");
+  }
+  check_spring(joint, table);
+}
+
+}  // namespace
+
+void ThingReader::finish(Collider& collider, const Table& table) {
+  const auto decides_mass = [](const std::string& key) {
+    return is_shape_key(key) || key.starts_with("offset") || key == "density" || key == "material" || key == "sensor" ||
+           key == "enabled";
+  };
+  if (std::ranges::any_of(table.computed, decides_mass, &Node::key)) mass_is_known_ = false;
+  if (reading_.failed) return;
+  reading_.attempt([&] {
+    table.either("layer", "category");
+    table.either("layer", "mask");
+    check_layers({collider.layer}, table, "layer", reading_.scene);
+    check_material(collider.material, table, reading_.scene);
+    if (std::ranges::any_of(table.entries, is_shape_key, &Node::key)) pieces += check_shape(collider.shape, table);
+    if (pieces > limit::things)
+      refuse(table.at, "the colliders need more than the limit of {} engine pieces", limit::things);
+  });
+}
+
+void ThingReader::finish(Joint& joint, const Table& table) {
+  if (joint.a == "world") joint.a.clear();
+  if (!reading_.failed) reading_.attempt([&] { check_joint(joint, table); });
+}
+
+void ThingReader::finish(Area& area, const Table& table) {
+  if (reading_.failed) return;
+  reading_.attempt([&] {
+    if (area.shape.type > ShapeType::polygon)
+      refuse(table.place_of("shape"), "an area's `shape` is a box, circle, capsule or polygon");
+    pieces += check_shape(area.shape, table);
+    if (pieces > limit::things) refuse(table.at, "the areas need more than the limit of {} pieces", limit::things);
+    check_layers(area.layers, table, "layers", reading_.scene);
+  });
+}
+
+void ThingReader::finish(Character& character, const Table& table) {
+  if (!reading_.failed) reading_.attempt([&] { check_layers({character.layer}, table, "layer", reading_.scene); });
+}
+
+void ThingReader::change(Body& body, Table& values) {
+  if (const Node* entry = values.find("template")) refuse(entry->key_at, "`set` can't change the `template` of a body");
+  Collider for_hints;
+  read_table(values, parts_of(body, for_hints), reading_, Purpose::change);
+}
+
+void ThingReader::change(Collider& collider, Table& values) {
+  if (gives(values, "shape")) collider.shape = {};
+  if (gives(values, "layer")) collider.category = collider.mask = std::nullopt;
+  const Material before = std::exchange(collider.own, {});
+  read_table(values, parts_of(collider), reading_, Purpose::change);
+  // A material that is set now wins over keys that were given earlier, or setting it might do nothing.
+  const std::uint32_t number = gives(values, "material") ? material_number(collider.material, reading_.scene) : 0;
+  const Material material = number != 0 ? reading_.scene.materials[number - 1].second : Material{};
+  for (const auto key :
+       {&Material::density, &Material::friction, &Material::restitution, &Material::restitution_threshold}) {
+    if (!(collider.own.*key) && !(material.*key)) collider.own.*key = before.*key;
+  }
+  finish(collider, values);
+}
+
+void ThingReader::change(Joint& joint, Table& values) {
+  if (gives(values, "hertz")) joint.stiffness = joint.damping = std::nullopt;
+  if (gives(values, "stiffness")) joint.hertz = joint.damping_ratio = std::nullopt;
+  if (gives(values, "length")) joint.min_length = joint.max_length = std::nullopt;
+  if (gives(values, "min_length") || gives(values, "max_length")) joint.length = std::nullopt;
+  read_table(values, parts_of(joint), reading_, Purpose::change);
+  finish(joint, values);
+}
+
+void ThingReader::change(Area& area, Table& values) {
+  if (gives(values, "shape")) area.shape = {};
+  read_table(values, parts_of(area), reading_, Purpose::change);
+  finish(area, values);
+}
+
+void ThingReader::change(Character& character, Table& values) {
+  read_table(values, parts_of(character), reading_, Purpose::change);
+  finish(character, values);
+}
+
+}  // namespace restep

@@ -1,0 +1,154 @@
+#include "scene/documents.hpp"
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/toml.hpp"
+#include "scene/read_things.hpp"
+
+namespace restep {
+
+namespace {
+
+bool is_table_list(const std::string& key) {
+  return std::ranges::count(split("body joint area character query action expect", ' '), key) != 0;
+}
+
+// `later` wins, key by key.
+void merge_keys(Node& earlier, Node later) {
+  if (!earlier.is_table() || !later.is_table()) {
+    earlier = std::move(later);
+    return;
+  }
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < earlier.items.size(); ++i) places[earlier.items[i].key] = i;
+  for (Node& item : later.items) {
+    const auto old = places.find(item.key);
+    merge_keys(old != places.end() ? earlier.items[old->second] : earlier.items.emplace_back(), std::move(item));
+  }
+}
+
+void merge_document(Node& root, Node document) {
+  for (Node& item : document.items) {
+    if (!is_table_list(item.key)) continue;
+    tables_in(item);
+    if (Node* list = root.find(item.key)) {
+      std::ranges::move(item.items, std::back_inserter(list->items));
+      item.items = std::move(list->items);
+    }
+  }
+  merge_keys(root, std::move(document));
+}
+
+}  // namespace
+
+const SourceFile& Documents::keep(SourceFile file, const Location& at) {
+  bytes_ += file.text.size();
+  if (bytes_ > limit::source_bytes)
+    refuse(at, "the scene's files hold more than the limit of {} MiB", limit::source_bytes >> 20);
+  const SourceFile& kept = scene_.files.emplace_back(std::move(file));
+  scene_.recipe.files.emplace_back(kept.name, kept.text);
+  if (stored_ == nullptr) scene_.paths.push_back(kept.path);
+  opened_[kept.name] = &kept;
+  return kept;
+}
+
+const SourceFile& Documents::stored_file(const std::string& name, const Location& at) {
+  const auto found = std::ranges::find(stored_->files, name, &std::pair<std::string, std::string>::first);
+  if (found == stored_->files.end()) refuse(at, "`{}` wasn't stored with this scene", name);
+  return keep({.name = name, .path = name, .text = found->second}, at);
+}
+
+const SourceFile& Documents::open(const SourceFile& from, const std::string& path, const Location& at) {
+  const std::string written = replace_all(path, "\\", "/");
+  // A stored name never shows where on a machine the file was.
+  const std::string name =
+      written.starts_with('/')
+          ? fmt::format("external/{}/{}", hex(hash_text(folder_of(normal_path(written)))), name_of(written))
+          : normal_path(join_path(folder_of(from.name), written));
+  if (const auto known = opened_.find(name); known != opened_.end()) return *known->second;
+  if (stored_ != nullptr) return stored_file(name, at);
+  std::string place = join_path(folder_of(from.path), written);
+  if (real_path(normal_path(place)) == real_path(place)) place = normal_path(place);
+  if (!path_exists(place) || is_folder(place) || path.find('\0') != std::string::npos) {
+    const std::string folder = folder_of(place).empty() ? "." : folder_of(place);
+    refuse(at, "there is no file `{}`{}", place,
+           is_folder(folder) ? did_you_mean(name_of(place), list_folder(folder)) : "");
+  }
+  SourceFile file = read_text_file(place);
+  file.name = name;
+  return keep(std::move(file), at);
+}
+
+Node Documents::read(const std::string& path) {
+  if (stored_ != nullptr && stored_->files.empty()) refuse("no scene was stored");
+  const SourceFile& file =
+      stored_ != nullptr ? stored_file(stored_->files[0].first, {}) : keep(read_text_file(path), {});
+  Node root = Node::table();
+  gather(file, root);
+  merge_keys(level_settings_, std::move(root));
+  level_settings_.at = {.file = &file, .line = 1, .column = 1};
+  return std::move(level_settings_);
+}
+
+void Documents::gather(const SourceFile& file, Node& root) {
+  chain_.push_back(&file);
+  included_.insert(&file);
+  Node document = parse_toml(file);
+  if (const Node& format = document["format"]; format.is_number() && format.number > 1) {
+    refuse(format.at, "this scene has format {}, and this restep reads format 1; use a newer restep",
+           shortest(format.number));
+  }
+  if (const Node* include = document.find("include")) add_includes(*include, file, root);
+  for (const Node& table : tables_in(document["level"])) add_level(table, file, root);
+  document.erase("include");
+  document.erase("level");
+  merge_document(root, std::move(document));
+  chain_.pop_back();
+}
+
+void Documents::add_includes(const Node& include, const SourceFile& file, Node& root) {
+  for (const Node& item : include.is_list() ? std::span(include.items) : std::span(&include, 1)) {
+    if (!item.is_text()) refuse(item.at, "`include` takes file names in quotes, not {}", item.type_name());
+    const SourceFile& next = open(file, item.text, item.at);
+    // One file may be reached by two names, as "_a.toml" and "../here/_a.toml".
+    const auto is_next = [&](const SourceFile* other) {
+      return other == &next || (name_of(other->name) == name_of(next.name) && other->text == next.text &&
+                                next.text.find("include") == std::string::npos);
+    };
+    if (std::ranges::count(chain_, &next) != 0)
+      refuse(item.at, "includes form a cycle: `{}` is already being read", next.path);
+    if (chain_.size() > limit::include_depth)
+      refuse(item.at, "includes are nested more than {} deep, or form a cycle", limit::include_depth);
+    if (std::ranges::none_of(included_, is_next)) gather(next, root);
+  }
+}
+
+void Documents::add_level(const Node& table, const SourceFile& file, Node& root) {
+  for (const Node& entry : table.items) {
+    if (entry.key != "file" && entry.key != "layers")
+      refuse(entry.key_at, "`{}` isn't a key of a level; it has `file` and `layers`", entry.key);
+  }
+  const Node& name = table["file"];
+  if (!name.is_text()) refuse(table.at, "a level needs `file`, in quotes");
+  Strings layers;
+  if (const Node* list = table.find("layers")) {
+    for (const Node& item : list->is_list() ? std::span(list->items) : std::span(list, 1)) {
+      if (!item.is_text()) refuse(item.at, "`layers` takes names in quotes, not {}", item.type_name());
+      layers.push_back(item.text);
+    }
+  }
+  const OpenFile opener = [this](const SourceFile& from, const std::string& path,
+                                 const Location& at) -> const SourceFile& { return open(from, path, at); };
+  Level level = read_level_(open(file, name.text, name.at), layers, opener);
+  std::ranges::move(level.warnings, std::back_inserter(scene_.warnings));
+  Node settings = Node::table();
+  for (const char* key : {"world", "solver"}) {
+    if (Node* found = level.document.find(key)) settings.set(key, std::move(*found));
+    std::erase_if(level.document.items, [&](const Node& item) { return item.key == key || item.key.empty(); });
+  }
+  merge_keys(settings, std::move(level_settings_));
+  level_settings_ = std::move(settings);
+  merge_document(root, std::move(level.document));
+}
+
+}  // namespace restep

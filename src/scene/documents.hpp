@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+
+#include "scene/scene.hpp"
+#include "scene/source.hpp"
+
+namespace restep {
+
+// Finds a scene's files, on disk or in a recipe, and merges them into one document.
+class Documents {
+ public:
+  // With `stored`, nothing is read from disk.
+  Documents(Scene& scene, const Recipe* stored, LevelReader read_level)
+      : scene_(scene), stored_(stored), read_level_(std::move(read_level)) {}
+
+  // `path` is ignored for a recipe, whose first file is the scene.
+  Node read(const std::string& path);
+  // A further file of a recipe.
+  const SourceFile& stored_file(const std::string& name, const Location& at);
+
+ private:
+  const SourceFile& open(const SourceFile& from, const std::string& path, const Location& at);
+  const SourceFile& keep(SourceFile file, const Location& at);
+  void gather(const SourceFile& file, Node& root);
+  void add_includes(const Node& include, const SourceFile& file, Node& root);
+  void add_level(const Node& table, const SourceFile& file, Node& root);
+
+  Scene& scene_;
+  const Recipe* stored_;
+  LevelReader read_level_;
+  std::map<std::string, const SourceFile*> opened_;
+  std::set<const SourceFile*> included_;
+  std::vector<const SourceFile*> chain_;
+  Node level_settings_ = Node::table();
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace restep

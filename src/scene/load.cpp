@@ -1,0 +1,212 @@
+#include "scene/load.hpp"
+
+#include <unordered_set>
+
+#include "base/toml.hpp"
+#include "scene/documents.hpp"
+#include "scene/overrides.hpp"
+#include "scene/read_script.hpp"
+#include "scene/read_settings.hpp"
+#include "scene/warnings.hpp"
+
+namespace restep {
+
+namespace {
+
+class SceneLoader {
+ public:
+  SceneLoader(Scene& scene, const Strings& settings)
+      : scene_(scene), overrides_(settings, scene.files, scene.documents) {
+    scene.recipe.overrides = settings;
+    things_.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
+    if (!overrides_.names_things()) return;
+    things_.overrides = [this](std::string_view kind, const std::string& name, const Strings& tags) {
+      return overrides_.for_thing(kind, name, tags);
+    };
+  }
+
+  void read(Node document) {
+    Node& root = scene_.documents.emplace_back(std::move(document));
+    const Node own_frames = root["frames"];
+    overrides_.patch(root);
+    read_settings(root, own_frames, scene_, reading_);
+    read_things(root);
+    index_things(scene_);
+    check_things(root);
+    start_table();
+    script_.probes(root["probes"]);
+    read_actions(root["action"], 0);
+    for_each(root["expect"], scene_.expectations, [&](const Node& node) { return script_.expectation(node); });
+    // Bodies are most of a large scene's nodes, and nothing points into them.
+    if (Node* bodies = root.find("body")) bodies->items = {};
+  }
+
+  void read_actions(const Node& list, FrameNumber start) {
+    for_each(list, scene_.actions, [&](const Node& node) { return script_.action(node, start); });
+  }
+
+  void add_actions(const SourceFile& file, FrameNumber start) {
+    const Node& root = scene_.documents.emplace_back(parse_toml(file));
+    for (const Node& entry : root.items) {
+      if (entry.key != "action")
+        refuse(entry.key_at, "a file of added actions holds only [[action]] tables, not `{}`", entry.key);
+    }
+    if (root.items.empty()) refuse_file(file.path, "this file has no [[action]] tables");
+    read_actions(root["action"], start);
+  }
+
+  void finish() {
+    for (const Action& action : scene_.actions) {
+      if (action.effect.values == nullptr || action.effect.values->find("break_speed") == nullptr) continue;
+      for (const BodyPlan& plan : scene_.bodies) known_.add_pieces_of(plan.body.name);
+      break;
+    }
+    // After a table that couldn't be read, its name is missing, and every use of it would be reported too.
+    if (names_are_whole_) {
+      script_.check_references();
+      problems_.attempt([&] { known_.check(scene_.golden.bodies, bits(Kind::body, Kind::character), golden_at_); });
+      problems_.attempt([&] {
+        overrides_.refuse_unused(overrides_.names_things() ? Strings(names_.begin(), names_.end()) : Strings{});
+      });
+    }
+    problems_.throw_if_any();
+    scene_.first_time_in_frames = reading_.first_time_in_frames;
+    add_warnings(scene_);
+  }
+
+ private:
+  void start_table() {
+    reading_.failed = reading_.in_action = false;
+    reading_.indices = {};
+    reading_.subject = 0;
+    reading_.later = nullptr;
+  }
+
+  template <class Item, class Read>
+  void for_each(const Node& list, std::vector<Item>& items, const Read& read) {
+    problems_.attempt([&] {
+      for (const Node& node : tables_in(list)) {
+        start_table();
+        const bool whole = problems_.attempt(
+            [&] { for_each_copy(node, reading_, items.size(), [&] { items.push_back(read(node)); }); });
+        const bool names_things = list.key != "expect" && (list.key != "action" || node["do"].text == "spawn");
+        if (names_things && (!whole || (reading_.failed && (node.find("repeat") != nullptr || list.key == "action"))))
+          names_are_whole_ = false;
+      }
+    });
+  }
+
+  void read_things(const Node& root) {
+    for (const Node& list : root.items) {
+      for (const Node& node : list.is_list() ? std::span(list.items) : std::span<const Node>()) {
+        if (node["name"].is_text()) written_names_.insert(node["name"].text);
+      }
+    }
+    for_each(root["body"], scene_.bodies, [&](const Node& node) {
+      BodyPlan plan = things_.body(node);
+      claim(plan.body.name, node);
+      for (const Collider& collider : plan.colliders)
+        claim(collider.name, node["collider"].is_null() ? node : node["collider"]);
+      if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
+      return plan;
+    });
+    const auto placed = [&]<class Spec>(Spec spec, const Node& node) {
+      claim(spec.name, node);
+      return Placed<Spec>{.spec = std::move(spec), .at = node.at};
+    };
+    for_each(root["character"], scene_.characters,
+             [&](const Node& node) { return placed(things_.character(node), node); });
+    for_each(root["joint"], scene_.joints, [&](const Node& node) {
+      Placed<Joint> joint = placed(things_.joint(node), node);
+      joint_tables_.push_back(&node);
+      return joint;
+    });
+    for_each(root["area"], scene_.areas, [&](const Node& node) { return placed(things_.area(node), node); });
+    for_each(root["query"], scene_.queries, [&](const Node& node) { return placed(script_.query(node), node).spec; });
+  }
+
+  void check_things(const Node& root) {
+    golden_at_ = root["golden"]["bodies"].at;
+    if (!names_are_whole_) return;
+    if (scene_.bodies.empty() && scene_.characters.empty()) {
+      problems_.attempt([&] { refuse(root.at, "a scene needs a [[body]] or a [[character]]"); });
+    }
+    const Node* failed = nullptr;
+    for (std::size_t i = 0; i < scene_.joints.size(); ++i) {
+      const Node& table = *joint_tables_[i];
+      const Joint& joint = scene_.joints[i].spec;
+      if (&table != failed && !problems_.attempt([&] {
+            check_joined(joint.a, Table(table, "a joint").place_of("a"));
+            check_joined(joint.b, Table(table, "a joint").place_of("b"));
+          }))
+        failed = &table;
+    }
+  }
+
+  void check_joined(const std::string& name, const Location& at) const {
+    if (name.empty()) return;
+    const auto found = scene_.ids.find(name);
+    if (found == scene_.ids.end()) refuse(at, "there is no body `{}` to join{}", name, known_.suggest(name));
+    const Kind kind = scene_.entries[found->second - 1].kind;
+    if (kind != Kind::body) refuse(at, "`{}` is {}, and a joint needs a body", name, kind_list(bits(kind)));
+  }
+
+  void claim(const std::string& name, const Node& node) {
+    if (name.empty() || names_.insert(name).second) return;
+    reading_.attempt(
+        [&] { refuse(node["name"].is_null() ? node.at : node["name"].at, "the name `{}` is used twice", name); });
+  }
+
+  std::string next_name(const std::string& kind) {
+    std::string name;
+    while (name.empty() || written_names_.contains(name) || names_.contains(name))
+      name = fmt::format("{}_{}", kind, unnamed_[kind]++);
+    return name;
+  }
+
+  Scene& scene_;
+  Problems problems_;
+  Overrides overrides_;
+  Reading reading_{scene_, &problems_};
+  ThingReader things_{reading_};
+  KnownNames known_{scene_};
+  ScriptReader script_{scene_, reading_, things_, known_};
+  std::unordered_set<std::string> names_;
+  std::unordered_set<std::string> written_names_;
+  std::map<std::string, std::size_t> unnamed_;
+  std::vector<const Node*> joint_tables_;
+  Location golden_at_;
+  bool names_are_whole_ = true;
+};
+
+}  // namespace
+
+std::shared_ptr<Scene> load_scene(const std::string& path, const Strings& overrides, const LevelReader& read_level) {
+  auto scene = std::make_shared<Scene>();
+  SceneLoader loader(*scene, overrides);
+  loader.read(Documents(*scene, nullptr, read_level).read(path));
+  loader.finish();
+  return scene;
+}
+
+Strings scene_tags(const std::string& path, const LevelReader& read_level) {
+  Scene scene;
+  const Node root = Documents(scene, nullptr, read_level).read(path);
+  Strings tags{root["tags"].text};
+  for (const Node& tag : root["tags"].items) tags.push_back(tag.text);
+  return tags;
+}
+
+std::shared_ptr<Scene> load_scene(const Recipe& recipe, const LevelReader& read_level) {
+  auto scene = std::make_shared<Scene>();
+  SceneLoader loader(*scene, recipe.overrides);
+  Documents documents(*scene, &recipe, read_level);
+  loader.read(documents.read({}));
+  scene->recipe.added_actions = recipe.added_actions;
+  for (const AddedActions& added : recipe.added_actions)
+    loader.add_actions(documents.stored_file(added.file, {}), added.from);
+  loader.finish();
+  return scene;
+}
+
+}  // namespace restep

@@ -1,0 +1,69 @@
+#include "scene/properties.hpp"
+
+#include <array>
+#include <unordered_map>
+
+#include "expr/expression.hpp"
+
+namespace restep {
+
+std::optional<Property> property_named(const std::string& name) {
+  static const auto index = [] {
+    std::unordered_map<std::string, Property> map;
+    for (const std::string& known : words<Property>()) map.emplace(known, static_cast<Property>(map.size()));
+    return map;
+  }();
+  const auto found = index.find(name);
+  return found != index.end() ? std::optional(found->second) : std::nullopt;
+}
+
+const Strings& properties_of(Kind kind) {
+  static const std::array lists{
+      split("x y angle vx vy omega speed center_x center_y mass inertia awake enabled exists contacts", ' '),
+      split("exists enabled contacts", ' '),
+      split("x y vx vy speed exists grounded wall ceiling ground_normal_x ground_normal_y", ' '),
+      split("exists enabled angle translation speed length force torque error", ' '),
+      split("exists enabled x y angle", ' '),
+      split("exists hit count x y normal_x normal_y distance fraction", ' '),
+  };
+  return lists[static_cast<std::size_t>(kind)];
+}
+
+const Strings& world_properties() {
+  static const Strings list = split(
+      "bodies awake contacts gravity_x gravity_y momentum_x momentum_y kinetic_energy energy max_penetration "
+      "max_joint_error",
+      ' ');
+  return list;
+}
+
+unsigned kinds_with(const std::string& property) {
+  static const auto index = [] {
+    std::unordered_map<std::string, unsigned> map;
+    for (std::size_t kind = 0; kind < words<Kind>().size(); ++kind) {
+      for (const std::string& name : properties_of(static_cast<Kind>(kind))) map[name] |= bits(kind);
+    }
+    return map;
+  }();
+  const auto found = index.find(property);
+  return found != index.end() ? found->second : 0;
+}
+
+bool binds_it(const Term& term) {
+  return term.op == Term::Op::call && (term.name == "sum" || term.name == "least" || term.name == "most");
+}
+
+unsigned kinds_of_it(const Term& term) {
+  if (term.op == Term::Op::name) return term.name == "it" ? kinds_with(term.property) : all_kinds;
+  unsigned kinds = all_kinds;
+  if (binds_it(term)) return kinds;
+  for (const Term& argument : term.arguments) kinds &= kinds_of_it(argument);
+  return kinds;
+}
+
+bool reads_it(const Term& term) {
+  if (term.op == Term::Op::name) return term.name == "it";
+  return !binds_it(term) && std::ranges::any_of(term.arguments, reads_it);
+}
+
+}  // namespace restep

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "model/recipe.hpp"
+#include "model/tolerance.hpp"
+#include "scene/script.hpp"
+
+namespace restep {
+
+constexpr FrameNumber default_seconds = 5;
+
+struct BodyPlan {
+  Body body;
+  std::vector<Collider> colliders;
+  Location at;
+};
+
+template <class Spec>
+struct Placed {
+  Spec spec;
+  Location at;
+};
+
+struct Header {
+  std::int64_t format = 1;
+  std::string description;
+  Strings tags;
+  std::optional<Time> frames;
+  std::int64_t seed = 0;
+};
+
+struct GoldenSettings {
+  std::optional<Time> every;
+  Strings bodies;
+  const Node* tolerance_table = nullptr;
+  std::optional<Tolerance> tolerance;
+};
+
+struct Layers {
+  Strings names;
+  const Node* ignore = nullptr;
+  const Node* collide = nullptr;
+  std::vector<std::uint32_t> masks;  // For each name.
+};
+
+// Where the thing of some id stands in the scene's lists.
+struct Entry {
+  Kind kind = Kind::body;
+  std::uint32_t index = 0;
+  Id owner = no_id;  // A collider's body.
+  std::uint64_t name_hash = 0;
+  const std::string* name = nullptr;  // Empty for an unnamed collider.
+  const Strings* tags = nullptr;
+};
+
+// Never changes once loaded. Its parts point into each other, so it is never copied.
+struct Scene {
+  Scene() = default;
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+
+  Header header;
+  WorldSettings world;
+  Solver solver;
+  GoldenSettings golden;
+  Layers layers;
+  std::vector<std::pair<std::string, double>> params;
+  std::vector<std::pair<std::string, Material>> materials;
+  std::vector<BodyPlan> bodies;
+  std::vector<Placed<Character>> characters;
+  std::vector<Placed<Joint>> joints;
+  std::vector<Placed<Area>> areas;
+  std::vector<Query> queries;
+  std::vector<Action> actions;
+  std::vector<Expectation> expectations;
+  std::vector<Probe> probes;
+  std::vector<Memory> memories;
+
+  FrameNumber last_frame = 0;  // Of this run.
+  FrameNumber horizon = 0;     // What schedules call the last frame: the later of the scene's own and this run's.
+
+  std::vector<Entry> entries;  // Of id 1, 2, ...
+  std::unordered_map<std::string_view, Id> ids;
+
+  Recipe recipe;
+  Strings paths;  // Of its files on disk.
+  std::vector<Diagnostic> warnings;
+  std::optional<Location> first_time_in_frames;  // Such a time changes its meaning with the rate.
+
+  std::deque<SourceFile> files;
+  std::deque<Node> documents;
+  const Node* templates = nullptr;
+  mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;
+  mutable std::unordered_map<std::string, std::vector<Id>> matches;
+};
+
+using ScenePtr = std::shared_ptr<const Scene>;
+
+// Numbers the things: bodies, each followed by its colliders, then characters, joints, areas and queries.
+void index_things(Scene& scene);
+// The scene's own things that a pattern matches, in rising order.
+const std::vector<Id>& matching(const Scene& scene, const std::string& pattern);
+
+// These two refuse nothing, since names were checked as they were read.
+Surface surface_of(const Collider& collider, const Scene& scene);
+// The categories of these layers; of all, if there are none.
+std::uint32_t layer_bits(const Strings& names, const Scene& scene);
+// As in Event.
+std::uint32_t material_number(const std::string& name, const Scene& scene);
+// The capsule that stands for a character.
+Collider collider_of(const Character& character);
+
+}  // namespace restep

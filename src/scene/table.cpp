@@ -1,0 +1,129 @@
+#include "scene/table.hpp"
+
+#include "scene/key_hints.hpp"
+#include "scene/read_value.hpp"
+#include "scene/tables.hpp"
+
+namespace restep {
+
+namespace {
+
+const std::string& variant_word(const Part& part) {
+  const Choice choice = std::get<Choice>(part.fields->front().slot(part.object));
+  return (*choice.words)[*choice.value];
+}
+
+[[noreturn]] void refuse_key(const Node& entry, const Table& table, const Parts& parts) {
+  Strings keys;
+  for (const Part& part : parts) {
+    Strings own;
+    for (const Field& field : *part.fields) {
+      if ((field.only & part.variant()) != 0) keys.emplace_back(field.key);
+      if ((field.only & part.variant()) != 0 && field.only != ~0U) own.push_back(fmt::format("`{}`", field.key));
+    }
+    if (!has_key(part, entry.key)) continue;
+    refuse(entry.key_at, "`{}` doesn't go with {} = \"{}\", which takes {}", entry.key, part.fields->front().key,
+           variant_word(part), own.empty() ? "no such key" : join(own, ", "));
+  }
+  refuse(entry.key_at, "`{}` isn't a key of {}{}", entry.key, table.noun, key_hint(entry.key, keys));
+}
+
+void read_entry(const Node& entry, Table& table, const Parts& parts, Reading& reading, Purpose purpose) {
+  for (const Part& part : parts) {
+    for (const Field& field : *part.fields) {
+      if (field.key != entry.key || (field.only & part.variant()) == 0) continue;
+      if (purpose == Purpose::change && field.frozen)
+        refuse(entry.key_at, "`set` can't change the `{}` of {}", entry.key, table.noun);
+      const std::size_t waiting = reading.later != nullptr ? reading.later->size() : 0;
+      read_value(field, part.object, entry, reading);
+      if (reading.later != nullptr && reading.later->size() > waiting) table.computed.push_back(&entry);
+      return;
+    }
+  }
+  refuse_key(entry, table, parts);
+}
+
+void check_required(const Table& table, const Part& part) {
+  for (const Field& field : *part.fields) {
+    if ((field.required & field.only & part.variant()) == 0 || table.find(field.key) != nullptr) continue;
+    if (field.decides || !part.fields->front().decides) refuse(table.at, "{} needs `{}`", table.noun, field.key);
+    const std::string_view decider = part.fields->front().key;
+    refuse(table.place_of(decider), "{} = \"{}\" needs `{}`", decider, variant_word(part), field.key);
+  }
+}
+
+}  // namespace
+
+Table::Table(const Node& node, const char* what) : at(node.at), noun(what) { overlay(node); }
+
+void Table::overlay(const Node& node) {
+  if (!node.is_table()) refuse(node.at, "{} must be a table, not {}", noun, node.type_name());
+  constexpr std::size_t most_keys = 1000;
+  if (node.items.size() > most_keys) refuse(node.at, "{} has more than {} keys", noun, most_keys);
+  const Node* old_shape = find("shape");
+  const Node* new_shape = node.find("shape");
+  if (old_shape != nullptr && new_shape != nullptr && lower(trim(old_shape->text)) != lower(trim(new_shape->text))) {
+    std::erase_if(entries, [](const Node* entry) { return is_shape_key(entry->key); });
+  }
+  // Each pair says one thing in two ways, so the nearer way replaces the other.
+  if (node.find("layer") != nullptr)
+    std::erase_if(entries, [](const Node* entry) { return entry->key == "category" || entry->key == "mask"; });
+  if (node.find("category") != nullptr) take("layer");
+  for (const Node& entry : node.items) put(entry);
+}
+
+void Table::put(const Node& entry) {
+  take(entry.key);
+  entries.push_back(&entry);
+}
+
+const Node* Table::find(std::string_view key) const {
+  const auto found = std::ranges::find(entries, key, &Node::key);
+  return found != entries.end() ? *found : nullptr;
+}
+
+const Node* Table::take(std::string_view key) {
+  const Node* entry = find(key);
+  if (entry != nullptr) std::erase(entries, entry);
+  return entry;
+}
+
+Location Table::place_of(std::string_view key) const {
+  const Node* entry = find(key);
+  return entry != nullptr ? entry->at : at;
+}
+
+bool Table::is_computed(std::string_view key) const {
+  return std::ranges::find(computed, key, &Node::key) != computed.end();
+}
+
+void Table::either(std::string_view first, std::string_view second) const {
+  if (find(first) != nullptr && find(second) != nullptr)
+    refuse(place_of(second), "give `{}` or `{}`, not both", first, second);
+}
+
+void read_table(Table& table, const Parts& parts, Reading& reading, Purpose purpose) {
+  const bool failed_before = std::exchange(reading.failed, false);
+  // Deciding keys come first, since they say which others exist. Without one, its part's keys can't be judged.
+  std::vector<const Part*> undecided;
+  for (const Part& part : parts) {
+    if (!part.fields->front().decides) continue;
+    const Node* entry = table.find(part.fields->front().key);
+    if (entry != nullptr) reading.attempt([&] { read_entry(*entry, table, parts, reading, purpose); });
+    if (entry != nullptr ? reading.failed : purpose == Purpose::create) undecided.push_back(&part);
+  }
+  for (const Node* entry : table.entries) {
+    if (std::ranges::any_of(undecided, [&](const Part* part) { return has_key(*part, entry->key); })) continue;
+    reading.attempt([&] { read_entry(*entry, table, parts, reading, purpose); });
+  }
+  // A missing key is most often a misspelt one, which has been reported.
+  for (const Part& part : parts) {
+    const bool new_variant =
+        purpose == Purpose::change && part.fields->front().decides && table.find(part.fields->front().key) != nullptr;
+    if (!reading.failed && (purpose == Purpose::create || new_variant))
+      reading.attempt([&] { check_required(table, part); });
+  }
+  reading.failed = reading.failed || failed_before;
+}
+
+}  // namespace restep

@@ -1,0 +1,170 @@
+#include "base/hash.hpp"
+#include "scene/properties.hpp"
+#include "scene/read_things.hpp"
+#include "scene/tables.hpp"
+#include "sim/characters.hpp"
+#include "sim/set_values.hpp"
+
+namespace restep {
+
+namespace {
+
+// One firing of one action.
+class Firing {
+ public:
+  Firing(Run& run, const Action& action, LiveReading& reading, std::pair<Id, Id> sides)
+      : run_(run), action_(action), reading_(reading), sides_(sides), effect_(action.effect) {}
+
+  // Returns whether it fired: `when` may hold for none of its targets.
+  bool fire(bool when_reads_it) {
+    const std::uint64_t firing = hash_mix(static_cast<std::uint64_t>(run_.state.frame), reading_.firings);
+    reading_.firing = firing;
+    if (action_.when && !when_reads_it && reading_.value_of(action_.when) == 0) return false;
+    refresh(true);
+    bool fired = !when_reads_it;
+    for (const Id target : targets()) {
+      // An earlier target's destruction may have taken this one along.
+      if (target != no_id && !run_.things.exists(target)) continue;
+      reading_.it = target;
+      reading_.subject = action_.origin.subject;
+      reading_.firing = target != no_id ? hash_mix(firing, run_.things.name_hash(target)) : firing;
+      if (when_reads_it && reading_.value_of(action_.when) == 0) continue;
+      refresh(false);
+      act_on(target);
+      fired = true;
+    }
+    return fired;
+  }
+
+ private:
+  // The target is read first, since the other values may depend on it.
+  void refresh(bool target) {
+    Table table(action_.origin.at, "an action");
+    for (const Node* entry : action_.origin.computed) {
+      if ((entry->key == "target") == target) table.entries.push_back(entry);
+    }
+    if (!table.entries.empty()) read_table(table, {part_of(effect_)}, reading_, Purpose::refresh);
+  }
+
+  // A side that names a collider stands for its body, unless the action can act on a collider.
+  Id side_named(const std::string& pattern, unsigned kinds) const {
+    const Id id = pattern == "$a" ? sides_.first : sides_.second;
+    if (id == no_id) return id;
+    return run_.things.kind(id) == Kind::collider && !has(kinds, Kind::collider) ? run_.things.owner(id) : id;
+  }
+
+  std::vector<Id> targets() const {
+    if (effect_.target.empty() || effect_.target[0] == "world") return {no_id};
+    std::vector<Id> ids = run_.things.select(effect_.target, action_.target_kinds);
+    for (const std::string& pattern : effect_.target) {
+      const Id side = pattern == "$a" || pattern == "$b" ? side_named(pattern, action_.target_kinds) : no_id;
+      if (run_.things.exists(side) && has(action_.target_kinds, run_.things.kind(side)) &&
+          std::ranges::count(ids, side) == 0)
+        ids.push_back(side);
+    }
+    return ids;
+  }
+
+  void act_on(Id target) {
+    switch (effect_.verb) {
+      case Verb::impulse: return run_.world.apply_impulse(target, effect_.vector, effect_.point, 0);
+      case Verb::angular_impulse: return run_.world.apply_impulse(target, {}, std::nullopt, effect_.amount);
+      case Verb::force:
+      case Verb::torque: {
+        const double leverage =
+            effect_.point ? cross(*effect_.point - run_.world.body(target).center, effect_.vector) : 0;
+        return run_.pushes.push_back({.body = target, .force = effect_.vector, .torque = effect_.amount + leverage});
+      }
+      case Verb::set: return set_values(run_, target, *effect_.values, reading_);
+      case Verb::move_to: return move_to(target);
+      case Verb::spawn: {
+        const Id id = spawn(target);
+        return run_.state.events.push_back({.type = EventType::spawn, .a = id});
+      }
+      case Verb::destroy:
+        remove_thing(run_, target, action_.origin.at);
+        return run_.state.events.push_back({.type = EventType::destroy, .a = target});
+      default: return steer_character(run_, target, effect_);
+    }
+  }
+
+  void move_to(Id target) {
+    const BodyReading body = run_.world.body(target);
+    if (body.motion != Motion::kinematic) {
+      refuse(action_.origin.at, "`move_to` needs a kinematic body, and `{}` is {}; use `set` to teleport it",
+             run_.things.name(target), word(body.motion));
+    }
+    if (!body.enabled) return;
+    Destination& goal = run_.destinations[target];
+    if (effect_.position) goal.position = effect_.position;
+    if (effect_.angle) goal.angle = effect_.angle;
+    run_.world.set_velocity(target, goal.position ? (*goal.position - body.pose.origin) / run_.dt() : body.velocity,
+                            goal.angle ? (*goal.angle - body.angle) / run_.dt() : body.omega);
+    run_.world.set_awake(target, true);
+  }
+
+  Id spawn(Id target) {
+    ThingReader things(reading_);
+    things.next_name = [this](std::string_view kind) { return run_.things.next_name(kind); };
+    if (effect_.body != nullptr) return spawn_body(run_, things.body(*effect_.body));
+    if (effect_.character != nullptr)
+      return spawn_character(run_, things.character(*effect_.character), effect_.character->at);
+    if (effect_.collider != nullptr)
+      return spawn_collider(run_, target, things.collider(*effect_.collider), effect_.collider->at);
+    Joint joint = things.joint(*effect_.joint);
+    for (std::string* name : {&joint.a, &joint.b}) {
+      if (action_.on && (*name == "$a" || *name == "$b") && side_named(*name, 0) != no_id)
+        *name = run_.things.name(side_named(*name, 0));
+    }
+    return spawn_joint(run_, std::move(joint), effect_.joint->at);
+  }
+
+  Run& run_;
+  const Action& action_;
+  LiveReading& reading_;
+  std::pair<Id, Id> sides_;
+  Effect effect_;
+};
+
+}  // namespace
+
+void apply_actions(Run& run, const std::vector<Event>& events) {
+  for (const Id id : std::exchange(run.state.arrived, {})) {
+    if (run.things.exists(id)) run.world.set_velocity(id, {}, 0);
+  }
+  for (std::size_t i = 0; i < run.scene.actions.size(); ++i) {
+    const Action& action = run.scene.actions[i];
+    std::uint64_t& firings = run.state.firings[i];
+    if (run.state.frame < action.start || !action.schedule.due(run.state.frame)) continue;
+    LiveReading reading(run, action.origin);
+    reading.in_action = true;
+    const auto fire = [&](std::pair<Id, Id> sides) {
+      reading.firings = firings;
+      if ((!action.once || firings == 0) &&
+          Firing(run, action, reading, sides).fire(action.when && reads_it(*action.when.term)))
+        ++firings;
+    };
+    if (!action.on) {
+      fire({});
+      continue;
+    }
+    for (const Event& event : events) {
+      if (const auto sides = match_event(*action.on, event, run, reading)) fire(*sides);
+    }
+  }
+}
+
+void finish_moves(Run& run) {
+  for (const auto& [id, goal] : std::exchange(run.destinations, {})) {
+    // The engine caps speeds, so a long move may have fallen short.
+    const BodyReading body = run.world.body(id);
+    if (length(goal.position.value_or(body.pose.origin) - body.pose.origin) +
+            std::abs(goal.angle.value_or(body.angle) - body.angle) >
+        1e-3) {
+      run.world.teleport(id, goal.position, goal.angle);
+    }
+    run.state.arrived.push_back(id);
+  }
+}
+
+}  // namespace restep

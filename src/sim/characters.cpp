@@ -1,0 +1,190 @@
+#include "sim/characters.hpp"
+
+#include "base/limits.hpp"
+#include "sim/stride.hpp"
+
+namespace restep {
+
+namespace {
+
+double upward_gravity(const Run& run, const Character& character) {
+  return run.world.gravity().y * run.scene.world.up() * character.gravity_scale;
+}
+
+// The mass that a force at `point`, along `direction`, meets.
+double mass_at(const BodyReading& body, Vec point, Vec direction) {
+  const double arm = cross(point - body.center, direction);
+  return 1 / (1 / body.mass + (body.inertia > 0 ? arm * arm / body.inertia : 0));
+}
+
+void exert(Run& run, const Effort& effort, Vec point, Vec direction, bool keeps_awake) {
+  const Vec force = direction * effort.force;
+  run.pushes.push_back({.body = effort.body,
+                        .force = force,
+                        .torque = cross(point - run.world.body(effort.body).center, force),
+                        .keeps_awake = keeps_awake});
+}
+
+// Its full weight on a light plank would drive the plank faster than either could fall. So it presses with
+// m (g - a), where a is how the ground gave way in the last frame.
+void press_ground(Run& run, Walker& walker, const Surroundings& around, const std::optional<Obstruction>& ground) {
+  const Effort last = std::exchange(walker.weight, {});
+  const double mass = around.character.mass;
+  const double weight = -mass * upward_gravity(run, around.character);
+  if (!ground || ground->piece->motion != Motion::dynamic || weight <= 0) return;
+  const BodyReading body = run.world.body(ground->piece->body);
+  const Vec down = -around.up;
+  const double below = mass_at(body, ground->gap.point, down);
+  Effort& effort = walker.weight = {.body = ground->piece->body,
+                                    .force = std::min(weight, below / run.dt()),
+                                    .speed = dot(body.velocity_at(ground->gap.point), down)};
+  if (last.body == effort.body) {
+    const double giving_way = (effort.speed - last.speed) / run.dt();
+    effort.force =
+        std::clamp(last.force + below / (mass + below) * (weight - last.force - mass * giving_way), 0.0, 3 * weight);
+  }
+  exert(run, effort, ground->gap.point, down,
+        last.body != effort.body || walker.walk != 0 || effort.force < 0.99 * weight);
+}
+
+// Just hard enough to bring the body to walking speed, against the resistance that it showed in the last frame.
+void push_ahead(Run& run, Walker& walker, const Surroundings& around, Vec carried) {
+  const Effort last = std::exchange(walker.push, {});
+  const double wanted = walker.drive ? walker.drive->x : walker.walk;
+  const Vec ahead{wanted > 0 ? 1.0 : -1.0, 0};
+  if (wanted == 0) return;
+  for (const Obstruction& o : around.near(walker.position, 0.02)) {
+    if (o.piece->motion != Motion::dynamic || around.is_walkable(o.gap.normal) || dot(o.gap.normal, ahead) > -0.5 ||
+        o.piece->body == walker.weight.body)
+      continue;
+    const BodyReading body = run.world.body(o.piece->body);
+    // Against a flat side any height will do, and the centre's doesn't tip it.
+    const double half = around.character.length / 2;
+    const Vec point{o.gap.point.x, std::abs(o.gap.normal.y) < 0.05
+                                       ? std::clamp(body.center.y, walker.position.y - half, walker.position.y + half)
+                                       : o.gap.point.y};
+    const double rate = mass_at(body, point, ahead) / run.dt();
+    const double speed = dot(body.velocity_at(point), ahead);
+    const double resistance = last.body == o.piece->body ? std::max(0.0, last.force - rate * (speed - last.speed)) : 0;
+    const double force = resistance + rate * (std::abs(wanted) + dot(carried, ahead) - speed);
+    walker.push = {
+        .body = o.piece->body, .force = std::clamp(force, 0.0, around.character.max_strength), .speed = speed};
+    return exert(run, walker.push, point, ahead, true);
+  }
+}
+
+void finish_drops(Run& run, Id id, Walker& walker) {
+  if (walker.dropping_through.empty()) return;
+  const Convex own = run.world.pieces_of(id)[0].shape;
+  const std::vector<Piece> near = run.world.pieces_within(own.bounds().grown(0.05));
+  std::erase_if(walker.dropping_through, [&](Id collider) {
+    return std::ranges::none_of(
+        near, [&](const Piece& piece) { return piece.collider == collider && gap(piece.shape, own).distance < 0.05; });
+  });
+}
+
+void move_character(Run& run, const Footing& footing) {
+  const Id id = footing.character;
+  Walker& walker = run.state.walkers.at(id);
+  const auto& character = run.things.get<Character>(id);
+  const double dt = run.dt();
+  const double gravity = upward_gravity(run, character);
+  const Vec start = walker.position;
+  const Vec carried = footing.body != no_id
+                          ? run.world.body(footing.body).pose.to_world(footing.local) - footing.world + footing.belt
+                          : Vec{};
+  const Vec own = walker.drive.value_or(Vec{walker.walk, walker.rise + gravity * dt}) * dt;
+  if (!(length(carried) + length(own) < limit::coordinate)) break_run("`{}` is no longer within 10 km", character.name);
+  // A steep climb may be several times as long as the walk along x, and recovery may take it a whole height away.
+  const Surroundings around(run, id,
+                            length(carried) + 6 * length(own) + character.step_up + character.step_down +
+                                2 * character.length + 4 * character.radius);
+  Stride stride(around, walker);
+  walker.ceiling = false;
+  stride.carry(carried, footing.body);
+  walker.position = around.recover(walker.position);
+  if (walker.drive) {
+    stride.drive(own);
+    walker.rise = walker.grounded ? 0 : dot(*walker.drive, around.up);
+  } else {
+    stride.walk(own.x, gravity, dt);
+  }
+  stride.feel();
+  walker.velocity = (walker.position - start) / dt;
+  if (run.world.body(id).pose.origin !=
+      Vec{static_cast<float>(walker.position.x), static_cast<float>(walker.position.y)})
+    run.world.teleport(id, walker.position, std::nullopt);
+  run.world.set_velocity(id, walker.velocity, 0);
+  finish_drops(run, id, walker);
+}
+
+}  // namespace
+
+void place_character(Run& run, Id id, Vec position) {
+  Walker& walker = run.state.walkers[id];
+  walker.position = position;
+  run.world.teleport(id, position, std::nullopt);
+  const Surroundings around(run, id, 0);
+  walker.grounded = walker.rise <= 0 && around.support(position, false, 0.025);
+  walker.ceiling = false;
+  Stride(around, walker).feel();
+}
+
+void steer_character(Run& run, Id id, const Effect& effect) {
+  Walker& walker = run.state.walkers.at(id);
+  switch (effect.verb) {
+    case Verb::walk:
+      walker.walk = effect.amount;
+      walker.drive.reset();
+      break;
+    case Verb::jump: walker.jump = effect.amount; break;
+    case Verb::launch:
+      walker.rise = effect.amount;
+      if (walker.drive) walker.drive->y = effect.amount * run.scene.world.up();
+      break;
+    case Verb::drive: walker.drive = effect.vector; break;
+    default: {
+      const Surroundings around(run, id, 0);
+      for (const Obstruction& o : walker.grounded ? around.near(walker.position, 0.03) : std::vector<Obstruction>()) {
+        if (!o.piece->one_way) continue;
+        walker.dropping_through.push_back(o.piece->collider);
+        walker.grounded = false;
+      }
+    }
+  }
+}
+
+std::vector<Footing> brace_characters(Run& run) {
+  std::vector<Footing> footings;
+  for (auto& [id, walker] : run.state.walkers) {
+    Footing& footing = footings.emplace_back(Footing{.character = id});
+    const Surroundings around(run, id, 0);
+    const std::optional<Obstruction> ground =
+        walker.grounded ? around.support(walker.position, true, 0.03) : std::nullopt;
+    if (walker.jump && ground && !walker.drive && walker.rise <= 0)
+      walker.rise = std::exchange(walker.jump, std::nullopt).value_or(0);
+    Vec carried;
+    if (ground && !walker.drive) {
+      const Piece& piece = *ground->piece;
+      const BodyReading body = run.world.body(piece.body);
+      const Vec belt = perpendicular(ground->gap.normal) * (-piece.surface_speed * run.scene.world.up());
+      footing = {.character = id,
+                 .body = piece.character ? no_id : piece.body,
+                 .local = body.pose.to_local(ground->gap.point),
+                 .world = ground->gap.point,
+                 .belt = belt * run.dt()};
+      if (!piece.character) carried = body.velocity_at(ground->gap.point) + belt;
+    }
+    press_ground(run, walker, around, ground);
+    push_ahead(run, walker, around, carried);
+    run.world.set_ground(id, footing.body);
+    run.world.set_velocity(id, carried, 0);
+  }
+  return footings;
+}
+
+void move_characters(Run& run, const std::vector<Footing>& footings) {
+  for (const Footing& footing : footings) move_character(run, footing);
+}
+
+}  // namespace restep

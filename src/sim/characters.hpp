@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/run.hpp"
+
+namespace restep {
+
+// To the engine a character is a kinematic capsule, which other bodies bump into. It moves once a frame, after the
+// step, so that it sees where its platform has got to.
+
+// The point that a character stood on before the step.
+struct Footing {
+  Id character = no_id;
+  Id body = no_id;
+  Vec local;
+  Vec world;
+  Vec belt;  // How far a conveyor takes it.
+};
+
+void place_character(Run& run, Id id, Vec position);
+void steer_character(Run& run, Id id, const Effect& effect);
+// Before the step: adds their weight and their pushing to the frame's pushes.
+std::vector<Footing> brace_characters(Run& run);
+void move_characters(Run& run, const std::vector<Footing>& footings);
+
+}  // namespace restep

@@ -1,0 +1,154 @@
+#include <ranges>
+
+#include "scene/shapes.hpp"
+#include "sim/characters.hpp"
+
+namespace restep {
+
+namespace {
+
+std::vector<const Collider*> collider_specs(const Run& run, Id body) {
+  std::vector<const Collider*> specs;
+  for (const Id id : run.things.colliders_of(body)) specs.push_back(&run.things.get<Collider>(id));
+  return specs;
+}
+
+// Its colliders have the ids that follow its own.
+void build_body(Run& run, Id id, const BodyPlan& plan) {
+  run.world.add_body(id, plan.body);
+  for (Id next = id; const Collider& collider : plan.colliders) run.world.add_collider(++next, id, collider);
+  run.world.weigh(id, plan.body, colliders_of(plan));
+  hold_forces(run, id, plan.body);
+  if (run.world.is_heaped(id)) {
+    refuse(plan.at,
+           "`{}` is heaped on one spot with hundreds of other bodies, which would take minutes a step; give each its "
+           "own `position`, as in [\"1.1 * i\", 0]",
+           plan.body.name);
+  }
+}
+
+void build_character(Run& run, Id id, const Character& character, const Location& at) {
+  run.world.add_body(id, {.type = Motion::kinematic, .position = character.position, .can_sleep = false}, true);
+  run.world.add_collider(id, id, collider_of(character));
+  if (run.world.pieces_within({.low = character.position, .high = character.position}).size() >
+      3 * limit::heaped_colliding) {
+    refuse(at, "`{}` is heaped on one spot with hundreds of others; give each its own `position`", character.name);
+  }
+  place_character(run, id, character.position);
+}
+
+std::pair<Id, Id> joined_bodies(const Run& run, const Joint& joint, const Location& at) {
+  const auto body = [&](const std::string& name) {
+    const Id id = run.things.find(name);
+    if (id == no_id || run.things.kind(id) != Kind::body) refuse(at, "there is no body `{}` to join", name);
+    return id;
+  };
+  if (joint.a == joint.b) refuse(at, "a joint needs two bodies, and both of these are `{}`", joint.b);
+  return {joint.a.empty() ? no_id : body(joint.a), body(joint.b)};
+}
+
+Id enrol(Run& run, Registry::Spec spec, Id owner, const Location& at) {
+  return run.changed.emplace_back(run.things.add(std::move(spec), owner, at));
+}
+
+void strike_off(Run& run, Id id) {
+  run.things.remove(id);
+  run.state.gone.push_back(id);
+}
+
+}  // namespace
+
+void create_scene(Run& run) {
+  const Scene& scene = run.scene;
+  for (Id id = 1; id <= scene.entries.size(); ++id) {
+    const Entry& entry = scene.entries[id - 1];
+    if (entry.kind == Kind::body) build_body(run, id, scene.bodies[entry.index]);
+    if (entry.kind == Kind::character)
+      build_character(run, id, scene.characters[entry.index].spec, scene.characters[entry.index].at);
+    if (entry.kind != Kind::joint) continue;
+    const auto& [joint, at] = scene.joints[entry.index];
+    const auto [a, b] = joined_bodies(run, joint, at);
+    run.world.add_joint(id, a, b, joint);
+  }
+}
+
+void hold_forces(Run& run, Id id, const Body& body) {
+  run.state.held.erase(id);
+  if (body.force != Vec{} || body.torque != 0)
+    run.state.held[id] = {.body = id, .force = body.force, .torque = body.torque};
+}
+
+Id spawn_body(Run& run, BodyPlan plan) {
+  const Id id = enrol(run, plan.body, no_id, plan.at);
+  for (const Collider& collider : plan.colliders) enrol(run, collider, id, plan.at);
+  build_body(run, id, plan);
+  // An awake dynamic body wakes what it touches by itself.
+  if (plan.body.type != Motion::dynamic) run.world.wake_around(id);
+  return id;
+}
+
+Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
+  const Id id = enrol(run, std::move(collider), body, at);
+  run.world.add_collider(id, body, run.things.get<Collider>(id));
+  reweigh(run, body, at);
+  run.world.set_awake(body, true);
+  run.world.wake_around(body);
+  return id;
+}
+
+Id spawn_joint(Run& run, Joint joint, const Location& at) {
+  const auto [a, b] = joined_bodies(run, joint, at);
+  const Id id = enrol(run, std::move(joint), no_id, at);
+  run.world.add_joint(id, a, b, run.things.get<Joint>(id));
+  if (a != no_id) run.world.set_awake(a, true);
+  run.world.set_awake(b, true);
+  return id;
+}
+
+Id spawn_character(Run& run, Character character, const Location& at) {
+  const Id id = enrol(run, std::move(character), no_id, at);
+  build_character(run, id, run.things.get<Character>(id), at);
+  return id;
+}
+
+void reweigh(Run& run, Id body, const Location& at) {
+  const Body& spec = run.things.get<Body>(body);
+  const std::vector<const Collider*> colliders = collider_specs(run, body);
+  check_body(spec, colliders, run.scene, at);
+  run.world.weigh(body, spec, colliders);
+  // A spring given in hertz follows the mass.
+  for (const Id joint : run.world.joints_of(body)) run.world.update_joint(joint, run.things.get<Joint>(joint));
+  run.changed.push_back(body);
+}
+
+void remove_thing(Run& run, Id id, const Location& at) {
+  switch (run.things.kind(id)) {
+    case Kind::body:
+      run.world.wake_around(id);
+      for (const Id joint : run.world.joints_of(id)) remove_thing(run, joint, at);
+      for (const Id collider : run.things.colliders_of(id) | std::views::reverse) {
+        run.world.remove_collider(collider);
+        strike_off(run, collider);
+      }
+      run.world.remove_body(id);
+      run.state.held.erase(id);
+      run.destinations.erase(id);
+      break;
+    case Kind::collider:
+      run.world.wake_around(run.things.owner(id));
+      run.world.set_awake(run.things.owner(id), true);
+      run.world.remove_collider(id);
+      strike_off(run, id);
+      return reweigh(run, run.things.owner(id), at);
+    case Kind::character:
+      run.world.remove_collider(id);
+      run.world.remove_body(id);
+      run.state.walkers.erase(id);
+      break;
+    case Kind::joint: run.world.remove_joint(id); break;
+    default: wake_area(run, id);
+  }
+  strike_off(run, id);
+}
+
+}  // namespace restep

@@ -1,0 +1,209 @@
+#include "sim/live_reading.hpp"
+
+#include "base/hash.hpp"
+#include "scene/properties.hpp"
+
+namespace restep {
+
+namespace {
+
+double probe_value(Run& run, std::size_t index) {
+  if (run.probed[index]) return run.state.probes[index];
+  const Probe& probe = run.scene.probes[index];
+  LiveReading reading(run, {.subject = hash_text(probe.name)});
+  try {
+    return evaluate(*probe.formula.term, reading);
+  } catch (const MissingSubject&) {
+    return NAN;
+  } catch (const ExpressionError& error) {
+    refuse_expression(probe.formula, error);
+  }
+}
+
+// Copies of one expression under one set of indices share what they remember.
+std::uint32_t memory_slot(Run& run, const Term& call, const Indices& indices) {
+  if (run.memory_slots.empty()) {
+    for (std::uint32_t slot = 0; const Memory& memory : run.scene.memories)
+      run.memory_slots.try_emplace({memory.call, memory.origin.indices.values}, slot++);
+  }
+  const auto found = run.memory_slots.find({&call, indices.values});
+  if (found == run.memory_slots.end())
+    throw ExpressionError(fmt::format("`{}` can't stand in an expression that has computed braces", call.name),
+                          call.offset);
+  return found->second;
+}
+
+}  // namespace
+
+LiveReading::LiveReading(Run& run, const Origin& origin) : Reading(run.scene), run_(run) {
+  indices = origin.indices;
+  subject = origin.subject;
+}
+
+double LiveReading::value_of(const Formula& formula) {
+  try {
+    return evaluate(*formula.term, *this);
+  } catch (const ExpressionError& error) {
+    refuse_expression(formula, error);
+  }
+}
+
+double LiveReading::plain_name(const Term& name) {
+  if (is_constant_name(name)) return Reading::look_up(name);
+  if (name.name == "frame") return static_cast<double>(run_.state.frame);
+  if (name.name == "t") return static_cast<double>(run_.state.frame) / scene.solver.rate;
+  if (name.name == "dt") return run_.dt();
+  if (name.name == "n") return static_cast<double>(firings);
+  const auto probe = std::ranges::find(scene.probes, name.name, &Probe::name);
+  if (probe == scene.probes.end()) return Reading::look_up(name);
+  const double value = probe_value(run_, static_cast<std::size_t>(probe - scene.probes.begin()));
+  if (std::isnan(value)) throw MissingSubject(fmt::format("the probe `{}` has no value now", name.name), name.offset);
+  return value;
+}
+
+double LiveReading::look_up(const Term& name) {
+  if (name.property.empty()) return plain_name(name);
+  if (name.name == "world") return world_property(run_, name.property);
+  if (name.name == "event" && event != nullptr) {
+    const Strings& names = number_names(event->type);
+    const auto found = std::ranges::find(names, name.property);
+    if (found != names.end()) return event->numbers[static_cast<std::size_t>(found - names.begin())];
+  }
+  const Id id = name.name == "it" ? it : run_.things.find(name.name);
+  if (name.property == "exists") return run_.things.exists(id) ? 1 : 0;
+  if (!run_.things.exists(id))
+    throw MissingSubject(fmt::format("`{0}` doesn't exist now; ask `{0}.exists` first", name.name), name.offset);
+  return property_of(run_, id, name.property);
+}
+
+double LiveReading::call(const Term& call) {
+  if (call.name == "random") return Reading::call(call);
+  if (call.name == "touching") return touching(call) ? 1 : 0;
+  if (call.name == "count") return static_cast<double>(selected(call.arguments[0], all_kinds).size());
+  return binds_it(call) ? fold(call) : remembered(call);
+}
+
+std::vector<Id> LiveReading::selected(const Term& selector, unsigned kinds) const {
+  if (selector.name != "it") return run_.things.select({selector.name}, kinds);
+  return run_.things.exists(it) && has(kinds, run_.things.kind(it)) ? std::vector{it} : std::vector<Id>();
+}
+
+double LiveReading::fold(const Term& call) {
+  LiveReading inner = *this;
+  std::optional<double> result;
+  for (const Id id : selected(call.arguments[0], kinds_of_it(call.arguments[1]))) {
+    inner.it = id;
+    const double value = evaluate(call.arguments[1], inner);
+    if (call.name == "sum") {
+      result = result.value_or(0) + value;
+    } else if (!result || (call.name == "least" ? value < *result : value > *result)) {
+      result = value;
+    }
+  }
+  if (!result && call.name != "sum")
+    throw MissingSubject(fmt::format("nothing matches `{}` now, so there is no {}", call.arguments[0].name, call.name),
+                         call.offset);
+  if (!std::isfinite(result.value_or(0))) throw ExpressionError("the sum isn't finite", call.offset);
+  return result.value_or(0);
+}
+
+bool LiveReading::touching(const Term& call) const {
+  const Registry& things = run_.things;
+  const Term& other = call.arguments[1];
+  const Strings others{other.name};
+  const auto is_other = [&](Id id) { return other.name == "it" ? id == it : things.matches(id, others); };
+  for (const Id id : selected(call.arguments[0], bits(Kind::body, Kind::collider))) {
+    const bool whole_body = things.kind(id) == Kind::body;
+    for (const auto& [own, touched] : run_.world.touching(whole_body ? id : things.owner(id))) {
+      if ((whole_body || own == id) && (is_other(touched) || is_other(things.owner(touched)))) return true;
+    }
+  }
+  return false;
+}
+
+double LiveReading::remembered(const Term& call) {
+  if (run_.state.frame == 0) return evaluate(call.arguments[0], *this);
+  const auto found = run_.state.memories.find({memory_slot(run_, call, indices), reads_it(call) ? it : no_id});
+  const std::optional<double> value = found != run_.state.memories.end() ? found->second.earlier : std::nullopt;
+  if (!value)
+    throw MissingSubject(
+        fmt::format("this had no value at {}", call.name == "initial" ? "frame 0" : "the frame before"), call.offset);
+  return *value;
+}
+
+std::string LiveReading::values_in(const Formula& formula) {
+  Strings shown;
+  const std::function<void(const Term&)> show = [&](const Term& term) {
+    if (term.op != Term::Op::name && term.op != Term::Op::call) {
+      std::ranges::for_each(term.arguments, show);
+      return;
+    }
+    std::string label = term.full_name();
+    if (term.op == Term::Op::call)
+      label += fmt::format("({})", term.arguments.size() == 1 && term.arguments[0].arguments.empty()
+                                       ? term.arguments[0].full_name()
+                                       : "...");
+    try {
+      label += fmt::format(" = {:.7g}", evaluate(term, *this));
+    } catch (const ExpressionError&) {
+      label += " has no value";
+    }
+    if (term.name != "pi" && std::ranges::count(shown, label) == 0) shown.push_back(label);
+  };
+  show(*formula.term);
+  return join(shown, ", ");
+}
+
+std::optional<std::pair<Id, Id>> match_event(const EventFilter& filter, const Event& event, Run& run,
+                                             LiveReading& reading) {
+  if (event.type != filter.type) return std::nullopt;
+  if (!filter.material.empty()) {
+    const std::uint32_t material = material_number(filter.material, run.scene);
+    if (event.material_a != material && event.material_b != material) return std::nullopt;
+  }
+  // A side that was matched by its collider's name is that collider.
+  const auto side = [&](const Strings& selector, Id thing, Id collider) {
+    if (selector.empty() || run.things.matches(thing, selector)) return thing;
+    return collider != no_id && run.things.matches(collider, selector) ? collider : no_id;
+  };
+  std::pair sides{side(filter.a, event.a, event.collider_a), side(filter.b, event.b, event.collider_b)};
+  const auto matched = [&] { return sides.first != no_id && (sides.second != no_id || !has_two_sides(event.type)); };
+  if (!matched() && is_contact(event.type))
+    sides = {side(filter.a, event.b, event.collider_b), side(filter.b, event.a, event.collider_a)};
+  reading.event = &event;
+  if (!matched() || (filter.where && reading.value_of(filter.where) == 0)) return std::nullopt;
+  return sides;
+}
+
+void age_memories(Run& run) {
+  for (auto next = run.state.memories.begin(); next != run.state.memories.end();) {
+    Remembered& memory = next->second;
+    if (run.scene.memories[next->first.first].call->name == "previous" || run.state.frame == 1)
+      memory = {.earlier = memory.latest};
+    next = memory.earlier ? std::next(next) : run.state.memories.erase(next);
+  }
+}
+
+void record_probes_and_memories(Run& run) {
+  for (std::size_t i = 0; i < run.scene.probes.size(); ++i) {
+    run.state.probes[i] = probe_value(run, i);
+    run.probed[i] = true;
+  }
+  for (const Memory& memory : run.scene.memories) {
+    if (memory.call->name == "initial" && run.state.frame != 0) continue;
+    LiveReading reading(run, memory.origin);
+    const std::uint32_t slot = memory_slot(run, *memory.call, reading.indices);
+    for (const Id id :
+         memory.each.empty() ? std::vector{no_id} : run.things.select(memory.each, kinds_of_it(*memory.call))) {
+      reading.it = id;
+      try {
+        const double value = evaluate(memory.call->arguments[0], reading);
+        run.state.memories[{slot, id}].latest = value;
+      } catch (const ExpressionError&) {
+        continue;  // An error only for whoever asks for it later.
+      }
+    }
+  }
+}
+
+}  // namespace restep

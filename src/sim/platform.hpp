@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/recipe.hpp"
+
+namespace restep {
+
+// This program, its engine, and a fingerprint of their arithmetic on this machine.
+const Platform& this_platform();
+
+}  // namespace restep

@@ -1,0 +1,143 @@
+#include "scene/read_script.hpp"
+#include "scene/tables.hpp"
+#include "sim/live_reading.hpp"
+
+namespace restep {
+
+namespace {
+
+struct Hit {
+  Id body = no_id;
+  Id collider = no_id;
+  std::uint32_t material = 0;
+  Vec point;
+  Vec normal;
+  double distance = 0;
+  double fraction = 0;
+};
+
+class Searcher {
+ public:
+  Searcher(const Run& run, const Search& search)
+      : run_(run),
+        search_(search),
+        mask_(static_cast<std::uint32_t>(search.mask.value_or(layer_bits(search.layers, run.scene)))) {}
+
+  Convex shape() const {
+    if (search_.type == QueryType::overlap_box)
+      return Convex::of(box_points(search_.size, Pose::at(search_.origin, search_.angle)));
+    return Convex::circle(search_.origin, search_.radius);
+  }
+
+  // One for each collider, nearest first.
+  std::vector<Hit> hits() {
+    search_.is_cast() ? cast_along() : overlap();
+    std::ranges::stable_sort(hits_, {}, [](const Hit& hit) { return std::pair(hit.collider, hit.distance); });
+    const auto repeats = std::ranges::unique(hits_, {}, &Hit::collider);
+    hits_.erase(repeats.begin(), repeats.end());
+    std::ranges::stable_sort(hits_, {}, &Hit::distance);
+    if (search_.is_cast() && !search_.all && !hits_.empty()) hits_.resize(1);
+    return std::move(hits_);
+  }
+
+ private:
+  bool sees(const Piece& piece) const {
+    if ((piece.sensor && !search_.sensors) || (piece.character && !search_.characters) ||
+        (piece.filter.category & mask_) == 0)
+      return false;
+    // Layers say what collides, and a layer that collides with nothing can still be looked at.
+    const bool layered = !search_.category && !run_.scene.layers.names.empty();
+    if (!layered && (piece.filter.mask & search_.category.value_or(~0U)) == 0) return false;
+    return search_.ignore.empty() ||
+           (!run_.things.matches(piece.body, search_.ignore) && !run_.things.matches(piece.collider, search_.ignore));
+  }
+
+  void add(const Piece& piece, Vec point, Vec normal, double distance, double fraction) {
+    hits_.push_back({.body = piece.body,
+                     .collider = piece.collider,
+                     .material = piece.material,
+                     .point = point,
+                     .normal = normal,
+                     .distance = distance,
+                     .fraction = fraction});
+  }
+
+  void overlap() {
+    const Convex region = shape();
+    for (const Piece& piece : run_.world.pieces_within(region.bounds())) {
+      if (!sees(piece) || gap(piece.shape, region).distance > 0) continue;
+      const Gap nearest = gap(piece.shape, Convex::circle(search_.origin, 0));
+      add(piece, nearest.distance > 0 ? nearest.point : search_.origin, nearest.normal, std::max(nearest.distance, 0.0),
+          0);
+    }
+  }
+
+  void cast_along() {
+    const Convex mover = shape();
+    const Vec motion = search_.motion();
+    std::set<Id> started_in;
+    for (const Piece& piece : run_.world.pieces_within(mover.bounds())) {
+      const Gap start = gap(piece.shape, mover);
+      if (!sees(piece) || start.distance > 0) continue;
+      if (piece.shape.has_area()) started_in.insert(piece.collider);
+      if (search_.type == QueryType::circle_cast) add(piece, start.point, start.normal, 0, 0);
+    }
+    run_.world.sweep(mover.bounds(), motion, [&](const Piece& piece) {
+      const std::optional<Impact> impact =
+          sees(piece) && !started_in.contains(piece.collider) ? cast(mover, motion, piece.shape) : std::nullopt;
+      if (!impact || (impact->fraction == 0 && search_.type == QueryType::ray)) return 1.0;
+      add(piece, impact->gap.point, impact->gap.normal, impact->fraction * length(motion), impact->fraction);
+      return search_.all ? 1.0 : impact->fraction + 1e-6;
+    });
+  }
+
+  const Run& run_;
+  const Search& search_;
+  std::uint32_t mask_;
+  std::vector<Hit> hits_;
+};
+
+void run_query(Run& run, Id id, const Search& search) {
+  Searcher searcher(run, search);
+  const std::vector<Hit> hits = searcher.hits();
+  QueryResult& result =
+      run.state.queries[id - run.first_query()] = {.has_run = true, .count = static_cast<std::uint32_t>(hits.size())};
+  const auto number = [](double value) { return static_cast<float>(value) + 0.0F; };
+  const double scale = run.scale();
+  for (const Hit& hit : hits) {
+    const std::array numbers{number(hit.point.x * scale), number(hit.point.y * scale),  number(hit.normal.x),
+                             number(hit.normal.y),        number(hit.distance * scale), number(hit.fraction)};
+    run.state.events.push_back({.type = EventType::query_hit,
+                                .a = id,
+                                .b = hit.body,
+                                .collider_b = hit.collider,
+                                .material_b = hit.material,
+                                .numbers = numbers});
+    if (&hit == hits.data()) result.nearest = numbers;
+  }
+  const double reached = hits.empty() || search.all ? 1 : hits[0].fraction;
+  const Convex covered = search.is_cast()
+                             ? Convex::capsule(search.origin, search.origin + search.motion() * reached, search.radius)
+                             : searcher.shape();
+  run.looks.push_back({.query = id, .outline = outline_of(covered, scale)});
+}
+
+}  // namespace
+
+void run_queries(Run& run) {
+  for (Id id = run.first_query(); id <= run.scene.entries.size(); ++id) {
+    const Query& query = run.things.query(id);
+    if (!query.schedule.due(run.state.frame)) continue;
+    Search search = query.search;
+    if (!query.origin.computed.empty()) {
+      Table table(query.origin.at, "a query");
+      table.entries = query.origin.computed;
+      LiveReading reading(run, query.origin);
+      read_table(table, {part_of(search)}, reading, Purpose::refresh);
+      check_search(search, table, run.scene);
+    }
+    run_query(run, id, search);
+  }
+}
+
+}  // namespace restep

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <set>
+#include <variant>
+
+#include "scene/scene.hpp"
+
+namespace restep {
+
+class Reader;
+class Writer;
+
+// Every thing of a run, by id, name and tag. The scene's own are only pointed to until they change, so that saving
+// and restoring don't copy them.
+class Registry {
+ public:
+  using Spec = std::variant<Body, Collider, Character, Joint, Area>;
+
+  explicit Registry(const Scene& scene)
+      : scene_(scene), gone_(scene.entries.size()), next_id_(static_cast<Id>(scene.entries.size() + 1)) {}
+  void save(Writer& writer) const;
+  void restore(Reader& reader);
+
+  bool exists(Id id) const;
+  // These work for a thing that is gone too, until it is forgotten.
+  Kind kind(Id id) const { return entry(id).kind; }
+  Id owner(Id id) const { return entry(id).owner; }
+  std::uint64_t name_hash(Id id) const { return entry(id).name_hash; }
+  const std::string& name(Id id) const;  // An unnamed collider has its body's.
+  const Strings& tags(Id id) const { return *entry(id).tags; }
+  bool matches(Id id, const Strings& selector) const;
+  template <class T>
+  const T& get(Id id) const;
+  const Query& query(Id id) const { return scene_.queries[entry(id).index]; }
+
+  // These know only what exists, and give ids in rising order.
+  Id find(const std::string& name) const;
+  std::vector<Id> select(const Strings& selector, unsigned kinds) const;
+  std::vector<Id> all() const;
+  std::vector<Id> colliders_of(Id body) const;
+
+  // Refuses a name that is in use.
+  Id add(Spec spec, Id owner, const Location& at);
+  void replace(Id id, Spec spec);
+  void remove(Id id);
+  void forget(Id id);
+  // The first free name of the form "body_7".
+  std::string next_name(std::string_view kind);
+
+ private:
+  const Entry& entry(Id id) const;
+  void enter(Id id, Id owner);
+
+  const Scene& scene_;
+  std::vector<bool> gone_;    // Of the scene's own.
+  std::map<Id, Spec> specs_;  // Of the changed and the spawned.
+  std::map<Id, Entry> spawned_;
+  std::set<Id> spawned_and_gone_;
+  std::map<std::string, std::uint64_t> unnamed_;
+  Id next_id_;
+  // Indexes of the spawned that exist.
+  std::unordered_map<std::string_view, Id> names_;
+  std::set<std::pair<Id, Id>> owned_;
+};
+
+}  // namespace restep

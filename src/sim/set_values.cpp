@@ -1,0 +1,108 @@
+#include "sim/set_values.hpp"
+
+#include "scene/read_things.hpp"
+#include "scene/tables.hpp"
+#include "sim/characters.hpp"
+
+namespace restep {
+
+namespace {
+
+bool sets_any(const Table& table, std::initializer_list<const char*> keys) {
+  return std::ranges::any_of(keys, [&](const char* key) { return table.find(key) != nullptr; });
+}
+
+// Returns whether the body's mass may have changed.
+bool set_collider(Run& run, Id id, Table& table, LiveReading& reading) {
+  if (table.entries.empty()) return false;
+  const Collider& old = run.things.get<Collider>(id);
+  Collider collider = old;
+  ThingReader(reading).change(collider, table);
+  const bool rebuild = std::ranges::any_of(table.entries, is_shape_key, &Node::key) ||
+                       sets_any(table, {"offset", "offset_angle"}) || collider.sensor != old.sensor ||
+                       collider.enabled != old.enabled || collider.one_way != old.one_way;
+  run.world.update_collider(id, collider, rebuild);
+  run.things.replace(id, std::move(collider));
+  if (rebuild) run.changed.push_back(id);
+  return rebuild || sets_any(table, {"density", "material"});
+}
+
+void set_body(Run& run, Id id, const Node& values, LiveReading& reading) {
+  auto [own, first, others] = split_body_values(values);
+  Body body = run.things.get<Body>(id);
+  ThingReader(reading).change(body, own);
+  const auto sets = [&table = own](const char* key) { return table.find(key) != nullptr; };
+  const bool disturbs = !first.entries.empty() || sets_any(own, {"position", "angle", "type", "enabled"});
+  if (disturbs) run.world.wake_around(id);
+  run.things.replace(id, body);
+  run.world.update_body(id, body);
+  hold_forces(run, id, body);
+
+  bool weight_changed = sets_any(own, {"type", "mass", "center_of_mass", "inertia", "fixed_rotation", "enabled"});
+  const std::vector<Id> colliders = run.things.colliders_of(id);
+  if (colliders.empty() && !first.entries.empty())
+    refuse(first.entries[0]->key_at, "`{}` has no collider to take `{}`; spawn one", body.name, first.entries[0]->key);
+  for (const Id collider : colliders)
+    weight_changed = set_collider(run, collider, collider == colliders[0] ? first : others, reading) || weight_changed;
+  if (weight_changed) reweigh(run, id, values.at);
+
+  if (sets("position") || sets("angle")) {
+    run.world.teleport(id, sets("position") ? std::optional(body.position) : std::nullopt,
+                       sets("angle") ? std::optional(body.angle) : std::nullopt);
+  }
+  const BodyReading now = run.world.body(id);
+  run.world.set_velocity(id, sets("velocity") ? body.velocity : now.velocity,
+                         sets("angular_velocity") ? body.angular_velocity : now.omega);
+  if (sets_any(own, {"position", "angle", "velocity", "angular_velocity", "type"})) run.destinations.erase(id);
+  run.world.set_awake(id, !sets("awake") || body.awake);
+  if (disturbs) run.world.wake_around(id);
+}
+
+template <class Spec>
+const Spec& change(Run& run, Id id, Table& table, LiveReading& reading) {
+  Spec spec = run.things.get<Spec>(id);
+  ThingReader(reading).change(spec, table);
+  run.things.replace(id, std::move(spec));
+  run.changed.push_back(id);
+  return run.things.get<Spec>(id);
+}
+
+}  // namespace
+
+void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
+  Table table(values, "its target");
+  if (target == no_id) {
+    WorldSettings world;
+    read_table(table, {part_of(world)}, reading, Purpose::change);
+    return run.world.set_gravity(world.gravity_or_default());
+  }
+  switch (run.things.kind(target)) {
+    case Kind::body: return set_body(run, target, values, reading);
+    case Kind::collider: {
+      const Id body = run.things.owner(target);
+      run.world.wake_around(body);
+      if (set_collider(run, target, table, reading)) reweigh(run, body, values.at);
+      run.world.set_awake(body, true);
+      return run.world.wake_around(body);
+    }
+    case Kind::joint: {
+      run.world.update_joint(target, change<Joint>(run, target, table, reading));
+      const auto [a, b] = run.world.bodies_of(target);
+      if (a != no_id) run.world.set_awake(a, true);
+      return run.world.set_awake(b, true);
+    }
+    case Kind::character: {
+      const auto& character = change<Character>(run, target, table, reading);
+      run.world.update_collider(target, collider_of(character), sets_any(table, {"radius", "length"}));
+      if (sets_any(table, {"position"})) place_character(run, target, character.position);
+      return;
+    }
+    default:
+      wake_area(run, target);
+      change<Area>(run, target, table, reading);
+      run.area_windows.erase(target);
+      wake_area(run, target);
+  }
+}
+
+}  // namespace restep

@@ -1,0 +1,44 @@
+#include "sim/simulation_source.hpp"
+
+#include "sim/platform.hpp"
+
+namespace restep {
+
+RunInfo run_info(const Scene& scene, FrameNumber first_frame) {
+  RunInfo info{.recipe = scene.recipe,
+               .platform = this_platform(),
+               .description = scene.header.description,
+               .rate = scene.solver.rate,
+               .units_per_meter = scene.world.units_per_meter,
+               .y_down = scene.world.y_axis == YAxis::down,
+               .params = scene.params,
+               .first_frame = first_frame,
+               .last_frame = scene.last_frame};
+  for (const Probe& probe : scene.probes) info.probes.push_back(probe.name);
+  for (const auto& material : scene.materials) info.materials.push_back(material.first);
+  return info;
+}
+
+const Frame* SimulationSource::next() {
+  const bool first = !std::exchange(started_, true);
+  if (!first) {
+    if (simulation_.at_end() || failure) return nullptr;
+    try {
+      simulation_.advance();
+    } catch (const Error& error) {
+      failure = error;
+      return nullptr;
+    }
+  }
+  const Frame& frame = simulation_.describe_frame(first);
+  roster_.advance(frame);
+  return &frame;
+}
+
+RunEnd SimulationSource::end() const {
+  RunEnd end = simulation_.summary();
+  if (failure) end.failure = failure->what();
+  return end;
+}
+
+}  // namespace restep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sim/simulation.hpp"
+#include "trace/stream.hpp"
+
+namespace restep {
+
+RunInfo run_info(const Scene& scene, FrameNumber first_frame);
+
+// A simulation's frames, from the one that it is at. If the run breaks they end there, and `failure` says why.
+class SimulationSource : public FrameSource {
+ public:
+  explicit SimulationSource(Simulation& simulation)
+      : simulation_(simulation), info_(run_info(*simulation.scene(), simulation.number())) {}
+
+  const RunInfo& info() const override { return info_; }
+  const Frame* next() override;
+  const Roster& roster() const override { return roster_; }
+  RunEnd end() const override;
+
+  std::optional<Error> failure;
+
+ private:
+  Simulation& simulation_;
+  RunInfo info_;
+  Roster roster_;
+  bool started_ = false;
+};
+
+// A new run of a scene, as a source.
+class SceneSource : private Simulation, public SimulationSource {
+ public:
+  explicit SceneSource(ScenePtr scene)
+      : Simulation(std::move(scene)), SimulationSource(static_cast<Simulation&>(*this)) {}
+};
+
+}  // namespace restep

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/block_file.hpp"
+#include "sim/simulation.hpp"
+
+namespace restep {
+
+// A run at one frame, with all that is needed to go on from it alone.
+struct Snapshot {
+  Recipe recipe;
+  Platform platform;
+  FrameNumber frame = 0;
+  std::string state;  // For Simulation's constructor.
+};
+
+void write_snapshot(const Simulation& simulation, const ByteSink& sink);
+Snapshot read_snapshot(const std::string& path);
+
+}  // namespace restep

@@ -1,0 +1,146 @@
+#include "sim/stride.hpp"
+
+namespace restep {
+
+namespace {
+
+constexpr int most_slides = 6;
+constexpr double no_distance = 1e-7;
+constexpr double height_tolerance = 0.002;
+
+Vec along_surface(Vec motion, Vec normal) { return motion - normal * dot(motion, normal); }
+
+}  // namespace
+
+void Stride::carry(Vec motion, Id carrier) {
+  for (int slide = 0; slide < most_slides && length(motion) > no_distance; ++slide) {
+    const std::optional<Obstruction> hit = around_.sweep(at_, motion, carrier);
+    at_ += motion * (hit ? hit->fraction : 1);
+    motion = hit ? along_surface(motion * (1 - hit->fraction), hit->gap.normal) : Vec{};
+  }
+}
+
+// Casts never tunnel; short parts only let it follow the ground's ups and downs.
+int Stride::parts_for(Vec motion) const {
+  return 1 + static_cast<int>(std::min(length(motion) / (around_.character.radius / 2), 63.0));
+}
+
+// Up slopes that it may walk on, at its full speed along x. Returns what is left when something stops it.
+double Stride::move_across(Vec& at, double across) const {
+  Vec motion{across, 0};
+  for (int slide = 0; slide < most_slides && std::abs(motion.x) > no_distance; ++slide) {
+    const std::optional<Obstruction> hit = around_.sweep(at, motion);
+    at += motion * (hit ? hit->fraction : 1);
+    if (!hit) return 0;
+    const double left = motion.x * (1 - hit->fraction);
+    motion = {left, -left * hit->gap.normal.x / hit->gap.normal.y};
+    if (!around_.is_walkable(hit->gap.normal)) return left;
+  }
+  return motion.x;
+}
+
+void Stride::move_upright(double rise) {
+  Vec motion = around_.up * rise;
+  for (int slide = 0; slide < most_slides && length(motion) > no_distance && dot(motion, around_.up) * rise > 0;
+       ++slide) {
+    const std::optional<Obstruction> hit = around_.sweep(at_, motion);
+    at_ += motion * (hit ? hit->fraction : 1);
+    if (!hit || (rise < 0 && around_.is_walkable(hit->gap.normal))) return;
+    if (rise > 0 && around_.is_ceiling(hit->gap.normal)) {
+      walker_.rise = 0;
+      walker_.ceiling = true;
+      return;
+    }
+    motion = along_surface(motion * (1 - hit->fraction), hit->gap.normal);
+  }
+}
+
+// Lift, slide, drop; and keep the result only if it then stands on something low enough.
+bool Stride::step_up(double across) {
+  const double most = around_.character.step_up;
+  if (most == 0) return false;
+  const std::optional<Obstruction> roof = around_.sweep(at_, around_.up * (most + height_tolerance));
+  const double lift = (most + height_tolerance) * (roof ? roof->fraction : 1);
+  Vec trial = at_ + around_.up * lift;
+  if (std::abs(move_across(trial, across)) > std::abs(across) - no_distance) return false;
+  const double depth = height_of(trial - at_) + character_skin;
+  const std::optional<Obstruction> landing = around_.drop(trial, depth);
+  if (!landing) return false;
+  trial -= around_.up * (depth * landing->fraction);
+  const std::optional<Obstruction> ground = around_.support(trial, true);
+  if (!ground || height_of(landing->gap.point) - foothold_ > most + height_tolerance || landing->piece->character)
+    return false;
+  at_ = trial;
+  return true;
+}
+
+// `from` is where this part of the stride began.
+bool Stride::keep_to_ground(Vec from) {
+  const double steepest = std::min(around_.character.max_slope, 1.4);
+  const Vec slope = Pose::at({}, steepest).x_axis;
+  const double by_slope = std::abs(at_.x - from.x) * slope.y / slope.x + height_tolerance;
+  const double by_step = around_.character.step_down + height_tolerance;
+  const double depth = std::max(by_slope, by_step) + character_skin;
+  const std::optional<Obstruction> landing = around_.drop(at_, depth);
+  if (!landing) return false;
+  const Vec lower = at_ - around_.up * (depth * landing->fraction);
+  const std::optional<Obstruction> ground = around_.support(lower, true);
+  if (!ground || (depth * landing->fraction > by_slope && foothold_ - height_of(ground->gap.point) > by_step))
+    return false;
+  if (length(lower - at_) > no_distance) at_ = lower;
+  foothold_ = height_of(ground->gap.point);
+  return true;
+}
+
+void Stride::walk(double across, double gravity, double dt) {
+  const std::optional<Obstruction> ground = around_.support(at_, true, 0.03);
+  foothold_ =
+      ground ? height_of(ground->gap.point) : height_of(at_) - around_.character.length / 2 - around_.character.radius;
+  if (walker_.rise > 0 || gravity > 0) walker_.grounded = false;
+  const int parts = parts_for({across, walker_.grounded ? 0 : (walker_.rise + gravity * dt) * dt});
+  bool accelerated = false;
+  for (int part = 0; part < parts; ++part) {
+    const Vec from = at_;
+    const double left = move_across(at_, across / parts);
+    if (walker_.grounded) {
+      if (std::abs(left) > no_distance && step_up(left))
+        foothold_ = std::max(foothold_, height_of(at_) - around_.character.length / 2 - around_.character.radius);
+      walker_.grounded = keep_to_ground(from);
+      if (walker_.grounded) continue;
+    }
+    if (!std::exchange(accelerated, true)) walker_.rise += gravity * dt;
+    move_upright(walker_.rise * dt / parts);
+    const std::optional<Obstruction> landed =
+        walker_.rise <= 0 && gravity <= 0 ? around_.support(at_, false) : std::nullopt;
+    if (!landed) continue;
+    walker_.grounded = true;
+    foothold_ = height_of(landed->gap.point);
+  }
+  if (walker_.grounded) walker_.rise = 0;
+}
+
+void Stride::drive(Vec motion) {
+  const int parts = parts_for(motion);
+  for (int part = 0; part < parts; ++part) {
+    move_across(at_, motion.x / parts);
+    move_upright(height_of(motion) / parts);
+  }
+  walker_.grounded = height_of(motion) <= 0 && around_.support(at_, false);
+}
+
+void Stride::feel() {
+  const std::optional<Obstruction> ground = walker_.grounded ? around_.support(at_, true, 0.03) : std::nullopt;
+  walker_.ground_normal = ground ? ground->gap.normal : around_.up;
+  walker_.wall = 0;
+  for (const Obstruction& o : around_.near(at_, 0.005)) {
+    const bool underfoot =
+        around_.is_walkable(o.gap.normal) || (ground && length(ground->gap.point - o.gap.point) < 1e-6);
+    if (around_.is_ceiling(o.gap.normal)) {
+      walker_.ceiling = true;
+    } else if (!underfoot && (walker_.wall == 0 || walker_.walk * o.gap.normal.x < 0)) {
+      walker_.wall = o.gap.normal.x < 0 ? 1 : -1;
+    }
+  }
+}
+
+}  // namespace restep

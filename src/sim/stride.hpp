@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/surroundings.hpp"
+
+namespace restep {
+
+// One frame of a character's own movement: its capsule is cast and slid.
+class Stride {
+ public:
+  Stride(const Surroundings& around, Walker& walker) : around_(around), walker_(walker), at_(walker.position) {}
+
+  // Along whatever it meets, but for the body that carries it.
+  void carry(Vec motion, Id carrier);
+  void walk(double across, double gravity, double dt);
+  void drive(Vec motion);
+  // Sets what it touches, from where it has got to.
+  void feel();
+
+ private:
+  int parts_for(Vec motion) const;
+  double move_across(Vec& at, double across) const;
+  void move_upright(double rise);
+  bool step_up(double across);
+  bool keep_to_ground(Vec from);
+  double height_of(Vec point) const { return dot(point, around_.up); }
+
+  const Surroundings& around_;
+  Walker& walker_;
+  Vec& at_;
+  double foothold_ = 0;  // The height of the point that it stands on.
+};
+
+}  // namespace restep

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "sim/run.hpp"
+
+namespace restep {
+
+// A character keeps this far from what it touches, as Box2D's polygons do.
+constexpr double character_skin = 0.015;
+
+struct Obstruction {
+  const Piece* piece = nullptr;
+  Gap gap;  // From the piece to the capsule.
+  double fraction = 0;
+};
+
+// What a character can meet in one frame, and the geometry of its capsule among those things.
+class Surroundings {
+ public:
+  // `reach` is how far it may move from where it is.
+  Surroundings(const Run& run, Id id, double reach);
+
+  // Each of these leaves out the body `ignored`.
+  std::optional<Obstruction> sweep(Vec from, Vec motion, Id ignored = no_id) const;
+  // Like `sweep`, but it ends at the full skin, so that walking on from there clears every seam.
+  std::optional<Obstruction> drop(Vec from, double depth) const;
+  std::vector<Obstruction> near(Vec at, double within) const;
+  // What it can stand on there. On a ledge's corner, its `gap.normal` is that of the ledge's top.
+  std::optional<Obstruction> support(Vec at, bool on_ledges, double within = 0.003) const;
+  // The nearest place that overlaps nothing static, and as little else as can be.
+  Vec recover(Vec at) const;
+
+  bool is_walkable(Vec normal) const { return dot(normal, up) >= least_rise_; }
+  bool is_ceiling(Vec normal) const { return dot(normal, up) < -0.5; }
+
+  const Character& character;
+  const Vec up;
+
+ private:
+  Convex capsule(Vec at) const {
+    return Convex::capsule(at - up * (character.length / 2), at + up * (character.length / 2), character.radius);
+  }
+  std::optional<Obstruction> first_hit(const Convex& mover, Vec motion, double margin, Id ignored,
+                                       bool static_only) const;
+  std::optional<Obstruction> deepest(Vec at, bool fixed) const;
+  std::optional<Vec> ledge_normal(const Obstruction& corner) const;
+  Vec search_for_room(Vec at) const;
+
+  std::vector<Piece> pieces_;
+  std::vector<Bounds> bounds_;
+  double least_rise_;
+};
+
+}  // namespace restep
