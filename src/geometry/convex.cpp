@@ -1,5 +1,8 @@
 #include "geometry/convex.hpp"
 
+#include <array>
+#include <tuple>
+
 #include "geometry/polygon.hpp"
 
 namespace restep {

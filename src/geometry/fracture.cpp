@@ -8,23 +8,23 @@ namespace {
 
 Fragment side_of(const Fragment& whole, Vec normal, double offset) {
   Fragment side;
-  for (const Shard& shard : whole) {
-    Points points = clip(shard.points, normal, offset);
-    if (signed_area(points) > 0) side.push_back({.points = std::move(points), .source = shard.source});
+  for (const Splinter& splinter : whole) {
+    Points points = clip(splinter.points, normal, offset);
+    if (signed_area(points) > 0) side.push_back({.points = std::move(points), .source = splinter.source});
   }
   return side;
 }
 
 double area_of(const Fragment& fragment) {
   double area = 0;
-  for (const Shard& shard : fragment) area += signed_area(shard.points);
+  for (const Splinter& splinter : fragment) area += signed_area(splinter.points);
   return area;
 }
 
 std::pair<double, double> span_along(const Fragment& fragment, Vec direction) {
   std::pair span{HUGE_VAL, -HUGE_VAL};
-  for (const Shard& shard : fragment) {
-    for (const Vec point : shard.points)
+  for (const Splinter& splinter : fragment) {
+    for (const Vec point : splinter.points)
       span = {std::min(span.first, dot(point, direction)), std::max(span.second, dot(point, direction))};
   }
   return span;

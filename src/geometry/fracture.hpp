@@ -5,12 +5,12 @@
 namespace restep {
 
 // A convex polygon, and the index of whatever it came from.
-struct Shard {
+struct Splinter {
   Points points;
   std::size_t source = 0;
 };
 
-using Fragment = std::vector<Shard>;
+using Fragment = std::vector<Splinter>;
 
 // Cuts `whole` with straight lines into `count` fragments of equal area.
 std::vector<Fragment> fracture(const Fragment& whole, int count);

@@ -53,7 +53,7 @@ Affine Affine::turned(Vec origin, double degrees) {
   return {.origin = origin, .x_axis = x_axis, .y_axis = perpendicular(x_axis)};
 }
 
-Points Figure::outline() const {
+Points ObjectShape::outline() const {
   Points result = points;
   if (kind == Kind::box) result = {{0, 0}, {size.x, 0}, size, {0, size.y}};
   if (kind == Kind::ellipse) result = rounded_box(size, size / 2);
@@ -64,7 +64,7 @@ Points Figure::outline() const {
   return result;
 }
 
-std::vector<Node> Figure::colliders(const ColliderMaker& make) const {
+std::vector<Node> ObjectShape::colliders(const ColliderMaker& make) const {
   if (kind == Kind::polyline) return make.line(outline(), false);
   const Vec stretch{length(place.x_axis), length(place.y_axis)};
   const bool sheared = rounded(dot(normalized(place.x_axis), normalized(place.y_axis))) != 0;
@@ -84,22 +84,22 @@ std::vector<Node> Figure::colliders(const ColliderMaker& make) const {
   return make.polygon(outline());
 }
 
-std::optional<Figure> figure_of(const TiledObject& object) {
-  Figure figure{.size = {object.number("width"), object.number("height")}, .at = object.at()};
+std::optional<ObjectShape> figure_of(const TiledObject& object) {
+  ObjectShape figure{.size = {object.number("width"), object.number("height")}, .at = object.at()};
   // An object that gives a shape of its own replaces its template's, of whatever kind.
   for (const Node* source : object.sources) {
     if (flag_of(*source, "point") || !(*source)["text"].is_null()) return std::nullopt;
-    if (flag_of(*source, "ellipse")) figure.kind = Figure::Kind::ellipse;
-    if (flag_of(*source, "capsule")) figure.kind = Figure::Kind::capsule;
+    if (flag_of(*source, "ellipse")) figure.kind = ObjectShape::Kind::ellipse;
+    if (flag_of(*source, "capsule")) figure.kind = ObjectShape::Kind::capsule;
     for (const auto& [key, kind] :
-         {std::pair{"polygon", Figure::Kind::polygon}, {"polyline", Figure::Kind::polyline}}) {
+         {std::pair{"polygon", ObjectShape::Kind::polygon}, {"polyline", ObjectShape::Kind::polyline}}) {
       if ((*source)[key].is_null()) continue;
       figure.kind = kind;
       figure.points = points_in((*source)[key]);
       figure.size = {};
       return figure;
     }
-    if (figure.kind != Figure::Kind::box) break;
+    if (figure.kind != ObjectShape::Kind::box) break;
   }
   if (figure.size == Vec{}) return std::nullopt;  // How Tiled marked a point before it had them.
   figure.place.origin = {std::min(figure.size.x, 0.0), std::min(figure.size.y, 0.0)};
@@ -120,13 +120,13 @@ Affine image_to_box(const Tile& tile, std::uint32_t gid, Vec size) {
   return place * Affine{.origin = -tile.size / 2};
 }
 
-std::vector<Figure> tile_figures(const Tile& tile, std::uint32_t gid, Vec size, TiledFiles& files) {
+std::vector<ObjectShape> tile_figures(const Tile& tile, std::uint32_t gid, Vec size, TiledFiles& files) {
   const Affine drawn = image_to_box(tile, gid, size);
   const Tilesets none;
-  std::vector<Figure> figures;
+  std::vector<ObjectShape> figures;
   for (const Node& source : tile.shapes) {
     const TiledObject object = files.object(source, none);
-    std::optional<Figure> figure = figure_of(object);
+    std::optional<ObjectShape> figure = figure_of(object);
     const auto claim = object.properties.claim();
     if (!figure || (claim && !claim->solid)) continue;
     const Affine own = Affine::turned({object.number("x"), object.number("y")}, object.number("rotation"));

@@ -21,7 +21,7 @@ struct Affine {
 };
 
 // One of Tiled's shapes, and where it lies.
-struct Figure {
+struct ObjectShape {
   enum class Kind : std::uint8_t { box, ellipse, capsule, polygon, polyline };
 
   // As straight lines.
@@ -37,10 +37,10 @@ struct Figure {
 };
 
 // An object's shape, from its own position and before its rotation. Points and text have none.
-std::optional<Figure> figure_of(const TiledObject& object);
+std::optional<ObjectShape> figure_of(const TiledObject& object);
 // From a tile's image to the box from (0, 0) to `size` that it is drawn in, flipped as `gid` says.
 Affine image_to_box(const Tile& tile, std::uint32_t gid, Vec size);
 // A tile's own collision shapes in that box.
-std::vector<Figure> tile_figures(const Tile& tile, std::uint32_t gid, Vec size, TiledFiles& files);
+std::vector<ObjectShape> tile_figures(const Tile& tile, std::uint32_t gid, Vec size, TiledFiles& files);
 
 }  // namespace restep

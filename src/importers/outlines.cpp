@@ -24,7 +24,7 @@ bool runs_straight(Vec before, Vec point, Vec after) {
 }
 
 // Uses up the edges that lead on from `edge`. Where two solids meet at a corner, it keeps to its own.
-Outline follow(std::set<ExposedEdge>& edges, ExposedEdge edge) {
+TileOutline follow(std::set<ExposedEdge>& edges, ExposedEdge edge) {
   const Spot start = edge.from;
   Points points{point_at(start)};
   while (true) {
@@ -91,7 +91,7 @@ std::vector<ExposedEdge> OutlineMerger::exposed_edges() const {
   return edges;
 }
 
-std::vector<Outline> OutlineMerger::outlines(bool tops_only) const {
+std::vector<TileOutline> OutlineMerger::outlines(bool tops_only) const {
   std::set<Edge> edges;
   std::set<std::pair<int, Spot>> ends;
   for (const Edge& edge : exposed_edges()) {
@@ -103,7 +103,7 @@ std::vector<Outline> OutlineMerger::outlines(bool tops_only) const {
   std::vector<Edge> starts;
   std::ranges::copy_if(edges, std::back_inserter(starts),
                        [&](const Edge& edge) { return !ends.contains({edge.surface, edge.from}); });
-  std::vector<Outline> result;
+  std::vector<TileOutline> result;
   for (const Edge& edge : starts) {
     if (edges.contains(edge)) result.push_back(follow(edges, edge));
   }

@@ -8,7 +8,7 @@
 
 namespace restep {
 
-struct Outline {
+struct TileOutline {
   Points points;  // Clockwise on a screen around what is solid. A loop ends on its first point.
   int surface;
 };
@@ -22,7 +22,7 @@ class OutlineMerger {
 
   void add(const Points& polygon, int surface);
   // With `tops_only`, just the edges that face up a screen.
-  std::vector<Outline> outlines(bool tops_only) const;
+  std::vector<TileOutline> outlines(bool tops_only) const;
 
   using Spot = std::array<std::int64_t, 2>;  // In ten-thousandths, so that equal points compare equal.
   struct Edge {

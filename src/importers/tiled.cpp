@@ -190,7 +190,7 @@ void TiledMap::add_colliders(Node& body, std::vector<Node> colliders, const Tile
   }
 }
 
-void TiledMap::add_figure(Node& body, Figure figure, const Affine& place, const TiledProperties& properties) {
+void TiledMap::add_figure(Node& body, ObjectShape figure, const Affine& place, const TiledProperties& properties) {
   spend(figure.points.size() + 1, body.at);
   figure.place = place * figure.place;
   add_colliders(body, figure.colliders(maker(figure.at, body)), properties.with(figure.properties));

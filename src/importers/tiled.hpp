@@ -39,7 +39,7 @@ struct TiledMap {
   ColliderMaker maker(const Location& at, const Node& body);
   void add_colliders(Node& body, std::vector<Node> colliders, const TiledProperties& properties);
   // `properties` are overridden by the figure's own.
-  void add_figure(Node& body, Figure figure, const Affine& place, const TiledProperties& properties);
+  void add_figure(Node& body, ObjectShape figure, const Affine& place, const TiledProperties& properties);
   void add_body(Node body, NameWish wish);
   // Tiled keeps the gids of tiles that were deleted, so one in the scenery is only a warning.
   void report_lost_tile(const Location& at, bool solid, const std::string& message);

@@ -6,12 +6,12 @@ namespace {
 
 // An object's shapes, from its position and before its rotation.
 struct ObjectShapes {
-  std::vector<Figure> figures;
+  std::vector<ObjectShape> figures;
   Vec center;  // Where its body's origin goes.
 };
 
 ObjectShapes plain_object_shapes(const TiledObject& object) {
-  const std::optional<Figure> figure = figure_of(object);
+  const std::optional<ObjectShape> figure = figure_of(object);
   if (!figure) return {};
   return {.figures = {*figure}, .center = figure->place(figure->size / 2)};
 }
@@ -21,9 +21,9 @@ ObjectShapes tile_object_shapes(TiledMap& map, const TiledObject& object, const 
                  object.number("height") != 0 ? object.number("height") : tile.size.y};
   const Affine corner{.origin = {-size.x * tile.set->alignment.x, -size.y * tile.set->alignment.y}};
   map.spend(tile.shapes.size(), object.at());
-  std::vector<Figure> figures = tile_figures(tile, object.gid, size, map.files);
+  std::vector<ObjectShape> figures = tile_figures(tile, object.gid, size, map.files);
   if (tile.shapes.empty()) figures = {{.size = tile.size, .place = image_to_box(tile, 0, size), .at = object.at()}};
-  for (Figure& figure : figures) figure.place = corner * figure.place;
+  for (ObjectShape& figure : figures) figure.place = corner * figure.place;
   return {.figures = std::move(figures), .center = corner(size / 2)};
 }
 
@@ -49,7 +49,7 @@ bool add_object(TiledMap& map, const TiledLayer& layer, const TiledObject& objec
   Node body = map.new_body(object.at(), layer, properties, class_name);
   if (const Vec position = rounded(pose(shapes.center)); position != Vec{}) put(body, "position", vec_node(position));
   if (degrees != 0) put(body, "angle", degrees_node(degrees));
-  for (const Figure& figure : shapes.figures) map.add_figure(body, figure, {.origin = -shapes.center}, properties);
+  for (const ObjectShape& figure : shapes.figures) map.add_figure(body, figure, {.origin = -shapes.center}, properties);
   map.add_body(std::move(body), name_for(object, class_name));
   return !shapes.figures.empty();
 }

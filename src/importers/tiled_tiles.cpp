@@ -10,7 +10,7 @@ constexpr std::size_t cost_of_a_stamp = 10;
 
 // One shape of a tile, from its cell's top left.
 struct TilePiece {
-  Figure figure;
+  ObjectShape figure;
   Points outline;  // Empty unless it can merge with its neighbours.
   int surface = 0;
 };
@@ -101,19 +101,20 @@ class TileLayerReader {
     }
     if (stamp.reason.empty()) return stamp;
     stamp.properties = layer_.properties.with(stamp.tile->properties);
-    for (Figure& figure : figures_in_cell(*stamp.tile, gid)) stamp.pieces.push_back(piece_of(std::move(figure), stamp));
+    for (ObjectShape& figure : figures_in_cell(*stamp.tile, gid))
+      stamp.pieces.push_back(piece_of(std::move(figure), stamp));
     if (!stamp.pieces.empty()) tally_.reasons.insert(stamp.reason);
     stamp.fills_cell = stamp.pieces.size() == 1 && is_whole_cell(stamp.pieces[0].outline);
     return stamp;
   }
 
   // A tile of another size than the grid's stands on its cell's bottom left corner.
-  std::vector<Figure> figures_in_cell(const Tile& tile, std::uint32_t gid) {
+  std::vector<ObjectShape> figures_in_cell(const Tile& tile, std::uint32_t gid) {
     if (tile.shapes.empty()) return {{.size = map_.cell, .at = at_}};
     Vec size = tile.set->fits_grid ? map_.cell : tile.size;
     if ((gid & gid_bit::diagonal) != 0) std::swap(size.x, size.y);
-    std::vector<Figure> figures = tile_figures(tile, gid, size, map_.files);
-    for (Figure& figure : figures) figure.place.origin.y += map_.cell.y - size.y;
+    std::vector<ObjectShape> figures = tile_figures(tile, gid, size, map_.files);
+    for (ObjectShape& figure : figures) figure.place.origin.y += map_.cell.y - size.y;
     return figures;
   }
 
@@ -122,12 +123,12 @@ class TileLayerReader {
     return outline.size() == 4 && std::ranges::is_permutation(outline, corners);
   }
 
-  TilePiece piece_of(Figure figure, const Stamp& stamp) {
+  TilePiece piece_of(ObjectShape figure, const Stamp& stamp) {
     map_.spend(figure.points.size(), at_);
     TilePiece piece{.figure = std::move(figure)};
     if (stamp.properties.body_type() == "dynamic") return piece;
     piece.surface = surface_for(stamp, stamp.properties.with(piece.figure.properties));
-    if (piece.figure.kind != Figure::Kind::box && piece.figure.kind != Figure::Kind::polygon) return piece;
+    if (piece.figure.kind != ObjectShape::Kind::box && piece.figure.kind != ObjectShape::Kind::polygon) return piece;
     piece.outline = piece.figure.outline();
     for (Vec& point : piece.outline)
       point = {snapped_to_border(point.x, map_.cell.x), snapped_to_border(point.y, map_.cell.y)};
@@ -226,7 +227,7 @@ class TileLayerReader {
     for (const TileSurface& first : surfaces_) {
       if (!done.insert(first.merger).second) continue;
       // A body on its way up through a one-way tile mustn't land on the tile's underside.
-      for (const Outline& outline : first.merger->outlines(first.one_way)) {
+      for (const TileOutline& outline : first.merger->outlines(first.one_way)) {
         const TileSurface& surface = surfaces_[static_cast<std::size_t>(outline.surface)];
         Node& body = bodies_[surface.body].node;
         map_.add_colliders(body, map_.maker(at_, body).line(outline.points, false), surface.properties);

@@ -14,7 +14,7 @@ struct Stock {
 
   Moments moments_of(const Fragment& fragment) const {
     Moments moments;
-    for (const Shard& shard : fragment) moments.add(polygon_moments(shard.points), weights[shard.source]);
+    for (const Splinter& splinter : fragment) moments.add(polygon_moments(splinter.points), weights[splinter.source]);
     return moments;
   }
 };
@@ -47,11 +47,11 @@ std::vector<Collider> colliders_for(const Fragment& fragment, const Stock& stock
     collider.offset = {};
     collider.offset_angle = 0;
   };
-  for (const Shard& shard : fragment) {
-    Points points = shard.points;
+  for (const Splinter& splinter : fragment) {
+    Points points = splinter.points;
     for (Vec& point : points) point -= center;
     if (decompose(points).problem == nullptr)
-      add(shard.source, {.type = ShapeType::polygon, .points = std::move(points)});
+      add(splinter.source, {.type = ShapeType::polygon, .points = std::move(points)});
   }
   if (colliders.empty()) add(fragment[0].source, {.type = ShapeType::circle, .radius = limit::extent / 2});
   return colliders;
