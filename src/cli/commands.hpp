@@ -13,13 +13,14 @@ Command review_command();
 Command accept_command();
 Command merge_command();
 Command diff_command();
+Command import_command();
 Command replay_server_command();
 
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),    resume_command(), show_command(),  validate_command(), test_command(),
-      review_command(), accept_command(), merge_command(), diff_command(),     replay_server_command(),
+      run_command(),    resume_command(), show_command(), validate_command(), test_command(),          review_command(),
+      accept_command(), merge_command(),  diff_command(), import_command(),   replay_server_command(),
   };
 }
 

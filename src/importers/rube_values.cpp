@@ -9,19 +9,20 @@ namespace restep {
 
 namespace {
 
-float float_from_hex(const Node& value) {
+// Eight hex digits are a float's bits, as in "3F800000".
+double number_or_hex(const Node& value) {
+  if (value.is_number()) return value.number;
   const std::string_view text = trim(value.text);
   std::uint32_t pattern = 0;
-  if (text.size() != 8 || std::from_chars(text.begin(), text.end(), pattern, 16).ptr != text.end())
-    refuse(value.at, "a number is needed here, or a float's 8 hex digits as in \"3F800000\", not {}", shown(value));
-  return std::bit_cast<float>(pattern);
+  const bool is_hex = text.size() == 8 && std::from_chars(text.begin(), text.end(), pattern, 16).ptr == text.end();
+  return is_hex ? std::bit_cast<float>(pattern) : number_in(value);
 }
 
 }  // namespace
 
 double rube_float(const Node& value, double otherwise) {
   if (value.is_null()) return otherwise;
-  const double number = value.is_number() ? value.number : float_from_hex(value);
+  const double number = number_or_hex(value);
   // Files spell "no limit" as the largest float, which their rounded digits can overshoot.
   constexpr double largest = std::numeric_limits<float>::max();
   if (!(std::abs(number) <= largest * 1.00001)) refuse(value.at, "this number isn't finite as a float");
@@ -30,7 +31,7 @@ double rube_float(const Node& value, double otherwise) {
 
 Vec rube_vec(const Node& value) {
   if (value.is_table()) return {rube_float(value["x"]), rube_float(value["y"])};
-  if (value.is_null() || (value.is_number() && value.number == 0)) return {};
+  if (value.is_null() || (value.is_number() && value.number == 0) || value.text == "0") return {};
   refuse(value.at, R"(`{}` must be 0 or a vector, as in {{"x": 1, "y": 2}}, not {})", value.key, shown(value));
 }
 

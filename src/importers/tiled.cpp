@@ -216,7 +216,7 @@ void TiledMap::report_lost_tile(const Location& at, bool solid, const std::strin
 }
 
 void TiledMap::spend(std::size_t points, const Location& at) {
-  constexpr std::size_t most = 5 * limit::things;
+  constexpr std::size_t most = 2 * limit::things;
   if ((spent += points) > most)
     refuse(at, "this map's shapes have more than the limit of {} points; choose fewer layers", most);
 }

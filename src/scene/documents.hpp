@@ -16,11 +16,12 @@ class Documents {
 
   // `path` is ignored for a recipe, whose first file is the scene.
   Node read(const std::string& path);
+  // An OpenFile.
+  const SourceFile& open(const SourceFile& from, const std::string& path, const Location& at);
   // A further file of a recipe.
   const SourceFile& stored_file(const std::string& name, const Location& at);
 
  private:
-  const SourceFile& open(const SourceFile& from, const std::string& path, const Location& at);
   const SourceFile& keep(SourceFile file, const Location& at);
   void gather(const SourceFile& file, Node& root);
   void add_includes(const Node& include, const SourceFile& file, Node& root);
