@@ -1,0 +1,16 @@
+add_library(faulty_engine MODULE ../faults/faulty_engine.cpp)
+target_link_libraries(faulty_engine PRIVATE box2d::box2d ${CMAKE_DL_LIBS})
+set_target_properties(faulty_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The system's Python, since that is where the distribution's NumPy and pandas are.
+find_program(RESTEP_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
+foreach(file ${test_files})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME ${name} COMMAND ${RESTEP_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT RESTEP=$<TARGET_FILE:restep>)
+endforeach()
+
+add_test(NAME gallery COMMAND restep test scenes --check default,rollback WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME viewer COMMAND npm test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(gallery viewer PROPERTIES ENVIRONMENT "RESTEP=$<TARGET_FILE:restep>;CI=1")

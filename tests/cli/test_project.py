@@ -1,0 +1,73 @@
+"""The repository keeps its own rules, and its documents run."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from conftest import RESTEP, ROOT, Project
+
+SOURCES = sorted((ROOT / "src").rglob("*.[ch]pp"))
+DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+# Each folder may also include what these may.
+INCLUDES = {
+    "base": [],
+    "model": ["base"],
+    "geometry": ["base"],
+    "expr": ["base"],
+    "scene": ["model", "geometry", "expr"],
+    "trace": ["model", "geometry"],
+    "results": ["trace"],
+    "engine": ["scene"],
+    "sim": ["engine", "results"],
+    "check": ["sim"],
+    "measure": ["sim"],
+    "importers": ["scene"],
+    "report": ["results"],
+    "cli": ["check", "measure", "importers", "report"],
+}
+
+
+def reachable(folder: str) -> set[str]:
+    return {folder}.union(*map(reachable, INCLUDES[folder]))
+
+
+def test_folders_include_only_what_they_may() -> None:
+    for source in SOURCES:
+        folder = source.relative_to(ROOT / "src").parts[0]
+        text = source.read_text()
+        assert set(re.findall(r'#include "(\w+)/', text)) <= reachable(folder), source
+        if folder != "engine":
+            assert not re.search(r'#include (<box2d|"engine/(?!world\.hpp))', text), source
+        if source.suffix == ".hpp":
+            assert not re.search(r"#include <(toml\+\+|nlohmann|CLI|pugixml|fmt/(?!core))", text), source
+
+
+def test_no_two_types_share_a_name() -> None:
+    """The linker would take them for one."""
+    headers = "".join(source.read_text() for source in SOURCES if source.suffix == ".hpp")
+    names = Counter(re.findall(r"^(?:struct|class|enum class) (\w+)[^;\n]*\{", headers, re.MULTILINE))
+    assert names and [name for name, count in names.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("document", DOCUMENTS, ids=lambda path: path.name)
+def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project, document: Path) -> None:
+    """A `toml` block that starts with `# NAME` is written to that file, or with `# NAME, continued` added to it."""
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", document.read_text()):
+        assert (document.parent / target).exists(), target
+    for folder in ("scenes", "golden"):
+        shutil.copytree(ROOT / folder, project.path / folder)
+    project.write("dev", '#!/bin/sh\nshift\nexec restep "$@"\n').chmod(0o755)  # `./dev run`, without the build.
+    environment = project.environment({"PATH": f"{RESTEP.parent}:/usr/bin:{os.environ['PATH']}"})
+    for language, text in re.findall(r"^```(sh|toml|python)\n(.*?)^```", document.read_text(), re.MULTILINE | re.DOTALL):
+        if language != "toml":
+            command = ["bash", "-e", "-o", "pipefail", "-c", text] if language == "sh" else ["python3", "-c", text]
+            done = subprocess.run(command, cwd=project.path, env=environment, capture_output=True, text=True, check=False)
+            assert done.returncode == 0, text + done.stdout + done.stderr
+        elif named := re.match(r"# (\S+\.toml)(, continued)?\n", text):
+            before = (project.path / named[1]).read_text() if named[2] else ""
+            project.write(named[1], before + text)

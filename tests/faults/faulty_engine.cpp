@@ -1,0 +1,56 @@
+// Preloaded into restep, this makes Box2D misbehave as RESTEP_FAULT says, so that tests see each check fail with no
+// hook in the product.
+#include <box2d/box2d.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <new>
+#include <string_view>
+
+namespace {
+
+const b2World* newest = nullptr;
+int steps_of_newest = 0;
+
+template <class Function>
+Function* original(const char* symbol) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, symbol));
+}
+
+// As if a snapshot had left the contacts' impulses out. A world that starts at frame 0 has none yet.
+void forget_impulses(b2World& world) {
+  for (b2Contact* contact = world.GetContactList(); contact != nullptr; contact = contact->GetNext()) {
+    for (b2ManifoldPoint& point : contact->GetManifold()->points) point.normalImpulse = point.tangentImpulse = 0;
+  }
+}
+
+void misbehave(b2World& world, std::string_view fault) {
+  if (fault == "noise")
+    world.GetBodyList()->ApplyLinearImpulseToCenter({1e-4F * static_cast<float>(getpid() % 1000), 0}, true);
+  if (fault == "drift") world.GetBodyList()->ApplyLinearImpulseToCenter({1e-3F, 0}, true);
+  if (fault == "crash") std::raise(SIGABRT);
+  if (fault == "hang") pause();
+  if (fault == "memory") throw std::bad_alloc();
+  if (fault == "assert") b2PolygonShape().Set(nullptr, 0);
+}
+
+}  // namespace
+
+extern "C" void construct_world(b2World* world, const b2Vec2& gravity) asm("_ZN7b2WorldC1ERK6b2Vec2");
+extern "C" void construct_world(b2World* world, const b2Vec2& gravity) {
+  original<void(b2World*, const b2Vec2&)>("_ZN7b2WorldC1ERK6b2Vec2")(world, gravity);
+  newest = world;
+  steps_of_newest = 0;
+}
+
+void b2World::Step(float timeStep, int32 velocityIterations, int32 positionIterations) {
+  const char* fault = std::getenv("RESTEP_FAULT");
+  const int step = this == newest ? ++steps_of_newest : 0;
+  if (fault != nullptr && std::string_view(fault) == "forget" && step == 1) forget_impulses(*this);
+  // Past the end of the arithmetic's fingerprint, and of a short scene beside the faulty one.
+  if (fault != nullptr && step == 20) misbehave(*this, fault);
+  original<void(b2World*, float, int32, int32)>("_ZN7b2World4StepEfii")(this, timeStep, velocityIterations,
+                                                                        positionIterations);
+}
