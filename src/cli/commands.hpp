@@ -6,6 +6,8 @@ namespace restep {
 
 Command run_command();
 Command resume_command();
+Command batch_command();
+Command export_command();
 Command show_command();
 Command validate_command();
 Command test_command();
@@ -19,8 +21,9 @@ Command replay_server_command();
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),    resume_command(), show_command(), validate_command(), test_command(),          review_command(),
-      accept_command(), merge_command(),  diff_command(), import_command(),   replay_server_command(),
+      run_command(),      resume_command(), batch_command(),         export_command(), show_command(),
+      validate_command(), test_command(),   review_command(),        accept_command(), merge_command(),
+      diff_command(),     import_command(), replay_server_command(),
   };
 }
 

@@ -162,11 +162,12 @@ class UnmatchedPatterns {
 class AllOutputs : public FrameSink {
  public:
   AllOutputs(const OutputOptions& options, const RunInfo& info) : unmatched_(options.bodies, info.kept_bodies) {
-    for (const std::string& path : options.trajectories) sinks_.push_back(open_trajectory(path, options, info));
-    if (!options.events.empty())
-      sinks_.push_back(open_event_table(options.events, table_style(options.events, options), options, info));
-    if (!options.probes.empty())
-      sinks_.push_back(open_probe_table(options.probes, table_style(options.probes, options), options, info));
+    for (const std::string& path : options.trajectories)
+      sinks_.emplace_back(path, open_trajectory(path, options, info));
+    if (const std::string& path = options.events; !path.empty())
+      sinks_.emplace_back(path, open_event_table(path, table_style(path, options), options, info));
+    if (const std::string& path = options.probes; !path.empty())
+      sinks_.emplace_back(path, open_probe_table(path, table_style(path, options), options, info));
   }
 
   void add(const Frame& frame, const Roster& roster) override {
@@ -185,12 +186,15 @@ class AllOutputs : public FrameSink {
   void for_each_sink(const Step& step) {
     for (auto sink = sinks_.begin(); sink != sinks_.end();) {
       try {
-        step(**sink);
+        step(*sink->second);
         ++sink;
       } catch (const ClosedPipe&) {
         sink = sinks_.erase(sink);
         if (sinks_.empty()) throw;
-      } catch (...) {
+      } catch (Error& error) {
+        // A temporary file's failure doesn't know what the file was for.
+        Diagnostic& first = error.diagnostics.front();
+        if (error.exit == Exit::broke && first.message.find(sink->first) == std::string::npos) first.path = sink->first;
         sinks_.erase(sink);
         throw;
       }
@@ -198,7 +202,7 @@ class AllOutputs : public FrameSink {
   }
 
   UnmatchedPatterns unmatched_;
-  std::vector<std::unique_ptr<FrameSink>> sinks_;
+  std::vector<std::pair<std::string, std::unique_ptr<FrameSink>>> sinks_;  // With their paths.
 };
 
 }  // namespace

@@ -1,0 +1,70 @@
+// What outputs.py measures the program against.
+//   printf TRACE FILE   writes the trace's CSV with a plain printf loop, and prints the loop's processor seconds
+//   fork SCENE COUNT    for each seed forks, loads the scene and runs it, and writes nothing
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <ctime>
+
+#include "importers/level.hpp"
+#include "scene/load.hpp"
+#include "sim/simulation.hpp"
+#include "trace/trace_reader.hpp"
+
+namespace restep {
+
+namespace {
+
+int print_rows(const std::string& path, const std::string& output) {
+  TraceReader trace(path);
+  std::FILE* file = std::fopen(output.c_str(), "w");
+  if (file == nullptr) return 1;
+  std::clock_t spent = 0;
+  while (const Frame* frame = trace.next()) {
+    const std::clock_t start = std::clock();
+    for (std::size_t i = 0; i < frame->ids.size(); ++i) {
+      const Figure& figure = trace.roster()[frame->ids[i]];
+      if (figure.motion == Motion::fixed) continue;
+      const auto& v = frame->states[i].values;
+      std::fprintf(file, "%d,%.9g,%s,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%d\n", static_cast<int>(frame->number),
+                   trace.info().time_of(frame->number), figure.name.c_str(), v[0], v[1], v[2], v[3], v[4], v[5],
+                   static_cast<int>(v[6]));
+    }
+    spent += std::clock() - start;
+  }
+  std::printf("%f\n", static_cast<double>(spent) / CLOCKS_PER_SEC);
+  return std::fclose(file);
+}
+
+int fork_and_run(const std::string& path, int count) {
+  const Recipe recipe = load_scene(path, {}, read_level)->recipe;
+  for (int seed = 1; seed <= count; ++seed) {
+    if (fork() == 0) {
+      Simulation simulation(
+          load_scene({.files = recipe.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
+      while (!simulation.at_end()) simulation.advance();
+      _exit(0);
+    }
+    int status = 1;
+    if (wait(&status) < 0 || status != 0) return 1;
+  }
+  return 0;
+}
+
+}  // namespace
+
+}  // namespace restep
+
+int main(int count, char** words) {
+  const restep::Strings arguments(words + 1, words + count);
+  if (arguments.size() != 3) return 2;
+  try {
+    if (arguments[0] == "printf") return restep::print_rows(arguments[1], arguments[2]);
+    return restep::fork_and_run(arguments[1], std::stoi(arguments[2]));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,121 @@
+"""What the outputs cost, as ratios of processor time and of memory within one run.
+
+Needs a build with -DRESTEP_BENCH=ON, and GNU time. RESTEP names the program (default: build/restep).
+"""
+
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+RESTEP = Path(os.environ.get("RESTEP", "build/restep")).resolve()
+BASELINE = RESTEP.with_name("bench_outputs")
+ROUNDS = 3
+SEEDS = 10_000
+
+PILE = """
+frames = 300
+body = [
+  { type = "static", shape = "polyline", points = [[-22, 40], [-22, 0], [22, 0], [22, 40]] },
+  { repeat = [40, 25], position = ["i - 20 + random(0, 0.3)", "1 + j"], angle = "random(0, 1)", shape = "box", size = [0.6, 0.6] },
+]
+"""
+# Every value changes in every frame, at little cost to the engine.
+SPINNERS = """
+world.gravity = [0, 0]
+solver.sleep = false
+body = [{ repeat = 100, position = ["3 * i", 0], velocity = [0, "random(0.1, 1)"], angular_velocity = 1, shape = "circle", radius = 1 }]
+"""
+THROW = """
+frames = "2s"
+params.speed = "random(3, 6)"
+body = [
+  { type = "static", shape = "plane" },
+  { name = "ball", position = [0, 2], velocity = ["speed", 0], shape = "circle", radius = 0.25, restitution = 0.6 },
+]
+"""
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def seconds(*command: str | Path) -> float:
+    """Processor time, the kernel's and all children's included."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    output_of(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def medians(first: Callable[[], float], second: Callable[[], float]) -> tuple[float, float]:
+    """Interleaved, so that a busy spell slows both."""
+    pairs = [(first(), second()) for _ in range(ROUNDS)]
+    return statistics.median(a for a, _ in pairs), statistics.median(b for _, b in pairs)
+
+
+def peak_mebibytes(*command: str | Path) -> float:
+    # A child of this script would start from Python's own peak.
+    output_of("time", "--format=%M", "--output=peak.txt", *command)
+    return int(Path("peak.txt").read_text()) / 1024
+
+
+def report(met: bool, text: str) -> bool:
+    print(f"{'ok  ' if met else 'MISS'}  {text}", flush=True)
+    return met
+
+
+def trace_cost() -> bool:
+    plain, traced = medians(
+        lambda: seconds(RESTEP, "run", "pile.toml"), lambda: seconds(RESTEP, "run", "pile.toml", "-o", "pile.trace")
+    )
+    extra = traced / plain - 1
+    return report(extra <= 0.1, f"a trace adds {extra:.1%} to a pile's {plain:.2f} s (at most 10%)")
+
+
+def csv_rate() -> bool:
+    """Ours includes starting the program and decoding the trace; the loop's includes neither."""
+    ours, loop = medians(
+        lambda: seconds(RESTEP, "export", "pile.trace", "-o", "pile.csv"),
+        lambda: float(output_of(BASELINE, "printf", "pile.trace", "printf.csv")),
+    )
+    rows = Path("pile.csv").read_bytes().count(b"\n") / 1e6
+    text = f"CSV at {rows / ours:.2f} M rows/s is {loop / ours:.2f} times printf's {rows / loop:.2f} M (2.5 or more)"
+    return report(loop / ours >= 2.5, text)
+
+
+def memory_growth(ending: str) -> bool:
+    short, long = (
+        peak_mebibytes(RESTEP, "run", "spinners.toml", "--frames", frames, "-o", f"spinners.{ending}")
+        for frames in ("2000", "20000")
+    )
+    return report(long <= 1.1 * short, f".{ending}: {short:.1f} MiB, and {long:.1f} MiB for ten times the frames")
+
+
+def batch_cost() -> bool:
+    def batch() -> float:
+        shutil.rmtree("out", ignore_errors=True)
+        return seconds(RESTEP, "batch", "throw.toml", "--seeds", f"1..{SEEDS}", "-j", "1", "-o", "out/{seed}.npz")
+
+    ours, forked = medians(batch, lambda: seconds(BASELINE, "fork", "throw.toml", str(SEEDS)))
+    each = 1000 / SEEDS
+    text = f"batch at {ours * each:.2f} ms a seed is {ours / forked:.2f} times a bare fork and run (under 2)"
+    return report(ours < 2 * forked, text)
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name, text in {"pile": PILE, "spinners": SPINNERS, "throw": THROW}.items():
+            Path(f"{name}.toml").write_text(text)
+        results = [trace_cost(), csv_rate(), *map(memory_growth, ["csv", "jsonl", "npz", "trace"]), batch_cost()]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

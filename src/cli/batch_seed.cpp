@@ -1,0 +1,55 @@
+#include "cli/batch_seed.hpp"
+
+#include "importers/level.hpp"
+#include "scene/load.hpp"
+#include "sim/simulation_source.hpp"
+
+namespace restep {
+
+namespace {
+
+void set_outcome(SeedResult& result, Exit exit, const Diagnostic& reason) {
+  result.exit = exit;
+  result.row.status = exit == Exit::failed ? SeedStatus::fail : SeedStatus::error;
+  const std::string text = to_text(reason);
+  result.row.message = reason.path.empty() ? reason.message : text.substr(0, text.find('\n'));
+  result.row.message = replace_all(result.row.message, "\n", " ");
+}
+
+}  // namespace
+
+std::string seed_override(std::int64_t seed) { return fmt::format("seed={}", seed); }
+
+OutputOptions outputs_of_seed(OutputOptions outputs, std::int64_t seed) {
+  const auto fill = [&](std::string& path) { path = replace_all(path, seed_placeholder, std::to_string(seed)); };
+  std::ranges::for_each(outputs.trajectories, fill);
+  fill(outputs.events);
+  fill(outputs.probes);
+  return outputs;
+}
+
+SeedResult run_seed(Recipe recipe, const OutputOptions& outputs, std::int64_t seed) {
+  SeedResult result{.row = {.status = SeedStatus::ok}, .exit = Exit::ok};
+  bool writing = false;
+  try {
+    recipe.overrides.push_back(seed_override(seed));
+    const ScenePtr scene = load_scene(recipe, read_level);
+    for (const auto& param : scene->params) result.row.params.push_back(shortest(param.second));
+    Simulation simulation(scene);
+    SimulationSource source(simulation);
+    const OutputOptions own = outputs_of_seed(outputs, seed);
+    writing = true;
+    pour(source, *open_outputs(own, source.info()));
+    result.row.file = own.paths().front();
+    result.row.digest = hex(source.end().digest);
+    const Judgement judgement = simulation.judgement();
+    if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front());
+    if (source.failure) set_outcome(result, source.failure->exit, source.failure->diagnostics.front());
+  } catch (const Error& error) {
+    set_outcome(result, error.exit, error.diagnostics.front());
+    result.outputs_failed = writing;
+  }
+  return result;
+}
+
+}  // namespace restep

@@ -1,0 +1,108 @@
+"""`batch`: a run for each seed, and the manifest."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import Project
+
+THROW = """
+frames = 30
+params = { speed = "random(1, 50)", size = 0.5, start = 0 }
+body = [{ name = "ball", position = ["start", 0], velocity = ["speed", 0], shape = "circle", radius = "size" }]
+"""
+
+
+@pytest.fixture(autouse=True)
+def scene(project: Project) -> None:
+    project.write("throw.toml", THROW)
+
+
+def batch(project: Project, seeds: str, *options: str, code: int = 0) -> str:
+    result = project.run("batch", "throw.toml", "--seeds", seeds, "-o", "out/{seed}.npz", *options, code=code)
+    return result.out + result.err
+
+
+def manifest(project: Project, name: str = "out/manifest.csv") -> pd.DataFrame:
+    return pd.read_csv(project.path / name, dtype={"digest": str}, float_precision="round_trip")
+
+
+def test_each_seed_is_what_run_gives(project: Project) -> None:
+    batch(project, "3..6", "-j", "3")
+    rows = manifest(project)
+    assert list(rows.columns[:5]) == ["seed", "status", "digest", "file", "speed"]
+    assert (list(rows.seed), set(rows.status), rows.speed.nunique()) == ([3, 4, 5, 6], {"ok"}, 4)
+    for row in rows.itertuples():
+        summary = project.run("run", "throw.toml", "--set", f"seed={row.seed}", "-o", "one.npz", "--json", "-").out
+        assert json.loads(summary)["digest"] == row.digest
+        assert (project.path / row.file).read_bytes() == (project.path / "one.npz").read_bytes()
+        assert np.load(project.path / row.file)["params"][0] == row.speed
+    batch(project, "3..6", "-j", "1", "--manifest", "serial.csv")
+    assert (project.path / "serial.csv").read_text() == (project.path / "out/manifest.csv").read_text()
+
+
+def test_a_second_run_does_only_what_is_missing(project: Project) -> None:
+    batch(project, "1..4")
+    before = (project.path / "out/manifest.csv").read_text()
+    project.write("out/1.npz", "untouched")
+    (project.path / "out/2.npz").unlink()
+    assert "5 seeds (3 done before)" in batch(project, "1..5")
+    assert (project.path / "out/1.npz").read_text() == "untouched"
+    assert (project.path / "out/2.npz").exists()
+    assert (project.path / "out/manifest.csv").read_text().startswith(before)
+    assert "(0 done before)" in batch(project, "1..5", "--every", "2")
+    project.write("throw.toml", THROW.replace("0.5", "0.6"))
+    assert "(0 done before)" in batch(project, "1..5", "--every", "2")
+
+
+def test_shards_share_out_the_seeds(project: Project) -> None:
+    for shard in (1, 2):
+        batch(project, "1..5", "--shard", f"{shard}/2")
+    assert [list(manifest(project, f"out/manifest-{shard}-of-2.csv").seed) for shard in (1, 2)] == [[1, 3, 5], [2, 4]]
+
+
+@pytest.mark.parametrize(
+    ("options", "expectation", "status", "code"),
+    [
+        (["--set", "params.start=9987"], "", "error", 3),
+        (["--set", 'params.size="speed > 26 ? -1 : 1"'], "", "error", 2),
+        ([], 'expect = [{ that = "ball.vx < 26" }]', "fail", 1),
+    ],
+)
+def test_a_bad_seed_is_one_row(project: Project, options: list[str], expectation: str, status: str, code: int) -> None:
+    batch(project, "1..12", "--manifest", "sound.csv")
+    fast = manifest(project, "sound.csv").speed > 26
+    assert 0 < fast.sum() < 12
+    project.write("throw.toml", THROW + expectation)
+    for _ in range(2):
+        assert f"{12 - fast.sum()} ok" in batch(project, "1..12", *options, code=code)
+        rows = manifest(project)
+        assert list(rows.status) == [status if bad else "ok" for bad in fast]
+        assert list(rows.message.notna()) == list(fast)
+
+
+def test_an_unwritable_output_stops_the_batch(project: Project) -> None:
+    project.write("out", "a file")
+    assert "can't write out/1.npz" in batch(project, "1..50", "-j", "1", "--manifest", "rows.csv", code=3)
+    assert manifest(project, "rows.csv").empty
+
+
+@pytest.mark.parametrize(
+    ("seeds", "options", "words"),
+    [
+        ("5..1", [], "is empty"),
+        ("1-5", [], "A..B"),
+        ("0..1000000", [], "limit"),
+        ("1..2", ["--events", "events.csv"], "put {seed} in its name"),
+        ("1..2", ["--set", "seed=4"], "--seeds sets the seed"),
+        ("1..2", ["--set", "params.size=-1"], "radius"),
+        ("1..2", ["--manifest", "throw.toml"], "overwrite an input"),
+        ("1..2", ["--manifest", "notes.csv"], "isn't a manifest"),
+        ("1..2", ["--bodies", "bal"], "did you mean `ball`"),
+    ],
+)
+def test_a_wrong_call_writes_no_run(project: Project, seeds: str, options: list[str], words: str) -> None:
+    project.write("notes.csv", "my,notes\n")
+    assert words in batch(project, seeds, *options, code=2)
+    assert not list(project.path.glob("out/*.npz"))
