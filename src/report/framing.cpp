@@ -76,7 +76,7 @@ Bounds frame_the_action(const Recording& recording) {
     } else {
       action.low.y = std::max(action.low.y, level.low.y - fall);
     }
-    action.add(common_part(extents.scenery, action.grown(longer_side(action) * 0.6)));
+    action.add(common_part(extents.scenery, action.grown(longer_side(action) / 5)));
   }
   if (action.empty()) action = extents.scenery;
   if (action.empty()) action.add(Vec{}, 5 * run.info().units_per_meter);

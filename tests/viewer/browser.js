@@ -88,7 +88,7 @@ export async function patchOf(page, colour) {
     const { data } = copy.getImageData(0, 0, stage.width, stage.height);
     let [pixels, x, y] = [0, 0, 0];
     for (let i = 0; i < data.length / 4; ++i) {
-      if (data[4 * i + 3] < 64 || wanted.some((value, channel) => Math.abs(data[4 * i + channel] - value) > 6))
+      if (data[4 * i + 3] < 48 || wanted.some((value, channel) => Math.abs(data[4 * i + channel] - value) > 6))
         continue;
       [pixels, x, y] = [pixels + 1, x + (i % stage.width), y + Math.floor(i / stage.width)];
     }

@@ -69,12 +69,12 @@ test("kinds of body, contacts and rays have their own colours", () =>
   bench.visit("run.html#frame=180", async (page) => {
     const shows = async (colour) => (await patchOf(page, colour)).pixels > 0;
     for (const colour of ["asleep", "static", "kinematic", "sensor", "query"]) assert.ok(await shows(colour), colour);
-    assert.ok(!(await shows("awake")) && !(await shows("alert")));
+    assert.ok(!(await shows("awake")) && !(await shows("contact")));
     await page.uncheck("#show-queries");
     assert.ok(!(await shows("query")));
     await page.selectOption("#event-type", "contact_begin");
     await page.click("#event-rows button");
-    assert.ok(await shows("alert"));
+    assert.ok(await shows("contact"));
   }));
 
 test("the event list filters and seeks, and names stay text", () =>
@@ -100,7 +100,7 @@ test("a diff opens at the first difference, with a ghost and the error", () => {
   return bench.visit("diff.html", async (page) => {
     const error = '[data-plot="Largest position error"] output';
     assert.equal(await textOf(page, "#frame"), "43");
-    assert.match(await textOf(page, "#difference"), /First difference at frame 43 ball\.x is [\d.]+, expected 0/);
+    assert.match(await textOf(page, "#difference"), /First difference at frame 43 ball\.vx is [\d.]+, expected 0/);
     assert.equal(await page.inputValue("#body-name"), "ball");
     assert.match(await textOf(page, error), /^ball 0\.0\d+$/);
     await page.keyboard.press("ArrowLeft");

@@ -25,7 +25,9 @@ export function showBodyPanel(player) {
       byId("body-plots", HTMLElement).replaceChildren(...plots.map((plot) => plot.element));
     }
     for (const plot of plots) plot.update();
-    byId("body-facts", HTMLElement).replaceChildren(...bodyFacts(player));
+    const facts = byId("body-facts", HTMLElement);
+    const fresh = make("p", "", ...bodyFacts(player));
+    if (fresh.textContent !== facts.textContent) facts.replaceChildren(...fresh.childNodes);
   });
 }
 

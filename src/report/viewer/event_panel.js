@@ -3,6 +3,8 @@ import { exactText, lastAtMost } from "./numbers.js";
 
 /** As in panels.css. */
 const EVENT_ROW_HEIGHT = 24;
+/** While playing: nobody reads faster, and laying out the rows costs as much as drawing a pile. */
+const EVENT_REFRESH_MS = 400;
 
 /** The events, as a list that filters and seeks. Only the rows in sight exist, so its length costs nothing. */
 export class EventPanel {
@@ -16,6 +18,7 @@ export class EventPanel {
   /** @type {number[]} */
   #frames = [];
   #shownFrame = NaN;
+  #shownAt = -Infinity;
 
   /** @param {import("./player.js").Player} player */
   constructor(player) {
@@ -46,6 +49,8 @@ export class EventPanel {
   /** Scrolls to the current frame's events, unless the pointer is on the list. */
   #follow() {
     if (this.#shownFrame === this.#player.frame) return;
+    if (this.#player.playing && performance.now() - this.#shownAt < EVENT_REFRESH_MS) return;
+    this.#shownAt = performance.now();
     this.#shownFrame = this.#player.frame;
     const next = lastAtMost(this.#frames, this.#shownFrame - 1) + 1;
     if (!this.#list.matches(":hover")) this.#list.scrollTop = (next - 2) * EVENT_ROW_HEIGHT;

@@ -115,20 +115,23 @@ export class Pen {
    */
   #trace(outline, placement) {
     const { context, camera } = this;
-    const pixels = outline.points.map((point) => camera.toScreen(placed(placement, point)));
+    // Worked out once for all points, since a pile has thousands of them in each frame.
+    const { scale, ySign } = camera;
+    const origin = camera.toScreen([placement[0], placement[1]]);
+    const cos = Math.cos(placement[2]) * scale;
+    const sin = Math.sin(placement[2]) * scale;
+    /** @type {Point[]} */
+    const pixels = outline.points.map((p) => [
+      origin[0] + p[0] * cos - p[1] * sin,
+      origin[1] + (p[0] * sin + p[1] * cos) * ySign,
+    ]);
     context.beginPath();
     if (outline.form === "round") {
-      this.#traceRound(
-        pixels[0],
-        pixels[pixels.length - 1],
-        outline.radius * camera.scale,
-        placement[2] * camera.ySign,
-      );
+      this.#traceRound(pixels[0], pixels[pixels.length - 1], outline.radius * scale, placement[2] * ySign);
       return;
     }
-    for (const [x, y] of outline.form === "plane" ? this.#planeCorners(pixels[0], pixels[1]) : pixels) {
-      context.lineTo(x, y);
-    }
+    const corners = outline.form === "plane" ? this.#planeCorners(pixels[0], pixels[1]) : pixels;
+    for (const corner of corners) context.lineTo(corner[0], corner[1]);
     if (outline.form !== "line") context.closePath();
   }
 

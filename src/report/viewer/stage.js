@@ -20,7 +20,7 @@ const INKS = {
   ghost: { colour: "ghost", fill: 0.08, dash: [4, 3] },
   joint: { colour: "text", width: 1.5 },
   anchor: { colour: "text", fill: 1 },
-  contact: { colour: "alert", fill: 1 },
+  contact: { colour: "contact", fill: 1 },
   query: { colour: "query", fill: 0.1 },
   hit: { colour: "query", fill: 1 },
   selected: { colour: "text", width: 2 },
