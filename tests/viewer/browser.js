@@ -21,6 +21,9 @@ const FLAGS = [
 export class Workbench {
   folder = mkdtempSync(join(tmpdir(), "restep-viewer-"));
   #browser;
+  /** One for all tests, since a new one takes a new process. */
+  #page;
+  #complaints = [];
 
   static async start() {
     const executablePath = process.env.PATH.split(delimiter)
@@ -29,6 +32,12 @@ export class Workbench {
     assert.ok(executablePath, "these tests need `chromium` on the PATH");
     const workbench = new Workbench();
     workbench.#browser = await chromium.launch({ executablePath, args: FLAGS });
+    const page = await workbench.#browser.newPage({ viewport: { width: 1000, height: 640 }, colorScheme: "light" });
+    const complain = (text) => workbench.#complaints.push(text);
+    page.on("console", (message) => ["error", "warning"].includes(message.type()) && complain(message.text()));
+    page.on("pageerror", (error) => complain(error.message));
+    page.on("request", (request) => /^(file|data):/.test(request.url()) || complain(request.url()));
+    workbench.#page = page;
     return workbench;
   }
 
@@ -50,18 +59,14 @@ export class Workbench {
 
   /** Hands a page to `use`, and fails on any message in its console and any use of the network. */
   async visit(name, use) {
-    const page = await this.#browser.newPage({ viewport: { width: 1100, height: 700 }, colorScheme: "light" });
-    const complaints = [];
-    page.on("console", (message) => ["error", "warning"].includes(message.type()) && complaints.push(message.text()));
-    page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("request", (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
+    const page = this.#page;
     try {
       await page.goto(`${pathToFileURL(this.folder)}/${name}`);
       await page.waitForSelector("body.is-ready, body:not(:has(#stage))");
       await use(page);
     } finally {
-      await page.close();
-      assert.deepEqual(complaints, []);
+      await page.goto("about:blank");
+      assert.deepEqual(this.#complaints.splice(0), []);
     }
   }
 }
