@@ -17,7 +17,12 @@ CheckResult explain_mismatch(const SceneFile& file, const ScenePtr& scene, const
                      .details = explain(comparison, "golden"),
                      .difference = comparison.first};
   if (scene->golden.tolerance) result.details.push_back(coverage(comparison));
-  if (comparison.equal()) return result;
+  if (comparison.equal() && scene->golden.tolerance) return result;
+  if (comparison.equal())
+    return {
+        .check = Check::golden,
+        .outcome = Outcome::fail,
+        .details = {"one run left the golden's hashes and the next kept to them, so the scene isn't deterministic"}};
   for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
   std::string command = fmt::format("restep diff {} {}", shell_word(file.golden()), shell_word(file.path));
   for (const std::string& setting : scene->recipe.overrides) command += " --set " + shell_word(setting);

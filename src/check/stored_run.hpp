@@ -18,16 +18,13 @@ class StoredRun {
   Strings blame(const RunInfo& other, const Scene* other_scene) const;
 
  private:
-  bool still_runs() const;
+  bool reproduces() const;
 
   std::string path_;
   RunInfo info_;
   std::shared_ptr<Scene> scene_;  // Null if it can't be loaded.
   bool is_thinned_ = false;
-  bool reproduces_ = false;
+  mutable std::optional<bool> reproduces_;  // Found when first needed, since it costs a run.
 };
-
-// The first frame at which a run of the scene leaves the trace's hashes, or at which only one of them ends.
-std::optional<FrameNumber> first_departure(const std::string& trace, const ScenePtr& scene);
 
 }  // namespace restep

@@ -29,16 +29,18 @@ void warn_of_pixels(Scene& scene) {
   if (scene.world.units_per_meter != 1) return;
   constexpr double huge = 15;  // Box2D is tuned for moving things of 0.1 to 10 m.
   const BodyPlan* example = nullptr;
+  int lead = 0;  // Of huge bodies over the others.
   for (const BodyPlan& plan : scene.bodies) {
     if (plan.body.type != Motion::dynamic || plan.colliders.empty()) continue;
     Bounds bounds;
     for (const Convex& piece : solid_pieces(plan.colliders[0].shape)) bounds.add(piece.bounds());
-    if (std::min(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y) < huge / 2 ||
-        length(bounds.high - bounds.low) < huge)
-      return;
-    example = example != nullptr ? example : &plan;
+    const Vec size = bounds.high - bounds.low;
+    const bool is_huge = std::min(size.x, size.y) >= huge / 3 && length(size) >= huge;
+    if (is_huge && example == nullptr) example = &plan;
+    lead += is_huge ? 1 : -1;
+    if (lead < -100) return;
   }
-  if (example == nullptr) return;
+  if (example == nullptr || lead < 0) return;
   scene.warnings.push_back(warning_at(
       example->at, "these sizes look like pixels, but they are read as metres; set `units_per_meter` under [world]"));
 }

@@ -6,13 +6,13 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <map>
 #include <new>
 #include <string_view>
 
 namespace {
 
-const b2World* newest = nullptr;
-int steps_of_newest = 0;
+std::map<const b2World*, int> steps_taken;
 
 template <class Function>
 Function* original(const char* symbol) {
@@ -41,13 +41,12 @@ void misbehave(b2World& world, std::string_view fault) {
 extern "C" void construct_world(b2World* world, const b2Vec2& gravity) asm("_ZN7b2WorldC1ERK6b2Vec2");
 extern "C" void construct_world(b2World* world, const b2Vec2& gravity) {
   original<void(b2World*, const b2Vec2&)>("_ZN7b2WorldC1ERK6b2Vec2")(world, gravity);
-  newest = world;
-  steps_of_newest = 0;
+  steps_taken[world] = 0;
 }
 
 void b2World::Step(float timeStep, int32 velocityIterations, int32 positionIterations) {
   const char* fault = std::getenv("RESTEP_FAULT");
-  const int step = this == newest ? ++steps_of_newest : 0;
+  const int step = ++steps_taken[this];
   if (fault != nullptr && std::string_view(fault) == "forget" && step == 1) forget_impulses(*this);
   // Past the end of the arithmetic's fingerprint, and of a short scene beside the faulty one.
   if (fault != nullptr && step == 20) misbehave(*this, fault);
