@@ -88,7 +88,10 @@ void tune(Kind& joint, const JointRecord& record, const Joint& spec) {
     std::tie(joint.m_lowerAngle, joint.m_upperAngle) = std::pair(limits.x, limits.y);
   if constexpr (requires { joint.m_localXAxisA; }) {
     std::tie(joint.m_lowerTranslation, joint.m_upperTranslation) = std::pair(limits.x, limits.y);
-    joint.m_localXAxisA = narrow(normalized(spec.axis.value_or(spec.type == JointType::wheel ? Vec{0, 1} : Vec{1, 0})));
+    // A unit axis keeps the bits that it would have in a plain program, where only a prismatic joint normalises it.
+    const Vec axis = spec.axis.value_or(spec.type == JointType::wheel ? Vec{0, 1} : Vec{1, 0});
+    joint.m_localXAxisA = narrow(std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis));
+    if (spec.type == JointType::prismatic) joint.m_localXAxisA.Normalize();
     joint.m_localYAxisA = b2Cross(1.0F, joint.m_localXAxisA);
   }
   if constexpr (requires { joint.m_stiffness; }) tune_spring(joint, spec);

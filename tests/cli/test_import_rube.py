@@ -16,6 +16,7 @@ JOINTS: dict[str, Table] = {
     "revolute motor": {"type": "revolute", "maxMotorTorque": 80} | MOTOR,
     "motor switched off": {"type": "revolute", "maxMotorTorque": 80, "motorSpeed": 2, "upperLimit": 0.1},
     "prismatic": {"type": "prismatic", "localAxisA": {"x": 0, "y": 1}, "maxMotorForce": 30} | MOTOR,
+    "slanted prismatic": {"type": "prismatic", "localAxisA": {"x": -0.9296463131904602, "y": -0.368453174829483}},
     "distance": {"type": "distance", "length": 0.5, "collideConnected": True},
     "spring": {"type": "distance", "length": 1, "frequency": 2, "dampingRatio": 0.25},
     "rope": {"type": "rope", "maxLength": 1.5},
