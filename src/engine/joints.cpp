@@ -72,6 +72,15 @@ void tune_lengths(b2DistanceJoint& joint, const JointRecord& record, const Joint
   joint.m_maxLength = std::max(narrow(spec.max_length.value_or(never)), b2_linearSlop);
 }
 
+// Box2D goes on applying the carried impulse of a part that it no longer solves.
+void drop_idle_impulses(b2DistanceJoint& joint) {
+  if (joint.m_minLength == joint.m_maxLength) {
+    joint.m_lowerImpulse = joint.m_upperImpulse = 0;
+  } else if (joint.m_stiffness == 0) {
+    joint.m_impulse = 0;
+  }
+}
+
 template <class Kind>
 void tune(Kind& joint, const JointRecord& record, const Joint& spec) {
   const b2Vec2 limits = narrow(spec.limits.value_or(Vec{}));
@@ -95,7 +104,10 @@ void tune(Kind& joint, const JointRecord& record, const Joint& spec) {
     joint.m_localYAxisA = b2Cross(1.0F, joint.m_localXAxisA);
   }
   if constexpr (requires { joint.m_stiffness; }) tune_spring(joint, spec);
-  if constexpr (requires { joint.m_minLength; }) tune_lengths(joint, record, spec);
+  if constexpr (requires { joint.m_minLength; }) {
+    tune_lengths(joint, record, spec);
+    drop_idle_impulses(joint);
+  }
   if constexpr (requires { joint.m_maxForce; })
     std::tie(joint.m_maxForce, joint.m_maxTorque) = std::pair(narrow(spec.max_force), narrow(spec.max_torque));
   if constexpr (requires { joint.m_linearOffset; }) {
