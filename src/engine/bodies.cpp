@@ -67,6 +67,7 @@ void World::add_body(Id id, const Body& body, bool is_character) {
   record.body = engine_->world.CreateBody(&definition);
   record.was_awake = record.body->IsAwake();
   record.is_character = is_character;
+  if (!body.awake) engine_->put_to_sleep.push_back(id);
   update_body(id, body);
   set_velocity(id, body.velocity, body.angular_velocity);
 }
@@ -150,7 +151,18 @@ void World::set_velocity(Id id, Vec velocity, double omega) {
   body.m_angularVelocity = narrow(omega);
 }
 
-void World::set_awake(Id id, bool awake) { engine_->bodies[id].body->SetAwake(awake); }
+void World::set_awake(Id id, bool awake) {
+  b2Body& body = *engine_->bodies[id].body;
+  if (!awake) {
+    // It may just have been moved, and Box2D would keep its old contacts until it wakes.
+    for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) {
+      if (edge->contact->IsTouching() && fresh_manifold(*edge->contact).pointCount == 0)
+        edge->contact->Update(engine_.get());
+    }
+    engine_->put_to_sleep.push_back(id);
+  }
+  body.SetAwake(awake);
+}
 
 void World::wake_around(Id body) {
   const b2Body& own = *engine_->bodies[body].body;

@@ -56,21 +56,31 @@ bool passes_through(const Engine& engine, const b2Contact& contact, const Touch&
          count_between(a, b, is_passing) > 0;
 }
 
-ContactNote& add_note(Engine& engine, b2Contact& contact, int change) {
+ContactNote note_of(const b2Contact& contact, int change) {
   const ColliderRecord* a = &record_of(*contact.m_fixtureA);
   const ColliderRecord* b = &record_of(*contact.m_fixtureB);
   if (a->owner->id > b->owner->id) std::swap(a, b);
   const float lower = std::min(a->force_threshold, b->force_threshold);
-  ContactNote& note = engine.notes.emplace_back(
-      ContactNote{.sides = {Side::of(*a), Side::of(*b)},
-                  .change = change,
-                  .single = a->fixtures == 1 && b->fixtures == 1,
-                  .force_threshold = lower >= 0 ? lower : std::max(a->force_threshold, b->force_threshold)});
-  if (change >= 0 && engine.notes.size() >> (32 - contact_flag::note_shift) == 0) {
-    note.contact = &contact;
-    contact.m_flags |= static_cast<uint32>(engine.notes.size()) << contact_flag::note_shift;
-  }
+  return {.sides = {Side::of(*a), Side::of(*b)},
+          .change = change,
+          .single = a->fixtures == 1 && b->fixtures == 1,
+          .force_threshold = lower >= 0 ? lower : std::max(a->force_threshold, b->force_threshold)};
+}
+
+ContactNote begin_note(const b2Contact& contact, const Touch& touch) {
+  ContactNote note = note_of(contact, 1);
+  note.point = touch.point;
+  note.normal = note.sides.a.collider == record_of(*contact.m_fixtureA).id ? touch.normal : b2Vec2_zero - touch.normal;
+  note.speed = touch.speed;
   return note;
+}
+
+// The contact's impulses are added to this note from now on.
+void open_note(Engine& engine, b2Contact& contact, const ContactNote& note) {
+  engine.notes.push_back(note);
+  if (engine.notes.size() >> (32 - contact_flag::note_shift) != 0) return;
+  engine.notes.back().contact = &contact;
+  contact.m_flags |= static_cast<uint32>(engine.notes.size()) << contact_flag::note_shift;
 }
 
 void forget_note(b2Contact& contact) { contact.m_flags &= (1U << contact_flag::note_shift) - 1; }
@@ -92,7 +102,9 @@ int count_now(const Engine& engine, std::span<const ContactNote* const> story) {
   if (std::ranges::all_of(story, &ContactNote::single)) return story.back()->change >= 0 ? 1 : 0;
   const ColliderRecord* a = engine.colliders.find(story[0]->sides.a.collider);
   const ColliderRecord* b = engine.colliders.find(story[0]->sides.b.collider);
-  return a != nullptr && b != nullptr ? count_between(*a, *b, is_reported) : 0;
+  if (a == nullptr || b == nullptr) return 0;
+  const bool dormant = std::ranges::binary_search(engine.dormant, story[0]->sides.key(), {}, &SidePair::key);
+  return count_between(*a, *b, is_reported) + (dormant ? 1 : 0);
 }
 
 void tell_story(const Engine& engine, std::span<const ContactNote* const> story, std::vector<Event>& out) {
@@ -119,7 +131,49 @@ void tell_story(const Engine& engine, std::span<const ContactNote* const> story,
   if (now == 0) out.push_back(last.sides.event(EventType::contact_end));
 }
 
+// The begin that Box2D would report if it looked at this contact between sleepers.
+std::optional<ContactNote> overlooked_begin(const Engine& engine, b2Contact& contact) {
+  if (contact.IsTouching() || contact.m_fixtureA->m_body->IsAwake() || contact.m_fixtureB->m_body->IsAwake())
+    return std::nullopt;
+  const b2Manifold unseen = std::exchange(contact.m_manifold, fresh_manifold(contact));
+  const Touch touch = touch_of(contact);
+  const bool one_way = record_of(*contact.m_fixtureA).one_way || record_of(*contact.m_fixtureB).one_way;
+  const bool touches = contact.m_manifold.pointCount > 0 && !(one_way && passes_through(engine, contact, touch));
+  contact.m_manifold = unseen;
+  return touches ? std::optional(begin_note(contact, touch)) : std::nullopt;
+}
+
 }  // namespace
+
+b2Manifold fresh_manifold(b2Contact& contact) {
+  b2Manifold manifold{};
+  contact.Evaluate(&manifold, contact.m_fixtureA->m_body->m_xf, contact.m_fixtureB->m_body->m_xf);
+  return manifold;
+}
+
+// Box2D doesn't look at a contact until one of its bodies is awake, and making it look would change how a stack wakes.
+// So such a pair counts as one more contact of our own, which ends and begins anew in each frame while it lasts.
+void Engine::note_dormant_pairs() {
+  std::vector<Id> sleepers = std::exchange(put_to_sleep, {});
+  for (const SidePair& pair : std::exchange(dormant, {})) {
+    notes.push_back({.sides = pair, .change = -1});
+    sleepers.insert(sleepers.end(), {pair.a.body, pair.b.body});
+  }
+  std::ranges::sort(sleepers);
+  sleepers.erase(std::unique(sleepers.begin(), sleepers.end()), sleepers.end());
+  std::map<std::uint64_t, ContactNote> begins;
+  for (const Id id : sleepers) {
+    const BodyRecord* record = bodies.find(id);
+    if (record == nullptr || record->body->m_type == b2_staticBody) continue;
+    for (b2ContactEdge* edge = record->body->GetContactList(); edge != nullptr; edge = edge->next) {
+      if (const auto note = overlooked_begin(*this, *edge->contact)) begins.try_emplace(note->sides.key(), *note);
+    }
+  }
+  for (const auto& [key, note] : begins) {
+    notes.emplace_back(note).single = false;
+    dormant.push_back(note.sides);
+  }
+}
 
 bool Engine::ShouldCollide(b2Fixture* a, b2Fixture* b) {
   const ColliderRecord& first = record_of(*a);
@@ -143,18 +197,15 @@ void Engine::BeginContact(b2Contact* contact) {
   const Touch touch = touch_of(*contact);
   if ((a.one_way || b.one_way) && passes_through(*this, *contact, touch)) contact->m_flags |= contact_flag::passing;
   if (a.owner->is_character || b.owner->is_character) contact->m_flags |= contact_flag::character;
-  if (!is_reported(*contact)) return;
-  ContactNote& note = add_note(*this, *contact, 1);
-  note.point = touch.point;
-  note.normal = note.sides.a.collider == a.id ? touch.normal : b2Vec2_zero - touch.normal;
-  note.speed = touch.speed;
+  if (is_reported(*contact)) open_note(*this, *contact, begin_note(*contact, touch));
 }
 
 void Engine::EndContact(b2Contact* contact) {
   if (const uint32 number = contact->m_flags >> contact_flag::note_shift; number != 0)
     notes[number - 1].contact = nullptr;
   forget_note(*contact);
-  if ((contact->m_flags & (contact_flag::passing | contact_flag::character)) == 0) add_note(*this, *contact, -1);
+  if ((contact->m_flags & (contact_flag::passing | contact_flag::character)) == 0)
+    notes.push_back(note_of(*contact, -1));
   contact->m_flags &= ~contact_flag::passing;
 }
 
@@ -170,7 +221,7 @@ void Engine::PostSolve(b2Contact* contact, const b2ContactImpulse* impulse) {
   if (!jolts.empty()) add_jolt(*this, *contact, *impulse);
   if (weighs_contacts && contact->m_flags >> contact_flag::note_shift == 0 && is_reported(*contact) &&
       std::max(record_of(*contact->m_fixtureA).force_threshold, record_of(*contact->m_fixtureB).force_threshold) >= 0) {
-    add_note(*this, *contact, 0);
+    open_note(*this, *contact, note_of(*contact, 0));
   }
   const uint32 number = contact->m_flags >> contact_flag::note_shift;
   for (int32 i = 0; number != 0 && i < impulse->count; ++i) notes[number - 1].impulse += impulse->normalImpulses[i];
@@ -196,13 +247,20 @@ void Engine::add_contact_events(std::vector<Event>& out) {
 
 std::vector<std::pair<Id, Id>> World::touching(Id body) const {
   std::vector<std::pair<Id, Id>> pairs;
-  const auto add = [&](const b2Contact& contact) {
-    if (!is_reported(contact)) return;
-    const ColliderRecord& a = record_of(*contact.m_fixtureA);
-    const ColliderRecord& b = record_of(*contact.m_fixtureB);
-    const bool a_first = body != no_id ? a.owner->id == body : a.id < b.id;
-    pairs.emplace_back(a_first ? a.id : b.id, a_first ? b.id : a.id);
+  const auto add_pair = [&](const Side& a, const Side& b) {
+    const bool a_first = body != no_id ? a.body == body : a.collider < b.collider;
+    pairs.emplace_back(a_first ? a.collider : b.collider, a_first ? b.collider : a.collider);
   };
+  const auto add = [&](const b2Contact& contact) {
+    if (is_reported(contact))
+      add_pair(Side::of(record_of(*contact.m_fixtureA)), Side::of(record_of(*contact.m_fixtureB)));
+  };
+  for (const auto& [a, b] : engine_->dormant) {
+    const bool concerned = body == no_id || a.body == body || b.body == body;
+    // An action of this frame may have destroyed one.
+    if (concerned && engine_->colliders.find(a.collider) != nullptr && engine_->colliders.find(b.collider) != nullptr)
+      add_pair(a, b);
+  }
   if (body == no_id) {
     for (const b2Contact* contact = engine_->world.GetContactList(); contact != nullptr; contact = contact->GetNext())
       add(*contact);

@@ -116,6 +116,7 @@ struct Engine final : b2ContactListener, b2ContactFilter {
 
   void mix_surfaces(b2Contact& contact) const;
   void add_contact_events(std::vector<Event>& out);
+  void note_dormant_pairs();
   void note_start_poses();
   void end_overlaps(Id collider);
   void break_joints();
@@ -132,6 +133,8 @@ struct Engine final : b2ContactListener, b2ContactFilter {
   IdMap<ColliderRecord> colliders;
   IdMap<JointRecord> joints;
   std::vector<SidePair> overlaps;  // Sensor and visitor, sorted by key.
+  std::vector<SidePair> dormant;   // Sleepers that touch though Box2D hasn't looked at them yet, sorted by key.
+  std::vector<Id> put_to_sleep;    // By the scene, not by Box2D, since the last step.
 
   // The rest follows from the above, or is empty between frames.
   std::map<Id, BodyRecord*> kinematic;
@@ -176,6 +179,8 @@ inline bool is_reported(const b2Contact& contact) {
   return contact.IsTouching() && (contact.m_flags & (contact_flag::passing | contact_flag::character)) == 0;
 }
 
+// As the bodies stand now, which for sleepers may not be what the contact says.
+b2Manifold fresh_manifold(b2Contact& contact);
 // The true outline, in the body's frame.
 Convex outline_of(const b2Fixture& fixture);
 void refilter(b2Body& body);

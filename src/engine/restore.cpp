@@ -19,7 +19,7 @@ class Restorer {
     reader_.require(phase_.m_proxyCount == (tree_.m_nodeCount + 1) / 2, "the broad phase doesn't match the shapes");
     restore_joints();
     restore_contacts();
-    reader_(engine_.overlaps);
+    reader_(engine_.overlaps, engine_.dormant, engine_.put_to_sleep);
     world.m_newContacts = new_contacts;
   }
 

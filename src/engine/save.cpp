@@ -80,7 +80,7 @@ void World::save(Writer& writer) const {
     writer(contact->m_fixtureA->m_proxies->proxyId, contact->m_fixtureB->m_proxies->proxyId);
     transfer_contact(writer, *contact);
   }
-  writer(engine.overlaps);
+  writer(engine.overlaps, engine.dormant, engine.put_to_sleep);
 }
 
 }  // namespace restep

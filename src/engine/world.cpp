@@ -83,6 +83,7 @@ std::vector<Id> World::jolted() {
 }
 
 void World::finish_frame(std::vector<Event>& events) {
+  engine_->note_dormant_pairs();
   engine_->add_contact_events(events);
   events.insert(events.end(), engine_->events.begin(), engine_->events.end());
   engine_->events.clear();
