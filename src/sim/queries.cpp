@@ -12,7 +12,7 @@ struct Hit {
   std::uint32_t material = 0;
   Vec point;
   Vec normal;
-  double distance = 0;
+  double distance = 0;  // Negative in overlap, until a collider's deepest piece has been chosen.
   double fraction = 0;
 };
 
@@ -35,6 +35,7 @@ class Searcher {
     std::ranges::stable_sort(hits_, {}, [](const Hit& hit) { return std::pair(hit.collider, hit.distance); });
     const auto repeats = std::ranges::unique(hits_, {}, &Hit::collider);
     hits_.erase(repeats.begin(), repeats.end());
+    for (Hit& hit : hits_) hit.distance = std::max(hit.distance, 0.0);
     std::ranges::stable_sort(hits_, {}, &Hit::distance);
     if (search_.is_cast() && !search_.all && !hits_.empty()) hits_.resize(1);
     return std::move(hits_);
@@ -64,11 +65,17 @@ class Searcher {
 
   void overlap() {
     const Convex region = shape();
-    for (const Piece& piece : run_.world.pieces_within(region.bounds())) {
-      if (!sees(piece) || gap(piece.shape, region).distance > 0) continue;
+    // A collider's nearest piece may lie outside a box that another of its pieces reaches into.
+    const double reach = search_.type == QueryType::overlap_box ? length(search_.size) / 2 : search_.radius;
+    const std::vector<Piece> pieces = run_.world.pieces_within(Convex::circle(search_.origin, reach).bounds());
+    std::set<Id> met;
+    for (const Piece& piece : pieces) {
+      if (sees(piece) && gap(piece.shape, region).distance <= 0) met.insert(piece.collider);
+    }
+    for (const Piece& piece : pieces) {
+      if (!met.contains(piece.collider)) continue;
       const Gap nearest = gap(piece.shape, Convex::circle(search_.origin, 0));
-      add(piece, nearest.distance > 0 ? nearest.point : search_.origin, nearest.normal, std::max(nearest.distance, 0.0),
-          0);
+      add(piece, nearest.distance > 0 ? nearest.point : search_.origin, nearest.normal, nearest.distance, 0);
     }
   }
 
@@ -80,7 +87,7 @@ class Searcher {
       const Gap start = gap(piece.shape, mover);
       if (!sees(piece) || start.distance > 0) continue;
       if (piece.shape.has_area()) started_in.insert(piece.collider);
-      if (search_.type == QueryType::circle_cast) add(piece, start.point, start.normal, 0, 0);
+      if (search_.type == QueryType::circle_cast) add(piece, start.point, start.normal, start.distance, 0);
     }
     run_.world.sweep(mover.bounds(), motion, [&](const Piece& piece) {
       const std::optional<Impact> impact =
