@@ -83,6 +83,19 @@ void finish_drops(Run& run, Id id, Walker& walker) {
   });
 }
 
+// A body that moves far in a frame may have gone past the character, or so deep into it that the short way out is
+// backward. So the character's path is followed again as each such body saw it.
+void yield_to_fast_bodies(const Run& run, const Surroundings& around, Stride& stride, Vec start, const Walker& walker) {
+  for (const Piece& piece : around.pieces()) {
+    if (piece.motion != Motion::kinematic || piece.character) continue;
+    const Vec from = start + run.world.body(piece.body).velocity_at(start) * run.dt();
+    const Vec path = walker.position - from;
+    if (length(path) < around.character.radius / 2) continue;
+    if (const std::optional<Obstruction> hit = around.sweep_against(piece, from, path))
+      stride.carry(hit->gap.normal * (dot(path, hit->gap.normal) * (hit->fraction - 1)), piece.body);
+  }
+}
+
 void move_character(Run& run, const Footing& footing) {
   const Id id = footing.character;
   Walker& walker = run.state.walkers.at(id);
@@ -102,6 +115,7 @@ void move_character(Run& run, const Footing& footing) {
   Stride stride(around, walker);
   walker.ceiling = false;
   stride.carry(carried, footing.body);
+  yield_to_fast_bodies(run, around, stride, start, walker);
   walker.position = around.recover(walker.position);
   if (walker.drive) {
     stride.drive(own);
@@ -159,8 +173,7 @@ std::vector<Footing> brace_characters(Run& run) {
   for (auto& [id, walker] : run.state.walkers) {
     Footing& footing = footings.emplace_back(Footing{.character = id});
     const Surroundings around(run, id, 0);
-    const std::optional<Obstruction> ground =
-        walker.grounded ? around.support(walker.position, true, 0.03) : std::nullopt;
+    const std::optional<Obstruction> ground = around.ground_of(walker);
     if (walker.jump && ground && !walker.drive && walker.rise <= 0)
       walker.rise = std::exchange(walker.jump, std::nullopt).value_or(0);
     Vec carried;
@@ -168,10 +181,12 @@ std::vector<Footing> brace_characters(Run& run) {
       const Piece& piece = *ground->piece;
       const BodyReading body = run.world.body(piece.body);
       const Vec belt = perpendicular(ground->gap.normal) * (-piece.surface_speed * run.scene.world.up());
+      // The centre of its round foot, so that it doesn't roll along a platform that turns.
+      const Vec foot = body.pose.to_local(walker.position - around.up * (around.character.length / 2));
       footing = {.character = id,
                  .body = piece.character ? no_id : piece.body,
-                 .local = body.pose.to_local(ground->gap.point),
-                 .world = ground->gap.point,
+                 .local = foot,
+                 .world = body.pose.to_world(foot),
                  .belt = belt * run.dt()};
       if (!piece.character) carried = body.velocity_at(ground->gap.point) + belt;
     }

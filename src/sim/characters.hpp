@@ -7,7 +7,7 @@ namespace restep {
 // To the engine a character is a kinematic capsule, which other bodies bump into. It moves once a frame, after the
 // step, so that it sees where its platform has got to.
 
-// The point that a character stood on before the step.
+// Where a character's foot was before the step, in the frame of what it stood on and in the world's.
 struct Footing {
   Id character = no_id;
   Id body = no_id;

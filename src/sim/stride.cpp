@@ -129,7 +129,7 @@ void Stride::drive(Vec motion) {
 }
 
 void Stride::feel() {
-  const std::optional<Obstruction> ground = walker_.grounded ? around_.support(at_, true, 0.03) : std::nullopt;
+  const std::optional<Obstruction> ground = around_.ground_of(walker_);
   walker_.ground_normal = ground ? ground->gap.normal : around_.up;
   walker_.wall = 0;
   for (const Obstruction& o : around_.near(at_, 0.005)) {

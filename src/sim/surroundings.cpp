@@ -9,6 +9,14 @@ constexpr double slack = 0.001;
 
 bool blocks(const Piece& piece, Vec normal) { return !piece.one_way || dot(normal, piece.up) > 0.3; }
 
+std::optional<Obstruction> obstruction_by(const Piece& piece, const Convex& mover, Vec motion, double margin) {
+  const std::optional<Impact> impact = cast(mover, motion, piece.shape, margin);
+  if (!impact || !blocks(piece, impact->gap.normal)) return std::nullopt;
+  return Obstruction{.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
+}
+
+Vec way_out(const Obstruction& o) { return o.gap.normal * (character_skin - o.gap.distance); }
+
 }  // namespace
 
 Surroundings::Surroundings(const Run& run, Id id, double reach)
@@ -43,15 +51,18 @@ std::optional<Obstruction> Surroundings::first_hit(const Convex& mover, Vec moti
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
     const Piece& piece = pieces_[i];
     if (piece.body == ignored || (static_only && piece.motion != Motion::fixed) || !bounds_[i].overlaps(path)) continue;
-    const std::optional<Impact> impact = cast(mover, motion, piece.shape, margin);
-    if (impact && blocks(piece, impact->gap.normal) && (!first || impact->fraction < first->fraction))
-      first = {.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
+    const std::optional<Obstruction> hit = obstruction_by(piece, mover, motion, margin);
+    if (hit && (!first || hit->fraction < first->fraction)) first = hit;
   }
   return first;
 }
 
 std::optional<Obstruction> Surroundings::sweep(Vec from, Vec motion, Id ignored) const {
   return first_hit(capsule(from), motion, character_skin - slack, ignored, false);
+}
+
+std::optional<Obstruction> Surroundings::sweep_against(const Piece& piece, Vec from, Vec motion) const {
+  return obstruction_by(piece, capsule(from), motion, character_skin - slack);
 }
 
 std::optional<Obstruction> Surroundings::drop(Vec from, double depth) const {
@@ -78,7 +89,11 @@ std::vector<Obstruction> Surroundings::near(Vec at, double within) const {
 std::optional<Vec> Surroundings::ledge_normal(const Obstruction& corner) const {
   if (dot(corner.gap.normal, up) < 0.02) return std::nullopt;
   const Vec above = corner.gap.point + Vec{corner.gap.normal.x > 0 ? -0.005 : 0.005, 0} + up * 0.03;
-  const std::optional<Obstruction> top = first_hit(Convex::circle(above, 0), up * -0.06, 0, no_id, false);
+  const Convex start = Convex::circle(above, 0);
+  // From inside the ground, the ray would take a seam between its pieces for a surface.
+  const auto buries = [&](const Piece& piece) { return !piece.one_way && gap(piece.shape, start).distance < 0; };
+  if (std::ranges::any_of(pieces_, buries)) return std::nullopt;
+  const std::optional<Obstruction> top = first_hit(start, up * -0.06, 0, no_id, false);
   // On a steep face just below its top, the ray finds the top too; only a true corner turns the normal with the foot.
   const bool at_corner = std::ranges::any_of(corner.piece->shape.core(),
                                              [&](Vec point) { return length(point - corner.gap.point) < 1e-6; });
@@ -109,6 +124,11 @@ std::optional<Obstruction> Surroundings::support(Vec at, bool on_ledges, double 
   return std::nullopt;
 }
 
+std::optional<Obstruction> Surroundings::ground_of(const Walker& walker) const {
+  if (!walker.grounded) return std::nullopt;
+  return support(walker.position, true, 0.03);
+}
+
 // Box2D pushes a dynamic body out of a character, so a character gives way only to one that it stands on.
 std::optional<Obstruction> Surroundings::deepest(Vec at, bool fixed) const {
   std::optional<Obstruction> worst;
@@ -121,20 +141,23 @@ std::optional<Obstruction> Surroundings::deepest(Vec at, bool fixed) const {
   return worst;
 }
 
-Vec Surroundings::recover(Vec at) const {
-  const auto way_out = [](const Obstruction& o) { return o.gap.normal * (character_skin - o.gap.distance); };
+Vec Surroundings::leave_static(Vec at) const {
   constexpr double harmless = -0.005;
-  if (const std::optional<Obstruction> first = deepest(at, true)) {
-    Vec moved = at;
-    std::optional<Obstruction> worst = first;
-    for (int round = 0; round < 12 && worst; ++round) worst = deepest(moved += way_out(*worst), true);
-    // In a gap barely its own size, pushing from side to side would only make it shiver.
-    if (!worst || (first->gap.distance < harmless && worst->gap.distance >= harmless)) {
-      at = moved;
-    } else if (first->gap.distance < harmless) {
-      at = search_for_room(at);
-    }
-  }
+  const std::optional<Obstruction> first = deepest(at, true);
+  if (!first) return at;
+  Vec moved = at;
+  std::optional<Obstruction> worst = first;
+  int rounds = 0;
+  for (; rounds < 12 && worst; ++rounds) worst = deepest(moved += way_out(*worst), true);
+  // In a gap barely its own size, pushing from side to side would only make it shiver.
+  if (first->gap.distance >= harmless) return worst ? at : moved;
+  if (worst && worst->gap.distance < harmless) return search_for_room(at, HUGE_VAL).value_or(at);
+  // Each piece's own short way out may lead into the next, and so along a whole row of tiles.
+  return rounds > 1 ? search_for_room(at, length(moved - at)).value_or(moved) : moved;
+}
+
+Vec Surroundings::recover(Vec at) const {
+  at = leave_static(at);
   // What moves may shove it, but not into what is static.
   for (int round = 0; round < 4; ++round) {
     const std::optional<Obstruction> worst = deepest(at, false);
@@ -150,18 +173,22 @@ Vec Surroundings::recover(Vec at) const {
   return at;
 }
 
-Vec Surroundings::search_for_room(Vec at) const {
-  const double height = character.length + 2 * character.radius;
-  constexpr int rings = 24;
+std::optional<Vec> Surroundings::search_for_room(Vec at, double reach) const {
+  constexpr int rings = 48;
   constexpr int spokes = 16;
-  for (int ring = 1; ring <= rings; ++ring) {
+  const double spacing = 2 * (character.length + 2 * character.radius) / rings;
+  for (int ring = 1; ring <= rings && (ring - 1) * spacing < reach; ++ring) {
     for (int spoke = 0; spoke < spokes; ++spoke) {
       const int from_top = (spoke + 1) / 2 * (spoke % 2 == 0 ? 1 : -1);
-      const Vec place = at + Pose::at({}, 2 * pi * from_top / spokes).turn(up) * (height * ring / rings);
-      if (!deepest(place, true)) return place;
+      const Vec outward = Pose::at({}, 2 * pi * from_top / spokes).turn(up) * spacing;
+      const Vec place = at + outward * ring;
+      if (deepest(place, true)) continue;
+      const std::optional<Obstruction> rim = first_hit(capsule(place), -outward, character_skin, no_id, true);
+      const Vec snug = place - outward * (rim ? rim->fraction : 0);
+      if (length(snug - at) < reach) return snug;
     }
   }
-  return at;
+  return std::nullopt;
 }
 
 }  // namespace restep

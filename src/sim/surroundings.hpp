@@ -19,13 +19,16 @@ class Surroundings {
   // `reach` is how far it may move from where it is.
   Surroundings(const Run& run, Id id, double reach);
 
-  // Each of these leaves out the body `ignored`.
+  const std::vector<Piece>& pieces() const { return pieces_; }
+  // It leaves out the body `ignored`.
   std::optional<Obstruction> sweep(Vec from, Vec motion, Id ignored = no_id) const;
+  std::optional<Obstruction> sweep_against(const Piece& piece, Vec from, Vec motion) const;
   // Like `sweep`, but it ends at the full skin, so that walking on from there clears every seam.
   std::optional<Obstruction> drop(Vec from, double depth) const;
   std::vector<Obstruction> near(Vec at, double within) const;
   // What it can stand on there. On a ledge's corner, its `gap.normal` is that of the ledge's top.
   std::optional<Obstruction> support(Vec at, bool on_ledges, double within = 0.003) const;
+  std::optional<Obstruction> ground_of(const Walker& walker) const;
   // The nearest place that overlaps nothing static, and as little else as can be.
   Vec recover(Vec at) const;
 
@@ -43,7 +46,8 @@ class Surroundings {
                                        bool static_only) const;
   std::optional<Obstruction> deepest(Vec at, bool fixed) const;
   std::optional<Vec> ledge_normal(const Obstruction& corner) const;
-  Vec search_for_room(Vec at) const;
+  Vec leave_static(Vec at) const;
+  std::optional<Vec> search_for_room(Vec at, double reach) const;
 
   std::vector<Piece> pieces_;
   std::vector<Bounds> bounds_;
