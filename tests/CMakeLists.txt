@@ -1,3 +1,22 @@
+find_package(Catch2 REQUIRED)
+
+set(unit_folders support base geometry expr scene engine sim trace)
+list(TRANSFORM unit_folders APPEND "/*.cpp" OUTPUT_VARIABLE unit_patterns)
+file(GLOB unit_sources CONFIGURE_DEPENDS ${unit_patterns})
+add_executable(unit_tests ${unit_sources})
+target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(unit_tests PRIVATE restep_core Catch2::Catch2)
+# The time goes to the code under test, so the tests themselves are built for a quick compile.
+target_compile_options(unit_tests PRIVATE -O0)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source ${unit_sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_test(NAME unit_tests COMMAND unit_tests)
+
 add_executable(plain_rube_loader plain/rube_loader.cpp)
 target_link_libraries(plain_rube_loader PRIVATE box2d::box2d nlohmann_json::nlohmann_json)
 

@@ -1,0 +1,107 @@
+#include "base/archive.hpp"
+#include "support/catch.hpp"
+#include "support/play.hpp"
+#include "support/random_scene.hpp"
+
+namespace restep {
+namespace {
+
+std::string saved(const Simulation& simulation) {
+  Writer writer;
+  simulation.save(writer);
+  return std::string(writer.bytes());
+}
+
+// How many snapshots fell on each kind of moment that is hard to restore.
+struct Coverage {
+  int frames = 0;
+  int mid_jump = 0;
+  int on_platform = 0;
+  std::map<EventType, int> events;
+
+  void note(const Run& run) {
+    ++frames;
+    for (const Event& event : run.state.events) ++events[event.type];
+    for (const auto& [id, walker] : run.state.walkers) {
+      if (!walker.grounded && walker.rise > 0 && !walker.drive) ++mid_jump;
+      if (walker.grounded && walker.walk == 0 && !walker.drive && length(walker.velocity) > 0.1) ++on_platform;
+    }
+  }
+};
+
+// Why it couldn't, if it couldn't.
+std::string try_to_advance(Simulation& simulation) {
+  try {
+    simulation.advance();
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+// Runs the scene beside a copy that is replaced by its own restored snapshot at every frame. Returns why it ended
+// early, if it did.
+std::string relay(const ScenePtr& scene, Coverage& coverage) {
+  Simulation straight(scene);
+  std::string state = saved(straight);
+  while (!straight.at_end()) {
+    Simulation restored(scene, state);
+    if (saved(restored) != state) FAIL("saving again gives other bytes at frame " << straight.number());
+    coverage.note(restored.run());
+    std::string failure = try_to_advance(straight);
+    if (try_to_advance(restored) != failure) FAIL("only one run ended at frame " << straight.number());
+    if (!failure.empty()) return failure;
+    if (restored.hash() != straight.hash()) FAIL("the hashes differ at frame " << straight.number());
+    state = saved(restored);
+    if (state != saved(straight)) FAIL("the states differ at frame " << straight.number());
+  }
+  return "";
+}
+
+}  // namespace
+
+TEST_CASE("A random scene restored at every frame runs as if it never stopped", "[property]") {
+  const int seeds = seed_count(60);
+  Coverage coverage;
+  Strings early_ends;
+  for (int seed = 0; seed < seeds; ++seed) {
+    const std::string text = random_scene(seed);
+    CAPTURE(seed, text);
+    const std::string failure = relay(scene_from(text), coverage);
+    if (failure.empty()) continue;
+    // Harsh joints may blow a scene up, but nothing in it is illegal, and nothing may reach an assert.
+    REQUIRE(failure.find("the solver blew up") != std::string::npos);
+    early_ends.push_back(fmt::format("seed {} {}", seed, failure));
+  }
+  if (seeds > 60) {
+    WARN(fmt::format("{} scenes, {} snapshots: {} in mid-jump, {} on a platform, {} at a break; {} ended early\n{}",
+                     seeds, coverage.frames, coverage.mid_jump, coverage.on_platform,
+                     coverage.events[EventType::body_break], early_ends.size(), join(early_ends, "\n")));
+  }
+  CHECK(std::ssize(early_ends) <= seeds / 50);
+  CHECK(coverage.mid_jump > seeds);
+  CHECK(coverage.on_platform > seeds);
+  CHECK(coverage.events[EventType::body_break] > seeds / 2);
+  CHECK(coverage.events.size() == words<EventType>().size());
+}
+
+TEST_CASE("The random scenes draw on every shape, joint, query and action") {
+  std::string all;
+  for (int seed = 0; seed < 60; ++seed) all += random_scene(seed);
+  for (const auto& [key, list] : {std::pair("shape", words<ShapeType>()), std::pair("type", words<JointType>()),
+                                  std::pair("type", words<QueryType>()), std::pair("do", words<Verb>())}) {
+    for (const std::string& name : list) {
+      CAPTURE(name);
+      CHECK(all.find(fmt::format("{} = '{}'", key, name)) != std::string::npos);
+    }
+  }
+}
+
+TEST_CASE("A cold restore, which keeps only poses and velocities, doesn't continue exactly") {
+  Play play(random_scene(1));
+  Simulation cold(play.simulation().scene(), saved(play.to(20).simulation()), Restore::cold);
+  while (play.until(40)) cold.advance();
+  CHECK(cold.hash() != play.simulation().hash());
+}
+
+}  // namespace restep

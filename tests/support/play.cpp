@@ -1,0 +1,55 @@
+#include "support/play.hpp"
+
+#include "scene/load.hpp"
+#include "sim/live_reading.hpp"
+
+namespace restep {
+
+ScenePtr scene_from(const std::string& text) { return load_scene(Recipe{.files = {{"test.toml", text}}}, {}); }
+
+std::string toml_of(Vec point) { return fmt::format("[{:.4f}, {:.4f}]", point.x, point.y); }
+
+std::string toml_of(const Points& points) {
+  Strings pairs;
+  for (const Vec point : points) pairs.push_back(toml_of(point));
+  return "[" + join(pairs, ", ") + "]";
+}
+
+bool Play::until(FrameNumber last) {
+  if (frame() >= last) return false;
+  simulation_.advance();
+  const Registry& things = simulation_.run().things;
+  for (const Event& event : simulation_.frame().events) {
+    history_.push_back({.frame = frame(),
+                        .type = event.type,
+                        .sides = {things.name(event.a), event.b != no_id ? things.name(event.b) : ""}});
+  }
+  return true;
+}
+
+Play& Play::to(FrameNumber last) {
+  while (until(last)) {
+  }
+  return *this;
+}
+
+double Play::operator()(const std::string& reading) const {
+  const Run& run = simulation_.run();
+  const std::string name = reading.substr(0, reading.find('.'));
+  const std::string property = reading.substr(name.size() + 1);
+  if (name == "world") return view_.read(property, world_property(run, property));
+  const Id id = run.things.find(name);
+  if (property == "exists") return id != no_id ? 1 : 0;
+  if (id == no_id) throw std::out_of_range(name + " doesn't exist");
+  return view_.read(property, property_of(run, id, property));
+}
+
+Frames Play::frames_of(EventType type, const std::string& name) const {
+  Frames frames;
+  for (const Happening& happening : history_) {
+    if (happening.type == type && std::ranges::count(happening.sides, name) != 0) frames.push_back(happening.frame);
+  }
+  return frames;
+}
+
+}  // namespace restep
