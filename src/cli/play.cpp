@@ -45,9 +45,19 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
     return std::nullopt;
   }
   SimulationSource source(simulation);
-  const std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
-  for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit()) sink->add(*frame, source.roster());
-  sink->finish(source.end());
+  std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
+  // When a pipe's reader goes, the run goes on only if something else still waits for it.
+  const auto send = [&](const auto& step) {
+    try {
+      if (sink) step();
+    } catch (const ClosedPipe&) {
+      if (options.json.empty() && !snapshot) throw;
+      sink.reset();
+    }
+  };
+  for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit())
+    send([&] { sink->add(*frame, source.roster()); });
+  send([&] { sink->finish(source.end()); });
   if (source.failure)
     source.failure->diagnostics.push_back(
         warning_at({}, fmt::format("the outputs hold the run only up to frame {}", source.end().last_frame)));

@@ -80,6 +80,8 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
   }
 }
 
+std::size_t World::piece_count() const { return static_cast<std::size_t>(engine_->world.GetProxyCount()); }
+
 std::vector<Piece> World::pieces_within(const Bounds& bounds) const {
   std::vector<Piece> pieces;
   sweep(bounds, {}, [&](const Piece& piece) {

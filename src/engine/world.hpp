@@ -137,6 +137,7 @@ class World {
   // Visits the pieces that may overlap `bounds` as it shifts by `motion`. A visit returns how much of the motion is
   // still of interest.
   void sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const;
+  std::size_t piece_count() const;
   std::vector<Piece> pieces_within(const Bounds& bounds) const;
   std::vector<Piece> pieces_of(Id body) const;  // They don't overlap within a collider.
 

@@ -35,7 +35,11 @@ Level read_level(const SourceFile& file, const Strings& layers, const OpenFile& 
   if (root.find("metaworld") != nullptr)
     refuse(root.at,
            "this is R.U.B.E.'s own project file; export the scene as JSON (File > Export scene), and use that");
-  if (root["type"].text == "map" || root.find("layers") != nullptr) return read_tiled(root, layers, open);
+  const auto scalable = [](Level level) {
+    level.set_units = set_units;
+    return level;
+  };
+  if (root["type"].text == "map" || root.find("layers") != nullptr) return scalable(read_tiled(root, layers, open));
   if (root.find("body") == nullptr && root.find("gravity") == nullptr) {
     const std::string& kind = root["type"].text;
     const bool part = kind == "tileset" || kind == "template" || kind == "world";
@@ -43,7 +47,7 @@ Level read_level(const SourceFile& file, const Strings& layers, const OpenFile& 
     refuse(root.at, "this is neither a R.U.B.E. scene (it has no `body`) nor a Tiled map (it has no `layers`)");
   }
   if (!layers.empty()) refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
-  return read_rube(root);
+  return scalable(read_rube(root));
 }
 
 void set_units(Node& document, double units_per_meter) {

@@ -15,7 +15,7 @@ std::pair<std::string, std::string> distinct_texts(double a, double b) {
 }
 
 std::string what_differs(const Comparison& comparison, const Difference& first, std::string_view expected) {
-  if (first.field == "hash") return "the hashes differ, and no value that was kept shows why";
+  if (first.field == "hash") return "the hashes differ, in the order of the bodies or in values that weren't kept";
   if (first.field == "event") return comparison.first_event_difference;
   if (first.field == "frames")
     return fmt::format("this frame is {}", first.actual == 0 ? fmt::format("missing; {} has it", expected)

@@ -99,7 +99,8 @@ void Documents::gather(const SourceFile& file, Node& root) {
            shortest(format.number));
   }
   if (const Node* include = document.find("include")) add_includes(*include, file, root);
-  for (const Node& table : tables_in(document["level"])) add_level(table, file, root);
+  for (const Node& table : tables_in(document["level"]))
+    add_level(table, file, document["world"]["units_per_meter"], root);
   document.erase("include");
   document.erase("level");
   merge_document(root, std::move(document));
@@ -123,7 +124,7 @@ void Documents::add_includes(const Node& include, const SourceFile& file, Node& 
   }
 }
 
-void Documents::add_level(const Node& table, const SourceFile& file, Node& root) {
+void Documents::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
   for (const Node& entry : table.items) {
     if (entry.key != "file" && entry.key != "layers")
       refuse(entry.key_at, "`{}` isn't a key of a level; it has `file` and `layers`", entry.key);
@@ -141,6 +142,10 @@ void Documents::add_level(const Node& table, const SourceFile& file, Node& root)
                                  const Location& at) -> const SourceFile& { return open(from, path, at); };
   Level level = read_level_(open(file, name.text, name.at), layers, opener);
   std::ranges::move(level.warnings, std::back_inserter(scene_.warnings));
+  const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
+  if (units.is_text() && level.document["world"]["units_per_meter"].is_null())
+    refuse(units.at, "to scale a level, `units_per_meter` must be a plain number");
+  if (units.number > 0 && std::isfinite(units.number)) level.set_units(level.document, units.number);
   Node settings = Node::table();
   for (const char* key : {"world", "solver"}) {
     if (Node* found = level.document.find(key)) settings.set(key, std::move(*found));

@@ -25,7 +25,7 @@ class Documents {
   const SourceFile& keep(SourceFile file, const Location& at);
   void gather(const SourceFile& file, Node& root);
   void add_includes(const Node& include, const SourceFile& file, Node& root);
-  void add_level(const Node& table, const SourceFile& file, Node& root);
+  void add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root);
 
   Scene& scene_;
   const Recipe* stored_;

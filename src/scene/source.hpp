@@ -17,6 +17,8 @@ struct Level {
   Node document;
   Strings taken;  // A line for each layer that was used, and why.
   std::vector<Diagnostic> warnings;
+  // Restates the document for a scene that has its own units.
+  void (*set_units)(Node& document, double units_per_meter) = nullptr;
 };
 
 // The scene reader is handed one, so that it needn't know the importers. Empty `layers` asks for the usual ones.

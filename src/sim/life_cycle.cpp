@@ -51,6 +51,11 @@ Id enrol(Run& run, Registry::Spec spec, Id owner, const Location& at) {
   return run.changed.emplace_back(run.things.add(std::move(spec), owner, at));
 }
 
+void check_piece_count(const Run& run, const Location& at) {
+  if (run.world.piece_count() > limit::things)
+    refuse(at, "the colliders now need more than the limit of {} engine pieces", limit::things);
+}
+
 void strike_off(Run& run, Id id) {
   run.things.remove(id);
   run.state.gone.push_back(id);
@@ -82,6 +87,7 @@ Id spawn_body(Run& run, BodyPlan plan) {
   const Id id = enrol(run, plan.body, no_id, plan.at);
   for (const Collider& collider : plan.colliders) enrol(run, collider, id, plan.at);
   build_body(run, id, plan);
+  check_piece_count(run, plan.at);
   // An awake dynamic body wakes what it touches by itself.
   if (plan.body.type != Motion::dynamic) run.world.wake_around(id);
   return id;
@@ -90,6 +96,7 @@ Id spawn_body(Run& run, BodyPlan plan) {
 Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
   const Id id = enrol(run, std::move(collider), body, at);
   run.world.add_collider(id, body, run.things.get<Collider>(id));
+  check_piece_count(run, at);
   reweigh(run, body, at);
   run.world.set_awake(body, true);
   run.world.wake_around(body);

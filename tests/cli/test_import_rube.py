@@ -136,6 +136,8 @@ def test_other_units_scale_the_motion(project: Project) -> None:
     joint = {"bodyA": 0, "bodyB": 1} | JOINTS["revolute motor"] | ANCHORS
     project.write("level.json", rube([rube_box(0, 6, dynamic=False), rube_box(2, 6, name="arm")], [joint]))
     imported(project, "level.json", "--units-per-meter", "32")
+    project.write("pixels.toml", '[world]\nunits_per_meter = 32\n[[level]]\nfile = "level.json"\n')
+    assert digest(project, "pixels.toml") == digest(project, "imported.toml")
     x, y, angle, *_ = motion_at(project, "imported.toml", 60)["arm"]
     assert [x / 32, y / 32, angle] == pytest.approx(motion_at(project, in_place(project, "level.json"), 60)["arm"][:3], abs=1e-4)
 

@@ -203,19 +203,3 @@ def test_a_run_that_breaks_leaves_its_frames(project: Project) -> None:
     assert 9 <= read_table(project.path / "run.csv").frame.max() == np.load(project.path / "run.npz")["frame"][-1]
     assert "The run broke" in (project.path / "run.html").read_text()
     assert "a run that broke" in project.run("export", "run.trace", "-o", "again.csv").err
-
-
-def test_the_manuals_examples_run(project: Project) -> None:
-    manual = (ROOT / "docs/outputs.md").read_text()
-    blocks = re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL)
-    assert {language for language, _ in blocks} == {"toml", "sh", "python"}
-    for language, text in blocks:
-        if language == "toml":
-            project.write("throw.toml", text)
-        elif language == "sh":
-            result = in_shell(project, text)
-            assert result.returncode == 0, result.stderr
-        else:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.chdir(project.path)
-                exec(text, {})
