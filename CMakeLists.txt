@@ -21,6 +21,7 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Werror -Wno-mi
 
 include(src/dependencies.cmake)
 add_subdirectory(src)
+include(src/install.cmake)
 
 if(RESTEP_TESTS)
   enable_testing()

@@ -36,4 +36,4 @@ add_executable(restep cli/main.cpp)
 target_link_libraries(restep PRIVATE restep_core)
 
 include(embed.cmake)
-restep_embed(restep_core report/viewer)
+restep_embed(restep_core report/viewer cli/starter)

@@ -19,6 +19,9 @@ struct Option {
   bool required = false;
   double low = 0;  // The range of a number.
   double high = 1e15;
+
+  bool is_positional() const { return !names.starts_with('-'); }
+  bool is_list() const { return std::holds_alternative<Strings*>(slot); }
 };
 
 using Options = std::vector<Option>;

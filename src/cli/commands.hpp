@@ -10,6 +10,9 @@ Command batch_command();
 Command export_command();
 Command show_command();
 Command validate_command();
+Command schema_command();
+Command init_command();
+Command generate_command();
 Command test_command();
 Command review_command();
 Command accept_command();
@@ -21,9 +24,10 @@ Command replay_server_command();
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),      resume_command(), batch_command(),         export_command(), show_command(),
-      validate_command(), test_command(),   review_command(),        accept_command(), merge_command(),
-      diff_command(),     import_command(), replay_server_command(),
+      run_command(),      resume_command(),   batch_command(),  export_command(),
+      show_command(),     validate_command(), schema_command(), init_command(),
+      generate_command(), test_command(),     review_command(), accept_command(),
+      merge_command(),    diff_command(),     import_command(), replay_server_command(),
   };
 }
 

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
 #include "sim/platform.hpp"
 #include "trace/summary.hpp"
@@ -44,8 +45,8 @@ void add_option(CLI::App& app, const Option& option) {
   };
   CLI::Option* added = std::visit(add, option.slot)->required(option.required);
   if (!std::holds_alternative<bool*>(option.slot)) added->type_name(option.value);
-  if (!std::holds_alternative<Strings*>(option.slot)) return;
-  if (option.names.starts_with('-')) {
+  if (!option.is_list()) return;
+  if (!option.is_positional()) {
     added->take_all();
   } else {
     added->expected(1, -1)->allow_extra_args();
@@ -54,8 +55,7 @@ void add_option(CLI::App& app, const Option& option) {
 
 Exit run_with(const Command& command, Strings arguments) {
   std::string color;
-  const Options options =
-      command.options + Options{{.names = "--color", .value = "WHEN", .slot = &color, .help = "auto, always or never"}};
+  const Options options = command.options + Options{color_option(color)};
   CLI::App app(command.summary, "restep " + command.name);
   app.footer("Example:\n  " + command.example);
   app.allow_extras();

@@ -7,6 +7,10 @@
 
 namespace restep {
 
+Option color_option(std::string& when) {
+  return {.names = "--color", .value = "WHEN", .slot = &when, .help = "auto, always or never"};
+}
+
 Option set_option(Strings& overrides) {
   return {.names = "--set",
           .value = "KEY=VALUE",

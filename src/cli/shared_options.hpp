@@ -7,6 +7,7 @@
 
 namespace restep {
 
+Option color_option(std::string& when);
 Option set_option(Strings& overrides);
 Option jobs_option(std::optional<std::int64_t>& jobs);
 Option shard_option(std::string& shard);

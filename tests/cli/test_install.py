@@ -1,0 +1,102 @@
+"""What is installed: the program, its man page, the completions and the CMake package."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import BALL, RESTEP, SANITIZED, Project
+
+INSTALLED = [
+    "bin/restep",
+    "share/man/man1/restep.1.gz",
+    "share/bash-completion/completions/restep",
+    "share/zsh/site-functions/_restep",
+    "share/restep/scene.schema.json",
+    "share/cmake/restep/restepConfig.cmake",
+    "share/doc/restep/scene-reference.md",
+]
+
+
+def tool(*arguments: object, code: int = 0) -> str:
+    done = subprocess.run(list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    assert done.returncode == code, done.stdout
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    if SANITIZED:
+        pytest.skip("a sanitized build isn't for installing")
+    folder = tmp_path_factory.mktemp("installed")
+    tool("cmake", "--install", RESTEP.parent, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+def test_the_installed_program_stands_alone(project: Project, prefix: Path) -> None:
+    assert [name for name in INSTALLED if not (prefix / name).is_file()] == []
+    tool(prefix / "bin/restep", "init", project.path)
+    assert "1 passed" in tool(prefix / "bin/restep", "test", project.path / "scenes")
+
+
+def test_each_scene_is_a_ctest_test(project: Project, prefix: Path) -> None:
+    for name in ("a", "deep/b c", "_include", "_parts/d"):
+        project.write(f"scenes/{name}.toml", BALL)
+    project.run("test", "--update")
+    project.write(
+        "CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.16)
+        project(game NONE)
+        enable_testing()
+        find_package(restep 1 REQUIRED)
+        restep_add_tests(scenes)
+        restep_add_tests(FOLDER scenes/deep PREFIX loose. LABELS quick OPTIONS --check expect)
+        """,
+    )
+    build = project.path / "build"
+    tool("cmake", "-G", "Ninja", "-S", project.path, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+    project.edit("scenes/deep/b c.toml", "restitution = 0.5", "restitution = 0.6")
+    outcomes = re.findall(r"Test +#\d+: (.+?) \.{3,}\W*(\w+)", tool("ctest", "--test-dir", build, code=8))
+    assert outcomes == [("scenes/a", "Passed"), ("scenes/deep/b_c", "Failed"), ("loose.b_c", "Passed")]
+    assert "Total Tests: 1" in tool("ctest", "--test-dir", build, "-N", "-L", "quick")
+
+
+def test_the_man_page_has_every_command_and_option(project: Project) -> None:
+    page = project.run("generate", "man").out.replace("\\-", "-")
+    commands = re.findall(r"^  (\w+)  ", project.run("--help").out, re.MULTILINE)
+    assert "init" in commands
+    sections = {section.split()[0]: section for section in page.split("\n.SS ")[1:]}
+    assert list(sections) == commands
+    for command in commands:
+        options = set(re.findall(r"--[a-z-]+", project.run(command, "--help").out)) - {"--help"}
+        assert options <= set(re.findall(r"--[a-z-]+", sections[command]))
+
+
+@pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")
+def test_the_man_page_is_sound_roff(project: Project) -> None:
+    page = project.write("restep.1", project.run("generate", "man").out)
+    assert tool("groff", "-man", "-ww", "-z", "-Tutf8", page) == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("va", "validate"), ("test --up", "--update"), ("test --check roll", "rollback"), ("run sce", ""), ("gen", "")],
+)
+def test_bash_completes(project: Project, line: str, offered: str) -> None:
+    script = project.write("completion", project.run("generate", "bash").out)
+    ask = f'. "$0"; COMP_WORDS=(restep {line}); COMP_CWORD={len(line.split())}; _restep; echo "${{COMPREPLY[@]}}"'
+    assert tool("bash", "-c", ask, script).strip() == offered
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")
+def test_zsh_completes(project: Project) -> None:
+    project.write("_restep", project.run("generate", "zsh").out)
+    # Completion needs a terminal. `restep` is a function there, which notes the line as it was completed.
+    project.write(
+        ".zshrc",
+        """fpath=($ZDOTDIR $fpath); autoload compinit; compinit -C -D
+        restep() { print -r -- "$@" > $ZDOTDIR/line; exit }""",
+    )
+    drive = 'zmodload zsh/zpty; export ZDOTDIR=$0; zpty shell zsh -d -i; zpty -w shell "restep $1\t"; zpty -r shell > /dev/null; cat $0/line'
+    assert tool("timeout", 60, "zsh", "-fc", drive, project.path, "va\t--col\tnev").strip() == "validate --color never"
