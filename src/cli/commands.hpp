@@ -18,16 +18,18 @@ Command review_command();
 Command accept_command();
 Command merge_command();
 Command diff_command();
+Command bench_command();
+Command sweep_command();
 Command import_command();
 Command replay_server_command();
 
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),      resume_command(),   batch_command(),  export_command(),
-      show_command(),     validate_command(), schema_command(), init_command(),
-      generate_command(), test_command(),     review_command(), accept_command(),
-      merge_command(),    diff_command(),     import_command(), replay_server_command(),
+      run_command(),      resume_command(), batch_command(),         export_command(),   show_command(),
+      validate_command(), schema_command(), init_command(),          generate_command(), test_command(),
+      review_command(),   accept_command(), merge_command(),         diff_command(),     bench_command(),
+      sweep_command(),    import_command(), replay_server_command(),
   };
 }
 

@@ -3,7 +3,10 @@
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/suite_reports.hpp"
+#include "measure/ranking.hpp"
+#include "report/measurement_json.hpp"
 #include "report/verdict_json.hpp"
 
 namespace restep {
@@ -13,15 +16,31 @@ namespace {
 struct MergeArguments {
   Strings paths;
   SuiteReports reports;
+  std::string csv;
+  std::string html;
 };
 
+Exit merge_sweep(const MergeArguments& given, const std::vector<Node>& shards) {
+  if (!given.reports.junit.empty()) refuse("--junit is for the reports of `restep test`, and these are of a sweep");
+  SweepReport report = merge_sweeps(shards);
+  rank_rows(report);
+  const MeasurementReports files{
+      .json = given.reports.json, .csv = given.csv, .markdown = given.reports.markdown, .html = given.html};
+  return files.finish(report);
+}
+
 Exit merge(const MergeArguments& given) {
-  check_outputs(given.reports.paths(), given.paths);
+  Strings outputs = given.reports.paths();
+  outputs.insert(outputs.end(), {given.csv, given.html});
+  check_outputs(outputs, given.paths);
   std::deque<SourceFile> files;
   std::vector<Node> shards;
   for (const std::string& path : given.paths)
     shards.push_back(parse_json(files.emplace_back(read_text_file(path, std::size_t{1} << 30))));
   check_shards(shards);
+  if (shards.front().find("rows") != nullptr) return merge_sweep(given, shards);
+  if (!given.csv.empty() || !given.html.empty())
+    refuse("--csv and --html are for the reports of a sweep, and these are of `restep test`");
   const SuiteResult suite = merge_suites(shards);
   for (const SceneResult& result : suite.scenes) {
     if (result.exit != Exit::ok) given.reports.print_scene(result);
@@ -36,10 +55,12 @@ Command merge_command() {
   const auto given = std::make_shared<MergeArguments>();
   return {
       .name = "merge",
-      .summary = "Join the JSON reports of a run's shards",
+      .summary = "Join the JSON reports of a test's or a sweep's shards",
       .example = "restep merge shard-*.json --junit report.xml",
       .options = Options{{.names = "REPORT", .slot = &given->paths, .help = "Each shard's --json", .required = true}} +
-                 given->reports.options(),
+                 given->reports.options() +
+                 Options{{.names = "--csv", .value = "FILE", .slot = &given->csv, .help = "Write a sweep as CSV"},
+                         {.names = "--html", .value = "FILE", .slot = &given->html, .help = "Write a sweep as a page"}},
       .run = [given] { return merge(*given); }};
 }
 

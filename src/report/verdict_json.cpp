@@ -2,13 +2,11 @@
 
 #include <map>
 
+#include "report/json_members.hpp"
+
 namespace restep {
 
 namespace {
-
-Node list_of(const Strings& texts) { return Node::list({texts.begin(), texts.end()}); }
-
-Node text_or_null(const std::string& text) { return text.empty() ? Node() : Node(text); }
 
 Node scene_node(const SceneResult& result) {
   Node checks = Node::table();
@@ -43,24 +41,6 @@ Node scene_node(const SceneResult& result) {
                       {"seconds", std::round(result.seconds * 1e4) / 1e4}});
 }
 
-const Node& member_of(const Node& table, const char* key, Node::Type type) {
-  if (table[key].type != type)
-    refuse(table.at, "this isn't a report of `restep test --json`: `{}` is missing or wrong", key);
-  return table[key];
-}
-
-int whole_of(const Node& table, const char* key, double most) {
-  const double value = member_of(table, key, Node::Type::number).number;
-  if (!(value >= 0 && value <= most)) refuse(table[key].at, "`{}` is out of range", key);
-  return static_cast<int>(value);
-}
-
-Strings texts_of(const Node& list) {
-  Strings texts;
-  for (const Node& item : list.items) texts.push_back(item.text);
-  return texts;
-}
-
 SceneResult scene_from(const Node& node) {
   constexpr double large = 1e9;
   SceneResult result{.scene = member_of(node, "scene", Node::Type::text).text,
@@ -80,12 +60,11 @@ SceneResult scene_from(const Node& node) {
                              .line = details.is_null() ? 0 : whole_of(details, "line", large)});
   }
   if (const Node& found = node["difference"]; found.is_table() && !result.checks.empty()) {
-    const auto number = [&](const char* key) { return found[key].is_number() ? found[key].number : NAN; };
     result.checks[0].difference = {.frame = whole_of(found, "frame", large),
                                    .body = found["body"].text,
                                    .field = found["field"].text,
-                                   .expected = number("expected"),
-                                   .actual = number("actual")};
+                                   .expected = number_or_nan(found["expected"]),
+                                   .actual = number_or_nan(found["actual"])};
   }
   for (const Node& d : node["diagnostics"].items) {
     result.diagnostics.push_back({.path = d["path"].text,

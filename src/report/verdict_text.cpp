@@ -1,5 +1,6 @@
 #include "report/verdict_text.hpp"
 
+#include "report/grid.hpp"
 #include "results/explanation.hpp"
 
 namespace restep {
@@ -14,15 +15,6 @@ std::string first_line_of(const SceneResult& result) {
     if (check.outcome == Outcome::fail && !check.details.empty()) return check.details[0];
   }
   return result.status();
-}
-
-std::string markdown_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const bool special = std::string_view("\\`*_[]<>|&~$#@").find(c) != std::string_view::npos;
-    escaped += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, is_control(c) ? ' ' : c);
-  }
-  return escaped;
 }
 
 std::string annotation(const char* level, const std::string& path, int line, const std::string& title,

@@ -1,5 +1,7 @@
 #include "scene/overrides.hpp"
 
+#include <map>
+
 #include "base/encoding.hpp"
 #include "base/toml.hpp"
 #include "model/selector.hpp"
@@ -53,6 +55,27 @@ Node parse_setting_value(const std::string& text) {
   }
   relocate(value, {});
   return value;
+}
+
+std::string settings_as_toml(const Node& settings) {
+  std::map<std::string, std::string> tables;  // By heading, so the top level's keys come first.
+  std::string remarks;
+  for (const Node& setting : settings.items) {
+    Strings path = split_outside_quotes(setting.key, '.', false);
+    const std::string line = fmt::format("{} = {}\n", toml_key(path.back()), toml_value(setting));
+    path.pop_back();
+    if (path.size() >= 2 && is_thing_table(path[0])) {
+      // A thing's table can't be opened again by its name.
+      remarks += fmt::format("# In the {} {}: {}", toml_key(path[path.size() - 2]), toml_value(path.back()), line);
+    } else {
+      for (std::string& key : path) key = toml_key(key);
+      tables[path.empty() ? "" : fmt::format("[{}]\n", join(path, "."))] += line;
+    }
+  }
+  Strings parts;
+  for (const auto& [heading, lines] : tables) parts.push_back(heading + lines);
+  if (!remarks.empty()) parts.push_back(remarks);
+  return join(parts, "\n");
 }
 
 Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents) {

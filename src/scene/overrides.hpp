@@ -35,5 +35,7 @@ class Overrides {
 std::pair<std::string, std::string> split_setting(const std::string& setting, const char* option);
 // A TOML value, or else the text as a string.
 Node parse_setting_value(const std::string& text);
+// A table of values by their dotted paths, as a scene would write them.
+std::string settings_as_toml(const Node& settings);
 
 }  // namespace restep

@@ -1,0 +1,77 @@
+#include "cli/measuring.hpp"
+
+#include "base/json.hpp"
+#include "base/output_file.hpp"
+#include "importers/level.hpp"
+#include "report/measurement_json.hpp"
+#include "report/measurement_text.hpp"
+
+namespace restep {
+
+namespace {
+
+constexpr double usual_run_timeout = 300;
+
+template <class Report>
+void publish(const Report& report, const MeasurementReports& files) {
+  const Findings findings = findings_of(report);
+  (std::ranges::count(files.paths(), "-") != 0 ? print_aside : print)(to_text(findings));
+  if (!files.json.empty()) write_file(files.json, to_json(to_node(report)));
+  if (!files.csv.empty()) write_file(files.csv, to_csv(report));
+  if (!files.markdown.empty()) write_file(files.markdown, to_markdown(findings));
+  if (!files.html.empty()) write_file(files.html, to_html(findings));
+}
+
+}  // namespace
+
+Options MeasurementReports::options() {
+  return {{.names = "--json",
+           .value = "FILE",
+           .slot = &json,
+           .help = "Write the report as JSON, with every sample; - is standard output"},
+          {.names = "--csv", .value = "FILE", .slot = &csv, .help = "Write it as CSV"},
+          {.names = "--markdown", .value = "FILE", .slot = &markdown, .help = "Write it as Markdown"},
+          {.names = "--html", .value = "FILE", .slot = &html, .help = "Write it as a page"}};
+}
+
+Exit MeasurementReports::finish(const BenchReport& report) const {
+  Exit highest = Exit::ok;
+  for (const BenchRow& row : report.rows) {
+    print_diagnostics(row.errors);
+    highest = std::max(highest, row.exit);
+  }
+  publish(report, *this);
+  return highest;
+}
+
+Exit MeasurementReports::finish(const SweepReport& report) const {
+  publish(report, *this);
+  if (report.shard.count > 1 || report.recommended) return Exit::ok;
+  if (std::ranges::none_of(report.rows, &std::string::empty, &SweepRow::error)) return Exit::broke;
+  return report.has_criteria() ? Exit::failed : Exit::ok;
+}
+
+Option runs_option(std::optional<std::int64_t>& runs, std::int64_t usual) {
+  return {.names = "--runs",
+          .value = "N",
+          .slot = &runs,
+          .help = fmt::format("Timed runs of each (default: {})", usual),
+          .low = 1,
+          .high = 100'000};
+}
+
+Option run_timeout_option(std::optional<double>& timeout) {
+  return {.names = "--timeout",
+          .value = "SECONDS",
+          .slot = &timeout,
+          .help = fmt::format("For each run (default: {})", usual_run_timeout),
+          .low = 0.001};
+}
+
+TrialRunner runner_for(Progress& progress, std::optional<double> timeout) {
+  return {.read_level = read_level,
+          .timeout = timeout.value_or(usual_run_timeout),
+          .ran = [&progress, done = std::uint64_t{0}]() mutable { progress.show(++done); }};
+}
+
+}  // namespace restep

@@ -1,0 +1,95 @@
+#include "measure/reference.hpp"
+
+namespace restep {
+
+namespace {
+
+double seconds_of(const Simulation& simulation) {
+  return static_cast<double>(simulation.number()) / simulation.scene()->solver.rate;
+}
+
+Moment moment_of(Simulation& simulation) {
+  const Frame& frame = simulation.frame();
+  const Run& run = simulation.run();
+  Moment moment{.seconds = seconds_of(simulation)};
+  for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+    if (run.world.body(frame.ids[i]).motion == Motion::fixed) continue;
+    const auto& values = frame.states[i].values;
+    moment.places.push_back(
+        {.name_hash = run.things.name_hash(frame.ids[i]), .x = values[BodyState::x], .y = values[BodyState::y]});
+  }
+  std::ranges::sort(moment.places, {}, &Moment::Place::name_hash);
+  return moment;
+}
+
+// A long or large run is thinned, so that a reference stays within some tens of megabytes.
+FrameNumber frames_between_moments(const Scene& scene, FrameNumber from) {
+  const std::int64_t moments = std::clamp<std::int64_t>(2'000'000 / (std::ssize(scene.bodies) + 1), 10, 2000);
+  return (scene.last_frame - from) / moments + 1;
+}
+
+// The last bit of a float this large. Near zero, that bit would be lost in the first addition.
+double last_bit_of(double value) {
+  const auto size = static_cast<float>(std::max(std::abs(value), 1.0));
+  return std::nextafter(size, INFINITY) - size;
+}
+
+void nudge(Scene& scene) {
+  bool nudged = false;
+  double sign = 1;  // It alternates, or the scene would only be shifted.
+  for (BodyPlan& plan : scene.bodies) {
+    if (plan.body.type != Motion::dynamic) continue;
+    Vec& position = plan.body.position;
+    position += Vec{last_bit_of(position.x), last_bit_of(position.y)} * sign;
+    sign = -sign;
+    nudged = true;
+  }
+  // Gravity reaches what is spawned later.
+  const Vec gravity = scene.world.gravity_or_default();
+  if (!nudged) scene.world.gravity = gravity + Vec{0, last_bit_of(gravity.y)};
+}
+
+void visit_frames(const ScenePtr& scene, const std::function<void(Simulation&)>& visit) {
+  Simulation simulation(scene);
+  for (visit(simulation); !simulation.at_end(); visit(simulation)) simulation.advance();
+}
+
+}  // namespace
+
+Reference record_reference(const std::shared_ptr<Scene>& scene, FrameNumber from) {
+  Reference reference;
+  const FrameNumber stride = frames_between_moments(*scene, from);
+  visit_frames(scene, [&](Simulation& simulation) {
+    if (simulation.number() >= from && (scene->last_frame - simulation.number()) % stride == 0)
+      reference.moments.push_back(moment_of(simulation));
+  });
+  nudge(*scene);
+  try {
+    Deviation deviation(reference);
+    visit_frames(scene, [&](Simulation& simulation) { deviation.add(simulation); });
+    reference.chaos = deviation.result();
+  } catch (const Error& error) {
+    reference.chaos_error = fmt::format("nudged by one bit, it broke {}", error.what());
+  }
+  return reference;
+}
+
+void Deviation::add(Simulation& simulation) {
+  constexpr double same_time = 1e-7;
+  const double now = seconds_of(simulation);
+  while (!moments_.empty() && moments_.front().seconds < now - same_time) moments_ = moments_.subspan(1);
+  if (moments_.empty() || moments_.front().seconds > now + same_time) return;
+  compared_ = compared_ || now > 0;
+  const std::vector<Moment::Place>& expected = moments_.front().places;
+  for (const Moment::Place& place : moment_of(simulation).places) {
+    const auto other = std::ranges::lower_bound(expected, place.name_hash, {}, &Moment::Place::name_hash);
+    if (other == expected.end() || other->name_hash != place.name_hash) continue;
+    const Vec apart = Vec{place.x, place.y} - Vec{other->x, other->y};
+    squares_ += dot(apart, apart);
+    ++count_;
+  }
+}
+
+double Deviation::result() const { return compared_ ? std::sqrt(squares_ / std::max(count_, 1.0)) : NAN; }
+
+}  // namespace restep

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "sim/simulation.hpp"
+
+namespace restep {
+
+// Where the bodies that can move were at one time, sorted by the hashes of their names.
+struct Moment {
+  struct Place {
+    std::uint64_t name_hash = 0;
+    float x = 0;
+    float y = 0;
+  };
+  double seconds = 0;
+  std::vector<Place> places;
+};
+
+// A run with fine settings, which others are measured against.
+struct Reference {
+  std::vector<Moment> moments;
+  double chaos = NAN;  // How far the same run strays when it is nudged by one bit.
+  std::string chaos_error;
+};
+
+template <class Archive>
+void transfer(Archive& archive, Moment::Place& p) {
+  archive(p.name_hash, p.x, p.y);
+}
+template <class Archive>
+void transfer(Archive& archive, Moment& m) {
+  archive(m.seconds, m.places);
+}
+template <class Archive>
+void transfer(Archive& archive, Reference& r) {
+  archive(r.moments, r.chaos, r.chaos_error);
+}
+
+// From frame `from` on. It leaves the scene nudged.
+Reference record_reference(const std::shared_ptr<Scene>& scene, FrameNumber from);
+
+// The root mean square of the distances from a reference, over the times and the bodies that both runs have.
+class Deviation {
+ public:
+  explicit Deviation(const Reference& reference) : moments_(reference.moments) {}
+  void add(Simulation& simulation);
+  // NaN if the runs shared no time after the start.
+  double result() const;
+
+ private:
+  std::span<const Moment> moments_;  // Those still to come.
+  bool compared_ = false;
+  double squares_ = 0;
+  double count_ = 0;
+};
+
+}  // namespace restep

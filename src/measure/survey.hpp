@@ -1,0 +1,25 @@
+#pragma once
+
+#include "results/measurement.hpp"
+#include "sim/simulation.hpp"
+
+namespace restep {
+
+// What an untimed run shows.
+struct Survey {
+  std::uint64_t digest = 0;
+  FrameNumber frames = 0;
+  Workload workload;
+  Accuracy accuracy;  // Without the position error, which takes a second run.
+  Judgement judgement;
+};
+
+template <class Archive>
+void transfer(Archive& archive, Survey& s) {
+  archive(s.digest, s.frames, s.workload, s.accuracy, s.judgement);
+}
+
+// The accuracy is that of the frames from `from` on, and `watch` sees each of those.
+Survey survey_scene(const ScenePtr& scene, FrameNumber from = 0, const std::function<void(Simulation&)>& watch = {});
+
+}  // namespace restep

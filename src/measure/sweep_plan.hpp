@@ -1,0 +1,37 @@
+#pragma once
+
+#include "measure/trial.hpp"
+#include "results/measurement.hpp"
+
+namespace restep {
+
+struct SweepRequest {
+  Strings scenes;
+  Strings overrides;
+  Strings variations;
+  Strings reference;  // If empty, 32 substeps.
+  Strings requirements;
+  std::string from;
+  std::int64_t runs = 0;
+  Shard shard;
+};
+
+// The runs of one shard, all of which are known to load.
+struct SweepPlan {
+  SweepReport report;         // Its rows have only their numbers and settings.
+  std::vector<Trial> trials;  // Row by row, one for each scene.
+  std::vector<Trial> references;
+  std::vector<std::size_t> reference_of;  // For each trial.
+  std::string from;
+  std::int64_t runs = 0;
+  Strings inputs;  // Every file that was read.
+
+  std::uint64_t run_count() const { return references.size() + trials.size() * static_cast<std::uint64_t>(1 + runs); }
+};
+
+SweepPlan plan_sweep(const SweepRequest& request, const LevelReader& read_level);
+
+// The frame that --from names in this scene.
+FrameNumber first_measured_frame(const std::string& from, const Scene& scene);
+
+}  // namespace restep

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cmath>
+
+#include "base/node.hpp"
+#include "results/verdict.hpp"
+
+namespace restep {
+
+// Processor milliseconds of stepping for each simulated second.
+struct Cost {
+  std::vector<double> samples;  // One a run, in the order taken.
+  double median = NAN;
+  double spread = NAN;  // A standard deviation that outliers don't move, as a share of the median.
+  std::uint64_t outliers = 0;
+};
+
+// In milliseconds. Each frame counts with the least time that any run took over it.
+struct FrameTimes {
+  double p50 = NAN;
+  double p99 = NAN;
+  double worst = NAN;
+  FrameNumber worst_frame = 0;
+};
+
+// How much there was to do.
+struct Workload {
+  std::uint64_t bodies = 0;  // The most at any frame.
+  double contacts = NAN;     // The mean over the frames.
+  double awake = NAN;        // The share of the bodies that can move, over all frames.
+};
+
+// Shares are of the baseline's median.
+struct BaselineChange {
+  double before = 0;
+  double change = 0;
+  double noise = 0;
+  bool regressed = false;
+  bool same_digest = true;
+};
+
+struct BenchRow {
+  std::string scene;
+  Exit exit = Exit::ok;
+  std::vector<Diagnostic> errors;  // Why it has no timing.
+  std::string digest;
+  FrameNumber frames = 0;
+  Workload workload;
+  Cost cost;
+  FrameTimes frame_times;
+  std::optional<BaselineChange> baseline;
+};
+
+struct BenchReport {
+  std::string machine;
+  Strings overrides;
+  std::vector<BenchRow> rows;
+  Strings notes;
+};
+
+// In scene units. NaN is unknown.
+struct Accuracy {
+  double max_penetration = NAN;
+  double max_joint_error = NAN;
+  double energy_gain = NAN;
+  double position_error = NAN;
+};
+
+struct AccuracyFigure {
+  const char* name;
+  double Accuracy::* value;
+};
+inline constexpr std::array<AccuracyFigure, 4> accuracy_figures{{{"max_penetration", &Accuracy::max_penetration},
+                                                                 {"max_joint_error", &Accuracy::max_joint_error},
+                                                                 {"energy_gain", &Accuracy::energy_gain},
+                                                                 {"position_error", &Accuracy::position_error}}};
+
+struct SweepRow {
+  std::uint64_t number = 0;  // Among all shards' rows, from 1.
+  Node settings;             // A table, by the keys as they were given.
+  std::string error;         // Why a run broke. Such a row has no figures.
+  Cost cost;
+  double awake = NAN;
+  Accuracy accuracy;
+  double chaos = NAN;           // The position error of the reference, nudged by one bit.
+  std::string reference_error;  // Why the position error or the chaos is unknown.
+  std::uint64_t expectations = 0;
+  std::string failed_expectation;  // The first.
+  bool requirements_pass = false;
+  bool pareto = false;
+
+  bool expectations_pass() const { return error.empty() && failed_expectation.empty(); }
+};
+
+struct SweepReport {
+  std::string suite;  // The same for all shards of one sweep.
+  Shard shard;
+  Strings machines;
+  Strings scenes;
+  Strings reference;
+  Strings requirements;
+  std::vector<SweepRow> rows;
+  std::optional<std::size_t> recommended;  // Its place in `rows`.
+  std::string recommended_toml;
+
+  bool has_criteria() const {
+    return !requirements.empty() || std::ranges::any_of(rows, [](const SweepRow& row) { return row.expectations > 0; });
+  }
+};
+
+template <class Archive>
+void transfer(Archive& archive, Workload& w) {
+  archive(w.bodies, w.contacts, w.awake);
+}
+template <class Archive>
+void transfer(Archive& archive, Accuracy& a) {
+  archive(a.max_penetration, a.max_joint_error, a.energy_gain, a.position_error);
+}
+
+}  // namespace restep
