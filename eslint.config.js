@@ -17,6 +17,7 @@ export default [
       ],
     },
   },
+  { files: ["bench/*.js"], languageOptions: { globals: globals.node } },
   // A test's callbacks run in the page.
   { files: ["tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

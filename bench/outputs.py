@@ -1,19 +1,12 @@
-"""What the outputs cost, as ratios of processor time and of memory within one run.
+"""What the outputs cost, as ratios of processor time and of memory within one run. run.py calls `measure`."""
 
-Needs a build with -DRESTEP_BENCH=ON, and GNU time. RESTEP names the program (default: build/restep).
-"""
-
-import os
-import resource
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-RESTEP = Path(os.environ.get("RESTEP", "build/restep")).resolve()
+from measuring import RESTEP, output_of, peak_mebibytes, report, seconds
+
 BASELINE = RESTEP.with_name("bench_outputs")
 ROUNDS = 3
 SEEDS = 10_000
@@ -41,33 +34,10 @@ body = [
 """
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def seconds(*command: str | Path) -> float:
-    """Processor time, the kernel's and all children's included."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    output_of(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def medians(first: Callable[[], float], second: Callable[[], float]) -> tuple[float, float]:
     """Interleaved, so that a busy spell slows both."""
     pairs = [(first(), second()) for _ in range(ROUNDS)]
     return statistics.median(a for a, _ in pairs), statistics.median(b for _, b in pairs)
-
-
-def peak_mebibytes(*command: str | Path) -> float:
-    # A child of this script would start from Python's own peak.
-    output_of("time", "--format=%M", "--output=peak.txt", *command)
-    return int(Path("peak.txt").read_text()) / 1024
-
-
-def report(met: bool, text: str) -> bool:
-    print(f"{'ok  ' if met else 'MISS'}  {text}", flush=True)
-    return met
 
 
 def trace_cost() -> bool:
@@ -108,14 +78,10 @@ def batch_cost() -> bool:
     return report(ours < 2 * forked, text)
 
 
-def main() -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        for name, text in {"pile": PILE, "spinners": SPINNERS, "throw": THROW}.items():
-            Path(f"{name}.toml").write_text(text)
-        results = [trace_cost(), csv_rate(), *map(memory_growth, ["csv", "jsonl", "npz", "trace"]), batch_cost()]
-    return 0 if all(results) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure() -> Iterator[bool]:
+    for name, text in {"pile": PILE, "spinners": SPINNERS, "throw": THROW}.items():
+        Path(f"{name}.toml").write_text(text)
+    yield trace_cost()
+    yield csv_rate()
+    yield from map(memory_growth, ["csv", "jsonl", "npz", "trace"])
+    yield batch_cost()

@@ -1,0 +1,2 @@
+// All that the benchmarks use of Node.
+declare const process: { argv: string[] };

@@ -1,0 +1,181 @@
+"""Measures restep against plain Box2D, Rapier and itself. `./dev bench [NAME...]` builds all that it needs.
+
+Exits with 1 if a figure misses its target. docs/performance.md has the method.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import outputs
+from measuring import BENCH, RESTEP, best_of, output_of, peak_mebibytes, report, report_ratio, seconds
+
+ROUNDS = 5
+# The most that `run` may cost, in runs of the plain program.
+RUN_TARGETS = {
+    "pyramid": 1.03,
+    "many_pyramids": 1.03,
+    "tumbler": 1.03,
+    "joint_grid": 1.03,
+    "rain": None,
+    "bullets": 0.9,
+    "sleeping": 1.1,
+}
+
+Results = Iterator[bool]
+
+
+def scene(load: str) -> Path:
+    return BENCH / "scenes" / f"{load}.toml"
+
+
+def size_and_frames(load: str) -> tuple[str, str]:
+    settings = tomllib.loads(scene(load).read_text())
+    return str(settings["params"]["size"]), str(settings["frames"])
+
+
+def plain_seconds(load: str) -> float:
+    return seconds(RESTEP.with_name("plain_box2d"), load, *size_and_frames(load))
+
+
+def state_costs(load: str, *settings: str) -> Any:
+    return json.loads(output_of(RESTEP.with_name("bench_state"), scene(load), *settings))
+
+
+def run() -> Results:
+    for load, most in RUN_TARGETS.items():
+        ours, plain = best_of(ROUNDS, partial(seconds, RESTEP, "run", scene(load)), partial(plain_seconds, load))
+        yield report_ratio(ours / plain, most, f"run {load}, {ours:.3f} s against {plain:.3f} s")
+
+
+def checks() -> Results:
+    for load in ("pyramid", "tumbler"):
+        test = partial(seconds, RESTEP, "test", scene(load), "-j", "1", "--golden", "golden")
+        test("--update")
+        default, rollback, plain = best_of(
+            ROUNDS, test, partial(test, "--check", "rollback"), partial(plain_seconds, load)
+        )
+        yield report_ratio(default / plain, 2.3, f"test {load}, {default:.2f} s against {plain:.2f} s")
+        yield report_ratio(rollback / plain, 5, f"rollback {load}, {rollback:.2f} s against {plain:.2f} s")
+
+
+def state() -> Results:
+    for pyramids in (18, 182):
+        costs = state_costs("many_pyramids", f"params.size={pyramids}", "frames=60")
+        for verb, most in (("save", 0.5), ("restore", 1.5)):
+            taken, step = costs[f"{verb}_ms"], costs["step_ms"]
+            text = f"{verb} {costs['bodies']} bodies, {taken:.2f} ms against a step's {step:.2f} ms"
+            yield report_ratio(taken / step, most, text)
+
+
+def start() -> Results:
+    def mean_milliseconds(*command: str | Path) -> float:
+        return sum(seconds(*command) for _ in range(100)) * 10
+
+    Path("one.toml").write_text('frames = 1\nbody = [{ shape = "circle", radius = 1 }]\n')
+    ours, empty = best_of(
+        ROUNDS,
+        partial(mean_milliseconds, RESTEP, "run", "one.toml"),
+        partial(mean_milliseconds, RESTEP.with_name("bench_empty")),
+    )
+    yield report_ratio(ours / empty, 5, f"one body for one frame, {ours:.2f} ms against an empty {empty:.2f} ms")
+
+
+def loading() -> Results:
+    def command(count: int) -> list[str | Path]:
+        """Each body is written out, as an editor would export it."""
+        table = '[[body]]\nname = "box_{}"\nposition = [{}, {}]\nshape = "box"\nsize = [1, 1]\n'
+        path = Path(f"{count}.toml")
+        path.write_text("frames = 0\n" + "".join(table.format(i, i % 300 * 2, i // 300 * 2) for i in range(count)))
+        return [RESTEP, "run", path]
+
+    few, many = command(10_000), command(100_000)
+    short, long = best_of(ROUNDS, partial(seconds, *few), partial(seconds, *many))
+    yield report_ratio(long / short, 12, f"load 100,000 bodies, {long:.3f} s against 10,000 in {short:.3f} s")
+    small, large = peak_mebibytes(*few), peak_mebibytes(*many)
+    yield report_ratio(large / small, 12, f"their peak memory, {large:.0f} MiB against {small:.0f} MiB")
+
+
+def sensors() -> Results:
+    for load in ("sensors", "queries"):
+        rows = partial(seconds, RESTEP, "run", scene(load), "--set")
+        few, many = best_of(ROUNDS, partial(rows, "params.size=10"), partial(rows, "params.size=100"))
+        yield report_ratio(many / few, 13, f"{load} among 5,000 bodies, {many:.3f} s against 500 in {few:.3f} s")
+
+
+def suites() -> Results:
+    def test(count: int, jobs: int) -> list[str | Path]:
+        return [RESTEP, "test", f"{count}/scenes", "-j", str(jobs)]
+
+    def elapsed(count: int, jobs: int) -> float:
+        began = time.perf_counter()
+        output_of(*test(count, jobs))
+        return time.perf_counter() - began
+
+    Path("model.toml").write_text(scene("pyramid").read_text().replace("size = 45", "size = 4"))
+    output_of(RESTEP, "test", "model.toml", "--update")
+    for count in (200, 2000):
+        for folder, source in (("scenes", "model.toml"), ("golden", "golden/model.trace"), ("golden", "golden/model.txt")):
+            Path(f"{count}/{folder}").mkdir(parents=True, exist_ok=True)
+            for i in range(count):
+                shutil.copy(source, f"{count}/{folder}/{i}{Path(source).suffix}")
+    one, two, large = best_of(2, partial(elapsed, 200, 1), partial(elapsed, 200, 2), partial(elapsed, 2000, 2))
+    yield report(one / two >= 1.8, f"200 scenes, {two:.2f} s at -j 2: {one / two:.2f} times -j 1's speed (1.8 or more)")
+    yield report_ratio(large / two, 11, f"2,000 scenes, {large:.1f} s against 200")
+    small, big = peak_mebibytes(*test(200, 2)), peak_mebibytes(*test(2000, 2))
+    yield report_ratio(big / small, 1.25, f"their largest process, {big:.1f} MiB against {small:.1f} MiB")
+
+
+def baseline() -> Results:
+    command: list[str | Path] = [RESTEP, "bench", scene("pyramid"), "--set", "params.size=12"]
+
+    def exit_code(*settings: str) -> int:
+        against = ["--baseline", "base.json", "--max-regression", "10", *(f"--set={text}" for text in settings)]
+        return subprocess.run([*command, *against], stdout=subprocess.DEVNULL, check=False).returncode
+
+    output_of(*command, "--json", "base.json")
+    passes = [exit_code() for _ in range(20)].count(0)
+    yield report(passes == 20, f"an unchanged scene passes its baseline at 10%, {passes} times out of 20")
+    failures = [exit_code("solver.velocity_iterations=16", "solver.position_iterations=6") for _ in range(5)].count(1)
+    yield report(failures == 5, f"with its iterations doubled it fails, {failures} times out of 5")
+
+
+def rapier() -> Results:
+    for load in ("pyramid", "joint_grid"):
+        # Node would start with unoptimised WebAssembly.
+        theirs = json.loads(output_of("node", "--no-liftoff", BENCH / "rapier.js", load, size_and_frames(load)[0], "120"))
+        for name, costs in (("restep", state_costs(load, "frames=120")), (f"Rapier {theirs['version']}", theirs)):
+            times = ", ".join(f"{verb} {costs[f'{verb}_ms']:.2f} ms" for verb in ("step", "save", "restore"))
+            yield report(None, f"{load} on {name}: {times}, {costs['bytes'] / 1000:.0f} kB")
+
+
+GROUPS: dict[str, Callable[[], Results]] = {
+    group.__name__: group for group in (run, checks, state, start, loading, sensors, suites, baseline, rapier)
+} | {"outputs": outputs.measure}
+
+
+def main(names: list[str]) -> int:
+    if unknown := [name for name in names if name not in GROUPS]:
+        print(f"there is no benchmark `{unknown[0]}`; there are {', '.join(GROUPS)}", file=sys.stderr)
+        return 2
+    results: list[bool] = []
+    for name in names or GROUPS:
+        print(name, flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            results += GROUPS[name]()
+            os.chdir(BENCH)
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
