@@ -94,8 +94,9 @@ class Listing {
                                                       Node::table({{"enabled", collider.enabled}}))
                                         .second;
       const Surface surface = surface_of(collider, scene);
-      fill(fill(fill(values, collider.shape), collider),
-           Material{surface.density, surface.friction, surface.restitution, surface.restitution_threshold});
+      // A change to a named material is listed once, not for each collider that has it.
+      const Material effective{surface.density, surface.friction, surface.restitution, surface.restitution_threshold};
+      fill(fill(fill(values, collider.shape), collider), collider.material.empty() ? effective : collider.own);
     }
   }
 
