@@ -72,13 +72,22 @@ SourceFile read_text_file(const std::string& path, std::size_t most) {
   return {.name = name_of(path), .path = path, .text = decode_text(read_file(path, most), path)};
 }
 
+bool has_proc() {
+  static const bool mounted = path_exists("/proc/self/fd");
+  return mounted;
+}
+
 ScratchFile::ScratchFile() {
   const char* folder = std::getenv("TMPDIR");
   std::string name = join_path(folder != nullptr && is_folder(folder) ? folder : "/tmp", "restep-XXXXXX");
   file_ = Descriptor(mkstemp(name.data()));
   if (file_.get() < 0)
     break_run("can't make a temporary file in {}: {}; set TMPDIR", folder_of(name), std::strerror(errno));
-  unlink(name.c_str());
+  name_.reset(new std::string(name), [](const std::string* own) {
+    unlink(own->c_str());
+    delete own;
+  });
+  if (has_proc()) name_.reset();
 }
 
 void ScratchFile::write(std::string_view bytes) {
@@ -86,7 +95,7 @@ void ScratchFile::write(std::string_view bytes) {
   size_ += bytes.size();
 }
 
-std::string ScratchFile::path() const { return fmt::format("/proc/self/fd/{}", file_.get()); }
+std::string ScratchFile::path() const { return name_ ? *name_ : fmt::format("/proc/self/fd/{}", file_.get()); }
 
 bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -37,6 +38,9 @@ std::string read_at(int descriptor, std::uint64_t offset, std::size_t size);
 std::string read_file(const std::string& path, std::size_t most = limit::source_bytes);
 SourceFile read_text_file(const std::string& path, std::size_t most = limit::source_bytes);
 
+// A bare chroot has no /proc, and so no way to name an open file or the running program.
+bool has_proc();
+
 // An unnamed file for what is too large for memory. It vanishes with the process.
 class ScratchFile {
  public:
@@ -51,6 +55,7 @@ class ScratchFile {
  private:
   Descriptor file_;
   std::uint64_t size_ = 0;
+  std::shared_ptr<const std::string> name_;  // Kept only where there is no /proc.
 };
 
 bool path_exists(const std::string& path);

@@ -34,7 +34,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     std::error_code error;
     std::filesystem::create_directories(folder_of(target_), error);
     if (error) break_run("can't write {}: {}", path_, error.message());
-    file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+    if (has_proc()) file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
     if (file_.get() < 0) {  // Not every file system has unnamed files.
       temporary_ = temporary_name(target_);
       file_ = Descriptor(open(temporary_.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, 0666));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -149,7 +150,9 @@ JobResult run_self(const Strings& arguments, const Strings& environment) {
     std::vector<const char*> words{"restep"};
     for (const std::string& argument : arguments) words.push_back(argument.c_str());
     words.push_back(nullptr);
-    execv("/proc/self/exe", const_cast<char**>(words.data()));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
+    execv(has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN)),
+          const_cast<char**>(words.data()));
     break_run("can't start restep again: {}", std::strerror(errno));
   });
   while (read_some(child.pipe.get(), child.result.bytes)) {

@@ -98,9 +98,10 @@ Node parse_toml(const SourceFile& file) {
     const Location at = place_of(error.source(), file);
     const std::string line = error_at(at, {}).excerpt;
     if (line.starts_with("<<<<<<<")) refuse(at, "this is a Git conflict marker; finish the merge");
-    const bool curly = line.find("\u201c") != std::string::npos || line.find("\u2018") != std::string::npos;
-    refuse(at, "this isn't valid TOML: {}{}", replace_all(error.description(), "Error while parsing", "in this"),
-           curly ? "; use straight quotes" : "");
+    const char* hint = line.find("\u00a0") != std::string::npos ? "; this line has a no-break space" : "";
+    if (line.find("\u201c") != std::string::npos || line.find("\u2018") != std::string::npos)
+      hint = "; use straight quotes";
+    refuse(at, "this isn't valid TOML: {}{}", replace_all(error.description(), "Error while parsing", "in this"), hint);
   }
 }
 

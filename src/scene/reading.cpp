@@ -15,9 +15,10 @@ std::optional<std::size_t> index_named(const Term& name, const Indices& indices)
 // Whether a final "s" is a unit, as in "1.5s" and "(i / 2)s", and not the end of a name such as "steps".
 bool ends_in_seconds(std::string_view text) {
   if (!text.ends_with('s') && !text.ends_with('S')) return false;
+  const bool stands_apart = text.size() > 2 && text[text.size() - 2] == ' ';
   text = trim(text.substr(0, text.size() - 1));
   const std::string_view last_word = text.substr(text.find_last_of(" +-*/^(,") + 1);
-  return text.ends_with(')') || (!last_word.empty() && (is_digit(last_word[0]) || last_word[0] == '.'));
+  return text.ends_with(')') || (!last_word.empty() && (stands_apart || is_digit(last_word[0]) || last_word[0] == '.'));
 }
 
 }  // namespace

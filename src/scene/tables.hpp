@@ -7,6 +7,9 @@ namespace restep {
 
 // Snapshots store specs in the order of their rows, so a new row goes at the end of its table.
 
+constexpr const char* name_doc = "Unique among all things.";
+constexpr const char* tags_doc = "For selectors, as `\"#tag\"`.";
+
 Part part_of(Header& header);
 Part part_of(WorldSettings& world);
 Part part_of(Solver& solver);
