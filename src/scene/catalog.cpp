@@ -157,7 +157,7 @@ const std::vector<TableGuide>& table_guides() {
 }
 
 std::string standalone_doc(const KeyGroup& group, const KeyGuide& key) {
-  const std::string doc = key.field.doc;
+  std::string doc = key.field.doc;
   if (&key == group.keys.data() || lower(doc).find("likewise") == std::string::npos) return doc;
   const KeyGuide& above = *std::prev(&key);
   return fmt::format("`{}`: {} `{}`: {}", above.field.key, above.field.doc, key.field.key, doc);
