@@ -103,8 +103,9 @@ Strings find_orphans(Strings paths, const std::string& golden_folder, const std:
   std::set<std::string> owned;
   for (const SceneFile& scene : scenes) owned.insert(absolute_path(scene.golden()));
   Strings orphans;
-  std::ranges::copy_if(goldens, std::back_inserter(orphans),
-                       [&](const std::string& golden) { return !owned.contains(absolute_path(golden)); });
+  std::ranges::copy_if(goldens, std::back_inserter(orphans), [&](const std::string& golden) {
+    return !owned.contains(absolute_path(golden)) && !name_of(golden).starts_with('_');
+  });
   return orphans;
 }
 

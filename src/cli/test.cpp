@@ -5,6 +5,7 @@
 #include "base/output_file.hpp"
 #include "base/process_pool.hpp"
 #include "check/check_scene.hpp"
+#include "check/golden_file.hpp"
 #include "check/replay.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
@@ -61,13 +62,10 @@ bool is_selected(const SceneFile& file, const TestArguments& given) {
                                [&](const std::string& name) { return glob_matches(filter, name); });
   };
   if (!given.filters.empty() && std::ranges::none_of(given.filters, named)) return false;
-  try {
-    return given.tags.empty() || std::ranges::any_of(scene_tags(file.path, read_level), [&](const std::string& tag) {
-             return std::ranges::count(given.tags, tag) != 0;
-           });
-  } catch (const Error&) {
-    return true;  // It may have the tag, and mustn't be passed over in silence.
-  }
+  if (given.tags.empty()) return true;
+  // One that can't be read may have the tag, and mustn't be passed over in silence.
+  const SceneOutline outline = outline_scene(file.path, read_level);
+  return !outline.is_whole || std::ranges::find_first_of(outline.tags, given.tags) != outline.tags.end();
 }
 
 class TestRun {
@@ -106,8 +104,10 @@ class TestRun {
     if (has(options_.checks, Check::golden) && given_.filters.empty() && given_.tags.empty())
       suite_.orphans = find_orphans(given_.paths, given_.golden, all);
     Strings inputs;
+    const bool replaces_a_file = std::ranges::any_of(given_.reports.paths(), is_regular_file);
     for (const SceneFile& file : all) {
-      inputs.insert(inputs.end(), {file.path, file.golden()});
+      inputs.insert(inputs.end(), {file.path, file.golden(), summary_path(file.golden())});
+      if (replaces_a_file) std::ranges::move(outline_scene(file.path, read_level).paths, std::back_inserter(inputs));
       keys_.insert(file.key);
     }
     check_outputs(given_.reports.paths(), inputs);

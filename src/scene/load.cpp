@@ -189,12 +189,16 @@ std::shared_ptr<Scene> load_scene(const std::string& path, const Strings& overri
   return scene;
 }
 
-Strings scene_tags(const std::string& path, const LevelReader& read_level) {
+SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {
   Scene scene;
-  const Node root = Documents(scene, nullptr, read_level).read(path);
-  Strings tags{root["tags"].text};
-  for (const Node& tag : root["tags"].items) tags.push_back(tag.text);
-  return tags;
+  try {
+    const Node root = Documents(scene, nullptr, read_level).read(path);
+    Strings tags{root["tags"].text};
+    for (const Node& tag : root["tags"].items) tags.push_back(tag.text);
+    return {.tags = std::move(tags), .paths = scene.paths, .is_whole = true};
+  } catch (const Error&) {
+    return {.paths = scene.paths};
+  }
 }
 
 std::shared_ptr<Scene> load_scene(const Recipe& recipe, const LevelReader& read_level) {

@@ -64,6 +64,17 @@ void read_into(Settings& settings, const Node& node, const char* noun, Reading& 
   });
 }
 
+Tolerance tolerance_from(const Node& node, Reading& reading) {
+  if (node.is_table() && node.items.empty())
+    reading.attempt([&] { refuse(node.at, "this `tolerance` is empty, so nothing would be compared"); });
+  Tolerance t;
+  read_into(t, node, "a tolerance", reading);
+  // Alone, it can only mean "everything within this share".
+  if (node.find("relative") != nullptr && !t.position && !t.angle && !t.velocity && !t.angular_velocity && !t.probe)
+    t.position = t.angle = t.velocity = t.angular_velocity = t.probe = 0;
+  return t;
+}
+
 void read_header(const Node& root, std::initializer_list<const char*> keys, Scene& scene, Reading& reading) {
   Table table(root.at, "a scene");
   for (const char* key : keys) {
@@ -153,7 +164,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, Readi
   read_into(scene.golden, root["golden"], "[golden]", reading);
   reading.first_time_in_frames = first_time;
   if (scene.golden.tolerance_table != nullptr)
-    read_into(scene.golden.tolerance.emplace(), *scene.golden.tolerance_table, "a tolerance", reading);
+    scene.golden.tolerance = tolerance_from(*scene.golden.tolerance_table, reading);
   read_into(scene.layers, root["layers"], "[layers]", reading);
   if (root["layers"].is_table()) reading.attempt([&] { read_layer_pairs(scene, root["layers"]); });
   if (scene.layers.names.size() > 32) reading.problems->throw_if_any();
@@ -178,9 +189,7 @@ Tolerance read_tolerance(const Strings& settings) {
   }
   const Scene none;
   Reading reading(none);
-  Tolerance tolerance;
-  read_into(tolerance, node, "a tolerance", reading);
-  return tolerance;
+  return tolerance_from(node, reading);
 }
 
 }  // namespace restep

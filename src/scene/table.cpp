@@ -65,11 +65,28 @@ void Table::overlay(const Node& node) {
   if (old_shape != nullptr && new_shape != nullptr && lower(trim(old_shape->text)) != lower(trim(new_shape->text))) {
     std::erase_if(entries, [](const Node* entry) { return is_shape_key(entry->key); });
   }
-  // Each pair says one thing in two ways, so the nearer way replaces the other.
-  if (node.find("layer") != nullptr)
-    std::erase_if(entries, [](const Node* entry) { return entry->key == "category" || entry->key == "mask"; });
-  if (node.find("category") != nullptr) take("layer");
+  if (!entries.empty()) drop_other_ways(node);
   for (const Node& entry : node.items) put(entry);
+}
+
+// Each pair says one thing in two ways, so the nearer way replaces the other.
+void Table::drop_other_ways(const Node& nearer) {
+  static const std::vector<std::array<Strings, 2>> ways{
+      {Strings{"layer"}, Strings{"category", "mask"}},
+      {Strings{"hertz", "damping_ratio"}, Strings{"stiffness", "damping"}},
+      {Strings{"length"}, Strings{"min_length", "max_length"}},
+      {Strings{"anchor"}, Strings{"anchor_a", "anchor_b"}},
+      {Strings{"at"}, Strings{"from", "to", "every"}},
+      {Strings{"end"}, Strings{"direction", "distance"}},
+      {Strings{"count"}, Strings{"min_count", "max_count"}},
+  };
+  for (const auto& pair : ways) {
+    for (std::size_t way = 0; way < 2; ++way) {
+      if (std::ranges::none_of(pair[way], [&](const std::string& key) { return nearer.find(key) != nullptr; }))
+        continue;
+      for (const std::string& key : pair[1 - way]) take(key);
+    }
+  }
 }
 
 void Table::put(const Node& entry) {

@@ -27,6 +27,9 @@ class Table {
   const char* noun;  // "a body"
   std::vector<const Node*> entries;
   std::vector<const Node*> computed;  // Those whose values wait for the run.
+
+ private:
+  void drop_other_ways(const Node& nearer);
 };
 
 enum class Purpose : std::uint8_t {

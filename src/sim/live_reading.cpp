@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
+#include "sim/surroundings.hpp"
 
 namespace restep {
 
@@ -109,13 +110,25 @@ double LiveReading::fold(const Term& call) {
 
 bool LiveReading::touching(const Term& call) const {
   const Registry& things = run_.things;
-  const Term& other = call.arguments[1];
-  const Strings others{other.name};
-  const auto is_other = [&](Id id) { return other.name == "it" ? id == it : things.matches(id, others); };
+  const auto is_named = [&](const Term& name, Id id) {
+    return name.name == "it" ? id == it : things.matches(id, {name.name});
+  };
+  const auto is_other = [&](Id id) { return is_named(call.arguments[1], id); };
   for (const Id id : selected(call.arguments[0], bits(Kind::body, Kind::collider))) {
     const bool whole_body = things.kind(id) == Kind::body;
     for (const auto& [own, touched] : run_.world.touching(whole_body ? id : things.owner(id))) {
       if ((whole_body || own == id) && (is_other(touched) || is_other(things.owner(touched)))) return true;
+    }
+  }
+  // A character has no contacts, so it touches what it rests against.
+  for (std::size_t side = 0; side < 2 && !run_.state.walkers.empty(); ++side) {
+    for (const Id id : selected(call.arguments[side], bits(Kind::character))) {
+      const Surroundings around(run_, id, 0);
+      for (const Obstruction& near : around.near(run_.state.walkers.at(id).position, 0.005)) {
+        if (is_named(call.arguments[1 - side], near.piece->body) ||
+            is_named(call.arguments[1 - side], near.piece->collider))
+          return true;
+      }
     }
   }
   return false;
@@ -164,6 +177,10 @@ std::optional<std::pair<Id, Id>> match_event(const EventFilter& filter, const Ev
   // A side that was matched by its collider's name is that collider.
   const auto side = [&](const Strings& selector, Id thing, Id collider) {
     if (selector.empty() || run.things.matches(thing, selector)) return thing;
+    // An unnamed collider goes by its body's name.
+    if (const Id owner = thing != no_id ? run.things.owner(thing) : no_id;
+        owner != no_id && run.things.name(owner) == run.things.name(thing) && run.things.matches(owner, selector))
+      return thing;
     return collider != no_id && run.things.matches(collider, selector) ? collider : no_id;
   };
   std::pair sides{side(filter.a, event.a, event.collider_a), side(filter.b, event.b, event.collider_b)};

@@ -165,3 +165,37 @@ def test_every_command_has_help_with_an_example(project: Project) -> None:
         assert f"restep {command}" in project.run(command, "--help").out.partition("Example:")[2]
     assert "did you mean `--frames`" in project.run("run", "a.toml", "--frame", 3, code=2).err
     assert re.search(r"Box2D 2\.4\.\d .* arithmetic [0-9a-f]{16}", project.run("--version").out)
+
+
+def test_set_replaces_the_other_way_of_saying_a_thing(project: Project) -> None:
+    spring = BALL + '[[joint]]\nname = "j"\ntype = "spring"\nb = "ball"\n'
+    project.write("a.toml", spring + "hertz = 2\ndamping_ratio = 1")
+    project.write("b.toml", spring + "stiffness = 10")
+    assert digest(project, "run", "a.toml", "--set", "joint.j.stiffness=10") == digest(project, "run", "b.toml")
+
+
+def test_a_relative_tolerance_alone_compares_every_field(project: Project) -> None:
+    project.write("a.toml", BALL + "velocity = [1, 0]")
+    project.run("diff", "a.toml", "a.toml", "--set", "body.ball.velocity=[1.001, 0]", "--tolerance", "relative=0.01")
+    project.run("diff", "a.toml", "a.toml", "--set", "body.ball.velocity=[1.1, 0]", "--tolerance", "relative=0.01", code=1)
+    assert "empty" in project.run("run", "a.toml", "--set", "golden.tolerance={}", code=2).err
+
+
+def test_characters_touch_and_unnamed_colliders_go_by_their_body(project: Project) -> None:
+    more = """
+[[character]]
+name = "hero"
+position = [5, 0.92]
+[[action]]
+do = "spawn"
+target = "ball"
+collider = { shape = "box", size = [1, 1] }
+[[expect]]
+event = "spawn"
+a = "ball"
+count = 1
+[[expect]]
+that = "touching('hero', 'ground') && touching('ground', 'hero') && !touching('hero', 'ball')"
+"""
+    project.write("a.toml", BALL + more)
+    assert "2 passed" in project.run("run", "a.toml").out

@@ -146,3 +146,12 @@ def test_a_terminal_gets_a_bar_and_a_log_plain_lines(project: Project) -> None:
     logged = project.run(*arguments, env=fault("hang"), code=3)
     assert "\x1b" not in logged.out + logged.err
     assert "\x1b[1;32mPASS" in project.run("test", "--check", "expect", "--color", "always").out
+
+
+@pytest.mark.parametrize("name", ["scenes/_ball.toml", "scenes/a.toml", "golden/a.trace", "golden/a.txt"])
+def test_no_report_replaces_an_input(project: Project, name: str) -> None:
+    project.write("scenes/_ball.toml", BALL)
+    project.write("scenes/a.toml", 'include = "_ball.toml"')
+    project.run("test", "--update")
+    assert "overwrite an input" in project.run("test", "--junit", name, code=2).err
+    project.run("test")
