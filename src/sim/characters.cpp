@@ -42,6 +42,9 @@ void press_ground(Run& run, Walker& walker, const Surroundings& around, const st
     const double giving_way = (effort.speed - last.speed) / run.dt();
     effort.force =
         std::clamp(last.force + below / (mass + below) * (weight - last.force - mass * giving_way), 0.0, 3 * weight);
+    // A light body that holds firm has something behind it, and would take seconds to be given the whole weight.
+    if (std::abs(effort.speed) + std::abs(last.speed) < 0.002)
+      effort.force = std::min(weight, std::max(effort.force, 1.2 * last.force));
   }
   exert(run, effort, ground->gap.point, down,
         last.body != effort.body || walker.walk != 0 || effort.force < 0.99 * weight);

@@ -106,6 +106,7 @@ void Stride::walk(double across, double gravity, double dt) {
       if (std::abs(left) > no_distance && step_up(left))
         foothold_ = std::max(foothold_, height_of(at_) - around_.character.length / 2 - around_.character.radius);
       walker_.grounded = keep_to_ground(from);
+      if (std::abs(left) > no_distance && at_.x == from.x) stopped_by_ = across > 0 ? 1 : -1;
       if (walker_.grounded) continue;
     }
     if (!std::exchange(accelerated, true)) walker_.rise += gravity * dt;
@@ -131,7 +132,7 @@ void Stride::drive(Vec motion) {
 void Stride::feel() {
   const std::optional<Obstruction> ground = around_.ground_of(walker_);
   walker_.ground_normal = ground ? ground->gap.normal : around_.up;
-  walker_.wall = 0;
+  walker_.wall = stopped_by_;
   for (const Obstruction& o : around_.near(at_, 0.005)) {
     const bool underfoot =
         around_.is_walkable(o.gap.normal) || (ground && length(ground->gap.point - o.gap.point) < 1e-6);

@@ -27,7 +27,8 @@ class Stride {
   const Surroundings& around_;
   Walker& walker_;
   Vec& at_;
-  double foothold_ = 0;  // The height of the point that it stands on.
+  double foothold_ = 0;         // The height of the point that it stands on.
+  std::int8_t stopped_by_ = 0;  // The side of what stopped its walk, which may be a step with no room above it.
 };
 
 }  // namespace restep

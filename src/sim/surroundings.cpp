@@ -15,6 +15,14 @@ std::optional<Obstruction> obstruction_by(const Piece& piece, const Convex& move
   return Obstruction{.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
 }
 
+// Whether its point is only a seam in a surface that comes nearer elsewhere, so that its normal means nothing.
+bool is_seam(const Obstruction& o, const std::vector<Obstruction>& all) {
+  return std::ranges::any_of(all, [&](const Obstruction& other) {
+    return other.gap.distance < o.gap.distance - 1e-6 &&
+           gap(other.piece->shape, Convex::circle(o.gap.point, 0)).distance < 1e-4;
+  });
+}
+
 Vec way_out(const Obstruction& o) { return o.gap.normal * (character_skin - o.gap.distance); }
 
 }  // namespace
@@ -102,8 +110,9 @@ std::optional<Vec> Surroundings::ledge_normal(const Obstruction& corner) const {
 }
 
 std::optional<Obstruction> Surroundings::support(Vec at, bool on_ledges, double within) const {
-  std::vector<Obstruction> touched = near(at, within);
-  std::erase_if(touched, [&](const Obstruction& o) { return dot(o.gap.normal, up) < -0.01; });
+  const std::vector<Obstruction> all = near(at, within);
+  std::vector<Obstruction> touched = all;
+  std::erase_if(touched, [&](const Obstruction& o) { return dot(o.gap.normal, up) < -0.01 || is_seam(o, all); });
   // The nearest, since the next tile's corner shows a tilted normal where the ground is straight.
   std::ranges::stable_sort(touched, {}, [](const Obstruction& o) { return o.gap.distance; });
   for (const Obstruction& o : touched) {
