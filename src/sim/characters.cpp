@@ -31,7 +31,9 @@ void press_ground(Run& run, Walker& walker, const Surroundings& around, const st
   const Effort last = std::exchange(walker.weight, {});
   const double mass = around.character.mass;
   const double weight = -mass * upward_gravity(run, around.character);
-  if (!ground || ground->piece->motion != Motion::dynamic || weight <= 0) return;
+  const bool presses = ground && ground->piece->motion == Motion::dynamic && weight > 0;
+  if (!presses || ground->piece->body != last.body) wake_bearer(run, last);
+  if (!presses) return;
   const BodyReading body = run.world.body(ground->piece->body);
   const Vec down = -around.up;
   const double below = mass_at(body, ground->gap.point, down);
@@ -136,6 +138,10 @@ void move_character(Run& run, const Footing& footing) {
 }
 
 }  // namespace
+
+void wake_bearer(Run& run, const Effort& weight) {
+  if (run.things.exists(weight.body)) run.world.set_awake(weight.body, true);
+}
 
 void place_character(Run& run, Id id, Vec position) {
   Walker& walker = run.state.walkers[id];

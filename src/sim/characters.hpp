@@ -16,6 +16,8 @@ struct Footing {
   Vec belt;  // How far a conveyor takes it.
 };
 
+// A raft may have fallen asleep under a character's weight, which has now changed or gone.
+void wake_bearer(Run& run, const Effort& weight);
 void place_character(Run& run, Id id, Vec position);
 void steer_character(Run& run, Id id, const Effect& effect);
 // Before the step: adds their weight and their pushing to the frame's pushes.

@@ -148,6 +148,7 @@ void remove_thing(Run& run, Id id, const Location& at) {
       strike_off(run, id);
       return reweigh(run, run.things.owner(id), at);
     case Kind::character:
+      wake_bearer(run, run.state.walkers.at(id).weight);
       run.world.remove_collider(id);
       run.world.remove_body(id);
       run.state.walkers.erase(id);

@@ -94,6 +94,7 @@ void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
     case Kind::character: {
       const auto& character = change<Character>(run, target, table, reading);
       run.world.update_collider(target, collider_of(character), sets_any(table, {"radius", "length"}));
+      if (sets_any(table, {"mass", "gravity_scale"})) wake_bearer(run, run.state.walkers.at(target).weight);
       if (sets_any(table, {"position"})) place_character(run, target, character.position);
       return;
     }
