@@ -97,14 +97,17 @@ void add_jolt(Engine& engine, const b2Contact& contact, const b2ContactImpulse& 
   if (const auto jolt = engine.jolts.find(b.id); jolt != engine.jolts.end()) jolt->second.contact_impulse += on_b;
 }
 
+bool is_dormant(const Engine& engine, const SidePair& pair) {
+  return std::ranges::binary_search(engine.dormant, pair.key(), {}, &SidePair::key);
+}
+
 // How many contacts join the pair now. Its earlier count follows from the notes, so no table of pairs is kept.
 int count_now(const Engine& engine, std::span<const ContactNote* const> story) {
   if (std::ranges::all_of(story, &ContactNote::single)) return story.back()->change >= 0 ? 1 : 0;
   const ColliderRecord* a = engine.colliders.find(story[0]->sides.a.collider);
   const ColliderRecord* b = engine.colliders.find(story[0]->sides.b.collider);
   if (a == nullptr || b == nullptr) return 0;
-  const bool dormant = std::ranges::binary_search(engine.dormant, story[0]->sides.key(), {}, &SidePair::key);
-  return count_between(*a, *b, is_reported) + (dormant ? 1 : 0);
+  return count_between(*a, *b, is_reported) + (is_dormant(engine, story[0]->sides) ? 1 : 0);
 }
 
 void tell_story(const Engine& engine, std::span<const ContactNote* const> story, std::vector<Event>& out) {
@@ -133,8 +136,9 @@ void tell_story(const Engine& engine, std::span<const ContactNote* const> story,
 
 // The begin that Box2D would report if it looked at this contact between sleepers.
 std::optional<ContactNote> overlooked_begin(const Engine& engine, b2Contact& contact) {
-  if (contact.IsTouching() || contact.m_fixtureA->m_body->IsAwake() || contact.m_fixtureB->m_body->IsAwake())
-    return std::nullopt;
+  // A pair that woke in mid-step hasn't been looked at either.
+  const bool asleep = !contact.m_fixtureA->m_body->IsAwake() && !contact.m_fixtureB->m_body->IsAwake();
+  if (contact.IsTouching() || !(asleep || is_dormant(engine, note_of(contact, 0).sides))) return std::nullopt;
   const b2Manifold unseen = std::exchange(contact.m_manifold, fresh_manifold(contact));
   const Touch touch = touch_of(contact);
   const bool one_way = record_of(*contact.m_fixtureA).one_way || record_of(*contact.m_fixtureB).one_way;
@@ -155,7 +159,7 @@ b2Manifold fresh_manifold(b2Contact& contact) {
 // So such a pair counts as one more contact of our own, which ends and begins anew in each frame while it lasts.
 void Engine::note_dormant_pairs() {
   std::vector<Id> sleepers = std::exchange(put_to_sleep, {});
-  for (const SidePair& pair : std::exchange(dormant, {})) {
+  for (const SidePair& pair : dormant) {
     notes.push_back({.sides = pair, .change = -1});
     sleepers.insert(sleepers.end(), {pair.a.body, pair.b.body});
   }
@@ -169,6 +173,7 @@ void Engine::note_dormant_pairs() {
       if (const auto note = overlooked_begin(*this, *edge->contact)) begins.try_emplace(note->sides.key(), *note);
     }
   }
+  dormant.clear();
   for (const auto& [key, note] : begins) {
     notes.emplace_back(note).single = false;
     dormant.push_back(note.sides);
