@@ -11,6 +11,11 @@ struct Sighting {
   bool inside = false;  // Otherwise it passed through within the step.
 };
 
+Vec middle(const Convex& convex) {
+  const Bounds bounds = convex.bounds();
+  return (bounds.low + bounds.high) / 2;
+}
+
 class SensorPass {
  public:
   explicit SensorPass(Engine& engine) : engine_(engine) {}
@@ -92,7 +97,6 @@ class SensorPass {
       const double turn =
           std::abs(host.m_sweep.a - start_of(host).angle) + std::abs(guest.m_sweep.a - start_of(guest).angle);
       const int parts = 1 + static_cast<int>(std::min(turn / 0.05, 63.0));
-      const auto middle = [](const Convex& convex) { return (convex.points[0] + convex.points[convex.count / 2]) / 2; };
       for (int part = 0; part < parts && !crossed; ++part) {
         const Convex from = seen_at(static_cast<double>(part) / parts);
         crossed = gap(zone, from).distance < -1e-5 ||
