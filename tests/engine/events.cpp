@@ -79,6 +79,15 @@ TEST_CASE("What touches from the start begins in frame 1, asleep or not") {
   CHECK(play("crate.awake") == 0);
 }
 
+TEST_CASE("A stack that starts asleep keeps its contacts as it wakes") {
+  Play play(scene_of(slab + "{name = 'box{i}', repeat = 4, awake = false, shape = 'box', size = [1, 1], "
+                            "position = [0, '0.51 + 1.01 * i']},\n",
+                     setting("box3", "awake = true", 5)));
+  CHECK(play.to(30).frames_of(contact_begin, "box1") == Frames{1, 1});
+  CHECK(play("box0.awake") == 1);
+  for (const char* name : {"box0", "box2"}) CHECK(play.frames_of(contact_end, name).empty());
+}
+
 TEST_CASE("A disabled body keeps its pose and velocity, and touches nothing") {
   Play play(scene_of(slab + crate, setting("crate", "velocity = [3, 0], enabled = false") +
                                        "{at = 65, do = 'impulse', target = 'crate', value = [9, 9]},\n" +

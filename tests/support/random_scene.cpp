@@ -66,7 +66,8 @@ const std::string body_keys =
 const std::string joint_keys =
     "(type = 'revolute', anchor = <place>(|, limits = [-0.5, 0.5])(|, motor_speed = <-3 3>, max_motor_torque = <0 9>)|"
     "type = 'prismatic', axis = [1, <-2 2>](|, limits = [-1, <0 1>])(|, motor_speed = <-3 3>, max_motor_force = <0 9>)|"
-    "type = 'wheel'(|, limits = [-1, <0 1>])(|, hertz = <1 5>)(|, motor_speed = <-9 9>, max_motor_torque = <0 9>)|"
+    "type = 'wheel', axis = [<-1 1>, 1](|, limits = [-1, <0 1>])(|, hertz = <1 5>)(|, motor_speed = <-9 9>, "
+    "max_motor_torque = <0 9>)|"
     "type = 'fixed'(|, hertz = <1 5>, damping_ratio = <0 1>)|"
     "type = 'distance', anchor_b = <0.3>(|, min_length = <0 1>, max_length = <2 5>)|"
     "type = 'rope'(|, length = <2 5>)|"

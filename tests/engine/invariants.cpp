@@ -1,0 +1,107 @@
+#include "support/catch.hpp"
+#include "support/play.hpp"
+#include "support/random_scene.hpp"
+
+namespace restep {
+namespace {
+
+using ColliderPairs = std::set<std::pair<Id, Id>>;
+
+void follow(ColliderPairs& open, const std::pair<Id, Id>& pair, bool begins) {
+  if (begins && !open.insert(pair).second) FAIL("a second begin for " << pair.first << " and " << pair.second);
+  if (!begins && open.erase(pair) == 0) FAIL("an end with no begin for " << pair.first << " and " << pair.second);
+}
+
+// Nothing, from the frame at which harsh joints blow the scene up.
+bool advances(Simulation& simulation) {
+  if (simulation.at_end()) return false;
+  try {
+    simulation.advance();
+    return true;
+  } catch (const Error& error) {
+    if (error.exit != Exit::broke) throw;
+    return false;
+  }
+}
+
+using Readings = std::vector<std::pair<std::string, double>>;
+
+// All that a frame shows, in metres with y up.
+Readings readings_of(Simulation& simulation, const Viewpoint& view) {
+  const Frame& frame = simulation.frame();
+  const Registry& things = simulation.run().things;
+  Readings readings;
+  const auto add = [&](const std::string& subject, const Strings& names, std::span<const float> values) {
+    for (std::size_t i = 0; i < names.size(); ++i)
+      readings.emplace_back(subject + names[i], view.read(names[i], values[i]));
+  };
+  for (std::size_t i = 0; i < frame.ids.size(); ++i)
+    add(things.name(frame.ids[i]) + ".", words<BodyState::Field>(), frame.states[i].values);
+  for (const Event& event : frame.events) {
+    const std::string subject =
+        fmt::format("{} of {} and {} ", word(event.type), things.name(event.a), event.collider_b);
+    readings.emplace_back(subject, 0);
+    // From inside a collider, the way out depends on how it was cut into pieces.
+    const bool from_inside = event.type == EventType::query_hit && event.numbers[4] == 0;
+    if (!from_inside) add(subject, number_names(event.type), event.numbers);
+  }
+  return readings;
+}
+
+// Where the scene first behaves otherwise from the viewpoint, if it does.
+std::string parting(const std::string& text, const Viewpoint& view, double tolerance) {
+  Simulation plain(scene_from(text));
+  Simulation other(scene_from(view.rewrite(text)));
+  while (advances(plain)) {
+    other.advance();
+    const Readings wanted = readings_of(plain, {});
+    const Readings found = readings_of(other, view);
+    const auto [a, b] = std::ranges::mismatch(wanted, found, [&](const auto& x, const auto& y) {
+      return x.first == y.first && std::abs(x.second - y.second) <= tolerance;
+    });
+    if (a == wanted.end() && b == found.end()) continue;
+    if (a == wanted.end() || b == found.end()) return fmt::format("frame {}: other events", plain.number());
+    return fmt::format("frame {}: {} = {}, but {} = {}", plain.number(), a->first, a->second, b->first, b->second);
+  }
+  return "";
+}
+
+}  // namespace
+
+TEST_CASE("Each begin has exactly one end by the time its body is destroyed", "[property]") {
+  for (int seed = 0; seed < seed_count(60); ++seed) {
+    Simulation simulation(scene_from(random_scene(seed)));
+    ColliderPairs contacts;
+    ColliderPairs overlaps;
+    while (advances(simulation)) {
+      CAPTURE(seed, simulation.number());
+      for (const Event& event : simulation.frame().events) {
+        if (event.type == EventType::contact_begin || event.type == EventType::contact_end)
+          follow(contacts, std::minmax(event.collider_a, event.collider_b), event.type == EventType::contact_begin);
+        if (event.type == EventType::sensor_begin || event.type == EventType::sensor_end)
+          follow(overlaps, {event.collider_a, event.collider_b}, event.type == EventType::sensor_begin);
+      }
+      if (!std::ranges::equal(contacts, simulation.run().world.touching())) FAIL("the events don't tell what touches");
+    }
+    CAPTURE(seed);
+    if (simulation.at_end()) REQUIRE(contacts.size() + overlaps.size() == 0);
+  }
+}
+
+// Scaling by a power of two rounds nothing, so even chaos must come out the same.
+TEST_CASE("A random scene in pixels gives the same bits", "[property]") {
+  for (int seed = 0; seed < seed_count(12); ++seed) {
+    CAPTURE(seed);
+    CHECK(parting(random_scene(seed), {.units = 64}, 0) == "");
+  }
+}
+
+TEST_CASE("A random scene without contacts behaves the same with y down", "[property]") {
+  for (int seed = 0; seed < seed_count(12); ++seed) {
+    const std::string text = random_scene(seed, {.contacts = false});
+    CAPTURE(seed, text);
+    CHECK(parting(text, {.up = -1}, 0.01) == "");
+  }
+}
+
+}  // namespace restep
