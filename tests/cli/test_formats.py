@@ -1,0 +1,100 @@
+"""Files of format 1 stay usable, and docs/file-formats.md describes them."""
+
+import csv
+import shutil
+import struct
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import pytest
+from conftest import ROOT, Project
+from trace_reader import EVENT_TYPES, SNAPSHOT, TRACE, Cursor, Trace, pack_blocks, read_blocks, read_origin
+
+PINS = ROOT / "tests/data/format-1"
+SCENE = PINS / "scenes/everything.toml"
+PINNED_TRACE = PINS / "everything.trace"
+PINNED_SNAPSHOT = PINS / "everything.snapshot"
+
+
+@pytest.fixture(scope="module")
+def pinned() -> Trace:
+    return Trace(PINNED_TRACE)
+
+
+def skip_other_arithmetic(project: Project, pinned: Trace) -> None:
+    if f"{pinned.info['platform'][3]:016x}" not in project.run("--version").out:
+        pytest.skip("the pins were recorded with other arithmetic")
+
+
+def test_the_pinned_scene_uses_every_feature(project: Project, pinned: Trace) -> None:
+    schema = project.run("schema").json()
+    own, stage = (tomllib.loads(pinned.info["files"][name]) for name in ("everything.toml", "_stage.toml"))
+    scene: dict[str, Any] = stage | own | {"body": stage["body"] + own["body"]}
+    assert set(scene) == set(schema["properties"])
+    for table, key in (("body", "shape"), ("joint", "type"), ("query", "type"), ("action", "do")):
+        words = schema["definitions"][table]["properties"][key]["anyOf"][0]["enum"]
+        assert {thing[key] for thing in scene[table] if key in thing} == set(words)
+    assert {EVENT_TYPES[event.type] for frame in pinned.frames for event in frame.events} == set(EVENT_TYPES)
+
+
+@pytest.mark.parametrize("name", ["everything.trace", "everything.snapshot", "golden/everything.trace"])
+def test_the_pins_open(project: Project, name: str) -> None:
+    assert "everything.toml" in project.run("show", PINS / name).out
+
+
+def test_the_pinned_golden_and_trace_pass(project: Project, pinned: Trace) -> None:
+    skip_other_arithmetic(project, pinned)
+    shutil.copytree(PINS, project.path, dirs_exist_ok=True)
+    assert "1 passed" in project.run("test").out
+    project.run("diff", PINNED_TRACE, SCENE)
+
+
+def test_the_pinned_snapshot_resumes(project: Project, pinned: Trace) -> None:
+    skip_other_arithmetic(project, pinned)
+    project.run("resume", PINNED_SNAPSHOT, "-o", "rest.trace")
+    rest = Trace(project.path / "rest.trace")
+    assert [frame.hash for frame in rest.frames] == [frame.hash for frame in pinned.frames[45:]]
+    assert rest.digest == pinned.digest
+
+
+@pytest.mark.parametrize(("pin", "signature", "command"), [(PINNED_TRACE, TRACE, "show"), (PINNED_SNAPSHOT, SNAPSHOT, "resume")])
+def test_a_newer_file_is_refused_by_name(project: Project, pin: Path, signature: bytes, command: str) -> None:
+    project.write(pin.name, pack_blocks(read_blocks(pin, signature), signature, version=2))
+    assert f"this {pin.suffix[1:]} has format version 2" in project.run(command, pin.name, code=2).err
+
+
+def test_a_newer_scene_is_refused_by_name(project: Project) -> None:
+    project.write("newer.toml", "format = 2\n[[soft_body]]")
+    assert "this scene has format 2" in project.run("run", "newer.toml", code=2).err
+
+
+def test_hashes_and_the_digest_are_made_as_documented(pinned: Trace) -> None:
+    assert len(pinned.frames) == pinned.last_frame + 1 == 91
+    assert [frame.computed_hash() for frame in pinned.frames] == [frame.hash for frame in pinned.frames]
+    assert pinned.computed_digest() == pinned.digest
+    assert sum(len(frame.events) for frame in pinned.frames) == pinned.events
+
+
+def test_the_documented_poses_are_the_programs(project: Project) -> None:
+    """Over more frames than one block holds."""
+    project.run("run", ROOT / "scenes/pitfalls/pendulum_awkward_angle.toml", "--frames", 1100, "--bodies", "*", "-o", "a.trace", "-o", "a.csv")
+    rows = list(csv.reader((project.path / "a.csv").read_text().splitlines()))[1:]
+    written = [(int(row[0]), row[2], struct.pack("<7f", *map(float, row[3:]))) for row in rows]
+    frames = Trace(project.path / "a.trace").frames
+    assert [(number, *pose) for number, frame in enumerate(frames) for pose in frame.poses.items()] == written
+
+
+def test_a_golden_is_a_thinned_trace(pinned: Trace) -> None:
+    golden = Trace(PINS / "golden/everything.trace")
+    assert [frame.hash for frame in golden.frames] == [frame.hash for frame in pinned.frames]
+    assert [number for number, frame in enumerate(golden.frames) if frame.poses] == list(range(0, 91, 10))
+    assert golden.frames[90].poses.items() < pinned.frames[90].poses.items()
+
+
+def test_a_snapshot_begins_as_documented() -> None:
+    first, _state = read_blocks(PINNED_SNAPSHOT, SNAPSHOT)
+    header = Cursor(first)
+    assert read_origin(header)["files"]["everything.toml"] == SCENE.read_text()
+    assert header.values("q") == (45,)
+    assert header.done()
