@@ -1,0 +1,165 @@
+#include "targets.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "importers/level.hpp"
+#include "importers/scene_writer.hpp"
+#include "inputs.hpp"
+#include "report/outputs.hpp"
+#include "scene/load.hpp"
+#include "sim/simulation_source.hpp"
+#include "sim/snapshot.hpp"
+#include "trace/compare.hpp"
+#include "trace/csv_source.hpp"
+#include "trace/summary.hpp"
+#include "trace/trace_reader.hpp"
+
+namespace restep {
+
+namespace {
+
+constexpr int few_frames = 6;
+
+// Legal scenes may be slow, and would pass for hangs.
+bool is_small(const Scene& scene) { return scene.entries.size() <= 300 && scene.solver.substeps <= 16; }
+
+void play_a_little(Simulation& simulation) {
+  simulation.describe_frame(true);
+  for (int i = 0; i < few_frames && !simulation.at_end(); ++i) {
+    simulation.advance();
+    simulation.describe_frame(false);
+  }
+  simulation.judgement();
+  simulation.warnings();
+  write_snapshot(simulation, [](std::string_view /*bytes*/) {});
+}
+
+void load_and_play(const Recipe& recipe) {
+  const ScenePtr scene = load_scene(recipe, read_level);
+  if (!is_small(*scene)) return;
+  Simulation simulation(scene);
+  play_a_little(simulation);
+}
+
+void fuzz_scene(std::string_view input) { load_and_play(recipe_from(input, "scene.toml")); }
+
+Strings scene_seeds(const std::string& path) {
+  try {
+    return {files_input(load_scene(path, {}, read_level)->recipe)};
+  } catch (const Error&) {
+    return {read_file(path)};
+  }
+}
+
+void fuzz_expression(std::string_view input) {
+  constexpr const char* stage = R"(
+params = { a = 2 }
+body = [{ name = "ball", tags = "toy", shape = "circle", radius = 1 }]
+character = [{ name = "hero", position = [3, 0] }]
+joint = [{ name = "pin", type = "revolute", b = "ball" }]
+query = [{ name = "eye", type = "ray", origin = [0, 5], end = [0, 0] }]
+)";
+  load_and_play({.files = {{"scene.toml", fmt::format("{}probes.p = '''{}'''", stage, input)}}});
+}
+
+Strings expression_seeds(const std::string& path) {
+  const ScenePtr scene = load_scene(path, {}, read_level);
+  Strings seeds{"sum('#toy', previous(it.x)) > a ? initial(pin.angle) : touching('ball', 'hero') + eye.hit"};
+  for (const auto& parsed : scene->parsed) seeds.push_back(parsed.first);
+  return seeds;
+}
+
+void fuzz_trace(std::string_view input) {
+  const ScratchFile file = file_from(input, trace_format);
+  TraceReader shown(file.path());
+  summarize(shown);
+  TraceReader expected(file.path());
+  TraceReader actual(file.path());
+  compare(expected, actual, {.tolerance = Tolerance{.position = 0, .probe = 0}});
+  TraceReader exported(file.path());
+  constexpr std::array formats{"csv", "jsonl", "svg", "html", "trace"};
+  const OutputOptions options{.trajectories = {"/dev/null"}, .format = formats[input.size() % formats.size()]};
+  pour(exported, *open_outputs(options, exported.info()));
+}
+
+ScratchFile short_run(const std::string& scene, const char* format) {
+  SceneSource source(load_scene(scene, {fmt::format("frames={}", few_frames)}, read_level));
+  const std::string path = std::filesystem::temp_directory_path() / fmt::format("restep-seed-{}.{}", getpid(), format);
+  pour(source, *open_outputs({.trajectories = {path}}, source.info()));
+  ScratchFile file;
+  file.write(read_file(path));
+  remove_file(path);
+  return file;
+}
+
+Strings trace_seeds(const std::string& path) {
+  return {blocks_input(trace_format, path.ends_with(".trace") ? path : short_run(path, "trace").path())};
+}
+
+void fuzz_snapshot(std::string_view input) {
+  const Snapshot snapshot = read_snapshot(file_from(input, snapshot_format).path());
+  // Loading is the slow part, and most inputs keep their seed's scene.
+  static ScenePtr scene;
+  if (!scene || scene->recipe != snapshot.recipe) scene = load_scene(snapshot.recipe, read_level);
+  if (!is_small(*scene)) return;
+  Simulation simulation(scene, snapshot.state);
+  play_a_little(simulation);
+}
+
+Strings snapshot_seeds(const std::string& path) {
+  Simulation simulation(load_scene(path, {}, read_level));
+  while (simulation.number() < std::min<FrameNumber>(30, simulation.scene()->last_frame / 2)) simulation.advance();
+  ScratchFile file;
+  write_snapshot(simulation, [&](std::string_view bytes) { file.write(bytes); });
+  return {blocks_input(snapshot_format, file.path())};
+}
+
+void fuzz_csv(std::string_view input) {
+  ScratchFile file;
+  file.write(input);
+  CsvSource expected(file.path(), 60);
+  CsvSource actual(file.path(), 30);
+  compare(expected, actual, {.poses_only = true, .fields = expected.fields()});
+}
+
+Strings csv_seeds(const std::string& path) {
+  const std::string table = short_run(path, "csv").read(0, 1000);
+  const std::string whole_rows = table.substr(0, table.rfind('\n') + 1);
+  return {whole_rows, replace_all(replace_all(replace_all(whole_rows, ",", ";"), ".", ","), "frame", "other")};
+}
+
+void fuzz_level(std::string_view input) {
+  Recipe recipe = recipe_from(input, "level");
+  recipe.files.insert(recipe.files.begin(), {"scene.toml", "level = [{ file = 'level' }]"});
+  const LevelReader read_and_write = [](const SourceFile& file, const Strings& layers, const OpenFile& open) {
+    Level level = read_level(file, layers, open);
+    scene_toml(level.document);
+    return level;
+  };
+  load_scene(recipe, read_and_write);
+}
+
+Strings level_seeds(const std::string& path) {
+  if (!path.ends_with(".toml")) return {read_file(path)};
+  Recipe recipe = load_scene(path, {}, read_level)->recipe;
+  std::erase_if(recipe.files, [](const auto& file) { return file.first.ends_with(".toml"); });
+  return recipe.files.empty() ? Strings{} : Strings{files_input(recipe)};
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr std::array<FuzzTarget, 6> targets{{
+      {"scene", fuzz_scene, scene_seeds},
+      {"expression", fuzz_expression, expression_seeds},
+      {"trace", fuzz_trace, trace_seeds},
+      {"snapshot", fuzz_snapshot, snapshot_seeds},
+      {"csv", fuzz_csv, csv_seeds},
+      {"level", fuzz_level, level_seeds},
+  }};
+  return targets;
+}
+
+}  // namespace restep
