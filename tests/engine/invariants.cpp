@@ -49,9 +49,9 @@ Readings readings_of(Simulation& simulation, const Viewpoint& view) {
 }
 
 // Where the scene first behaves otherwise from the viewpoint, if it does.
-std::string parting(const std::string& text, const Viewpoint& view, double tolerance) {
+std::string parting(const std::string& text, const std::string& rewritten, const Viewpoint& view, double tolerance) {
   Simulation plain(scene_from(text));
-  Simulation other(scene_from(view.rewrite(text)));
+  Simulation other(scene_from(rewritten));
   while (advances(plain)) {
     other.advance();
     const Readings wanted = readings_of(plain, {});
@@ -64,6 +64,14 @@ std::string parting(const std::string& text, const Viewpoint& view, double toler
     return fmt::format("frame {}: {} = {}, but {} = {}", plain.number(), a->first, a->second, b->first, b->second);
   }
   return "";
+}
+
+// Whether lengths that differ by a few roundings are enough to part the scene from itself.
+bool amplifies_rounding(const std::string& text, double tolerance) {
+  return std::ranges::any_of(std::array{1 + 2e-7, 1 - 2e-7, 1 + 4e-7}, [&](double stretch) {
+    const std::string stretched = Viewpoint{.units = stretch}.rewrite(text);
+    return !parting(text, stretched.substr(stretched.find('\n')), {}, tolerance).empty();
+  });
 }
 
 }  // namespace
@@ -92,16 +100,23 @@ TEST_CASE("Each begin has exactly one end by the time its body is destroyed", "[
 TEST_CASE("A random scene in pixels gives the same bits", "[property]") {
   for (int seed = 0; seed < seed_count(12); ++seed) {
     CAPTURE(seed);
-    CHECK(parting(random_scene(seed), {.units = 64}, 0) == "");
+    const Viewpoint pixels{.units = 64};
+    CHECK(parting(random_scene(seed), pixels.rewrite(random_scene(seed)), pixels, 0) == "");
   }
 }
 
 TEST_CASE("A random scene without contacts behaves the same with y down", "[property]") {
+  const Viewpoint mirror{.up = -1};
+  int chaotic = 0;
   for (int seed = 0; seed < seed_count(12); ++seed) {
     const std::string text = random_scene(seed, {.contacts = false});
-    CAPTURE(seed, text);
-    CHECK(parting(text, {.up = -1}, 0.01) == "");
+    const std::string where = parting(text, mirror.rewrite(text), mirror, 0.01);
+    // A mirrored polygon's mass is summed in another order, and joints that fight each other amplify that rounding.
+    CAPTURE(seed, where);
+    CHECK((where.empty() || amplifies_rounding(text, 0.01)));
+    chaotic += where.empty() ? 0 : 1;
   }
+  CHECK(chaotic <= seed_count(12) / 10);
 }
 
 }  // namespace restep
