@@ -207,6 +207,7 @@ void World::apply_force(Id id, Vec force, double torque, bool keep_awake) {
   b2Body& body = *engine_->bodies[id].body;
   if (body.m_type != b2_dynamicBody || !body.IsEnabled()) return;
   if (keep_awake) body.SetAwake(true);
+  engine_->world.SetAutoClearForces(true);
   body.ApplyForceToCenter(narrow(force), false);
   body.ApplyTorque(narrow(torque), false);
 }

@@ -223,6 +223,8 @@ void Engine::PreSolve(b2Contact* contact, const b2Manifold* /*old*/) {
 }
 
 void Engine::PostSolve(b2Contact* contact, const b2ContactImpulse* impulse) {
+  // Most frames of a settled world weigh nothing, and looking at each contact to learn that costs a cache miss.
+  if (notes.empty() && jolts.empty() && !weighs_contacts) return;
   if (!jolts.empty()) add_jolt(*this, *contact, *impulse);
   if (weighs_contacts && contact->m_flags >> contact_flag::note_shift == 0 && is_reported(*contact) &&
       std::max(record_of(*contact->m_fixtureA).force_threshold, record_of(*contact->m_fixtureB).force_threshold) >= 0) {

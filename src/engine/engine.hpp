@@ -215,6 +215,9 @@ void visit_joint(b2Joint& joint, const Visit& visit) {
   }
 }
 
+// Box2D walks linked lists, so a large world spends much of its step on finding pages. It is only advice to the kernel.
+void prefer_huge_pages();
+
 // Steps, and returns the text of an assert that failed meanwhile, if one did.
 const char* guarded_step(b2World& world, float time, int velocity_iterations, int position_iterations);
 

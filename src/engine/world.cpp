@@ -6,7 +6,7 @@ namespace restep {
 namespace {
 
 // Written so that NaN fails.
-bool is_in_range(const b2Body& body) {
+inline bool is_in_range(const b2Body& body) {
   constexpr auto far = static_cast<float>(limit::coordinate);
   const float sum =
       body.m_sweep.a * 0 + body.m_linearVelocity.x * 0 + body.m_linearVelocity.y * 0 + body.m_angularVelocity * 0;
@@ -20,9 +20,12 @@ Engine::Engine(const Scene& source)
       step_time(1.0F / narrow(source.solver.rate) / static_cast<float>(source.solver.substeps)),
       up(narrow(source.world.up())),
       world(narrow(source.world.gravity_or_default())) {
+  constexpr std::size_t many_bodies = 500;
+  if (scene.bodies.size() >= many_bodies) prefer_huge_pages();
   world.SetAllowSleeping(scene.solver.sleep);
   world.SetWarmStarting(scene.solver.warm_starting);
   world.SetContinuousPhysics(scene.solver.continuous);
+  world.SetAutoClearForces(false);  // That walks every body, so `apply_force` turns it on for one step.
   world.SetContactListener(this);
   world.SetContactFilter(this);
   const b2BodyDef definition;
@@ -56,6 +59,7 @@ void World::step() {
   const char* failure = guarded_step(engine.world, engine.step_time, static_cast<int>(solver.velocity_iterations),
                                      static_cast<int>(solver.position_iterations));
   engine.wrecked = failure != nullptr;
+  engine.world.SetAutoClearForces(false);
   // One more step after a NaN can take minutes, and so can a search near one. Otherwise `observe` finds it in time.
   if (engine.wrecked || solver.substeps > 1 || !engine.sensors.empty() || !engine.kinematic.empty()) {
     engine.bodies.for_each([&](const BodyRecord& record) {
