@@ -5,6 +5,7 @@ Exits with 1 if a figure misses its target. docs/performance.md has the method.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import time
 import tomllib
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -113,25 +115,26 @@ def sensors() -> Results:
 
 
 def suites() -> Results:
-    def test(count: int, jobs: int) -> list[str | Path]:
-        return [RESTEP, "test", f"{count}/scenes", "-j", str(jobs)]
+    peaks: dict[int, float] = {}
 
     def elapsed(count: int, jobs: int) -> float:
         began = time.perf_counter()
-        output_of(*test(count, jobs))
+        peaks[count] = peak_mebibytes(RESTEP, "test", f"{count}/scenes", "-j", str(jobs))
         return time.perf_counter() - began
 
-    Path("model.toml").write_text(scene("pyramid").read_text().replace("size = 45", "size = 4"))
+    short = re.sub(r"frames = \d+", "frames = 60", scene("pyramid").read_text())
+    Path("model.toml").write_text(re.sub(r"size = \d+", "size = 4", short))
     output_of(RESTEP, "test", "model.toml", "--update")
-    for count in (200, 2000):
-        for folder, source in (("scenes", "model.toml"), ("golden", "golden/model.trace"), ("golden", "golden/model.txt")):
-            Path(f"{count}/{folder}").mkdir(parents=True, exist_ok=True)
-            for i in range(count):
-                shutil.copy(source, f"{count}/{folder}/{i}{Path(source).suffix}")
-    one, two, large = best_of(2, partial(elapsed, 200, 1), partial(elapsed, 200, 2), partial(elapsed, 2000, 2))
+    files = {"model.toml": "scenes", "golden/model.trace": "golden", "golden/model.txt": "golden"}
+    for count, (source, folder) in product((200, 2000), files.items()):
+        Path(f"{count}/{folder}").mkdir(parents=True, exist_ok=True)
+        for i in range(count):
+            shutil.copy(source, f"{count}/{folder}/{i}{Path(source).suffix}")
+    one, two = best_of(3, partial(elapsed, 200, 1), partial(elapsed, 200, 2))
     yield report(one / two >= 1.8, f"200 scenes, {two:.2f} s at -j 2: {one / two:.2f} times -j 1's speed (1.8 or more)")
+    large = elapsed(2000, 2)
     yield report_ratio(large / two, 11, f"2,000 scenes, {large:.1f} s against 200")
-    small, big = peak_mebibytes(*test(200, 2)), peak_mebibytes(*test(2000, 2))
+    small, big = peaks[200], peaks[2000]
     yield report_ratio(big / small, 1.25, f"their largest process, {big:.1f} MiB against {small:.1f} MiB")
 
 
@@ -152,7 +155,8 @@ def baseline() -> Results:
 def rapier() -> Results:
     for load in ("pyramid", "joint_grid"):
         # Node would start with unoptimised WebAssembly.
-        theirs = json.loads(output_of("node", "--no-liftoff", BENCH / "rapier.js", load, size_and_frames(load)[0], "120"))
+        node = partial(output_of, "node", "--no-liftoff")
+        theirs = json.loads(node(BENCH / "rapier.js", load, size_and_frames(load)[0], "120"))
         for name, costs in (("restep", state_costs(load, "frames=120")), (f"Rapier {theirs['version']}", theirs)):
             times = ", ".join(f"{verb} {costs[f'{verb}_ms']:.2f} ms" for verb in ("step", "save", "restore"))
             yield report(None, f"{load} on {name}: {times}, {costs['bytes'] / 1000:.0f} kB")
