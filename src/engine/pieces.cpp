@@ -60,11 +60,16 @@ Piece Engine::piece_of(const b2Fixture& fixture) const {
 void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const {
   const b2DynamicTree& tree = engine_->broad_phase().m_tree;
   const Vec half = (bounds.high - bounds.low) / 2;
+  // Most nodes miss the box around the whole path, which is far cheaper to test. Its margin covers rounding to float.
+  Bounds path = bounds;
+  path.add(Bounds{.low = bounds.low + motion, .high = bounds.high + motion});
+  const b2AABB reach = narrow(path.grown(0.01));
   double fraction = 1;
   b2GrowableStack<int32, 256> stack;
   if (tree.m_root != b2_nullNode) stack.Push(tree.m_root);
   while (stack.GetCount() > 0) {
     const b2TreeNode& node = tree.m_nodes[stack.Pop()];
+    if (!b2TestOverlap(node.aabb, reach)) continue;
     if (!line_meets({.low = wide(node.aabb.lowerBound) - half, .high = wide(node.aabb.upperBound) + half},
                     bounds.low + half, motion, fraction))
       continue;
