@@ -45,7 +45,7 @@ class LogAxis {
  private:
   static constexpr double margin = 0.15;
   double low_ = INFINITY;
-  double high_ = -INFINITY;
+  double high_ = -HUGE_VAL;
   bool has_zero_ = false;
   double zero_;
   double start_;
