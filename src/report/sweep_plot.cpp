@@ -44,7 +44,7 @@ class LogAxis {
 
  private:
   static constexpr double margin = 0.15;
-  double low_ = INFINITY;
+  double low_ = HUGE_VAL;
   double high_ = -HUGE_VAL;
   bool has_zero_ = false;
   double zero_;
