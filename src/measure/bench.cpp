@@ -23,10 +23,11 @@ class BenchRun {
     time_trials(timings_, plan_.runs, runner_);
     for (std::size_t i = 0; i < timings_.size(); ++i) {
       conclude(report_.rows[i], timings_[i]);
-      if (report_.rows[i].exit != Exit::failed) continue;
       // A busy spell ends, and a regression doesn't.
-      time_trials({&timings_[i], 1}, plan_.runs, runner_);
-      conclude(report_.rows[i], timings_[i]);
+      for (int more = 3; more > 0 && seems_slower(report_.rows[i]); --more) {
+        time_trials({&timings_[i], 1}, plan_.runs, runner_);
+        conclude(report_.rows[i], timings_[i]);
+      }
     }
     if (plan_.baseline) add_notes(*plan_.baseline);
     return std::move(report_);
@@ -52,6 +53,8 @@ class BenchRun {
       row.workload = attempt.result.workload;
     });
   }
+
+  bool seems_slower(const BenchRow& row) const { return row.baseline && row.baseline->change > plan_.max_regression; }
 
   const BenchRow* earlier(const std::string& scene) const {
     if (!plan_.baseline) return nullptr;

@@ -9,6 +9,12 @@ double median_of(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+// The fastest sample, and the share by which the next misses it.
+std::pair<double, double> fastest_of(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return {samples[0], samples.size() > 1 ? samples[1] / samples[0] - 1 : 0};
+}
+
 }  // namespace
 
 Cost cost_of(std::vector<double> samples) {
@@ -36,13 +42,13 @@ FrameTimes frame_times_of(std::vector<float> milliseconds) {
   return {.p50 = percentile(50), .p99 = percentile(99), .worst = percentile(100), .worst_frame = worst_frame};
 }
 
+// By the fastest runs: a busy machine only ever adds time, and can move a median by as much as a real regression.
 BaselineChange change_between(const Cost& before, const Cost& now, double limit) {
-  const double ratio = now.median / before.median;
-  // Of single runs, not of their medians: the runs of one sitting share the machine's mood, so more of them don't
-  // bring two sittings any closer.
-  const double noise = 2 * std::hypot(before.spread, now.spread);
-  return {
-      .before = before.median, .change = ratio - 1, .noise = noise, .regressed = ratio - 1 > std::max(limit, noise)};
+  const auto [old_time, old_doubt] = fastest_of(before.samples);
+  const auto [new_time, new_doubt] = fastest_of(now.samples);
+  const double change = new_time / old_time - 1;
+  const double noise = old_doubt + new_doubt;
+  return {.before = before.median, .change = change, .noise = noise, .regressed = change > std::max(limit, noise)};
 }
 
 }  // namespace restep

@@ -62,12 +62,12 @@ def test_baseline(project: Project, factors: list[float], limit: float, code: in
 
 
 def test_only_a_change_beyond_the_noise_is_a_regression(project: Project) -> None:
-    write_baseline(project, [0.001, 0.5, 1000])
+    write_baseline(project, [0.01, 100, 100])
     arguments = ("--baseline", "base.json", "--max-regression", 0, "--json", "-")
-    result = project.run("bench", "ball.toml", *QUICK, *arguments, code=None)
+    result = project.run("bench", "ball.toml", *QUICK, *arguments)
     (row,) = result.json()["scenes"]
-    assert row["noise"] > 2.9
-    assert result.code == (row["change"] > row["noise"])
+    assert row["noise"] > row["change"] > 1
+    assert "but within the noise" in result.err
 
 
 def test_baseline_says_what_differs(project: Project) -> None:
