@@ -56,7 +56,8 @@ def test_workload_and_worst_frame(project: Project) -> None:
 )
 def test_baseline(project: Project, factors: list[float], limit: float, code: int, words: str) -> None:
     write_baseline(project, factors)
-    result = project.run("bench", "./ball.toml", *QUICK, "--baseline", "base.json", "--max-regression", limit, code=code)
+    against = ("--baseline", "base.json", "--max-regression", limit)
+    result = project.run("bench", "./ball.toml", *QUICK, *against, code=code)
     assert f"% {words}" in result.out
     assert "differ" not in result.out
 
