@@ -2,8 +2,8 @@ add_library(faulty_engine MODULE ../faults/faulty_engine.cpp)
 target_link_libraries(faulty_engine PRIVATE box2d::box2d ${CMAKE_DL_LIBS})
 set_target_properties(faulty_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The system's Python, since that is where the distribution's NumPy and pandas are.
-find_program(RESTEP_PYTHON python3 HINTS /usr/bin REQUIRED)
+# Not searched for, since a build needs no Python and `./dev test` may install it later.
+set(RESTEP_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has pytest, NumPy and pandas")
 file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
 foreach(file ${test_files})
   get_filename_component(name ${file} NAME_WE)
