@@ -109,7 +109,8 @@ TEST_CASE("A random scene without contacts behaves the same with y down", "[prop
   const Viewpoint mirror{.up = -1};
   int chaotic = 0;
   for (int seed = 0; seed < seed_count(12); ++seed) {
-    const std::string text = random_scene(seed, {.contacts = false});
+    // Box2D solves a hinge's lower limit before its upper, and a mirror swaps the two.
+    const std::string text = replace_all(random_scene(seed, {.contacts = false}), ", limits = [-0.5, 0.5]", "");
     const std::string where = parting(text, mirror.rewrite(text), mirror, 0.01);
     // A mirrored polygon's mass is summed in another order, and joints that fight each other amplify that rounding.
     CAPTURE(seed, where);
