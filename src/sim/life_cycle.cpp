@@ -31,7 +31,7 @@ void build_character(Run& run, Id id, const Character& character, const Location
   run.world.add_body(id, {.type = Motion::kinematic, .position = character.position, .can_sleep = false}, true);
   run.world.add_collider(id, id, collider_of(character));
   if (run.world.pieces_within({.low = character.position, .high = character.position}).size() >
-      3 * limit::heaped_colliding) {
+      std::size_t{3} * limit::heaped_colliding) {
     refuse(at, "`{}` is heaped on one spot with hundreds of others; give each its own `position`", character.name);
   }
   place_character(run, id, character.position);

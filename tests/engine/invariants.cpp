@@ -101,7 +101,9 @@ TEST_CASE("A random scene in pixels gives the same bits", "[property]") {
   for (int seed = 0; seed < seed_count(12); ++seed) {
     CAPTURE(seed);
     const Viewpoint pixels{.units = 64};
-    CHECK(parting(random_scene(seed), pixels.rewrite(random_scene(seed)), pixels, 0) == "");
+    const std::string where = parting(random_scene(seed), pixels.rewrite(random_scene(seed)), pixels, 0);
+    CAPTURE(where);
+    CHECK(where.empty());
   }
 }
 
