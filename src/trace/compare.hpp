@@ -46,12 +46,6 @@ template <class Archive>
 void transfer(Archive& archive, Difference& d) {
   archive(d.frame, d.body, d.field, d.expected, d.actual);
 }
-template <class Archive>
-void transfer(Archive& archive, Comparison& c) {
-  archive(c.first, c.rate, c.units_per_meter, c.values_frame, c.at_that_frame, c.bodies_at_first, c.bodies_at_most,
-          c.spread_frame, c.largest, c.first_event_difference, c.event_differences, c.frames, c.frames_with_values,
-          c.compared, c.left_out);
-}
 
 struct CompareOptions {
   std::optional<Tolerance> tolerance;  // With none, bit for bit.
