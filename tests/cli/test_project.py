@@ -68,6 +68,9 @@ def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project,
             command = ["bash", "-e", "-o", "pipefail", "-c", text] if language == "sh" else ["python3", "-c", text]
             done = subprocess.run(command, cwd=project.path, env=environment, capture_output=True, text=True, check=False)
             assert done.returncode == 0, text + done.stdout + done.stderr
+            # A command that is shown failing must fail.
+            for said in re.findall(r'\|\| echo "(.*)"', text):
+                assert said in done.stdout, text
         elif named := re.match(r"# (\S+\.toml)(, continued)?\n", text):
             before = (project.path / named[1]).read_text() if named[2] else ""
             project.write(named[1], before + text)
