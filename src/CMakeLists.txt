@@ -29,7 +29,7 @@ foreach(source ${sources})
 endforeach()
 if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(restep_core PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory> <optional>
-                            <set> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+                            <set> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
 endif()
 
 add_executable(restep cli/main.cpp)

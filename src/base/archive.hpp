@@ -2,11 +2,14 @@
 
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <cstring>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "base/diagnostic.hpp"
@@ -17,6 +20,10 @@ namespace restep {
 // Saving and loading walk the same `transfer(archive, value)`, so they can't drift apart. Numbers are stored as their
 // little-endian bytes, and a string or list as a 32-bit count and then its items.
 static_assert(std::endian::native == std::endian::little);
+
+// The version of traces and snapshots that this build writes. A `transfer` asks `archive.version()` before a field that
+// older files lack.
+constexpr std::uint32_t format_version = 2;
 
 // Stored as its bytes: it has no padding, and any bytes are a value of it.
 template <class T>
@@ -70,6 +77,7 @@ void transfer(Archive& archive, std::map<Key, Value>& map) {
 class Writer {
  public:
   static constexpr bool reading = false;
+  static constexpr std::uint32_t version() { return format_version; }
 
   template <class... T>
   void operator()(const T&... values) {
@@ -116,7 +124,10 @@ class Reader {
   static constexpr bool reading = true;
 
   // `path` names the source of the bytes in messages.
-  explicit Reader(std::string_view bytes, std::string path = {}) : rest_(bytes), path_(std::move(path)) {}
+  explicit Reader(std::string_view bytes, std::string path = {}, std::uint32_t version = format_version)
+      : rest_(bytes), path_(std::move(path)), version_(version) {}
+
+  std::uint32_t version() const { return version_; }
 
   template <class... T>
   void operator()(T&... values) {
@@ -164,6 +175,7 @@ class Reader {
 
   std::string_view rest_;
   std::string path_;
+  std::uint32_t version_;
 };
 
 template <class T>
@@ -174,8 +186,8 @@ std::string to_bytes(const T& value) {
 }
 
 template <class T>
-T from_bytes(std::string_view bytes, const std::string& path = {}) {
-  Reader reader(bytes, path);
+T from_bytes(std::string_view bytes, const std::string& path = {}, std::uint32_t version = format_version) {
+  Reader reader(bytes, path, version);
   T value{};
   reader(value);
   return value;

@@ -1,8 +1,10 @@
 #include "base/block_file.hpp"
 
+#include <fmt/format.h>
 #include <zstd.h>
 
-#include <memory>
+#include <algorithm>
+#include <utility>
 
 #include "base/archive.hpp"
 #include "base/hash.hpp"
@@ -51,7 +53,7 @@ void transfer(Archive& archive, BlockHeader& header) {
 
 BlockWriter::BlockWriter(const BlockFormat& format, ByteSink sink, int compression_level)
     : sink_(std::move(sink)), level_(compression_level) {
-  const std::string header = std::string(format.signature) + to_bytes(format.version);
+  const std::string header = std::string(format.signature) + to_bytes(format_version);
   checksum_ = hash_text(header);
   sink_(header);
 }
@@ -80,10 +82,13 @@ BlockReader::BlockReader(const BlockFormat& format, const std::string& path)
   const std::string start = read_at(file_.get(), 0, 1024);
   if (!start.starts_with(format.signature)) refuse_signature(format, path, start);
   if (start.size() < file_header_size) refuse_file(path, "this {} is truncated", format.noun);
-  const auto version = from_bytes<std::uint32_t>(start.substr(format.signature.size()));
-  if (version > format.version) {
-    refuse_file(path, "this {} has format version {}, and this restep reads up to version {}; use a newer restep",
-                format.noun, version, format.version);
+  version_ = from_bytes<std::uint32_t>(start.substr(format.signature.size()));
+  if (version_ > format_version) {
+    throw NewerFormat(Exit::bad_input,
+                      {{.path = path,
+                        .message = fmt::format(
+                            "this {} has format version {}, and this restep reads up to version {}; use a newer restep",
+                            format.noun, version_, format_version)}});
   }
   std::uint64_t checksum = hash_text(start.substr(0, file_header_size));
   std::uint64_t offset = next_;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
+#include <string_view>
 
 #include "base/files.hpp"
 
@@ -10,12 +13,11 @@ namespace restep {
 struct BlockFormat {
   std::string_view signature;  // 12 bytes
   const char* noun;
-  std::uint32_t version;
 };
 
 // Like PNG's, a signature shows whether line ends were converted or the file was read as text.
-constexpr BlockFormat trace_format{.signature = "\x89RSTRACE\r\n\x1a\n", .noun = "trace", .version = 1};
-constexpr BlockFormat snapshot_format{.signature = "\x89RSSTATE\r\n\x1a\n", .noun = "snapshot", .version = 1};
+constexpr BlockFormat trace_format{.signature = "\x89RSTRACE\r\n\x1a\n", .noun = "trace"};
+constexpr BlockFormat snapshot_format{.signature = "\x89RSSTATE\r\n\x1a\n", .noun = "snapshot"};
 
 using ByteSink = std::function<void(std::string_view)>;
 
@@ -37,6 +39,7 @@ class BlockReader {
  public:
   // Checks the whole file first, so that nothing is done with a part of a damaged one.
   BlockReader(const BlockFormat& format, const std::string& path);
+  std::uint32_t version() const { return version_; }
   bool at_last() const { return next_ == last_; }
   std::string next();
   std::string last() const;
@@ -46,8 +49,14 @@ class BlockReader {
 
   std::string path_;
   Descriptor file_;
+  std::uint32_t version_ = 0;
   std::uint64_t next_ = 0;
   std::uint64_t last_ = 0;
+};
+
+// A whole file of a format version that this build can't read. Unlike a damaged one, it must not be replaced unasked.
+struct NewerFormat : Error {
+  using Error::Error;
 };
 
 // By its first bytes, damaged or not.

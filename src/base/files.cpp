@@ -1,13 +1,18 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "base/encoding.hpp"
@@ -16,6 +21,53 @@ namespace restep {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Until the descriptor is ready, or `milliseconds` have passed. -1 waits for ever.
+void wait_for(int descriptor, short events, int milliseconds = -1) {
+  pollfd watched{.fd = descriptor, .events = events, .revents = 0};
+  TEMP_FAILURE_RETRY(poll(&watched, 1, milliseconds));
+}
+
+Descriptor open_unbuffered(const std::string& path) {
+  // Without O_NONBLOCK, opening a named pipe that never gets a writer would hang.
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (file.get() < 0) refuse_file(path, "can't read this file: {}", std::strerror(errno));
+  fcntl(file.get(), F_SETFL, 0);
+  return file;
+}
+
+ScratchFile copy_of_pipe(const std::string& path) {
+  constexpr int writer_wait_seconds = 5;
+  constexpr std::uint64_t most_bytes = std::uint64_t{2} << 30;
+  const std::optional<int> inherited = path == "-" ? STDIN_FILENO : descriptor_named_by(path);
+  const Descriptor pipe = inherited ? Descriptor(dup(*inherited)) : open_unbuffered(path);
+  // A named pipe reads as empty until its writer has opened it. Once there is a writer, reading waits for it.
+  wait_for(pipe.get(), POLLIN, 1000 * writer_wait_seconds);
+  ScratchFile copy;
+  for (std::string bytes; read_some(pipe.get(), bytes); bytes.clear()) {
+    copy.write(bytes);
+    if (copy.size() > most_bytes) refuse_file(path, "this pipe holds more than the limit of {} GiB", most_bytes >> 30);
+  }
+  if (errno != 0) refuse_file(path, "can't read this pipe: {}", std::strerror(errno));
+  if (copy.size() == 0) {
+    refuse_file(path, "this pipe is empty: its writer sent nothing, or didn't open it within {} s",
+                writer_wait_seconds);
+  }
+  return copy;
+}
+
+std::optional<int> descriptor_spelled(const std::string& path) {
+  const Strings streams{"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+  if (const auto found = std::ranges::find(streams, path); found != streams.end())
+    return static_cast<int>(found - streams.begin());
+  if (folder_of(path) != "/dev/fd" && folder_of(path) != "/proc/self/fd") return std::nullopt;
+  const double number = parse_number(name_of(path)).value_or(-1);
+  return number >= 0 && number < 1e9 ? std::optional(static_cast<int>(number)) : std::nullopt;
+}
+
+}  // namespace
+
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
@@ -23,7 +75,9 @@ Descriptor::~Descriptor() {
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && errno != EINTR && errno != EAGAIN) return false;
+    // Some CI runners hand out pipes that don't block.
+    if (written < 0 && errno == EAGAIN) wait_for(descriptor, POLLOUT);
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
   return true;
@@ -31,19 +85,20 @@ bool write_all(int descriptor, std::string_view bytes) {
 
 bool read_some(int descriptor, std::string& bytes) {
   std::array<char, 16384> buffer;
-  errno = 0;
-  const ssize_t got = TEMP_FAILURE_RETRY(::read(descriptor, buffer.data(), buffer.size()));
+  ssize_t got = 0;
+  while ((got = TEMP_FAILURE_RETRY(::read(descriptor, buffer.data(), buffer.size()))) < 0 && errno == EAGAIN)
+    wait_for(descriptor, POLLIN);
+  if (got == 0) errno = 0;
   if (got > 0) bytes.append(buffer.data(), static_cast<std::size_t>(got));
   return got > 0;
 }
 
 Descriptor open_for_reading(const std::string& path) {
-  // Opened without blocking, or a named pipe with no writer would hang.
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (file.get() < 0) refuse_file(path, "can't read this file: {}", std::strerror(errno));
-  fcntl(file.get(), F_SETFL, 0);
   if (is_folder(path)) refuse_file(path, "this is a folder, and a file is needed here");
-  return file;
+  if (!is_pipe(path)) return open_unbuffered(path);
+  static std::map<std::string, ScratchFile> copies;
+  if (!copies.contains(path)) copies.emplace(path, copy_of_pipe(path));
+  return open_unbuffered(copies.at(path).path());
 }
 
 std::string read_at(int descriptor, std::uint64_t offset, std::size_t size) {
@@ -109,6 +164,26 @@ bool is_regular_file(const std::string& path) {
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool is_link(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+bool is_pipe(const std::string& path) {
+  struct stat status{};
+  return path == "-" || (stat(path.c_str(), &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
+
+std::string follow_links(const std::string& path) {
+  constexpr int most_links = 40;  // As in the kernel.
+  std::string end = path;
+  for (int links = 0; links < most_links && !descriptor_spelled(end) && is_link(end); ++links)
+    end = fs::path(end).parent_path() / fs::read_symlink(end);
+  return end;
+}
+
+std::optional<int> descriptor_named_by(const std::string& path) { return descriptor_spelled(follow_links(path)); }
+
 void remove_file(const std::string& path) {
   if (path_exists(path) && unlink(path.c_str()) != 0) break_run("can't remove {}: {}", path, std::strerror(errno));
 }
@@ -120,6 +195,7 @@ Strings list_folder(const std::string& path) {
     names.push_back(entry->path().filename());
   }
   if (error) refuse_file(path, "can't read this folder: {}", error.message());
+  if (access(path.c_str(), X_OK) != 0) refuse_file(path, "can't enter this folder: {}", std::strerror(errno));
   std::ranges::sort(names);
   return names;
 }
@@ -160,7 +236,8 @@ void check_outputs(const Strings& outputs, const Strings& inputs) {
       if (!taken.insert(output).second) refuse("only one output can go to standard output");
       continue;
     }
-    if (!taken.insert(real_path(output)).second) refuse_file(output, "this file is named for two outputs");
+    if (!taken.insert(real_path(follow_links(output))).second)
+      refuse_file(output, "this file is named for two outputs");
     if (!path_exists(output)) continue;
     for (const std::string& input : inputs) {
       std::error_code error;

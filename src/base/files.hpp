@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/limits.hpp"
@@ -22,6 +24,8 @@ class Descriptor {
   }
   ~Descriptor();
   int get() const { return number_; }
+  // The caller closes it.
+  int release() { return std::exchange(number_, -1); }
 
  private:
   int number_;
@@ -31,7 +35,8 @@ class Descriptor {
 bool write_all(int descriptor, std::string_view bytes);
 bool read_some(int descriptor, std::string& bytes);
 
-// Refuses what is missing, unreadable or a folder.
+// Refuses what is missing, unreadable or a folder. "-" is standard input. A pipe is copied to a temporary file when it
+// is first opened, so it can be read again, and at any offset.
 Descriptor open_for_reading(const std::string& path);
 // Up to `size` bytes from `offset` on.
 std::string read_at(int descriptor, std::uint64_t offset, std::size_t size);
@@ -61,8 +66,15 @@ class ScratchFile {
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
+bool is_link(const std::string& path);
+// Standard input as "-", a named pipe, or the shell's `<(command)`.
+bool is_pipe(const std::string& path);
+// Follows symbolic links to the name that they end at, even if no such file exists yet.
+std::string follow_links(const std::string& path);
+// 2 for "/dev/stderr" or "/dev/fd/2", or for a link to either. Nothing for an ordinary path.
+std::optional<int> descriptor_named_by(const std::string& path);
 void remove_file(const std::string& path);
-// The names in a folder, sorted.
+// The names in a folder, sorted. Refuses a folder that can't be listed, or can't be entered.
 Strings list_folder(const std::string& path);
 
 // These work on the text of a path, and don't follow links.

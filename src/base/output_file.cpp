@@ -1,12 +1,18 @@
 #include "base/output_file.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <iterator>
+#include <optional>
+#include <utility>
 
 namespace restep {
 
@@ -21,16 +27,18 @@ std::string temporary_name(const std::string& target) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, Durability durability) : path_(std::move(path)), durability_(durability) {
   struct stat old{};
   const bool exists = stat(path_.c_str(), &old) == 0;
-  if (path_ == "-" || path_ == "/dev/stdout") {
-    file_ = Descriptor(dup(STDOUT_FILENO));
+  if (const std::optional<int> inherited = path_ == "-" ? STDOUT_FILENO : descriptor_named_by(path_)) {
+    // Not opened again by name, or `2>>log` would be replaced and not appended to.
+    file_ = Descriptor(dup(*inherited));
   } else if (exists && !S_ISREG(old.st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
     if (exists && access(path_.c_str(), W_OK) != 0) fail();
-    target_ = real_path(path_);
+    target_ = real_path(follow_links(path_));
+    if (is_link(target_)) break_run("can't write {}: its symbolic links form a loop", path_);
     std::error_code error;
     std::filesystem::create_directories(folder_of(target_), error);
     if (error) break_run("can't write {}: {}", path_, error.message());
@@ -65,21 +73,30 @@ void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
 void OutputFile::commit() {
   flush();
   if (target_.empty()) return;
+  if (durability_ == Durability::synced && fsync(file_.get()) != 0 && errno != EINVAL) fail();
   // An interrupt between the link and the rename would leave a stray file.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, &before);
-  bool placed = true;
-  if (temporary_.empty()) {
-    temporary_ = temporary_name(target_);
-    const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
-    placed = linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0;
-  }
-  placed = placed && rename(temporary_.c_str(), target_.c_str()) == 0;
+  const bool placed = rename_into_place();
   sigprocmask(SIG_SETMASK, &before, nullptr);
   if (!placed) fail();
   temporary_.clear();
+  if (durability_ == Durability::cached) return;
+  // The new name is part of the folder. Some file systems can't sync one, and say EINVAL.
+  const Descriptor folder(open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.get() >= 0 && fsync(folder.get()) != 0 && errno != EINVAL) fail();
+}
+
+bool OutputFile::rename_into_place() {
+  if (temporary_.empty()) {
+    temporary_ = temporary_name(target_);
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) return false;
+  }
+  // A network file system may report a failed write only when the file is closed.
+  return close(file_.release()) == 0 && rename(temporary_.c_str(), target_.c_str()) == 0;
 }
 
 void OutputFile::flush() {
@@ -88,19 +105,24 @@ void OutputFile::flush() {
 }
 
 void OutputFile::send(std::string_view bytes) {
-  if (write_all(file_.get(), bytes)) return;
-  if (errno == EPIPE) throw ClosedPipe();
-  fail();
+  if (has_lost_reader_ || write_all(file_.get(), bytes)) return;
+  if (errno != EPIPE) fail();
+  has_lost_reader_ = true;
 }
 
 void OutputFile::fail() const {
   break_run("can't write {}: {}", path_ == "-" ? "standard output" : path_, std::strerror(errno));
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  OutputFile file(path);
+void write_file(const std::string& path, std::string_view bytes, Durability durability) {
+  OutputFile file(path, durability);
   file.write(bytes);
   file.commit();
+}
+
+bool standard_output_is_closed() {
+  pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
+  return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0;
 }
 
 }  // namespace restep

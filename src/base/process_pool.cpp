@@ -1,6 +1,7 @@
 #include "base/process_pool.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/auxv.h>
@@ -8,15 +9,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
-#include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
+#include <exception>
+#include <iterator>
 #include <list>
+#include <new>
 #include <utility>
+#include <vector>
 
+#include "base/encoding.hpp"
 #include "base/files.hpp"
 
 namespace restep {
@@ -27,10 +33,13 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int out_of_memory_status = 99;
 volatile std::sig_atomic_t interrupted_by = 0;
+int pipe_to_parent = -1;
 
 struct Child {
-  // `body` gets the pipe to the parent. The child leads a process group, and dies with its parent.
-  explicit Child(const std::function<void(int)>& body) {
+  // `body` gets the pipe to the parent. The child dies with its parent. A job leads a process group, which the
+  // processes that it starts stay in, so the pool can end and wait for exactly those.
+  Child(const std::function<void(int)>& body, bool leads_group) {
+    std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, the kernel would discard the exit status.
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) break_run("can't make a pipe: {}", std::strerror(errno));
     pipe = Descriptor(ends[0]);
@@ -38,8 +47,9 @@ struct Child {
     const pid_t parent = getpid();
     pid = fork();
     if (pid < 0) break_run("can't start a process: {}", std::strerror(errno));
-    setpgid(pid, 0);
+    if (leads_group) setpgid(pid, 0);
     if (pid != 0) return;
+    pipe_to_parent = write_end.get();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     try {
@@ -47,8 +57,7 @@ struct Child {
     } catch (const std::bad_alloc&) {
       _exit(out_of_memory_status);
     } catch (const std::exception& error) {
-      write_all(write_end.get(), error.what());
-      _exit(1);
+      abort_process(error.what());
     }
     _exit(0);
   }
@@ -57,17 +66,23 @@ struct Child {
   ~Child() {
     if (pid <= 0) return;
     kill(-pid, SIGKILL);
-    waitpid(pid, nullptr, 0);
+    kill(pid, SIGKILL);
+    reap();
   }
 
   void reap() {
     int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(std::exchange(pid, 0), &status, 0));
+    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    while (TEMP_FAILURE_RETRY(waitpid(-pid, nullptr, 0)) > 0) {
+    }
+    pid = 0;
     if (WIFSIGNALED(status)) {
       result.failure = WTERMSIG(status) == SIGKILL ? "was killed, perhaps for lack of memory"
                                                    : fmt::format("crashed: {}", strsignal(WTERMSIG(status)));
     } else if (WEXITSTATUS(status) == out_of_memory_status) {
       result.failure = "ran out of memory";
+    } else if (WEXITSTATUS(status) == static_cast<int>(Exit::broke) && !result.bytes.empty()) {
+      result.failure = "stopped: " + as_utf8(result.bytes.substr(0, 500));
     } else if (WEXITSTATUS(status) != 0) {
       result.failure = fmt::format("ended with status {}{}{}", WEXITSTATUS(status), result.bytes.empty() ? "" : ": ",
                                    result.bytes.substr(0, 500));
@@ -94,8 +109,7 @@ class DeferredInterrupts {
   DeferredInterrupts(const DeferredInterrupts&) = delete;
   DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
   ~DeferredInterrupts() {
-    while (wait(nullptr) > 0) {
-    }
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
     restore();
     if (interrupted_by != 0) std::raise(interrupted_by);
   }
@@ -117,10 +131,12 @@ void run_jobs(std::size_t count, const Pool& pool) {
   for (std::size_t next = 0; (next < count || !running.empty()) && interrupted_by == 0;) {
     for (; next < count && std::ssize(running) < pool.processes; ++next) {
       running
-          .emplace_back([&](int pipe) {
-            DeferredInterrupts::restore();
-            write_all(pipe, pool.work(next));
-          })
+          .emplace_back(
+              [&](int pipe) {
+                DeferredInterrupts::restore();
+                write_all(pipe, pool.work(next));
+              },
+              true)
           .index = next;
     }
     std::vector<pollfd> watched;
@@ -144,30 +160,34 @@ void run_jobs(std::size_t count, const Pool& pool) {
 }
 
 JobResult run_self(const Strings& arguments, const Strings& environment) {
-  Child child([&](int pipe) {
-    dup2(pipe, STDOUT_FILENO);
-    for (const std::string& entry : environment) putenv(const_cast<char*>(entry.c_str()));
-    std::vector<const char*> words{"restep"};
-    for (const std::string& argument : arguments) words.push_back(argument.c_str());
-    words.push_back(nullptr);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
-    execv(has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN)),
-          const_cast<char**>(words.data()));
-    break_run("can't start restep again: {}", std::strerror(errno));
-  });
+  Child child(
+      [&](int pipe) {
+        dup2(pipe, STDOUT_FILENO);
+        for (const std::string& entry : environment) putenv(const_cast<char*>(entry.c_str()));
+        std::vector<const char*> words{"restep"};
+        for (const std::string& argument : arguments) words.push_back(argument.c_str());
+        words.push_back(nullptr);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
+        execv(has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN)),
+              const_cast<char**>(words.data()));
+        break_run("can't start restep again: {}", std::strerror(errno));
+      },
+      false);
   while (read_some(child.pipe.get(), child.result.bytes)) {
   }
   child.reap();
   return std::move(child.result);
 }
 
-int usable_cores() {
-  cpu_set_t set;
-  const int cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
-  const Descriptor file(open("/sys/fs/cgroup/cpu.max", O_RDONLY | O_CLOEXEC));
-  const Strings quota = split(trim(read_at(file.get(), 0, 64)), ' ');  // "200000 100000", or "max 100000".
-  const double share = parse_number(quota.front()).value_or(0) / parse_number(quota.back()).value_or(1);
-  return share > 0 && share < cores ? static_cast<int>(std::ceil(share)) : cores;
+void abort_process(const std::string& message) {
+  if (pipe_to_parent >= 0) {
+    write_all(pipe_to_parent, message);
+  } else {
+    write_all(STDERR_FILENO, to_text(error_at({}, message)));
+  }
+  _exit(static_cast<int>(Exit::broke));
 }
+
+void report_aborts_to_parent() { pipe_to_parent = STDOUT_FILENO; }
 
 }  // namespace restep

@@ -29,7 +29,9 @@ void run_jobs(std::size_t count, const Pool& pool);
 // Starts this program afresh, with extra "NAME=value" variables, and returns its standard output.
 JobResult run_self(const Strings& arguments, const Strings& environment);
 
-// By the affinity mask and the control group's quota.
-int usable_cores();
+// Ends this process at once with exit 3. In a job, the message becomes the job's `failure`; otherwise it is printed.
+[[noreturn]] void abort_process(const std::string& message);
+// For a process that `run_self` started, so that `abort_process` reaches the parent.
+void report_aborts_to_parent();
 
 }  // namespace restep

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -80,6 +80,12 @@ std::string join(const Strings& parts, std::string_view separator) {
     text += part;
   }
   return text;
+}
+
+std::string first_few(const Strings& items, std::size_t most, std::string_view separator) {
+  Strings shown(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(std::min(most, items.size())));
+  if (items.size() > most) shown.push_back(fmt::format("and {} more", items.size() - most));
+  return join(shown, separator);
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
@@ -169,7 +175,10 @@ std::string shell_word(std::string_view text) {
 
 std::string escape_markup(std::string_view text) {
   std::string result;
-  for (const char c : as_utf8(text)) {
+  // U+FFFE and U+FFFF are valid UTF-8, but XML can't hold them.
+  constexpr std::string_view replacement = "\xef\xbf\xbd";
+  for (const char c :
+       replace_all(replace_all(as_utf8(text), "\xef\xbf\xbe", replacement), "\xef\xbf\xbf", replacement)) {
     switch (c) {
       case '&': result += "&amp;"; break;
       case '<': result += "&lt;"; break;

@@ -18,6 +18,8 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
+// "a; b; and 3 more"
+std::string first_few(const Strings& items, std::size_t most, std::string_view separator = "; ");
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::size_t display_width(std::string_view text);
 // `*` is any run of characters and `?` is any one.

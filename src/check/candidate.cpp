@@ -1,5 +1,11 @@
 #include "check/candidate.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
 #include "check/golden_check.hpp"
 #include "check/golden_file.hpp"
 #include "results/explanation.hpp"
@@ -33,7 +39,7 @@ void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
                 candidate.scene.path);
   if (info.first_frame != 0 || reader.end().last_frame != scene->last_frame)
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);
-  const std::string objection = rules.force ? "" : arithmetic_objection(candidate.scene.golden(), info.platform);
+  const std::string objection = rules.force ? "" : platform_objection(candidate.scene.golden(), info.platform);
   if (!objection.empty()) refuse_file(candidate.path, "{}", objection);
 }
 
@@ -49,9 +55,10 @@ Strings describe_candidate(const Candidate& candidate, const LevelReader& read_l
   try {
     const StoredRun golden(candidate.scene.golden(), read_level);
     const ScenePtr scene = load_scene(reader.info().recipe, read_level);
-    Strings lines = explain(
-        compare(*golden.open(), *StoredRun(candidate.path, read_level).open(), {.tolerance = scene->golden.tolerance}),
-        "golden");
+    Strings lines = explain(compare(*golden.open(scene->golden.tolerance),
+                                    *StoredRun(candidate.path, read_level).open(scene->golden.tolerance),
+                                    {.tolerance = scene->golden.tolerance}),
+                            "golden");
     for (std::string& line : golden.blame(reader.info(), scene.get())) lines.push_back(std::move(line));
     return lines;
   } catch (const Error& error) {

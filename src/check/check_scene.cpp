@@ -1,5 +1,15 @@
 #include "check/check_scene.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include "base/output_file.hpp"
 #include "check/golden_file.hpp"
 #include "check/hash_log.hpp"
@@ -36,6 +46,7 @@ class SceneChecker {
       if (wants(check) && std::ranges::count(result_.checks, check, &CheckResult::check) == 0)
         add({.check = check, .outcome = Outcome::skip});
     }
+    skip_empty_expect();
     std::ranges::sort(result_.checks, {}, &CheckResult::check);
     return std::move(result_);
   }
@@ -54,6 +65,18 @@ class SceneChecker {
     result_.diagnostics.insert(result_.diagnostics.end(), error.diagnostics.begin(), error.diagnostics.end());
   }
 
+  // Beside other checks, `expect` passes a scene with no expectations. Alone, it would pass a scene that nothing
+  // judged.
+  void skip_empty_expect() {
+    const auto expect = std::ranges::find(result_.checks, Check::expect, &CheckResult::check);
+    const auto skipped = std::ranges::count(result_.checks, Outcome::skip, &CheckResult::outcome);
+    if (expect == result_.checks.end() || expect->outcome != Outcome::pass || judgement_.passed > 0 ||
+        skipped + 1 < std::ssize(result_.checks))
+      return;
+    expect->outcome = Outcome::skip;
+    if (expect->details.empty()) expect->details = {"this scene has no [[expect]]"};
+  }
+
   void open_golden() {
     try {
       if (path_exists(file_.golden())) golden_.emplace(file_.golden());
@@ -66,7 +89,7 @@ class SceneChecker {
   void run_reference() {
     Simulation simulation(scene_);
     Rollback rollback(options_.rollback_depth);
-    for (;; simulation.advance()) {
+    for (;; advance(simulation)) {
       hashes_.add(simulation.hash());
       restore_frames_.watch(simulation.number(), simulation.run().state.events);
       if (wants(Check::rollback)) rollback.watch(simulation);
@@ -79,14 +102,27 @@ class SceneChecker {
     if (wants(Check::rollback)) add(rollback.result(scene_));
   }
 
-  void run_other_checks(unsigned checks) {
-    if (has(checks, Check::expect)) {
-      add({.check = Check::expect, .outcome = judgement_.failures.empty() ? Outcome::pass : Outcome::fail});
-      if (judgement_.skipped > 0)
-        result_.checks.back().details = {counted(judgement_.skipped, "expectation") +
-                                         " skipped, as the run was cut short"};
-      result_.diagnostics.insert(result_.diagnostics.end(), judgement_.failures.begin(), judgement_.failures.end());
+  // An expectation that failed before the run broke is the likelier cause, so it is reported first.
+  void advance(Simulation& simulation) {
+    try {
+      simulation.advance();
+    } catch (const Error&) {
+      judgement_ = simulation.judgement();
+      if (wants(Check::expect) && !judgement_.failures.empty()) check_expectations();
+      throw;
     }
+  }
+
+  void check_expectations() {
+    add({.check = Check::expect, .outcome = judgement_.failures.empty() ? Outcome::pass : Outcome::fail});
+    if (judgement_.skipped > 0)
+      result_.checks.back().details = {counted(judgement_.skipped, "expectation") +
+                                       " skipped, as the run was cut short"};
+    result_.diagnostics.insert(result_.diagnostics.end(), judgement_.failures.begin(), judgement_.failures.end());
+  }
+
+  void run_other_checks(unsigned checks) {
+    if (has(checks, Check::expect)) check_expectations();
     const std::vector<FrameNumber> frames = restore_frames_.pick(scene_->last_frame);
     if ((checks & second_run_checks) != 0) {
       for (CheckResult& check :
@@ -104,10 +140,31 @@ class SceneChecker {
       check.details = {
           damage_ ? "the golden can't be read"
                   : fmt::format("there is no golden {} yet; `restep test --update` records it", file_.golden())};
-    } else if (!matches_golden_) {
-      check = explain_mismatch(file_, scene_, options_.read_level, options_.update ? nullptr : options_.draw);
+    } else if (!matches_golden_ || golden_->info().recipe != scene_->recipe) {
+      const auto draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
+        keeping_verdict(false, [&] { options_.draw(expected, actual, comparison); });
+      };
+      check = compare_with_golden(file_, scene_, matches_golden_, options_.read_level,
+                                  options_.update || !options_.draw ? DrawDifference() : draw);
     }
-    // One that an earlier run left is out of date, whatever happens now.
+    keeping_verdict(!options_.update && options_.collected.empty(), [&] { write_files(check); });
+    if (damage_ && !result_.recorded) add_error(*damage_);
+    add(std::move(check));
+  }
+
+  // A file that can't be written must not hide the difference. If nobody asked for the file, that is only a warning.
+  void keeping_verdict(bool is_optional, const std::function<void()>& write) {
+    try {
+      write();
+    } catch (Error& error) {
+      if (is_optional) error.exit = Exit::ok;
+      for (Diagnostic& diagnostic : error.diagnostics) diagnostic.warning = is_optional;
+      add_error(error);
+    }
+  }
+
+  void write_files(CheckResult& check) {
+    // A candidate that an earlier run left is out of date, whatever happens now.
     if (options_.may_record && (options_.update || !options_.candidate.empty())) remove_file(file_.candidate());
     if (check.outcome == Outcome::fail) {
       record(check);
@@ -115,15 +172,13 @@ class SceneChecker {
       options_.update ? write_summary(file_.golden())
                       : add_error(Error(problem->warning ? Exit::ok : Exit::bad_input, {*problem}));
     }
-    if (damage_ && !result_.recorded) add_error(*damage_);
-    add(std::move(check));
   }
 
   void record(CheckResult& check) {
     if (!options_.may_record || (!options_.update && options_.candidate.empty() && options_.collected.empty())) return;
     std::string objection = is_sound() ? "" : "the run fails another check";
     if (objection.empty() && options_.update && !options_.force)
-      objection = arithmetic_objection(file_.golden(), this_platform());
+      objection = platform_objection(file_.golden(), this_platform());
     if (!objection.empty()) return check.details.push_back(labelled("not recorded", objection));
     const std::string bytes = record_golden(scene_);
     if (!options_.collected.empty()) write_file(options_.collected, bytes);

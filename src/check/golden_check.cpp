@@ -1,5 +1,10 @@
 #include "check/golden_check.hpp"
 
+#include <fmt/format.h>
+
+#include <optional>
+#include <utility>
+
 #include "results/explanation.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
@@ -7,17 +12,45 @@
 
 namespace restep {
 
-CheckResult explain_mismatch(const SceneFile& file, const ScenePtr& scene, const LevelReader& read_level,
-                             const DrawDifference& draw) {
+namespace {
+
+// If the golden's hashes are the run's, its own values say all, unless it dropped events that may name a material.
+Comparison compare_unhashed(const SceneFile& file, const ScenePtr& scene, const LevelReader& read_level) {
+  SceneSource actual(scene);
+  const CompareOptions options{.tolerance = scene->golden.tolerance};
+  if (!scene->queries.empty()) return compare(*StoredRun(file.golden(), read_level).open(), actual, options);
+  TraceReader golden(file.golden());
+  return compare(golden, actual, options);
+}
+
+}  // namespace
+
+CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bool same_hashes,
+                                const LevelReader& read_level, const DrawDifference& draw) {
+  if (same_hashes && compare_unhashed(file, scene, read_level).equal()) return {.check = Check::golden};
+  const std::optional<Tolerance>& tolerance = scene->golden.tolerance;
   const StoredRun stored(file.golden(), read_level);
   SceneSource actual(scene);
-  const Comparison comparison = compare(*stored.open(), actual, {.tolerance = scene->golden.tolerance});
+  Comparison comparison = compare(*stored.open(tolerance), actual, {.tolerance = tolerance});
+  // An edit may show only in values that the golden didn't keep.
+  bool differs_unkept = false;
+  if (const auto before =
+          comparison.equal() && stored.info().recipe != scene->recipe ? stored.open_as_run_here() : nullptr) {
+    SceneSource again(scene);
+    Comparison edit = compare(*before, again, {.tolerance = tolerance});
+    differs_unkept = !edit.equal();
+    if (differs_unkept) comparison = std::move(edit);
+  }
+  if (comparison.equal() && !comparison.why_void.empty())
+    return {.check = Check::golden,
+            .outcome = Outcome::fail,
+            .details = {"the run differs from its golden, and nothing was compared: " + comparison.why_void}};
   CheckResult result{.check = Check::golden,
                      .outcome = comparison.equal() ? Outcome::pass : Outcome::fail,
-                     .details = explain(comparison, "golden"),
+                     .details = explain(comparison, differs_unkept ? "the golden's scene, run here," : "golden"),
                      .difference = comparison.first};
-  if (scene->golden.tolerance) result.details.push_back(coverage(comparison));
-  if (comparison.equal() && scene->golden.tolerance) return result;
+  if (tolerance) result.details.push_back(coverage(comparison));
+  if (comparison.equal() && tolerance) return result;
   if (comparison.equal())
     return {
         .check = Check::golden,
@@ -29,24 +62,22 @@ CheckResult explain_mismatch(const SceneFile& file, const ScenePtr& scene, const
   result.details.push_back(labelled("see it", command + " --html diff.html"));
   if (draw) {
     SceneSource again(scene);
-    draw(*stored.open(), again, comparison);
+    draw(*(differs_unkept ? stored.open_as_run_here() : stored.open()), again, comparison);
   }
   return result;
 }
 
-std::string arithmetic_objection(const std::string& golden, const Platform& platform) {
+std::string platform_objection(const std::string& golden, const Platform& platform) {
   if (!path_exists(golden)) return {};
   try {
     const Platform old = TraceReader(golden).info().platform;
-    if (old.arithmetic == platform.arithmetic) return {};
-    return fmt::format(
-        "the golden was made with other arithmetic ({}), and would then fail there; --force replaces it anyway",
-        describe(old));
-  } catch (const Error& error) {
-    // A damaged golden is worth nothing, but a newer restep's may be sound.
-    return std::string_view(error.what()).find("newer restep") != std::string_view::npos
-               ? "a newer restep made the golden; --force replaces it anyway"
-               : "";
+    if (old.computes_like(platform)) return {};
+    return fmt::format("the golden was made with {} ({}), and would then fail there; --force replaces it anyway",
+                       old.arithmetic != platform.arithmetic ? "other arithmetic" : "another engine", describe(old));
+  } catch (const NewerFormat&) {
+    return "a newer restep made the golden; --force replaces it anyway";
+  } catch (const Error&) {
+    return {};  // A damaged golden is worth nothing.
   }
 }
 

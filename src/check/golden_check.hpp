@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <string>
+
 #include "check/scene_files.hpp"
 #include "check/stored_run.hpp"
 #include "results/verdict.hpp"
@@ -9,11 +12,13 @@ namespace restep {
 // Draws a difference: it is given fresh sources of both sides.
 using DrawDifference = std::function<void(FrameSource& expected, FrameSource& actual, const Comparison&)>;
 
-// For a run whose hashes aren't the golden's. It may yet pass, within the scene's tolerance.
-CheckResult explain_mismatch(const SceneFile& file, const ScenePtr& scene, const LevelReader& read_level,
-                             const DrawDifference& draw);
+// Compares a run with its golden value by value. `same_hashes` says whether an earlier run had the golden's hashes.
+// With other hashes it may yet pass, within the scene's tolerance. With the same ones it may yet fail, on what hashes
+// don't cover, such as a probe's name.
+CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bool same_hashes,
+                                const LevelReader& read_level, const DrawDifference& draw);
 
 // Why a run made on `platform` may not replace the golden without --force. Empty if it may.
-std::string arithmetic_objection(const std::string& golden, const Platform& platform);
+std::string platform_objection(const std::string& golden, const Platform& platform);
 
 }  // namespace restep

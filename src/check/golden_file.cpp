@@ -1,6 +1,15 @@
 #include "check/golden_file.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <utility>
+
 #include "base/output_file.hpp"
+#include "check/scene_files.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
@@ -63,10 +72,12 @@ std::string record_golden(const ScenePtr& scene) {
   };
   // The hashes, the scene and the last poses must stay. Events get up to half of what is left, and poses the rest.
   const FrameNumber sparsest = chosen ? chosen->frame : last + 1;
-  const std::size_t bare = fits(sparsest, -1, SIZE_MAX).value_or("").size();
+  // With a tolerance, all events must stay too: under other arithmetic, nothing else could tell that one went missing.
+  const FrameNumber events_needed = scene->golden.tolerance ? last : -1;
+  const std::size_t bare = fits(sparsest, events_needed, SIZE_MAX).value_or("").size();
   const std::size_t budget = std::max(golden_budget, bare + golden_budget / 4);
   const std::size_t for_events = chosen ? budget : (bare + budget) / 2;
-  const FrameNumber events_to = last - least_passing(0, last + 1, [&](FrameNumber dropped) {
+  const FrameNumber events_to = last - least_passing(0, last - events_needed, [&](FrameNumber dropped) {
                                   return fits(sparsest, last - dropped, for_events).has_value();
                                 });
   const FrameNumber every = least_passing(
@@ -77,11 +88,35 @@ std::string record_golden(const ScenePtr& scene) {
 std::string summary_path(const std::string& golden) { return without_extension(golden) + ".txt"; }
 
 void install_golden(const std::string& path, std::string_view bytes) {
-  write_file(path, bytes);
+  write_file(path, bytes, Durability::synced);
   write_summary(path);
 }
 
-void write_summary(const std::string& golden) { write_file(summary_path(golden), summary_of(golden)); }
+void write_summary(const std::string& golden) {
+  write_file(summary_path(golden), summary_of(golden), Durability::synced);
+}
+
+std::vector<Diagnostic> separate_linked_goldens(const std::string& folder) {
+  std::vector<Diagnostic> warnings;
+  for (const char* extension : {".trace", ".txt"}) {
+    const Strings files = files_below(folder, extension);
+    std::map<std::string, Strings> names;  // By the file that they lead to.
+    for (const std::string& file : files) names[real_path(file)].push_back(file);
+    for (const std::string& file : files) {
+      const Strings& sharing = names[real_path(file)];
+      if (sharing.size() < 2 || !is_link(file)) continue;
+      const std::string bytes = read_file(file, SIZE_MAX);
+      remove_file(file);
+      write_file(file, bytes, Durability::synced);
+      warnings.push_back(
+          {.path = file,
+           .message = fmt::format("this was a symbolic link that shared a golden with {}; it is now a copy",
+                                  sharing[sharing[0] == file ? 1 : 0]),
+           .warning = true});
+    }
+  }
+  return warnings;
+}
 
 std::optional<Diagnostic> check_summary(const std::string& golden) {
   SourceFile file{.path = summary_path(golden)};

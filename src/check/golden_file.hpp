@@ -1,5 +1,10 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "scene/scene.hpp"
 
 namespace restep {
@@ -9,6 +14,9 @@ std::string record_golden(const ScenePtr& scene);
 
 // Writes the trace and its summary.
 void install_golden(const std::string& path, std::string_view bytes);
+// Where one golden in `folder` is a symbolic link to another, replaces the link with a copy, so that recording either
+// can't change the other. Returns a warning for each.
+std::vector<Diagnostic> separate_linked_goldens(const std::string& folder);
 std::string summary_path(const std::string& golden);
 // What is wrong with the summary beside a golden, if anything. Conflict markers are an error, and the rest warnings.
 std::optional<Diagnostic> check_summary(const std::string& golden);

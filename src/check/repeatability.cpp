@@ -1,5 +1,15 @@
 #include "check/repeatability.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+
 #include "results/explanation.hpp"
 #include "scene/load.hpp"
 #include "sim/simulation_source.hpp"
@@ -32,7 +42,14 @@ Comparison compare_after_restore(const ScenePtr& scene, FrameNumber frame, Resto
 }
 
 // The first run kept only hashes, so both are run again for their values.
-CheckResult second_run_failure(Check check, const Replay& plan, FrameNumber frame) {
+CheckResult second_run_failure(Check check, const Replay& plan, const Divergence& divergence) {
+  const FrameNumber frame = divergence.frame;
+  if (!divergence.error.empty()) {
+    const char* run = check == Check::determinism ? "a second run, in a new process," : "a run with restores";
+    return {.check = check,
+            .outcome = Outcome::fail,
+            .details = {fmt::format("{} stopped at frame {}: {}", run, frame, divergence.error)}};
+  }
   const ScratchFile first;
   const ScratchFile second;
   record_replay({.recipe = plan.recipe, .hashes = plan.hashes}, frame, first.descriptor());
@@ -88,21 +105,27 @@ void Rollback::watch(const Simulation& simulation) {
   states_[slot(now)].clear();
   simulation.save(states_[slot(now)]);
   hashes_[slot(now)] = simulation.hash();
-  const FrameNumber from = std::max<FrameNumber>(now + 1 - std::ssize(states_), 0);
-  Simulation again(simulation.scene(), states_[slot(from)].bytes());
-  for (FrameNumber frame = from + 1; frame <= now && !failure_; ++frame) {
-    try {
+  FrameNumber frame = restored_at_ = std::max<FrameNumber>(now + 1 - std::ssize(states_), 0);
+  try {
+    Simulation again(simulation.scene(), states_[slot(frame)].bytes());
+    while (frame < now && !failure_) {
+      ++frame;
       again.advance();
-      if (again.hash() != hashes_[slot(frame)]) failure_ = {from, frame};
-    } catch (const Error&) {
-      failure_ = {from, frame};
+      if (again.hash() != hashes_[slot(frame)]) failure_ = {.frame = frame};
     }
+  } catch (const Error& error) {
+    failure_ = {.frame = frame, .error = error.what()};
   }
 }
 
 CheckResult Rollback::result(const ScenePtr& scene) const {
   if (!failure_) return {.check = Check::rollback};
-  const auto [from, frame] = *failure_;
+  const FrameNumber from = restored_at_;
+  const auto& [frame, error] = *failure_;
+  if (!error.empty())
+    return {.check = Check::rollback,
+            .outcome = Outcome::fail,
+            .details = {fmt::format("rolled back to frame {}, the run stopped at frame {}: {}", from, frame, error)}};
   return failure_of(Check::rollback,
                     fmt::format("rolled back to frame {}, the run has another hash at frame {}", from, frame),
                     compare_after_restore(scene, from, Restore::exact, {}), "the unbroken run");
@@ -113,8 +136,8 @@ std::vector<CheckResult> check_second_run(unsigned checks, const Replay& plan) {
   const bool continues = has(checks, Check::continuation);
   CheckResult determinism{.check = Check::determinism};
   CheckResult continuation{.check = Check::continuation};
-  if (const std::optional<FrameNumber> mismatch = replay(continues ? plan : straight)) {
-    if (const std::optional<FrameNumber> unrestored = continues ? replay(straight) : mismatch) {
+  if (const std::optional<Divergence> mismatch = replay(continues ? plan : straight)) {
+    if (const std::optional<Divergence> unrestored = continues ? replay(straight) : mismatch) {
       determinism = second_run_failure(Check::determinism, straight, *unrestored);
       continuation.outcome = has(checks, Check::determinism) ? Outcome::skip : Outcome::fail;
       continuation.details = {"the run differs even with no restore, so restoring can't be judged"};
@@ -133,6 +156,10 @@ CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNum
       .tolerance = scene->golden.tolerance, .poses_only = true, .fields = ~bits(BodyState::awake)};
   for (const FrameNumber frame : frames) {
     const Comparison comparison = compare_after_restore(scene, frame, Restore::cold, options);
+    if (comparison.equal() && !comparison.why_void.empty())
+      return {.check = Check::cold_restore,
+              .outcome = Outcome::skip,
+              .details = {"the scene's tolerance covers no pose or velocity"}};
     if (!comparison.equal())
       return failure_of(Check::cold_restore,
                         fmt::format("with only poses and velocities carried over at frame {}:", frame), comparison,
@@ -142,13 +169,17 @@ CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNum
 }
 
 CheckResult check_order(const ScenePtr& scene, const LevelReader& read_level) {
-  if (!scene->golden.tolerance) return {.check = Check::order, .outcome = Outcome::skip};
+  if (!scene->golden.tolerance)
+    return {.check = Check::order, .outcome = Outcome::skip, .details = {"`order` needs a `tolerance` under [golden]"}};
   const std::shared_ptr<Scene> reversed = load_scene(scene->recipe, read_level);
   std::ranges::reverse(reversed->bodies);
   index_things(*reversed);
   SceneSource expected(scene);
   SceneSource actual(reversed);
   const Comparison comparison = compare(expected, actual, {.tolerance = scene->golden.tolerance});
+  if (comparison.equal() && !comparison.why_void.empty())
+    return {
+        .check = Check::order, .outcome = Outcome::skip, .details = {"nothing was compared: " + comparison.why_void}};
   if (comparison.equal()) return {.check = Check::order};
   CheckResult result = failure_of(Check::order, "with the bodies created in reverse order:", comparison, "file order");
   result.details.push_back(coverage(comparison));

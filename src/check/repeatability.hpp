@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
 #include "base/archive.hpp"
 #include "check/replay.hpp"
 #include "results/verdict.hpp"
@@ -32,7 +37,8 @@ class Rollback {
  private:
   std::vector<Writer> states_;
   std::vector<std::uint64_t> hashes_;
-  std::optional<std::pair<FrameNumber, FrameNumber>> failure_;  // Restored at, and wrong at.
+  FrameNumber restored_at_ = 0;
+  std::optional<Divergence> failure_;
 };
 
 // `determinism` and `continuation`, as far as `checks` has them. One second run serves both unless it fails.

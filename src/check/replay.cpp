@@ -1,5 +1,10 @@
 #include "check/replay.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
 #include "base/process_pool.hpp"
 #include "check/hash_log.hpp"
 #include "scene/load.hpp"
@@ -41,21 +46,21 @@ ByteSink sink_for(int descriptor) {
   };
 }
 
-std::optional<FrameNumber> run_leg(const Leg& leg) {
+std::optional<Divergence> run_leg(const Leg& leg) {
   ScratchFile job;
   job.write(to_bytes(leg));
   // glibc then fills fresh and freed memory with this, so a read of either changes the result.
   const JobResult result = run_self({replay_command, job.path()}, {"MALLOC_PERTURB_=165"});
   if (!result.failure.empty()) break_run("the second run {}", result.failure);
-  return from_bytes<std::optional<FrameNumber>>(result.bytes);
+  return from_bytes<std::optional<Divergence>>(result.bytes);
 }
 
-std::optional<FrameNumber> run_legs(Leg leg) {
+std::optional<Divergence> run_legs(Leg leg) {
   const std::vector<FrameNumber>& restores = leg.replay.restores;
   const FrameNumber middle = restores.empty() ? limit::frames + 1 : restores[restores.size() / 2];
   if (middle > std::min(leg.stop, leg.record_from)) return run_leg(leg);
   const ScratchFile snapshot;
-  if (const std::optional<FrameNumber> mismatch =
+  if (std::optional<Divergence> mismatch =
           run_leg({.replay = leg.replay, .stop = middle, .handover = snapshot.descriptor()}))
     return mismatch;
   leg.start = snapshot.path();
@@ -65,7 +70,7 @@ std::optional<FrameNumber> run_legs(Leg leg) {
 
 }  // namespace
 
-std::optional<FrameNumber> replay(const Replay& replay) { return run_legs({.replay = replay}); }
+std::optional<Divergence> replay(const Replay& replay) { return run_legs({.replay = replay}); }
 
 void record_replay(const Replay& replay, FrameNumber frame, int descriptor) {
   constexpr FrameNumber window = 120;
@@ -89,7 +94,8 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
   try {
     leg.start.empty() ? simulation.emplace(scene) : simulation.emplace(scene, start.state);
     for (Writer state;; ++frame, simulation->advance()) {
-      if (leg.record < 0 && !hashes.matches(frame, simulation->hash())) return to_bytes(std::optional(frame));
+      if (leg.record < 0 && !hashes.matches(frame, simulation->hash()))
+        return to_bytes(std::optional(Divergence{.frame = frame}));
       if (std::ranges::binary_search(leg.replay.restores, frame) &&
           (leg.start.empty() ? frame != leg.stop : frame != start.frame)) {
         state.clear();
@@ -98,8 +104,8 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
       }
       if (simulation->at_end() || frame >= leg.record_from) break;
     }
-  } catch (const Error&) {
-    return to_bytes(std::optional(frame));  // The first run got further.
+  } catch (const Error& error) {
+    return to_bytes(std::optional(Divergence{.frame = frame, .error = error.what()}));  // The first run got further.
   }
   if (leg.handover >= 0) write_snapshot(*simulation, sink_for(leg.handover));
   if (leg.record >= 0) {
@@ -107,7 +113,7 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
     TraceWriter writer(source.info(), sink_for(leg.record));
     pour(source, writer);
   }
-  return to_bytes(std::optional<FrameNumber>());
+  return to_bytes(std::optional<Divergence>());
 }
 
 }  // namespace restep

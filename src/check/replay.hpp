@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "scene/scene.hpp"
 #include "scene/source.hpp"
 
@@ -13,8 +17,18 @@ struct Replay {
   std::vector<FrameNumber> restores;
 };
 
-// The first frame whose hash isn't the first run's.
-std::optional<FrameNumber> replay(const Replay& replay);
+// Where a second run left the first.
+struct Divergence {
+  FrameNumber frame = 0;
+  std::string error;  // Why it couldn't get to that frame, as when a restore fails. Empty if it only has another hash.
+};
+
+template <class Archive>
+void transfer(Archive& archive, Divergence& d) {
+  archive(d.frame, d.error);
+}
+
+std::optional<Divergence> replay(const Replay& replay);
 // Does it again, and writes the frames around `frame` as a trace to an open file.
 void record_replay(const Replay& replay, FrameNumber frame, int descriptor);
 

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.hpp"
 #include "base/text.hpp"
 
 namespace restep {
@@ -16,9 +21,12 @@ struct SceneFile {
 };
 
 // Scenes, and the scenes in folders, sorted by path. No paths means `scenes`.
-Strings find_scenes(Strings paths);
+// `warnings` gets a line for each linked folder that was skipped because its scenes are found under another path.
+Strings find_scenes(Strings paths, std::vector<Diagnostic>* warnings = nullptr);
 // With `golden_folder` empty, each scene's own is used. Refuses two scenes that would share a golden.
 std::vector<SceneFile> locate_goldens(const Strings& scenes, const std::string& golden_folder);
+// Warnings for goldens whose names differ only in case, which Windows and macOS would check out as one file.
+std::vector<Diagnostic> find_case_clashes(const std::vector<SceneFile>& scenes);
 // Goldens of those of `paths` that are folders, which belong to no scene.
 Strings find_orphans(Strings paths, const std::string& golden_folder, const std::vector<SceneFile>& scenes);
 // Every file below `folder` with that ending.

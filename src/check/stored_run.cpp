@@ -1,5 +1,9 @@
 #include "check/stored_run.hpp"
 
+#include <fmt/format.h>
+
+#include <utility>
+
 #include "results/explanation.hpp"
 #include "scene/changes.hpp"
 #include "scene/load.hpp"
@@ -46,8 +50,14 @@ bool StoredRun::reproduces() const {
   return *reproduces_;
 }
 
-std::unique_ptr<FrameSource> StoredRun::open() const {
-  if (is_thinned_ && info_.first_frame == 0 && reproduces()) return std::make_unique<SceneSource>(scene_);
+std::unique_ptr<FrameSource> StoredRun::open_as_run_here() const {
+  return is_thinned_ && scene_ && !reproduces() ? std::make_unique<SceneSource>(scene_) : nullptr;
+}
+
+std::unique_ptr<FrameSource> StoredRun::open(const std::optional<Tolerance>& tolerance) const {
+  const bool may_go_on = tolerance && tolerance->event_frames > 0;
+  if ((is_thinned_ || may_go_on) && info_.first_frame == 0 && reproduces())
+    return std::make_unique<SceneSource>(scene_);
   return std::make_unique<TraceReader>(path_);
 }
 
@@ -58,16 +68,20 @@ Strings StoredRun::blame(const RunInfo& other, const Scene* other_scene) const {
   const Platform& then = info_.platform;
   const Platform& now = other.platform;
   // Running the stored scene says something only of this machine.
-  const bool made_here = now.arithmetic == this_platform().arithmetic;
-  if (made_here ? reproduces() : then.arithmetic == now.arithmetic) return lines;
-  if (then.arithmetic != now.arithmetic) {
+  const bool made_here = now.computes_like(this_platform());
+  if (made_here ? reproduces() : then.computes_like(now)) return lines;
+  if (!then.computes_like(now)) {
     lines.push_back(
-        labelled("cause", "the engine's arithmetic differs: another processor, C library or build of Box2D"));
+        labelled("cause", then.arithmetic != now.arithmetic
+                              ? "the engine's arithmetic differs: another processor, C library or build of Box2D"
+                              : "the engine differs: this is another version or build of Box2D"));
     lines.push_back(labelled("  golden", describe(then)));
     lines.push_back(labelled("  this run", describe(now)));
     return lines;
   }
   std::string reason = "restep has changed, or the run isn't deterministic";
+  if (then.engine_build == 0)
+    reason += ", or the engine differs (the golden has format 1, which doesn't identify the build of Box2D)";
   if (then.program != now.program) reason = fmt::format("restep {} made it, and this is {}", then.program, now.program);
   if (then.engine != now.engine) reason = fmt::format("{} made it, and this is {}", then.engine, now.engine);
   lines.push_back(labelled("cause", "the golden's own scene no longer gives its hashes: " + reason));

@@ -1,7 +1,23 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "base/archive.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/process_pool.hpp"
+#include "base/toml.hpp"
 #include "cli/batch_seed.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
@@ -75,17 +91,28 @@ ScenePtr open_for_some_seed(const BatchArguments& given, std::int64_t first, std
 }
 
 // All but the seed that decides what a seed's files hold.
-std::uint64_t hash_inputs(const Recipe& recipe, const OutputOptions& outputs, const Platform& platform) {
+std::string hash_inputs(const Recipe& recipe, const OutputOptions& outputs, const Platform& platform) {
   Writer writer;
-  writer(recipe, outputs.trajectories, outputs.events, outputs.probes, outputs.bodies, outputs.every, outputs.from,
-         outputs.to, outputs.fps, platform.arithmetic);
-  return hash_text(writer.bytes());
+  writer(recipe.files, recipe.overrides, recipe.added_actions, outputs.trajectories, outputs.events, outputs.probes,
+         outputs.bodies, outputs.every, outputs.from, outputs.to, outputs.fps, platform.arithmetic);
+  return hex(hash_text(writer.bytes(), platform.engine_build));
+}
+
+// Without comments and layout. A file that isn't TOML stays as it is.
+Recipe without_layout(Recipe recipe) {
+  for (auto& file : recipe.files)
+    Problems().attempt([&] { file.second = toml_value(parse_toml({.text = file.second})); });
+  return recipe;
 }
 
 Manifest open_manifest(const std::string& path, const OutputOptions& outputs, const RunInfo& info) {
   Strings params;
   for (const auto& param : info.params) params.push_back(param.first);
-  return {path, params, hash_inputs(info.recipe, outputs, info.platform)};
+  // Release 1.0 hashed the files' whole text, and knew no build of the engine.
+  const std::string older_hash = hash_inputs(info.recipe, outputs, {.arithmetic = info.platform.arithmetic});
+  Manifest manifest(path, params, {hash_inputs(without_layout(info.recipe), outputs, info.platform), older_hash});
+  print_diagnostics(manifest.warnings);
+  return manifest;
 }
 
 class Batch {

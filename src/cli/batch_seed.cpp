@@ -1,5 +1,9 @@
 #include "cli/batch_seed.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "importers/level.hpp"
 #include "scene/load.hpp"
 #include "sim/simulation_source.hpp"
@@ -11,9 +15,11 @@ namespace {
 void set_outcome(SeedResult& result, Exit exit, const Diagnostic& reason) {
   result.exit = exit;
   result.row.status = exit == Exit::failed ? SeedStatus::fail : SeedStatus::error;
-  const std::string text = to_text(reason);
-  result.row.message = reason.path.empty() ? reason.message : text.substr(0, text.find('\n'));
-  result.row.message = replace_all(result.row.message, "\n", " ");
+  const std::string line = reason.path.empty() ? reason.message : split(to_text(reason), '\n').front();
+  // An expectation that failed before the run broke stays first, as the likelier cause.
+  result.row.message += (result.row.message.empty() ? "" : "; then ") + replace_all(line, "\n", " ");
+  // A row can't tell exit 2 from exit 3, so a seed whose input was refused doesn't count as done, and is run again.
+  if (exit == Exit::bad_input) result.row.digest.clear();
 }
 
 }  // namespace

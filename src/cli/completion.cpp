@@ -1,5 +1,7 @@
 #include "cli/completion.hpp"
 
+#include <fmt/format.h>
+
 #include "results/verdict.hpp"
 
 namespace restep {
@@ -20,14 +22,25 @@ bool takes_path(const Option& option) {
 
 constexpr const char* bash_script = R"(# shellcheck shell=bash
 _restep() {
-  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} offered=
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} offered= typed=
+  # Bash splits `--check=go` into three words, unless COMP_WORDBREAKS was changed.
+  if [[ $current == = ]]; then
+    current=
+  elif [[ $previous == = ]]; then
+    previous=${COMP_WORDS[COMP_CWORD - 2]}
+  elif [[ $current == --*=* ]]; then
+    previous=${current%%=*} typed=${current%%=*}= current=${current#*=}
+  fi
+  if [[ $previous == --check && $current == *,* ]]; then
+    typed+=${current%,*}, current=${current##*,}
+  fi
   if ((COMP_CWORD == 1)) || [[ $previous == help ]]; then
     offered='@COMMANDS@ --help --version'
   else
     case "${COMP_WORDS[1]} $previous" in
 @CASES@    esac
   fi
-  mapfile -t COMPREPLY < <(compgen -W "$offered" -- "$current")
+  mapfile -t COMPREPLY < <(compgen -P "$typed" -W "$offered" -- "$current")
 }
 # Where nothing is offered, the shell completes file names.
 complete -o default -F _restep restep

@@ -1,5 +1,14 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
 #include "base/json.hpp"
 #include "base/output_file.hpp"
+#include "base/toml.hpp"
 #include "check/stored_run.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
@@ -29,6 +38,11 @@ struct DiffArguments {
   std::string html;
 };
 
+// A pipe has no ending to go by.
+bool holds_toml(const std::string& path) {
+  return Problems().attempt([&] { parse_toml(read_text_file(path)); });
+}
+
 // A trace, a scene or a table.
 struct DiffSide {
   DiffSide(const std::string& file, const Strings& overrides) : path(file) {
@@ -36,16 +50,17 @@ struct DiffSide {
     if (has_signature(trace_format, file) || has_signature(snapshot_format, file) || extension == ".trace" ||
         extension == ".new") {
       stored.emplace(file, read_level);
-    } else if (extension == ".toml") {
+    } else if (extension == ".toml" || (is_pipe(file) && holds_toml(file))) {
       scene = open_scene(file, overrides);
-    } else if (extension != ".csv" && extension != ".tsv" && extension != ".txt") {
+    } else if (!is_pipe(file) && !descriptor_named_by(file) && extension != ".csv" && extension != ".tsv" &&
+               extension != ".txt") {
       refuse_file(file, "`diff` takes a .trace, a scene (.toml) or a table (.csv)");
     }
   }
 
   bool is_table() const { return !stored && !scene; }
-  std::unique_ptr<FrameSource> open(double rate) const {
-    if (stored) return stored->open();
+  std::unique_ptr<FrameSource> open(double rate, const std::optional<Tolerance>& tolerance = {}) const {
+    if (stored) return stored->open(tolerance);
     if (scene) return std::make_unique<SceneSource>(scene);
     return std::make_unique<CsvSource>(path, rate);
   }
@@ -70,6 +85,7 @@ Strings causes(const DiffSide& expected, const DiffSide& actual, const RunInfo& 
 Exit diff(const DiffArguments& given) {
   CompareOptions options{.partial = given.partial};
   if (!given.tolerance.empty()) options.tolerance = read_tolerance(given.tolerance);
+  if (given.expected == "-" && given.actual == "-") refuse("only one side can be standard input");
   const DiffSide expected(given.expected, {});
   const DiffSide actual(given.actual, given.overrides);
   if (!given.overrides.empty() && !actual.scene) refuse("--set changes ACTUAL, which must then be a scene");
@@ -77,7 +93,7 @@ Exit diff(const DiffArguments& given) {
     check_outputs({given.json, given.html}, side->scene ? side->scene->paths : Strings{side->path});
   const DiffSide& timed = expected.is_table() ? actual : expected;
   const double rate = timed.is_table() ? Solver{}.rate : timed.open(0)->info().rate;
-  const std::array sources{expected.open(rate), actual.open(rate)};
+  const std::array sources{expected.open(rate, options.tolerance), actual.open(rate, options.tolerance)};
   for (const auto& source : sources) {
     const auto* table = dynamic_cast<const CsvSource*>(source.get());
     options.poses_only = options.poses_only || table != nullptr;
@@ -88,10 +104,8 @@ Exit diff(const DiffArguments& given) {
     const auto* run = dynamic_cast<const SimulationSource*>(source.get());
     if (run != nullptr && run->failure) throw Error(*run->failure);
   }
-  if (comparison.equal() && (comparison.frames_with_values == 0 || comparison.compared.empty() ||
-                             (options.poses_only && comparison.values == 0))) {
-    refuse("{} and {} have no frame, body and field in common, so nothing was compared", given.expected, given.actual);
-  }
+  if (comparison.equal() && !comparison.why_void.empty())
+    refuse("nothing was compared between {} and {}: {}", given.expected, given.actual, comparison.why_void);
   Strings lines = explain(comparison, "expected");
   for (std::string& line : comparison.equal() ? Strings() : causes(expected, actual, sources[1]->info()))
     lines.push_back(std::move(line));
@@ -102,6 +116,7 @@ Exit diff(const DiffArguments& given) {
                to_json(Node::table({{"equal", comparison.equal()},
                                     {"difference", to_node(comparison.first)},
                                     {"compared", Node::list({comparison.compared.begin(), comparison.compared.end()})},
+                                    {"left_out", Node::list({comparison.left_out.begin(), comparison.left_out.end()})},
                                     {"frames", comparison.frames_with_values}})));
   }
   const std::string verdict = comparison.equal() ? paint("EQUAL", Color::green) : paint("DIFFERENT", Color::red);
@@ -119,7 +134,10 @@ Command diff_command() {
       .summary = "Compare two runs: traces, scenes, or another program's CSV",
       .example = "restep diff golden/stack.trace game.csv --tolerance position=0.01 --html diff.html",
       .options =
-          {{.names = "EXPECTED", .slot = &given->expected, .help = "A .trace, a scene or a .csv", .required = true},
+          {{.names = "EXPECTED",
+            .slot = &given->expected,
+            .help = "A .trace, a scene or a .csv; - is standard input",
+            .required = true},
            {.names = "ACTUAL", .slot = &given->actual, .help = "Likewise", .required = true},
            {.names = "--tolerance",
             .value = "KEY=VALUE",

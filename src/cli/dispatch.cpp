@@ -1,5 +1,17 @@
-#include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "base/files.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
@@ -28,7 +40,11 @@ void add_option(CLI::App& app, const Option& option) {
     } else {
       return app.add_option(
           option.names,
-          [&option, slot](const Strings& texts) {
+          [&option, slot](Strings texts) {
+            // However standard output is spelled, the commands know it as "-" and keep their own text out of it.
+            for (std::string& text : texts) {
+              if ((option.value == "FILE" || option.value == "SCENE") && descriptor_named_by(text) == 1) text = "-";
+            }
             if (std::ranges::count(texts, "") != 0) refuse("{} can't be empty", split(option.names, ',').back());
             if constexpr (std::is_same_v<Value, Strings>) {
               *slot = texts;

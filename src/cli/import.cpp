@@ -1,3 +1,11 @@
+#include <fmt/format.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "base/encoding.hpp"
 #include "base/output_file.hpp"
 #include "cli/commands.hpp"
@@ -22,14 +30,14 @@ struct ImportOptions {
 // Loads the level as [[level]] would, so that a mistake is blamed on the level's own line. Gives the warnings.
 std::vector<Diagnostic> check_level(const Level& level) {
   const Recipe holder{.files = {{"import", "[[level]]\nfile = 'level'"}, {"level", ""}}};
-  return load_scene(holder, [&](const SourceFile&, const Strings&, const OpenFile&) { return level; })->warnings;
+  return load_scene(holder, [&](const SourceFile&, const LevelRequest&) { return level; })->warnings;
 }
 
 Exit import_level(const ImportOptions& options) {
   const SourceFile file = read_text_file(options.file);
   Scene keeper;  // Of the tilesets and templates, which the level points into.
   Documents documents(keeper, nullptr, read_level);
-  Level level = read_level(file, options.layers, std::bind_front(&Documents::open, &documents));
+  Level level = read_level(file, {.layers = options.layers, .open = std::bind_front(&Documents::open, &documents)});
   keeper.paths.push_back(options.file);
   check_outputs({options.output}, keeper.paths);
   if (options.units_per_meter) set_units(level.document, *options.units_per_meter);

@@ -1,5 +1,11 @@
 #include "cli/play.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+
 #include "base/json.hpp"
 #include "base/output_file.hpp"
 #include "cli/terminal.hpp"
@@ -21,11 +27,19 @@ void check_play_options(const Simulation& simulation, const PlayOptions& options
   check_outputs(paths, inputs);
 }
 
+// A run goes on to its end when `head` stops reading, so that its exit code stays the same. The exception is a
+// nearly endless run that has nothing to judge and no file to write.
+bool is_only_a_stream(const Scene& scene, const PlayOptions& options) {
+  constexpr FrameNumber nearly_endless = 1'000'000;
+  return scene.last_frame >= nearly_endless && scene.expectations.empty() && options.json.empty() &&
+         options.snapshot.empty() && options.outputs.paths() == Strings{"-"};
+}
+
 // Returns why the run broke, if it did.
 std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& options) {
   const FrameNumber last = simulation.scene()->last_frame;
   std::optional<OutputFile> snapshot;
-  if (!options.snapshot.empty()) snapshot.emplace(options.snapshot);
+  if (!options.snapshot.empty()) snapshot.emplace(options.snapshot, Durability::synced);
   Progress progress(static_cast<std::uint64_t>(last), "frames");
   const auto visit = [&] {
     progress.show(static_cast<std::uint64_t>(simulation.number()));
@@ -45,19 +59,13 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
     return std::nullopt;
   }
   SimulationSource source(simulation);
-  std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
-  // When a pipe's reader goes, the run goes on only if something else still waits for it.
-  const auto send = [&](const auto& step) {
-    try {
-      if (sink) step();
-    } catch (const ClosedPipe&) {
-      if (options.json.empty() && !snapshot) throw;
-      sink.reset();
-    }
-  };
-  for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit())
-    send([&] { sink->add(*frame, source.roster()); });
-  send([&] { sink->finish(source.end()); });
+  const std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
+  const bool may_stop_early = is_only_a_stream(*simulation.scene(), options);
+  for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit()) {
+    sink->add(*frame, source.roster());
+    if (may_stop_early && frame->number % 256 == 0 && standard_output_is_closed()) break;
+  }
+  sink->finish(source.end());
   if (source.failure)
     source.failure->diagnostics.push_back(
         warning_at({}, fmt::format("the outputs hold the run only up to frame {}", source.end().last_frame)));

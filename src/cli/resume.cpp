@@ -1,3 +1,10 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+
 #include "cli/commands.hpp"
 #include "cli/play.hpp"
 #include "cli/terminal.hpp"
@@ -28,10 +35,12 @@ void add_actions(Snapshot& snapshot, const std::string& path) {
 
 Exit resume(const ResumeArguments& given) {
   Snapshot snapshot = read_snapshot(given.snapshot);
-  if (snapshot.platform.arithmetic != this_platform().arithmetic) {
+  if (!snapshot.platform.computes_like(this_platform())) {
     print_diagnostics({warning_at(
-        {}, fmt::format("this snapshot was made with other arithmetic ({}), so the run may go on differently here",
-                        describe(snapshot.platform)))});
+        {},
+        fmt::format(
+            "this snapshot was made with other arithmetic or another Box2D ({}), so the run may go on differently here",
+            describe(snapshot.platform)))});
   }
   if (!given.actions.empty()) add_actions(snapshot, given.actions);
   if (!given.play.frames.empty()) snapshot.recipe.overrides.push_back("frames=" + given.play.frames);
@@ -41,7 +50,7 @@ Exit resume(const ResumeArguments& given) {
     scene->last_frame = scene->horizon;
     scene->recipe.overrides.push_back(fmt::format("frames={}", scene->horizon));
   }
-  Simulation simulation(scene, snapshot.state, Restore::exact, given.snapshot);
+  Simulation simulation(scene, snapshot.state, Restore::exact, given.snapshot, snapshot.version);
   if (simulation.number() > scene->last_frame)
     refuse("--frames is the last frame's number, and the snapshot is already at frame {}", simulation.number());
   simulation.frame();

@@ -1,8 +1,18 @@
 // `review` and `accept`.
+#include <fmt/format.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/files.hpp"
 #include "check/candidate.hpp"
+#include "check/golden_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
@@ -40,6 +50,9 @@ Exit for_each_candidate(const ReviewArguments& given, const std::function<bool(c
   if (!given.from.empty() && given.paths.empty() && files_below(given.from, ".trace").size() > candidates.size()) {
     print_diagnostics({warning_at({}, fmt::format("some traces in {} belong to no scene here", given.from))});
   }
+  std::set<std::string> folders;
+  for (const Candidate& candidate : candidates) folders.insert(candidate.scene.golden_folder);
+  for (const std::string& folder : folders) print_diagnostics(separate_linked_goldens(folder));
   Exit exit = Exit::ok;
   for (const Candidate& candidate : candidates) {
     try {

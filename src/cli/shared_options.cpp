@@ -1,5 +1,8 @@
 #include "cli/shared_options.hpp"
 
+#include <cmath>
+
+#include "base/cores.hpp"
 #include "base/process_pool.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
@@ -40,7 +43,9 @@ Option golden_option(std::string& folder) {
 }
 
 Option force_option(bool& force) {
-  return {.names = "--force", .slot = &force, .help = "Replace even a golden that was made with other arithmetic"};
+  return {.names = "--force",
+          .slot = &force,
+          .help = "Replace even a golden that was made with other arithmetic or another Box2D"};
 }
 
 Options output_options(OutputOptions& outputs) {

@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <string>
+
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
@@ -12,7 +17,8 @@ namespace {
 
 std::string summarize_snapshot(const std::string& path) {
   const Snapshot snapshot = read_snapshot(path);
-  Simulation simulation(load_scene(snapshot.recipe, read_level), snapshot.state, Restore::exact, path);
+  Simulation simulation(load_scene(snapshot.recipe, read_level), snapshot.state, Restore::exact, path,
+                        snapshot.version);
   simulation.frame();
   const RunEnd now = simulation.summary();
   return fmt::format("{}frame      {} of {}\nbodies     {}\ndigest     {}\nevents     {}\n",

@@ -1,5 +1,10 @@
 #include "cli/suite_reports.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+
 #include "base/json.hpp"
 #include "base/output_file.hpp"
 #include "cli/terminal.hpp"
@@ -20,7 +25,7 @@ void SuiteReports::say(std::string_view text) const {
 }
 
 void SuiteReports::print_scene(const SceneResult& result) const {
-  const Color passing = result.recorded ? Color::yellow : Color::green;
+  const Color passing = result.recorded || result.is_skipped() ? Color::yellow : Color::green;
   const std::string checks = failed_checks(result);
   say(fmt::format("{} {}{}{}\n{}", paint(status_label(result), result.exit == Exit::ok ? passing : Color::red),
                   result.scene, checks.empty() ? "" : "  ", checks, report_of(result)));

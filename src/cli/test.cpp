@@ -1,4 +1,15 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <optional>
 #include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/archive.hpp"
 #include "base/hash.hpp"
@@ -92,6 +103,8 @@ class TestRun {
       for (const SceneFile& file : files_) print(file.path + "\n");
       return Exit::ok;
     }
+    for (const std::string& folder : given_.update ? golden_folders_ : std::set<std::string>())
+      print_diagnostics(separate_linked_goldens(folder));
     run_scenes();
     if (!given_.html.empty()) write_index();
     given_.reports.finish(suite_);
@@ -100,7 +113,10 @@ class TestRun {
 
  private:
   void select_scenes() {
-    std::vector<SceneFile> all = locate_goldens(find_scenes(given_.paths), given_.golden);
+    std::vector<Diagnostic> warnings;
+    std::vector<SceneFile> all = locate_goldens(find_scenes(given_.paths, &warnings), given_.golden);
+    print_diagnostics(warnings);
+    print_diagnostics(find_case_clashes(all));
     if (has(options_.checks, Check::golden) && given_.filters.empty() && given_.tags.empty())
       suite_.orphans = find_orphans(given_.paths, given_.golden, all);
     Strings inputs;
@@ -109,24 +125,37 @@ class TestRun {
       inputs.insert(inputs.end(), {file.path, file.golden(), summary_path(file.golden())});
       if (replaces_a_file) std::ranges::move(outline_scene(file.path, read_level).paths, std::back_inserter(inputs));
       keys_.insert(file.key);
+      golden_folders_.insert(file.golden_folder);
     }
     check_outputs(given_.reports.paths(), inputs);
     std::erase_if(all, [&](const SceneFile& file) { return !is_selected(file, given_); });
     if (all.empty()) refuse("no scene matches the --filter and --tag given");
-    std::uint64_t identity = hash_text(join(given_.overrides, "\n"), options_.checks);
     for (std::size_t i = 0; i < all.size(); ++i) {
-      identity = hash_text(all[i].key + '\n' + text_of(all[i].path), identity);
       if (suite_.shard.takes(i)) files_.push_back(all[i]);
     }
-    suite_.suite = hex(identity);
+    suite_.suite = hex(identity_of(all));
   }
 
-  static std::string text_of(const std::string& path) {
-    try {
-      return read_text_file(path).text;
-    } catch (const Error&) {
-      return {};  // Its own row will say why.
+  // All that the verdicts depend on, so that `merge` can tell whether shards belong together.
+  std::uint64_t identity_of(const std::vector<SceneFile>& scenes) const {
+    Writer options;
+    options(given_.overrides, options_.checks, options_.rollback_depth, given_.update, suite_.orphans.size(),
+            given_.golden.empty() ? std::string() : relative_path(given_.golden, "."));
+    std::uint64_t identity = hash_text(options.bytes());
+    const auto add_file = [&](const std::string& path, bool is_text) {
+      // A file that can't be read counts as empty, and its scene's row says why.
+      Problems().attempt(
+          [&] { identity = hash_text(is_text ? read_text_file(path).text : read_file(path, SIZE_MAX), identity); });
+    };
+    const bool is_sharded = suite_.shard.count > 1;
+    for (const SceneFile& file : scenes) {
+      identity = hash_text(file.key, identity);
+      for (const std::string& path : is_sharded ? outline_scene(file.path, read_level).paths : Strings{file.path})
+        add_file(path, true);
+      // With --update, the shards themselves change the goldens.
+      if (is_sharded && has(options_.checks, Check::golden) && !given_.update) add_file(file.golden(), false);
     }
+    return identity;
   }
 
   std::string check_in_child(const SceneFile& file) const {
@@ -210,6 +239,7 @@ class TestRun {
   CheckOptions options_;
   std::vector<SceneFile> files_;
   std::multiset<std::string> keys_;
+  std::set<std::string> golden_folders_;
   SuiteResult suite_;
 };
 
@@ -264,6 +294,7 @@ Command test_command() {
 Command replay_server_command() {
   const auto job = std::make_shared<std::string>();
   return {.name = replay_command, .options = {{.names = "JOB", .slot = job.get(), .required = true}}, .run = [job] {
+            report_aborts_to_parent();
             print(serve_replay(*job, read_level));
             return Exit::ok;
           }};

@@ -1,3 +1,7 @@
+#include <functional>
+#include <optional>
+#include <span>
+
 #include "base/limits.hpp"
 #include "engine/engine.hpp"
 #include "scene/shapes.hpp"
@@ -42,7 +46,9 @@ BodyReading reading_of(const b2Body& body) {
           .gravity_scale = body.m_gravityScale,
           .motion = static_cast<Motion>(body.m_type),
           .awake = body.IsAwake(),
-          .enabled = body.IsEnabled()};
+          .enabled = body.IsEnabled(),
+          .force = wide(body.m_force),
+          .torque = body.m_torque};
 }
 
 }  // namespace

@@ -1,5 +1,15 @@
 // Box2D reports contacts between fixtures as they come and go within a step. Users get one story for each pair of
 // colliders in each frame.
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include "engine/engine.hpp"
 
 namespace restep {
@@ -43,17 +53,70 @@ int count_between(const ColliderRecord& a, const ColliderRecord& b, const Test& 
   return count;
 }
 
-// A one-way collider is solid to what has only just reached its upper side.
-bool passes_through(const Engine& engine, const b2Contact& contact, const Touch& touch) {
-  const ColliderRecord& a = record_of(*contact.m_fixtureA);
-  const ColliderRecord& b = record_of(*contact.m_fixtureB);
-  const auto from_above = [&](const ColliderRecord& platform, b2Vec2 outward) {
-    return !platform.one_way || b2Dot(outward, platform.owner->body->GetWorldVector({0, engine.up})) > 0.25F;
+// Whether `test(touch)` holds for another solid contact of `body`, with the touch's normal pointing into `body`.
+template <class Test>
+bool any_other_support(const b2Body& body, const b2Contact& besides, const Test& test) {
+  for (const b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) {
+    if (edge->contact == &besides || !is_reported(*edge->contact)) continue;
+    Touch touch = touch_of(*edge->contact);
+    if (edge->contact->m_fixtureA->m_body == &body) touch.normal = -touch.normal;
+    if (test(touch)) return true;
+  }
+  return false;
+}
+
+enum class Approach : std::uint8_t { from_above, from_side, from_below };
+
+// How `visitor` meets the one-way `platform`. `normal` points out of the platform.
+Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const b2Contact& contact, const Touch& touch,
+                     b2Vec2 normal, const Engine& engine) {
+  constexpr float least_upward = 0.25F;   // The cosine between a landing's normal and the platform's up.
+  constexpr float landing_depth = 0.04F;  // In metres, besides what the visitor covers in one step.
+  constexpr float same_surface = 0.98F;   // The cosine between the normals on the two sides of a seam.
+  if (!record_of(platform).one_way) return Approach::from_above;
+  const b2Vec2 up = platform.m_body->GetWorldVector({0, engine.up});
+  if (b2Dot(normal, up) < -least_upward) return Approach::from_below;
+  if (b2Dot(normal, up) <= least_upward) return Approach::from_side;
+
+  // At a seam, a body that has sunk into one tile is as deep in the next.
+  const float depth = -touch.separation;
+  const auto rests_as_deep = [&](const Touch& other) {
+    return b2Dot(other.normal, normal) > same_surface && other.separation < -landing_depth / 2 &&
+           depth < landing_depth - other.separation;
   };
-  const bool shallow = touch.separation > -0.04F - std::max(touch.speed, 0.0F) * engine.step_time;
-  const auto is_passing = [](const b2Contact& other) { return (other.m_flags & contact_flag::passing) != 0; };
-  return !from_above(a, touch.normal) || !from_above(b, -touch.normal) || !shallow ||
-         count_between(a, b, is_passing) > 0;
+  if (depth >= landing_depth + std::max(touch.speed, 0.0F) * engine.step_time &&
+      !any_other_support(*visitor.m_body, contact, rests_as_deep))
+    return Approach::from_below;
+
+  // A ball that rolls into the corner of a low shelf has an upward normal too, but its underside is below the shelf.
+  const b2Vec2 velocity =
+      visitor.m_body->m_linearVelocity - platform.m_body->GetLinearVelocityFromWorldPoint(touch.point);
+  const float sideways = -b2Cross(up, velocity) * std::copysign(1.0F, b2Cross(up, normal));
+  const bool moves_sideways = sideways > b2_linearSleepTolerance && -b2Dot(velocity, up) < sideways / 10;
+  if (!moves_sideways || engine.piece_of(platform).shape.has_face_towards(wide(normal))) return Approach::from_above;
+  const Convex outline = engine.piece_of(visitor).shape;
+  const auto height = [&](Vec point) { return dot(point - wide(touch.point), wide(up)); };
+  const bool is_below = height(std::ranges::min(outline.core(), {}, height)) - outline.radius < -landing_depth;
+  const auto continues = [&](const Touch& other) { return b2Dot(other.normal, normal) > same_surface; };
+  return is_below && !any_other_support(*visitor.m_body, contact, continues) ? Approach::from_side
+                                                                             : Approach::from_above;
+}
+
+// A one-way collider is solid only to what comes from above.
+Approach approach_of(const Engine& engine, const b2Contact& contact, const Touch& touch) {
+  const b2Fixture& a = *contact.m_fixtureA;
+  const b2Fixture& b = *contact.m_fixtureB;
+  if (!record_of(a).one_way && !record_of(b).one_way) return Approach::from_above;
+  const Approach own = std::max(approach_to(a, b, contact, touch, touch.normal, engine),
+                                approach_to(b, a, contact, touch, -touch.normal, engine));
+  // While one piece of a collider is passing through, so are its others. One that only grazes a seam isn't.
+  const auto is_passing = [&](const b2Contact& other) {
+    constexpr float grazing_depth = 0.04F;
+    return &other != &contact && (other.m_flags & contact_flag::passing) != 0 &&
+           ((other.m_flags & contact_flag::from_side) == 0 || touch_of(other).separation < -grazing_depth);
+  };
+  return own == Approach::from_above && count_between(record_of(a), record_of(b), is_passing) > 0 ? Approach::from_below
+                                                                                                  : own;
 }
 
 ContactNote note_of(const b2Contact& contact, int change) {
@@ -141,8 +204,7 @@ std::optional<ContactNote> overlooked_begin(const Engine& engine, b2Contact& con
   if (contact.IsTouching() || !(asleep || is_dormant(engine, note_of(contact, 0).sides))) return std::nullopt;
   const b2Manifold unseen = std::exchange(contact.m_manifold, fresh_manifold(contact));
   const Touch touch = touch_of(contact);
-  const bool one_way = record_of(*contact.m_fixtureA).one_way || record_of(*contact.m_fixtureB).one_way;
-  const bool touches = contact.m_manifold.pointCount > 0 && !(one_way && passes_through(engine, contact, touch));
+  const bool touches = contact.m_manifold.pointCount > 0 && approach_of(engine, contact, touch) == Approach::from_above;
   contact.m_manifold = unseen;
   return touches ? std::optional(begin_note(contact, touch)) : std::nullopt;
 }
@@ -200,7 +262,9 @@ void Engine::BeginContact(b2Contact* contact) {
   const ColliderRecord& b = record_of(*contact->m_fixtureB);
   if (a.surface_speed != 0 || b.surface_speed != 0) mix_surfaces(*contact);
   const Touch touch = touch_of(*contact);
-  if ((a.one_way || b.one_way) && passes_through(*this, *contact, touch)) contact->m_flags |= contact_flag::passing;
+  const Approach approach = approach_of(*this, *contact, touch);
+  if (approach != Approach::from_above) contact->m_flags |= contact_flag::passing;
+  if (approach == Approach::from_side) contact->m_flags |= contact_flag::from_side;
   if (a.owner->is_character || b.owner->is_character) contact->m_flags |= contact_flag::character;
   if (is_reported(*contact)) open_note(*this, *contact, begin_note(*contact, touch));
 }
@@ -211,11 +275,20 @@ void Engine::EndContact(b2Contact* contact) {
   forget_note(*contact);
   if ((contact->m_flags & (contact_flag::passing | contact_flag::character)) == 0)
     notes.push_back(note_of(*contact, -1));
-  contact->m_flags &= ~contact_flag::passing;
+  contact->m_flags &= ~(contact_flag::passing | contact_flag::from_side);
 }
 
 void Engine::PreSolve(b2Contact* contact, const b2Manifold* /*old*/) {
   if ((contact->m_flags & (contact_flag::passing | contact_flag::character)) == 0) return;
+  if ((contact->m_flags & contact_flag::from_side) != 0) {
+    // A body that slides over a seam first meets the next tile's side, and is on top of that tile a moment later.
+    constexpr float leaving_speed = 0.1F;
+    const Touch touch = touch_of(*contact);
+    if (touch.speed > -leaving_speed && approach_of(*this, *contact, touch) == Approach::from_above) {
+      contact->m_flags &= ~(contact_flag::passing | contact_flag::from_side);
+      if (is_reported(*contact)) open_note(*this, *contact, begin_note(*contact, touch));
+    }
+  }
   const BodyRecord& a = *record_of(*contact->m_fixtureA).owner;
   const BodyRecord& b = *record_of(*contact->m_fixtureB).owner;
   if ((contact->m_flags & contact_flag::passing) != 0 || a.ground == b.id || b.ground == a.id)
@@ -278,6 +351,18 @@ std::vector<std::pair<Id, Id>> World::touching(Id body) const {
   std::ranges::sort(pairs);
   pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
   return pairs;
+}
+
+double World::penetration_towards(Id body, Vec direction) const {
+  float deepest = 0;
+  const b2Body& own = *engine_->bodies[body].body;
+  for (const b2ContactEdge* edge = own.GetContactList(); edge != nullptr; edge = edge->next) {
+    if (!is_reported(*edge->contact)) continue;
+    const Touch touch = touch_of(*edge->contact);
+    const double facing = dot(wide(touch.normal), direction) * (edge->contact->m_fixtureA->m_body == &own ? 1 : -1);
+    if (facing > 0.5) deepest = std::max(deepest, -touch.separation);
+  }
+  return deepest;
 }
 
 double World::max_penetration() const {

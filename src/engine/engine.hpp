@@ -3,6 +3,11 @@
 // What the engine's files share. No file outside this folder includes it.
 #include <box2d/box2d.h>
 
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
 #include "engine/id_map.hpp"
 #include "engine/world.hpp"
 
@@ -78,9 +83,10 @@ struct SidePair {
 
 // Our use of the bits that b2Contact::m_flags leaves free.
 namespace contact_flag {
-constexpr uint32 passing = 0x40;    // Going through a one-way collider.
-constexpr uint32 character = 0x80;  // These have no events.
-constexpr unsigned note_shift = 8;  // Above these stands the number of the contact's note in this frame, from 1.
+constexpr uint32 passing = 0x40;     // Going through a one-way collider.
+constexpr uint32 character = 0x80;   // These have no events.
+constexpr uint32 from_side = 0x100;  // With `passing`: it came in from the side, and may yet land on top.
+constexpr unsigned note_shift = 9;   // Above these stands the number of the contact's note in this frame, from 1.
 }  // namespace contact_flag
 
 struct ContactNote {
@@ -218,6 +224,8 @@ void visit_joint(b2Joint& joint, const Visit& visit) {
 // Box2D walks linked lists, so a large world spends much of its step on finding pages. It is only advice to the kernel.
 void prefer_huge_pages();
 
+// Throws if the Box2D library that was loaded doesn't fit the headers that restep was compiled with.
+void check_box2d_library();
 // Steps, and returns the text of an assert that failed meanwhile, if one did.
 const char* guarded_step(b2World& world, float time, int velocity_iterations, int position_iterations);
 

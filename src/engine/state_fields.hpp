@@ -2,6 +2,9 @@
 
 // The fields of Box2D's objects that carry over from one step to the next. What it leaves unset is never written, so
 // equal states give equal bytes.
+#include <cstdint>
+#include <type_traits>
+
 #include "base/archive.hpp"
 #include "engine/engine.hpp"
 
@@ -69,7 +72,9 @@ void transfer_contact(Archive& archive, b2Contact& c) {
   archive(flags, points, c.m_toiCount, c.m_friction, c.m_restitution, c.m_restitutionThreshold, c.m_tangentSpeed);
   archive.require(points <= b2_maxManifoldPoints && (points > 0) == ((flags & b2Contact::e_touchingFlag) != 0),
                   "a contact has the wrong number of points");
-  c.m_flags = flags;
+  bool from_side = !Archive::reading && (c.m_flags & contact_flag::from_side) != 0;
+  if (archive.version() >= 2 && (flags & contact_flag::passing) != 0) archive(from_side);
+  c.m_flags = flags | (from_side ? contact_flag::from_side : 0);
   manifold.pointCount = points;
   if ((flags & b2Contact::e_toiFlag) != 0) archive(c.m_toi);
   if (points == 0) return;

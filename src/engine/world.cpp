@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+
 #include "base/limits.hpp"
 #include "engine/engine.hpp"
 
@@ -20,6 +25,7 @@ Engine::Engine(const Scene& source)
       step_time(1.0F / narrow(source.solver.rate) / static_cast<float>(source.solver.substeps)),
       up(narrow(source.world.up())),
       world(narrow(source.world.gravity_or_default())) {
+  check_box2d_library();
   constexpr std::size_t many_bodies = 500;
   if (scene.bodies.size() >= many_bodies) prefer_huge_pages();
   world.SetAllowSleeping(scene.solver.sleep);

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "geometry/convex.hpp"
 #include "model/body_state.hpp"
@@ -25,6 +30,9 @@ struct BodyReading {
   Motion motion = Motion::fixed;
   bool awake = false;
   bool enabled = false;
+
+  Vec force;  // Applied so far for the next step.
+  double torque = 0;
 
   Vec velocity_at(Vec point) const { return velocity + perpendicular(point - center) * omega; }
 };
@@ -66,6 +74,12 @@ struct Piece {
   bool character = false;
   double surface_speed = 0;
   Vec up;  // Turned with the body.
+};
+
+// What holds a body down: cargo, a roof or a tether.
+struct Load {
+  std::vector<std::pair<Vec, double>> forces;  // A world point, and the downward force there.
+  double mass = 0;  // Of all that the body would have to lift in order to rise. Infinite if any of it is immovable.
 };
 
 enum class Restore : std::uint8_t {
@@ -131,6 +145,10 @@ class World {
   JointReading joint(Id id) const;
   double max_joint_error() const;
   double max_penetration() const;
+  // How deep the body is in whatever lies on that side of it. Characters don't count.
+  double penetration_towards(Id body, Vec direction) const;
+  // What pressed or pulled the body against the unit vector `up` in the last step.
+  Load load_on(Id body, Vec up) const;
   // The colliders that touch, each pair once; with a body, only its own, and with its collider first.
   std::vector<std::pair<Id, Id>> touching(Id body = no_id) const;
 

@@ -1,8 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"

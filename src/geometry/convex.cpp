@@ -1,7 +1,9 @@
 #include "geometry/convex.hpp"
 
-#include <array>
+#include <algorithm>
+#include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "geometry/polygon.hpp"
 
@@ -71,6 +73,14 @@ Convex Convex::of(std::span<const Vec> core, double radius) {
   Convex convex{.count = core.size(), .radius = radius};
   std::ranges::copy(core, convex.points.begin());
   return convex;
+}
+
+bool Convex::has_face_towards(Vec normal) const {
+  constexpr double same_direction = 0.9999;  // Within a degree.
+  for (std::size_t i = 0; i < count; ++i) {
+    if (dot(normal, normalized(perpendicular(points[i] - points[(i + 1) % count]))) > same_direction) return true;
+  }
+  return false;
 }
 
 Convex Convex::placed(const Pose& pose) const {

@@ -22,6 +22,8 @@ struct Convex {
 
   std::span<const Vec> core() const { return {points.data(), count}; }
   bool has_area() const { return count > 2 || radius > 0; }
+  // Whether one of its flat sides faces along this unit vector. If not, a contact with that normal is at a corner.
+  bool has_face_towards(Vec normal) const;
   Convex placed(const Pose& pose) const;
   Convex shifted(Vec shift) const { return placed({.origin = shift}); }
   Bounds bounds() const;

@@ -1,5 +1,10 @@
 #include "importers/figures.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
 #include "base/limits.hpp"
 
 namespace restep {
@@ -112,7 +117,9 @@ Affine image_to_box(const Tile& tile, std::uint32_t gid, Vec size) {
   const Vec image = diagonal ? Vec{tile.size.y, tile.size.x} : tile.size;
   Vec scale{size.x / image.x, size.y / image.y};
   if (tile.set->keeps_aspect) scale.x = scale.y = std::min(scale.x, scale.y);
-  const Vec offset{tile.set->offset.x * scale.x, tile.set->offset.y * scale.y};
+  // Tiled scales the offset along the image's axes, before it turns the image.
+  const Vec offset{tile.set->offset.x * (diagonal ? scale.y : scale.x),
+                   tile.set->offset.y * (diagonal ? scale.x : scale.y)};
   if ((gid & gid_bit::horizontal) != 0) scale.x = -scale.x;
   if ((gid & gid_bit::vertical) != 0) scale.y = -scale.y;
   Affine place{.origin = size / 2 + offset, .x_axis = {scale.x, 0}, .y_axis = {0, scale.y}};

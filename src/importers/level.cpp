@@ -1,10 +1,14 @@
 #include "importers/level.hpp"
 
+#include <cmath>
+#include <limits>
 #include <map>
+#include <string>
 
 #include "importers/rube.hpp"
 #include "importers/tiled.hpp"
 #include "importers/values.hpp"
+#include "importers/version_1.hpp"
 #include "importers/xml.hpp"
 
 namespace restep {
@@ -24,14 +28,19 @@ int length_power(const Node& table, const std::string& key) {
 }
 
 void scale_lengths(Node& node, double scale, int power) {
-  if (node.is_number() && power > 0) node.number = widen(static_cast<float>(node.number * std::pow(scale, power)));
+  if (node.is_number() && power > 0) {
+    node.number *= std::pow(scale, power);
+    // "No limit" may now be beyond a float, though it isn't in metres.
+    if (std::abs(node.number) <= std::numeric_limits<float>::max())
+      node.number = widen(static_cast<float>(node.number));
+  }
   for (Node& item : node.items) scale_lengths(item, scale, node.is_table() ? length_power(node, item.key) : power);
 }
 
 }  // namespace
 
-Level read_level(const SourceFile& file, const Strings& layers, const OpenFile& open) {
-  const Node root = parse_xml_or_json(file);
+Level read_level(const SourceFile& file, const LevelRequest& request) {
+  const Node root = parse_level_file(file, request.version);
   if (root.find("metaworld") != nullptr)
     refuse(root.at,
            "this is R.U.B.E.'s own project file; export the scene as JSON (File > Export scene), and use that");
@@ -39,14 +48,15 @@ Level read_level(const SourceFile& file, const Strings& layers, const OpenFile& 
     level.set_units = set_units;
     return level;
   };
-  if (root["type"].text == "map" || root.find("layers") != nullptr) return scalable(read_tiled(root, layers, open));
+  if (root["type"].text == "map" || root.find("layers") != nullptr) return scalable(read_tiled(root, request));
   if (root.find("body") == nullptr && root.find("gravity") == nullptr) {
     const std::string& kind = root["type"].text;
     const bool part = kind == "tileset" || kind == "template" || kind == "world";
     if (part) refuse(root.at, "this is a Tiled {}, and a map is needed here", kind);
     refuse(root.at, "this is neither a R.U.B.E. scene (it has no `body`) nor a Tiled map (it has no `layers`)");
   }
-  if (!layers.empty()) refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
+  if (!request.layers.empty())
+    refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
   return scalable(read_rube(root));
 }
 

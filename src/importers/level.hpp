@@ -5,7 +5,7 @@
 namespace restep {
 
 // A R.U.B.E. scene or a Tiled map, told apart by content. It is a LevelReader.
-Level read_level(const SourceFile& file, const Strings& layers, const OpenFile& open);
+Level read_level(const SourceFile& file, const LevelRequest& request);
 
 // Makes `units_per_meter` scene units a metre. A map keeps its pixels; a level in metres has its lengths scaled.
 void set_units(Node& document, double units_per_meter);

@@ -1,4 +1,12 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
 #include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 
 #include "importers/rube.hpp"
 
@@ -95,7 +103,12 @@ void read_distance(const JointParts& parts) {
     put(parts.joint, "type", "spring");
 }
 
-void read_rope(const JointParts& parts) { copy_length(parts, "maxLength"); }
+void read_rope(const JointParts& parts) {
+  copy_length(parts, "maxLength");
+  // "No limit" becomes a rope that is nearly as long as the world is wide.
+  double& length = parts.joint.find("length")->number;
+  if (length > 2 * limit::coordinate) length = 1.99 * limit::coordinate;
+}
 
 void read_wheel(const JointParts& parts) {
   copy_axis(parts, {0, 1});

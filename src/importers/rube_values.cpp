@@ -1,6 +1,11 @@
+#include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
+#include <cstdint>
 #include <limits>
+#include <span>
+#include <string_view>
 
 #include "base/limits.hpp"
 #include "importers/rube.hpp"
@@ -21,17 +26,18 @@ double number_or_hex(const Node& value) {
 }  // namespace
 
 double rube_float(const Node& value, double otherwise) {
-  if (value.is_null()) return otherwise;
+  if (is_left_out(value)) return otherwise;
   const double number = number_or_hex(value);
   // Files spell "no limit" as the largest float, which their rounded digits can overshoot.
   constexpr double largest = std::numeric_limits<float>::max();
   if (!(std::abs(number) <= largest * 1.00001)) refuse(value.at, "this number isn't finite as a float");
-  return widen(static_cast<float>(std::clamp(number, -largest, largest))) + 0.0;
+  constexpr double no_limit = 1e38;  // As good as the largest float, and within a scene's range at any scale.
+  return widen(static_cast<float>(std::clamp(number, -no_limit, no_limit))) + 0.0;
 }
 
 Vec rube_vec(const Node& value) {
   if (value.is_table()) return {rube_float(value["x"]), rube_float(value["y"])};
-  if (value.is_null() || (value.is_number() && value.number == 0) || value.text == "0") return {};
+  if (is_left_out(value) || (value.is_number() && value.number == 0) || value.text == "0") return {};
   refuse(value.at, R"(`{}` must be 0 or a vector, as in {{"x": 1, "y": 2}}, not {})", value.key, shown(value));
 }
 

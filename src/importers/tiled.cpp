@@ -1,5 +1,11 @@
 #include "importers/tiled.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
 #include "base/limits.hpp"
 
 namespace restep {
@@ -36,6 +42,8 @@ TiledLayer layer_within(const TiledLayer& group, const Node& source) {
   layer.source = &source;
   layer.path.push_back(text_of(source, "name"));
   layer.offset += {number_of(source, "offsetx"), number_of(source, "offsety")};
+  layer.parallax = {group.parallax.x * number_of(source, "parallaxx", 1),
+                    group.parallax.y * number_of(source, "parallaxy", 1)};
   layer.properties = group.properties.with(own);
   if (!trim(class_name).empty()) layer.classes.push_back(class_name);
   if (const auto claim = own.claim()) {
@@ -158,7 +166,8 @@ std::string TiledLayer::reason_for(const TiledProperties& own, const Tile* tile)
     return solid == true ? reason : fmt::format("{} property `{}`", kind, claim.property);
   };
   if (const auto claim = own.claim()) return by(*claim, "object");
-  if (solid == false) return {};
+  // A layer that scrolls at another speed than the camera is scenery, whatever its tiles are elsewhere.
+  if (!solid.value_or(parallax == Vec{1, 1})) return {};
   if (const auto claim = tile != nullptr ? tile->properties.claim() : std::nullopt) return by(*claim, "tile");
   if (solid == true) return reason;
   return tile != nullptr && !tile->shapes.empty() ? "tile collision shapes" : "";
@@ -174,6 +183,7 @@ Node TiledMap::new_body(const Location& at, const TiledLayer& layer, const Tiled
     if (!tag.empty()) append(body, "tags", tag);
   }
   properties.copy_body_keys(body);
+  properties.warn_of_other_classes(warnings);
   return body;
 }
 
@@ -221,7 +231,8 @@ void TiledMap::spend(std::size_t points, const Location& at) {
     refuse(at, "this map's shapes have more than the limit of {} points; choose fewer layers", most);
 }
 
-Level read_tiled(const Node& source, const Strings& layers, const OpenFile& open) {
+Level read_tiled(const Node& source, const LevelRequest& request) {
+  const Strings& layers = request.layers;
   constexpr std::int64_t largest_cell = 100'000;
   check_orientation(source);
   const auto side = [&](std::string_view key) {
@@ -230,7 +241,8 @@ Level read_tiled(const Node& source, const Strings& layers, const OpenFile& open
   const Vec cell{side("tilewidth"), side("tileheight")};
   TiledMap map{.cell = cell,
                .units_per_meter = units_of(source, cell),
-               .files = TiledFiles(open),
+               .version = request.version,
+               .files = TiledFiles(request),
                .decoder = TileDecoder(source)};
   map.tilesets = map.files.tilesets(tables_of(source, "tilesets"));
 

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "importers/figures.hpp"
 #include "importers/names.hpp"
@@ -8,7 +12,7 @@
 
 namespace restep {
 
-Level read_tiled(const Node& source, const Strings& layers, const OpenFile& open);
+Level read_tiled(const Node& source, const LevelRequest& request);
 
 // A tile or object layer, with what it inherits from its groups.
 struct TiledLayer {
@@ -18,6 +22,7 @@ struct TiledLayer {
   const Node* source = nullptr;
   Strings path;  // Its groups' names, and then its own.
   Vec offset;
+  Vec parallax{1, 1};
   TiledProperties properties;
   Strings classes;
   std::optional<bool> solid;  // Unset leaves it to each tile and object.
@@ -48,6 +53,7 @@ struct TiledMap {
 
   Vec cell;
   double units_per_meter = 1;
+  std::uint32_t version = format_version;  // As in LevelRequest.
   TiledFiles files;
   Tilesets tilesets;
   TileDecoder decoder;

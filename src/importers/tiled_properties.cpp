@@ -1,7 +1,12 @@
 #include "importers/tiled_properties.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
+#include <span>
 
 #include "base/text.hpp"
 
@@ -40,6 +45,12 @@ bool is_physical(const std::string& plain) {
   return known.contains(plain);
 }
 
+// Whether a class property describes its owner's physics, and not, say, the bullet that the owner fires.
+bool sounds_like_physics(const std::string& name) {
+  constexpr std::array stems{"phys", "body", "collid", "collis", "fixture", "material", "surface", "box2d", "solid"};
+  return std::ranges::any_of(stems, [&](const char* stem) { return lower(name).find(stem) != std::string::npos; });
+}
+
 // So that a message names the property, and not Tiled's `value`.
 Node keyed(Node value, std::string_view key) {
   value.key = key;
@@ -68,19 +79,36 @@ TiledProperties TiledProperties::listed_in(const Node& properties) {
 
 // A list of names and values; or a table, as before Tiled 1.2 and in a class.
 void TiledProperties::add(const Node& properties) {
+  TiledProperties from_classes;
   for (const Node& property : properties.items) {
     const std::string name = properties.is_list() ? text_of(property, "name") : property.key;
     const Node& value = properties.is_list() ? property["value"] : property;
+    if (name.empty()) continue;  // An item of a list property.
     if (value.is_list() || value.is_table()) {
-      add(value);
+      const TiledProperties members = listed_in(value);
+      if (sounds_like_physics(name + " " + property["propertytype"].text)) {
+        from_classes = from_classes.with(members);
+      } else if (!members.entries_.empty()) {
+        other_class_ = {.name = name, .value = &property};
+      }
     } else if (!value.is_null() && is_physical(plain_spelling(name))) {
       entries_[plain_spelling(name)] = {.name = name, .value = &value};
     }
   }
+  *this = from_classes.with(*this);
+}
+
+void TiledProperties::warn_of_other_classes(LevelWarnings& warnings) const {
+  if (!other_class_) return;
+  warnings.add(other_class_->value->at,
+               fmt::format("the members of `{}` aren't used as physics properties; if they should be, put \"physics\" "
+                           "or \"body\" in the name of the property or of its class",
+                           other_class_->name));
 }
 
 TiledProperties TiledProperties::with(const TiledProperties& inner) const {
   TiledProperties both = inner;
+  if (!both.other_class_) both.other_class_ = other_class_;
   both.entries_.insert(entries_.begin(), entries_.end());
   return both;
 }

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "importers/values.hpp"
 
@@ -30,6 +33,9 @@ class TiledProperties {
   void copy_body_keys(Node& body) const;
   void copy_collider_keys(Node& collider, LevelWarnings& warnings) const;
 
+  // Says which class properties were skipped although they have members such as `mass`.
+  void warn_of_other_classes(LevelWarnings& warnings) const;
+
  private:
   void add(const Node& properties);
 
@@ -38,6 +44,7 @@ class TiledProperties {
     const Node* value;
   };
   std::map<std::string, Entry> entries_;
+  std::optional<Entry> other_class_;
 };
 
 // Tiled has called it `type` and `class` by turns.

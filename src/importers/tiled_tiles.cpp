@@ -1,3 +1,15 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
 #include "base/toml.hpp"
 #include "importers/outlines.hpp"
 #include "importers/tiled.hpp"
@@ -39,8 +51,9 @@ struct TileBody {
 };
 
 // Shapes drawn by hand miss their tile's border by a hair, which would leave a step at each seam.
-double snapped_to_border(double value, double side) {
-  const double hair = std::min(0.25, side / 50);
+double snapped_to_border(double value, double side, std::uint32_t version) {
+  // Just under a pixel of a 128-pixel tile, so that an inset of a whole pixel there stays.
+  const double hair = std::max(std::min(0.25, side / 50), version >= 2 ? side / 129 : 0);
   if (std::abs(value) <= hair) return 0;
   return std::abs(value - side) <= hair ? side : value;
 }
@@ -131,7 +144,8 @@ class TileLayerReader {
     if (piece.figure.kind != ObjectShape::Kind::box && piece.figure.kind != ObjectShape::Kind::polygon) return piece;
     piece.outline = piece.figure.outline();
     for (Vec& point : piece.outline)
-      point = {snapped_to_border(point.x, map_.cell.x), snapped_to_border(point.y, map_.cell.y)};
+      point = {snapped_to_border(point.x, map_.cell.x, map_.version),
+               snapped_to_border(point.y, map_.cell.y, map_.version)};
     // A sensor must be filled, and a sliver gets its warning on the way that single shapes take.
     const bool hollow = surfaces_[static_cast<std::size_t>(piece.surface)].sensor && !is_whole_cell(piece.outline);
     if (hollow || is_sliver(piece.outline, map_.units_per_meter)) piece.outline.clear();

@@ -1,6 +1,13 @@
 #include "importers/tilesets.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
 #include "base/limits.hpp"
+#include "importers/version_1.hpp"
 #include "importers/xml.hpp"
 
 namespace restep {
@@ -31,7 +38,16 @@ std::int64_t count_of(const Node& tileset) {
       tileset["image"].is_null() &&
       std::ranges::any_of(tileset["tiles"].items, [](const Node& tile) { return !tile["image"].is_null(); });
   if (collection) return 0;
-  return number_of(tileset, "tilecount") == 0 ? gid_bit::tile : whole_in(tileset["tilecount"], 0, gid_bit::tile);
+  if (tileset["tilecount"].is_null() || number_of(tileset, "tilecount") == 0) return gid_bit::tile;
+  // Tiled cuts the image up anew when it loads a map, so a `tilecount` from before the image grew doesn't matter to it.
+  const auto tiles_along = [&](const char* image_side, const char* tile_side) {
+    const double spacing = number_of(tileset, "spacing");
+    const double room = number_of(tileset, image_side) - number_of(tileset, "margin") + spacing;
+    return std::max(0.0, std::floor(room / std::max(number_of(tileset, tile_side) + spacing, 1.0)));
+  };
+  const double in_image = tiles_along("imagewidth", "tilewidth") * tiles_along("imageheight", "tileheight");
+  return std::max(whole_in(tileset["tilecount"], 0, gid_bit::tile),
+                  static_cast<std::int64_t>(std::min<double>(in_image, gid_bit::tile)));
 }
 
 // Before Tiled 1.2, JSON kept tiles in tables by id.
@@ -48,7 +64,7 @@ void read_tiles(const Node& source, Tileset& set) {
                  number_of(entry, "height", number_of(entry, "imageheight", tile.size.y))};
     if (tile.size.x <= 0 || tile.size.y <= 0) tile.size = set.plain.size;
     tile.class_name = class_of(entry);
-    tile.properties = tile.properties.with(TiledProperties(entry));
+    tile.properties = tile.properties.with(TiledProperties(entry)).with(TiledProperties(entry["objectgroup"]));
     tile.shapes = tables_of(table_of(entry, "objectgroup"), "objects");
   }
   for (const Node& entry : table_of(source, "tileproperties").items) {
@@ -125,8 +141,8 @@ const Node& TiledFiles::document(const Node& path, std::string_view type) {
   if (trim(path.text).empty()) refuse(path.at, "`{}` must name a {} file", path.key, type);
   const Node*& root = opened_[{path.at.file, path.text}];
   if (root == nullptr) {
-    const SourceFile& file = open_(*path.at.file, replace_all(trim(path.text), "\\", "/"), path.at);
-    if (!documents_.contains(file.name)) documents_[file.name] = parse_xml_or_json(file);
+    const SourceFile& file = request_.open(*path.at.file, replace_all(trim(path.text), "\\", "/"), path.at);
+    if (!documents_.contains(file.name)) documents_[file.name] = parse_level_file(file, request_.version);
     root = &documents_[file.name];
   }
   const std::string found = text_of(*root, "type");

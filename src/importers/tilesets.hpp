@@ -1,6 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "importers/tiled_properties.hpp"
 #include "scene/source.hpp"
@@ -48,7 +54,7 @@ std::string no_such_tile(const Tilesets& tilesets, std::uint32_t gid);
 struct TiledObject {
   // Its own value, or its template's.
   const Node& operator[](std::string_view key) const;
-  double number(std::string_view key) const { return (*this)[key].is_null() ? 0 : number_in((*this)[key]); }
+  double number(std::string_view key) const { return is_left_out((*this)[key]) ? 0 : number_in((*this)[key]); }
   const Location& at() const { return sources.front()->at; }
 
   std::vector<const Node*> sources;  // Itself, and then its templates.
@@ -61,7 +67,7 @@ struct TiledObject {
 // Reads each tileset and template once, and keeps them alive.
 class TiledFiles {
  public:
-  explicit TiledFiles(const OpenFile& open) : open_(open) {}
+  explicit TiledFiles(const LevelRequest& request) : request_(request) {}
 
   Tilesets tilesets(std::span<const Node> references);
   TiledObject object(const Node& source, const Tilesets& tilesets);
@@ -70,7 +76,7 @@ class TiledFiles {
   const Node& document(const Node& path, std::string_view type);
   const Tileset& tileset(const Node& source);
 
-  const OpenFile& open_;
+  const LevelRequest& request_;
   std::map<std::pair<const SourceFile*, std::string>, const Node*> opened_;
   std::map<std::string, Node> documents_;
   std::map<const Node*, Tileset> tilesets_;

@@ -1,5 +1,11 @@
 #include "importers/values.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "base/encoding.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -23,6 +29,7 @@ void place_within(Node& node, const Location& at) {
 
 std::string shown(const Node& value) {
   if (value.is_text()) return fmt::format("\"{}\"", as_utf8(replace_all(value.text.substr(0, 40), "\n", " ")));
+  if (value.is_null()) return "null";
   return value.is_number() ? shortest(value.number) : value.type_name();
 }
 
@@ -55,8 +62,13 @@ bool flag_in(const Node& value) {
   return *flag;
 }
 
+bool is_left_out(const Node& number) {
+  if (number.is_null() && number.at.file != nullptr) refuse_kind(number, "a number");
+  return number.is_null();
+}
+
 double number_of(const Node& table, std::string_view key, double otherwise) {
-  return table[key].is_null() ? otherwise : number_in(table[key]);
+  return is_left_out(table[key]) ? otherwise : number_in(table[key]);
 }
 
 bool flag_of(const Node& table, std::string_view key, bool otherwise) {

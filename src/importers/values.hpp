@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/node.hpp"
 #include "geometry/vec.hpp"
@@ -16,6 +20,9 @@ std::optional<bool> as_flag(const Node& value);
 bool flag_in(const Node& value);
 // A value as messages show it.
 std::string shown(const Node& value);
+
+// Whether a number was left out. Refuses a JSON `null` in its place, which is how some programs write NaN.
+bool is_left_out(const Node& number);
 
 // For these a key may be missing.
 double number_of(const Node& table, std::string_view key, double otherwise = 0);

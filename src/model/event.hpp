@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <string_view>
 
 #include "base/words.hpp"
 #include "model/things.hpp"
@@ -27,6 +29,9 @@ constexpr std::string_view spelling(EventType /*tag*/) {
 }
 
 constexpr bool is_contact(EventType type) { return type <= EventType::contact_force; }
+constexpr bool is_sensor_event(EventType type) {
+  return type == EventType::sensor_begin || type == EventType::sensor_end;
+}
 constexpr bool has_two_sides(EventType type) { return type <= EventType::sensor_end || type == EventType::query_hit; }
 
 // The names of the leading `numbers` that an event of this type fills.

@@ -1,7 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
+#include "base/csv.hpp"
+#include "base/diagnostic.hpp"
 #include "base/words.hpp"
 
 namespace restep {
@@ -25,18 +32,23 @@ void transfer(Archive& archive, SeedRow& row) {
 // What `batch` has done, as a CSV with a row for each seed.
 class Manifest {
  public:
-  // Takes over the rows of an earlier manifest at `path` that were made from the same `inputs`, a hash.
-  Manifest(std::string path, const Strings& params, std::uint64_t inputs);
+  // Takes over the rows of an earlier manifest at `path` that were made from the same inputs. `input_hashes` are the
+  // hashes that mean so, and the first is the one to write. Columns are found by their titles, and the user's own stay.
+  Manifest(std::string path, const Strings& params, Strings input_hashes);
   void save() const;
 
   std::map<std::int64_t, SeedRow> rows;
+  std::vector<Diagnostic> warnings;  // About rows that were dropped.
 
  private:
   void load();
+  void warn_of_dropped(const std::set<std::int64_t>& seeds, const SourceFile& file, bool has_users_columns);
 
   std::string path_;
-  Strings columns_;
-  std::string inputs_;
+  Strings param_columns_;
+  Strings columns_;  // In the order of the file.
+  Strings input_hashes_;
+  std::map<std::int64_t, std::map<std::string, std::string>> users_cells_;  // By seed and title.
 };
 
 }  // namespace restep

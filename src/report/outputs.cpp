@@ -1,5 +1,11 @@
 #include "report/outputs.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "model/selector.hpp"
 #include "report/html.hpp"
 #include "report/npz.hpp"
@@ -188,9 +194,6 @@ class AllOutputs : public FrameSink {
       try {
         step(*sink->second);
         ++sink;
-      } catch (const ClosedPipe&) {
-        sink = sinks_.erase(sink);
-        if (sinks_.empty()) throw;
       } catch (Error& error) {
         // A temporary file's failure doesn't know what the file was for.
         Diagnostic& first = error.diagnostics.front();

@@ -1,6 +1,11 @@
 #include "report/verdict_json.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
 #include <map>
+#include <utility>
 
 #include "report/json_members.hpp"
 
@@ -103,6 +108,7 @@ Node to_node(const SuiteResult& suite) {
   for (const SceneResult& result : suite.scenes) scenes.items.push_back(scene_node(result));
   Node report = Node::table({{"passed", suite.passed()},
                              {"failed", suite.failed()},
+                             {"skipped", suite.skipped()},
                              {"not_run", suite.not_run},
                              {"orphans", list_of(suite.orphans)},
                              {"suite", suite.suite},
@@ -130,8 +136,10 @@ void check_shards(const std::vector<Node>& reports) {
     const Node& shard = member_of(report, "shard", Node::Type::table);
     if (member_of(report, "suite", Node::Type::text).text != first["suite"].text ||
         whole_of(shard, "count", most) != count) {
-      refuse("{} and {} are shards of different suites: their scenes, options or numbers of shards differ",
-             path_of(first), path_of(report));
+      refuse(
+          "{} and {} are shards of different suites: their scenes, includes, levels, goldens, options or numbers of "
+          "shards differ",
+          path_of(first), path_of(report));
     }
     const auto [other, is_new] = seen.try_emplace(whole_of(shard, "index", count), &report);
     if (!is_new)

@@ -1,5 +1,12 @@
 #include "report/verdict_text.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "base/files.hpp"
 #include "report/grid.hpp"
 #include "results/explanation.hpp"
 
@@ -17,6 +24,19 @@ std::string first_line_of(const SceneResult& result) {
   return result.status();
 }
 
+// GitHub takes an annotation's path from the top of the repository, whichever folder the job works in.
+std::string path_in_repository(const std::string& path) {
+  static const std::string top = [] {
+    for (std::string folder = absolute_path("."); folder != "/"; folder = folder_of(folder)) {
+      if (path_exists(join_path(folder, ".git"))) return folder;
+    }
+    const char* workspace = std::getenv("GITHUB_WORKSPACE");
+    return workspace != nullptr && is_folder(workspace) ? real_path(workspace) : ".";
+  }();
+  const std::string relative = relative_path(path, top);
+  return relative.starts_with("../") ? path : relative;
+}
+
 std::string annotation(const char* level, const std::string& path, int line, const std::string& title,
                        const std::string& message) {
   const auto data = [](const std::string& text) {
@@ -25,8 +45,8 @@ std::string annotation(const char* level, const std::string& path, int line, con
   const auto property = [&](const std::string& text) {
     return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");
   };
-  return fmt::format("::{} file={},line={},title={}::{}\n", level, property(path), std::max(line, 1), property(title),
-                     data(message));
+  return fmt::format("::{} file={},line={},title={}::{}\n", level, property(path_in_repository(path)),
+                     std::max(line, 1), property(title), data(message));
 }
 
 }  // namespace
@@ -40,6 +60,7 @@ std::string failed_checks(const SceneResult& result) {
 }
 
 std::string status_label(const SceneResult& result) {
+  if (result.is_skipped()) return "SKIP";
   if (result.exit == Exit::ok) return result.recorded ? "UPDATED" : "PASS";
   return result.exit == Exit::failed ? "FAIL" : "ERROR";
 }
@@ -63,6 +84,7 @@ std::string totals_of(const SuiteResult& suite) {
   std::string text = fmt::format("{} passed, {} failed", suite.passed(), suite.failed());
   if (const auto recorded = std::ranges::count_if(suite.scenes, &SceneResult::recorded); recorded > 0)
     text += fmt::format(", {} updated", recorded);
+  if (suite.skipped() > 0) text += fmt::format(", {} skipped", suite.skipped());
   if (suite.not_run > 0) text += fmt::format(", {} not run", suite.not_run);
   if (!suite.orphans.empty()) text += fmt::format(", {} with no scene", counted(suite.orphans.size(), "golden"));
   return suite.shard.count > 1 ? fmt::format("{} (shard {}/{})", text, suite.shard.index, suite.shard.count) : text;
@@ -77,8 +99,8 @@ std::string to_junit(const SuiteResult& suite) {
   std::string cases;
   double seconds = 0;
   const auto add = [&](const std::string& name, double time, const std::string& inner) {
-    cases += fmt::format("    <testcase classname=\"restep\" name=\"{0}\" file=\"{0}\" time=\"{1:.3f}\"{2}\n",
-                         escape_markup(name), time, inner.empty() ? "/>" : ">\n      " + inner + "\n    </testcase>");
+    cases += fmt::format("    <testcase classname=\"restep\" name=\"{0}\" time=\"{1:.3f}\"{2}\n", escape_markup(name),
+                         time, inner.empty() ? "/>" : ">\n      " + inner + "\n    </testcase>");
     seconds += time;
   };
   for (const SceneResult& result : suite.scenes) {
@@ -86,7 +108,9 @@ std::string to_junit(const SuiteResult& suite) {
         fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", result.exit == Exit::failed ? "failure" : "error",
                     result.exit == Exit::failed ? failed_checks(result) : "error", escape_markup(first_line_of(result)),
                     escape_markup(report_of(result)));
-    add(result.scene, result.seconds, result.exit == Exit::ok ? "" : problem);
+    const std::string skip =
+        result.is_skipped() ? fmt::format(R"(<skipped message="{}"/>)", escape_markup(trim(report_of(result)))) : "";
+    add(result.scene, result.seconds, result.exit == Exit::ok ? skip : problem);
   }
   for (const std::string& orphan : suite.orphans)
     add(orphan, 0, fmt::format(R"(<failure type="orphan" message="{}"/>)", escape_markup(orphan_message(orphan))));
@@ -95,9 +119,9 @@ std::string to_junit(const SuiteResult& suite) {
                                          suite.scenes.size() + suite.orphans.size(), failures + suite.orphans.size(),
                                          suite.failed() - failures, seconds);
   return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0}>\n{1}  "
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{2}\">\n{1}  "
       "</testsuite>\n</testsuites>\n",
-      counts, cases);
+      counts, cases, suite.skipped());
 }
 
 std::string to_markdown(const SuiteResult& suite) {

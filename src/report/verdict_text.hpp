@@ -1,12 +1,14 @@
 #pragma once
 
+#include <string>
+
 #include "results/verdict.hpp"
 
 namespace restep {
 
 // "golden, determinism": the checks that failed.
 std::string failed_checks(const SceneResult& result);
-// "FAIL", "ERROR", "PASS" or "UPDATED".
+// "FAIL", "ERROR", "PASS", "SKIP" or "UPDATED".
 std::string status_label(const SceneResult& result);
 // What stands under a scene's heading, indented. Empty for a plain pass.
 std::string report_of(const SceneResult& result);

@@ -1,6 +1,10 @@
 #include "results/explanation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdint>
+#include <utility>
 
 namespace restep {
 
@@ -16,6 +20,16 @@ std::pair<std::string, std::string> distinct_texts(double a, double b) {
 
 std::string what_differs(const Comparison& comparison, const Difference& first, std::string_view expected) {
   if (first.field == "hash") return "the hashes differ, in the order of the bodies or in values that weren't kept";
+  if (first.field == "rate")
+    return fmt::format("the rate is {} Hz, {} has {} Hz", first.actual, expected, first.expected);
+  if (first.field == "static")
+    return fmt::format("{} is {} here, and not in {}", first.body, first.actual != 0 ? "static" : "movable", expected);
+  if (first.field == "probe_name") {
+    if (first.actual == first.expected)
+      return fmt::format("the probes are in another order, from the probe {} on", first.body);
+    return first.actual == 0 ? fmt::format("the probe {} is missing; {} has it", first.body, expected)
+                             : fmt::format("the probe {} is extra; {} lacks it", first.body, expected);
+  }
   if (first.field == "event") return comparison.first_event_difference;
   if (first.field == "frames")
     return fmt::format("this frame is {}", first.actual == 0 ? fmt::format("missing; {} has it", expected)
@@ -36,12 +50,6 @@ std::string what_differs(const Comparison& comparison, const Difference& first, 
 }  // namespace
 
 std::string labelled(std::string_view label, std::string_view text) { return fmt::format("{:22} {}", label, text); }
-
-std::string first_few(const Strings& items, std::size_t most) {
-  if (items.size() <= most) return join(items, "; ");
-  return fmt::format("{}; and {} more", join({items.begin(), items.begin() + static_cast<std::ptrdiff_t>(most)}, "; "),
-                     items.size() - most);
-}
 
 Strings explain(const Comparison& comparison, std::string_view expected) {
   if (!comparison.first) return {};

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "trace/compare.hpp"
 
 namespace restep {
@@ -11,7 +14,5 @@ std::string labelled(std::string_view label, std::string_view text);
 Strings explain(const Comparison& comparison, std::string_view expected);
 // What was compared, and on how many frames.
 std::string coverage(const Comparison& comparison);
-// The first few, and a count of the rest.
-std::string first_few(const Strings& items, std::size_t most);
 
 }  // namespace restep

@@ -1,5 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "base/diagnostic.hpp"
 #include "trace/compare.hpp"
 
@@ -34,7 +42,15 @@ struct SceneResult {
   std::string reproduce;
   double seconds = 0;
 
-  const char* status() const { return std::array{"pass", "fail", "error", "error"}.at(static_cast<std::size_t>(exit)); }
+  // Nothing went wrong, but no check had anything to judge.
+  bool is_skipped() const {
+    return exit == Exit::ok &&
+           std::ranges::all_of(checks, [](const CheckResult& check) { return check.outcome == Outcome::skip; });
+  }
+  const char* status() const {
+    if (is_skipped()) return "skip";
+    return std::array{"pass", "fail", "error", "error"}.at(static_cast<std::size_t>(exit));
+  }
 };
 
 // Counted from 1.
@@ -54,10 +70,13 @@ struct SuiteResult {
   Strings orphans;  // Goldens with no scene.
   std::uint64_t not_run = 0;
 
-  std::uint64_t passed() const {
-    return static_cast<std::uint64_t>(std::ranges::count(scenes, Exit::ok, &SceneResult::exit));
+  std::uint64_t skipped() const {
+    return static_cast<std::uint64_t>(std::ranges::count_if(scenes, &SceneResult::is_skipped));
   }
-  std::uint64_t failed() const { return scenes.size() - passed(); }
+  std::uint64_t passed() const { return scenes.size() - failed() - skipped(); }
+  std::uint64_t failed() const {
+    return scenes.size() - static_cast<std::uint64_t>(std::ranges::count(scenes, Exit::ok, &SceneResult::exit));
+  }
   Exit exit() const {
     Exit highest = orphans.empty() ? Exit::ok : Exit::failed;
     for (const SceneResult& scene : scenes) highest = std::max(highest, scene.exit);

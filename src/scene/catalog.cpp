@@ -1,5 +1,12 @@
 #include "scene/catalog.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <variant>
+
 #include "scene/changes.hpp"
 #include "scene/tables.hpp"
 
@@ -38,8 +45,7 @@ KeyGuide guide_to(const Field& field, void* defaults) {
   if (const Choice* choice = std::get_if<Choice>(&slot)) guide.words = *choice->words;
   if (field.required == 0 && field.fallback == nullptr) guide.default_value = value_of(field, defaults, 1);
   if (guide.type != ValueType::table) return guide;
-  // A spawned body is written as a template is. Other tables go by their key's name.
-  guide.table = field.key == "body" ? "template" : field.key;
+  guide.table = field.key == "body" ? "spawned_body" : field.key;
   if (field.key == "ignore" || field.key == "collide") guide.type = ValueType::layer_pairs;
   return guide;
 }
@@ -143,6 +149,7 @@ const std::vector<TableGuide>& table_guides() {
       {"level", {"level"}},
       {"material", {"material"}},
       {"body", {"body", "shape", "contact", "material", "repeat"}, true},
+      {"spawned_body", {"body", "shape", "contact", "material"}, true},
       {"template", {"body", "shape", "contact", "material"}, true},
       {"collider", {"collider", "shape", "contact", "material", "repeat"}},
       {"joint", {"joint", "repeat"}},

@@ -1,5 +1,12 @@
 #include "scene/documents.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <span>
+
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/toml.hpp"
@@ -47,7 +54,10 @@ const SourceFile& Documents::keep(SourceFile file, const Location& at) {
     refuse(at, "the scene's files hold more than the limit of {} MiB", limit::source_bytes >> 20);
   const SourceFile& kept = scene_.files.emplace_back(std::move(file));
   scene_.recipe.files.emplace_back(kept.name, kept.text);
-  if (stored_ == nullptr) scene_.paths.push_back(kept.path);
+  if (stored_ == nullptr) {
+    scene_.paths.push_back(kept.path);
+    by_real_path_[real_path(kept.path)] = &kept;
+  }
   opened_[kept.name] = &kept;
   return kept;
 }
@@ -66,7 +76,15 @@ const SourceFile& Documents::open(const SourceFile& from, const std::string& pat
           ? fmt::format("external/{}/{}", hex(hash_text(folder_of(normal_path(written)))), name_of(written))
           : normal_path(join_path(folder_of(from.name), written));
   if (const auto known = opened_.find(name); known != opened_.end()) return *known->second;
-  if (stored_ != nullptr) return stored_file(name, at);
+  const auto same_as = [&](const SourceFile* first) -> const SourceFile& {
+    scene_.recipe.aliases[name] = first->name;
+    return *(opened_[name] = first);
+  };
+  if (stored_ != nullptr) {
+    const auto alias = stored_->aliases.find(name);
+    const auto first = alias != stored_->aliases.end() ? opened_.find(alias->second) : opened_.end();
+    return first != opened_.end() ? same_as(first->second) : stored_file(name, at);
+  }
   std::string place = join_path(folder_of(from.path), written);
   if (real_path(normal_path(place)) == real_path(place)) place = normal_path(place);
   if (!path_exists(place) || is_folder(place) || path.find('\0') != std::string::npos) {
@@ -74,6 +92,9 @@ const SourceFile& Documents::open(const SourceFile& from, const std::string& pat
     refuse(at, "there is no file `{}`{}", place,
            is_folder(folder) ? did_you_mean(name_of(place), list_folder(folder)) : "");
   }
+  // One file may be reached by two names, as "_a.toml" and "../here/_a.toml", or through a link.
+  if (const auto first = by_real_path_.find(real_path(place)); first != by_real_path_.end())
+    return same_as(first->second);
   SourceFile file = read_text_file(place);
   file.name = name;
   return keep(std::move(file), at);
@@ -81,6 +102,7 @@ const SourceFile& Documents::open(const SourceFile& from, const std::string& pat
 
 Node Documents::read(const std::string& path) {
   if (stored_ != nullptr && stored_->files.empty()) refuse("no scene was stored");
+  if (stored_ != nullptr) scene_.recipe.version = stored_->version;
   const SourceFile& file =
       stored_ != nullptr ? stored_file(stored_->files[0].first, {}) : keep(read_text_file(path), {});
   Node root = Node::table();
@@ -111,17 +133,21 @@ void Documents::add_includes(const Node& include, const SourceFile& file, Node& 
   for (const Node& item : include.is_list() ? std::span(include.items) : std::span(&include, 1)) {
     if (!item.is_text()) refuse(item.at, "`include` takes file names in quotes, not {}", item.type_name());
     const SourceFile& next = open(file, item.text, item.at);
-    // One file may be reached by two names, as "_a.toml" and "../here/_a.toml".
-    const auto is_next = [&](const SourceFile* other) {
-      return other == &next || (name_of(other->name) == name_of(next.name) && other->text == next.text &&
-                                next.text.find("include") == std::string::npos);
-    };
     if (std::ranges::count(chain_, &next) != 0)
       refuse(item.at, "includes form a cycle: `{}` is already being read", next.path);
     if (chain_.size() > limit::include_depth)
       refuse(item.at, "includes are nested more than {} deep, or form a cycle", limit::include_depth);
-    if (std::ranges::none_of(included_, is_next)) gather(next, root);
+    if (!is_included(next)) gather(next, root);
   }
+}
+
+bool Documents::is_included(const SourceFile& file) const {
+  if (scene_.recipe.version >= 2) return included_.contains(&file);
+  // Version 1 stored no aliases, and guessed from the name and the text whether two files were one.
+  return std::ranges::any_of(included_, [&](const SourceFile* other) {
+    return other == &file || (name_of(other->name) == name_of(file.name) && other->text == file.text &&
+                              file.text.find("include") == std::string::npos);
+  });
 }
 
 void Documents::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
@@ -140,7 +166,8 @@ void Documents::add_level(const Node& table, const SourceFile& file, const Node&
   }
   const OpenFile opener = [this](const SourceFile& from, const std::string& path,
                                  const Location& at) -> const SourceFile& { return open(from, path, at); };
-  Level level = read_level_(open(file, name.text, name.at), layers, opener);
+  Level level =
+      read_level_(open(file, name.text, name.at), {.layers = layers, .open = opener, .version = scene_.recipe.version});
   std::ranges::move(level.warnings, std::back_inserter(scene_.warnings));
   const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
   if (units.is_text() && level.document["world"]["units_per_meter"].is_null())

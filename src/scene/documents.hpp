@@ -1,6 +1,10 @@
 #pragma once
 
+#include <map>
 #include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "scene/scene.hpp"
 #include "scene/source.hpp"
@@ -23,6 +27,7 @@ class Documents {
 
  private:
   const SourceFile& keep(SourceFile file, const Location& at);
+  bool is_included(const SourceFile& file) const;
   void gather(const SourceFile& file, Node& root);
   void add_includes(const Node& include, const SourceFile& file, Node& root);
   void add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root);
@@ -31,6 +36,7 @@ class Documents {
   const Recipe* stored_;
   LevelReader read_level_;
   std::map<std::string, const SourceFile*> opened_;
+  std::map<std::string, const SourceFile*> by_real_path_;
   std::set<const SourceFile*> included_;
   std::vector<const SourceFile*> chain_;
   Node level_settings_ = Node::table();

@@ -1,6 +1,6 @@
 #include "scene/key_hints.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,12 +1,12 @@
 #include "scene/known_names.hpp"
 
+#include <set>
+#include <vector>
+
 #include "model/selector.hpp"
 
 namespace restep {
 
-namespace {
-
-// Whether some text matches both. In `name` only `any_number` is wild; in `pattern`, `*` and `?` are too if `glob`.
 bool could_match(std::string_view pattern, std::string_view name, bool glob) {
   const auto numeric = [](char c) { return is_digit(c) || c == '-' || c == '.' || c == any_number; };
   std::vector<char> row(name.size() + 1);
@@ -27,6 +27,8 @@ bool could_match(std::string_view pattern, std::string_view name, bool glob) {
   }
   return row.back() != 0;
 }
+
+namespace {
 
 bool has_number(const std::string& text) { return text.find(any_number) != std::string::npos; }
 

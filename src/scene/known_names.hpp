@@ -1,6 +1,8 @@
 #pragma once
 
-#include <set>
+#include <map>
+#include <string>
+#include <string_view>
 
 #include "scene/reading.hpp"
 
@@ -31,5 +33,8 @@ class KnownNames {
 
 // "a body or a character"
 std::string kind_list(unsigned kinds);
+
+// Whether some text matches both. In `name` only `any_number` is wild; in `pattern`, `*` and `?` are too if `glob`.
+bool could_match(std::string_view pattern, std::string_view name, bool glob);
 
 }  // namespace restep

@@ -1,12 +1,20 @@
 #include "scene/load.hpp"
 
+#include <fmt/format.h>
+
+#include <map>
+#include <span>
+#include <string_view>
 #include <unordered_set>
+#include <utility>
+#include <vector>
 
 #include "base/toml.hpp"
 #include "scene/documents.hpp"
 #include "scene/overrides.hpp"
 #include "scene/read_script.hpp"
 #include "scene/read_settings.hpp"
+#include "scene/vacuous.hpp"
 #include "scene/warnings.hpp"
 
 namespace restep {
@@ -69,6 +77,9 @@ class SceneLoader {
         overrides_.refuse_unused(overrides_.names_things() ? Strings(names_.begin(), names_.end()) : Strings{});
       });
     }
+    problems_.throw_if_any();
+    // A scene in an old golden or snapshot must still open.
+    if (scene_.recipe.version >= 2) refuse_vacuous_checks(scene_, capabilities_, problems_);
     problems_.throw_if_any();
     scene_.first_time_in_frames = reading_.first_time_in_frames;
     add_warnings(scene_);
@@ -170,7 +181,8 @@ class SceneLoader {
   Reading reading_{scene_, &problems_};
   ThingReader things_{reading_};
   KnownNames known_{scene_};
-  ScriptReader script_{scene_, reading_, things_, known_};
+  Capabilities capabilities_{scene_};
+  ScriptReader script_{scene_, reading_, things_, known_, capabilities_};
   std::unordered_set<std::string> names_;
   std::unordered_set<std::string> written_names_;
   std::map<std::string, std::size_t> unnamed_;

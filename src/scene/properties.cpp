@@ -1,5 +1,6 @@
 #include "scene/properties.hpp"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -62,8 +63,9 @@ unsigned kinds_of_it(const Term& term) {
 }
 
 bool reads_it(const Term& term) {
-  if (term.op == Term::Op::name) return term.name == "it";
-  return !binds_it(term) && std::ranges::any_of(term.arguments, reads_it);
+  if (term.op == Term::Op::name || term.op == Term::Op::text) return term.name == "it";
+  // The selector of sum, least and most is outside the `it` that they bind.
+  return binds_it(term) ? reads_it(term.arguments[0]) : std::ranges::any_of(term.arguments, reads_it);
 }
 
 }  // namespace restep

@@ -1,3 +1,15 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
 #include "scene/read_script.hpp"
@@ -109,17 +121,27 @@ void ScriptReader::read_spawn(const Effect& effect, const Table& table) {
   ThingReader things(reading_);
   things.next_name = [](std::string_view kind) { return fmt::format("{}_{}", kind, any_number); };
   const auto add = [&](Kind kind, const auto& spec) { known_.add(kind, spec.name, spec.tags); };
-  if (effect.character != nullptr) add(Kind::character, things.character(*effect.character));
-  if (effect.collider != nullptr) add(Kind::collider, things.collider(*effect.collider));
+  if (effect.character != nullptr) {
+    const Character character = things.character(*effect.character);
+    add(Kind::character, character);
+    capabilities_.add_spawned(character);
+  }
+  if (effect.collider != nullptr) {
+    const Collider collider = things.collider(*effect.collider);
+    add(Kind::collider, collider);
+    capabilities_.add_spawned(collider, effect.target, *effect.collider);
+  }
   if (effect.body != nullptr) {
     const BodyPlan plan = things.body(*effect.body);
     add(Kind::body, plan.body);
+    capabilities_.add_spawned(plan, *effect.body);
     if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
     for (const Collider& collider : plan.colliders) add(Kind::collider, collider);
   }
   if (effect.joint != nullptr) {
     const Joint joint = things.joint(*effect.joint);
     add(Kind::joint, joint);
+    capabilities_.add_spawned(joint);
     checks_.emplace_back(table.at, [this, joint, node = effect.joint, has_event = table.find("on") != nullptr] {
       for (const auto& [key, name] : {std::pair("a", joint.a), std::pair("b", joint.b)}) {
         if (!name.empty() && !(has_event && is_event_side(name)))

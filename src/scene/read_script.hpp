@@ -1,5 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "scene/capabilities.hpp"
 #include "scene/check_formula.hpp"
 #include "scene/read_things.hpp"
 
@@ -8,8 +13,8 @@ namespace restep {
 // Reads queries, actions, expectations and probes. What they refer to is checked last, once all spawns are known.
 class ScriptReader {
  public:
-  ScriptReader(Scene& scene, Reading& reading, ThingReader& things, KnownNames& known)
-      : scene_(scene), reading_(reading), things_(things), known_(known) {}
+  ScriptReader(Scene& scene, Reading& reading, ThingReader& things, KnownNames& known, Capabilities& capabilities)
+      : scene_(scene), reading_(reading), things_(things), known_(known), capabilities_(capabilities) {}
 
   Query query(const Node& node);
   Action action(const Node& node, FrameNumber start);
@@ -32,6 +37,7 @@ class ScriptReader {
   Reading& reading_;
   ThingReader& things_;
   KnownNames& known_;
+  Capabilities& capabilities_;
   std::vector<std::pair<Location, std::function<void()>>> checks_;
 };
 

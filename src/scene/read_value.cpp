@@ -1,5 +1,14 @@
 #include "scene/read_value.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
 #include "base/hash.hpp"
 #include "base/toml.hpp"
 
@@ -122,6 +131,7 @@ class ValueReader {
 void read_value(const Field& field, void* object, const Node& node, Reading& reading) {
   ValueReader reader(field, reading);
   reading.place = hash_text(field.key);
+  reading.key = field.key;
   std::visit(
       [&]<class T>(const T& slot) {
         if constexpr (std::is_pointer_v<T>) {
@@ -131,6 +141,7 @@ void read_value(const Field& field, void* object, const Node& node, Reading& rea
         }
       },
       field.slot(object));
+  reading.key = {};
 }
 
 }  // namespace restep

@@ -1,5 +1,13 @@
 #include "scene/reading.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <utility>
+
 #include "base/hash.hpp"
 
 namespace restep {
@@ -23,6 +31,12 @@ bool ends_in_seconds(std::string_view text) {
 
 }  // namespace
 
+std::string which_copy(const Indices& indices) {
+  Strings values;
+  for (std::size_t i = 0; i < indices.count; ++i) values.push_back(fmt::format("{} = {}", "ijk"[i], indices.values[i]));
+  return values.empty() ? "" : fmt::format(" (where {})", join(values, ", "));
+}
+
 void refuse_expression(const Formula& formula, const ExpressionError& error) {
   Location at = formula.at;
   const Diagnostic plain = error_at(at, {});
@@ -35,9 +49,21 @@ void refuse_expression(const Formula& formula, const ExpressionError& error) {
 }
 
 void Reading::attempt(const std::function<void()>& step) {
+  const auto naming_copy = [&] {
+    try {
+      step();
+    } catch (Error& error) {
+      key = {};
+      const std::string copy = which_copy(indices);
+      for (Diagnostic& diagnostic : error.diagnostics) {
+        if (!diagnostic.message.ends_with(copy)) diagnostic.message += copy;
+      }
+      throw;
+    }
+  };
   if (problems == nullptr) {
-    step();
-  } else if (!problems->attempt(step)) {
+    naming_copy();
+  } else if (!problems->attempt(naming_copy)) {
     failed = true;
   }
 }
@@ -72,7 +98,8 @@ double Reading::value_of(const std::string& expression, const Location& at) {
   try {
     return evaluate(*formula.term, *this);
   } catch (const ExpressionError& error) {
-    refuse_expression(formula, error);
+    const std::string subject_key = key.empty() ? "" : fmt::format("in `{}`, ", key);
+    refuse_expression(formula, ExpressionError(subject_key + error.what() + which_copy(indices), error.offset));
   }
 }
 

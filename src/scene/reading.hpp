@@ -1,5 +1,12 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "scene/field.hpp"
 #include "scene/scene.hpp"
 
@@ -33,6 +40,7 @@ class Reading : public Scope {
   bool failed = false;
   bool in_action = false;  // There `n` counts firings.
   Indices indices;
+  std::string_view key;  // The one being read, for messages.
   // What random() depends on, besides the seed and the indices.
   std::uint64_t subject = 0;
   std::uint64_t place = 0;
@@ -52,5 +60,8 @@ class Reading : public Scope {
 
 // Puts the caret on the place in the expression, where the text on the line allows it.
 [[noreturn]] void refuse_expression(const Formula& formula, const ExpressionError& error);
+
+// " (where i = 0, j = 2)", to end a message about one copy of a repeated table. Empty if the table isn't repeated.
+std::string which_copy(const Indices& indices);
 
 }  // namespace restep

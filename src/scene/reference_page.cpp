@@ -1,5 +1,11 @@
 #include "scene/reference_page.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
 #include "base/toml.hpp"
 #include "scene/catalog.hpp"
 #include "scene/properties.hpp"
@@ -28,7 +34,9 @@ std::string group_link(const KeyGroup& group) {
 }
 
 std::string type_cell(const KeyGuide& key) {
-  const auto link = [&] { return group_link(key_group(key.table == "template" ? "body" : key.table)); };
+  const auto link = [&] {
+    return group_link(key_group(key.table == "template" || key.table == "spawned_body" ? "body" : key.table));
+  };
   switch (key.type) {
     case ValueType::flag: return "boolean";
     case ValueType::number: return "number";

@@ -1,5 +1,13 @@
 #include "scene/schema.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "scene/catalog.hpp"
 
 namespace restep {
@@ -43,6 +51,13 @@ Node any_spelling(const Strings& known) {
   return Node::table({{"type", "string"}, {"pattern", "^\\s*(" + pattern + ")\\s*$"}});
 }
 
+// Text is an expression, but the loader refuses YAML's words for true and false.
+Node flag_schema() {
+  Node schema = number_schema("boolean string integer", {.range = {0, 1}});
+  schema.set("not", any_spelling({"yes", "no", "on", "off"}));
+  return schema;
+}
+
 Node value_schema(const KeyGuide& key) {
   Node real = number_schema("number string", key.field);
   Node whole = number_schema("integer string", key.field);
@@ -50,7 +65,7 @@ Node value_schema(const KeyGuide& key) {
   Node formula = of_type("string number boolean");
   const Node table = Node::table({{"$ref", "#/definitions/" + key.table}});
   switch (key.type) {
-    case ValueType::flag: return number_schema("boolean string integer", {.range = {0, 1}});
+    case ValueType::flag: return flag_schema();
     case ValueType::number: return real;
     case ValueType::whole:
     case ValueType::time: return whole;
@@ -101,18 +116,28 @@ void add_property(Node& properties, const KeyGroup& group, const KeyGuide& key) 
 }
 
 // If the deciding key has this word, the keys of the other words are refused.
-Node variant_rule(const KeyGroup& group, std::size_t variant, bool partial) {
+Node variant_rule(const KeyGroup& group, std::size_t variant, const TableGuide& table) {
   Node foreign = Node::table();
   Strings required;
   for (const KeyGuide& key : group.keys) foreign.set(key.field.key, false);
   for (const KeyGuide& key : group.keys) {
     if (has(key.field.only, variant)) foreign.erase(key.field.key);
-    if (has(key.field.only & key.field.required, variant) && !partial) required.emplace_back(key.field.key);
+    if (has(key.field.only & key.field.required, variant) && table.name != "template")
+      required.emplace_back(key.field.key);
   }
   const std::string decider(group.keys.front().field.key);
   const Node chosen = Node::table({{decider.c_str(), any_spelling({group.variants()[variant]})}});
-  return Node::table({{"if", Node::table({{"properties", chosen}, {"required", text_list({decider})}})},
-                      {"then", Node::table({{"properties", foreign}, {"required", text_list(required)}})}});
+  Node then = Node::table({{"properties", foreign}});
+  const Node requirement = Node::table({{"required", text_list(required)}});
+  // A body's template may give the keys that its shape needs.
+  if (table.partial) {
+    then.set("if", Node::table({{"required", text_list({"template"})}}));
+    then.set("else", requirement);
+  } else {
+    then.set("required", text_list(required));
+  }
+  return Node::table(
+      {{"if", Node::table({{"properties", chosen}, {"required", text_list({decider})}})}, {"then", then}});
 }
 
 Node closed_table(const Node& properties) {
@@ -129,12 +154,14 @@ Node table_schema(const TableGuide& table) {
       add_property(properties, group, key);
       if ((key.field.required & key.field.only) == always_required) required.emplace_back(key.field.key);
     }
-    for (std::size_t i = 0; i < group.variants().size(); ++i)
-      rules.items.push_back(variant_rule(group, i, table.partial));
+    for (std::size_t i = 0; i < group.variants().size(); ++i) rules.items.push_back(variant_rule(group, i, table));
   }
   Node schema = closed_table(properties);
   if (!required.empty() && !table.partial) schema.set("required", text_list(required));
-  if (!rules.items.empty()) schema.set("allOf", std::move(rules));
+  if (rules.items.empty()) return schema;
+  // Taplo completes no keys of a table that has `allOf` beside `properties`.
+  schema.set("if", true);
+  schema.set("then", Node::table({{"allOf", rules}}));
   return schema;
 }
 

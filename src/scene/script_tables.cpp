@@ -22,7 +22,7 @@ Part part_of(EventFilter& filter) {
       {.key = "event", .slot = member<&F::type>, .doc = "The type of event.", .required = always_required},
       {.key = "a",
        .slot = member<&F::a>,
-       .doc = "A selector for its first side. Contacts match in either order.",
+       .doc = "A selector for its first side. Contact and sensor events match in either order.",
        .fallback = "any"},
       {.key = "b", .slot = member<&F::b>, .doc = "A selector for its second side.", .fallback = "any"},
       {.key = "material",

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
+#include <vector>
 
+#include "base/archive.hpp"
 #include "base/node.hpp"
 #include "base/text.hpp"
 
@@ -21,7 +25,13 @@ struct Level {
   void (*set_units)(Node& document, double units_per_meter) = nullptr;
 };
 
-// The scene reader is handed one, so that it needn't know the importers. Empty `layers` asks for the usual ones.
-using LevelReader = std::function<Level(const SourceFile& file, const Strings& layers, const OpenFile& open)>;
+struct LevelRequest {
+  Strings layers;  // The solid ones. If empty, the importer works them out.
+  OpenFile open;
+  std::uint32_t version = format_version;  // As in Recipe.
+};
+
+// The scene loader is given one of these, so that it needn't know the importers.
+using LevelReader = std::function<Level(const SourceFile& file, const LevelRequest& request)>;
 
 }  // namespace restep

@@ -1,5 +1,12 @@
 #include "scene/warnings.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+
 #include "scene/shapes.hpp"
 
 namespace restep {
@@ -56,9 +63,25 @@ void warn_of_still_bodies(Scene& scene) {
   }
 }
 
+void warn_of_fixed_draws(Scene& scene) {
+  std::set<std::pair<const SourceFile*, int>> warned;  // A repeated table is warned of once.
+  const auto check = [&](const Formula& formula) {
+    const auto is_draw = [](const Term& term) { return term.op == Term::Op::call && term.name == "random"; };
+    if (!formula || !any_term(*formula.term, is_draw) || !warned.emplace(formula.at.file, formula.at.line).second)
+      return;
+    scene.warnings.push_back(warning_at(formula.at,
+                                        "`random` gives the same number at every frame in a probe or an expectation; "
+                                        "for inputs that change as the scene runs, draw them in an action"));
+  };
+  for (const Probe& probe : scene.probes) check(probe.formula);
+  for (const Expectation& expectation : scene.expectations)
+    check(expectation.event ? expectation.event->where : expectation.formula());
+}
+
 }  // namespace
 
 void add_warnings(Scene& scene) {
+  warn_of_fixed_draws(scene);
   warn_of_mass_ratio(scene);
   warn_of_pixels(scene);
   warn_of_still_bodies(scene);

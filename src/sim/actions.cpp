@@ -1,3 +1,12 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
 #include "scene/read_things.hpp"
@@ -21,12 +30,15 @@ class Firing {
     reading_.firing = firing;
     if (action_.when && !when_reads_it && reading_.value_of(action_.when) == 0) return false;
     refresh(true);
+    const std::uint64_t place = reading_.place;
     bool fired = !when_reads_it;
     for (const Id target : targets()) {
       // An earlier target's destruction may have taken this one along.
       if (target != no_id && !run_.things.exists(target)) continue;
       reading_.it = target;
+      // The last target's values changed these, and this one's random draws must not depend on that.
       reading_.subject = action_.origin.subject;
+      reading_.place = place;
       reading_.firing = target != no_id ? hash_mix(firing, run_.things.name_hash(target)) : firing;
       if (when_reads_it && reading_.value_of(action_.when) == 0) continue;
       refresh(false);
@@ -136,20 +148,27 @@ void apply_actions(Run& run, const std::vector<Event>& events) {
     const Action& action = run.scene.actions[i];
     std::uint64_t& firings = run.state.firings[i];
     if (run.state.frame < action.start || !action.schedule.due(run.state.frame)) continue;
-    LiveReading reading(run, action.origin);
-    reading.in_action = true;
-    const auto fire = [&](std::pair<Id, Id> sides) {
+    // Each firing gets a new reading, so that nothing carries over from the last.
+    const auto fire = [&](const Event* event) {
+      LiveReading reading(run, action.origin);
+      reading.in_action = true;
       reading.firings = firings;
-      if ((!action.once || firings == 0) &&
-          Firing(run, action, reading, sides).fire(action.when && reads_it(*action.when.term)))
+      std::optional<std::pair<Id, Id>> sides = std::pair(no_id, no_id);
+      if (event != nullptr) {
+        reading.firing =
+            hash_mix(static_cast<std::uint64_t>(run.state.frame), static_cast<std::uint64_t>(event - events.data()));
+        sides = match_event(*action.on, *event, run, reading);
+      }
+      if (sides && (!action.once || firings == 0) &&
+          Firing(run, action, reading, *sides).fire(action.when && reads_it(*action.when.term)))
         ++firings;
     };
     if (!action.on) {
-      fire({});
+      fire(nullptr);
       continue;
     }
     for (const Event& event : events) {
-      if (const auto sides = match_event(*action.on, event, run, reading)) fire(*sides);
+      if (event.type == action.on->type) fire(&event);
     }
   }
 }

@@ -1,4 +1,12 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <set>
+#include <utility>
+#include <vector>
+
 #include "scene/shapes.hpp"
+#include "sim/buoyancy.hpp"
 #include "sim/run.hpp"
 
 namespace restep {
@@ -29,24 +37,45 @@ void act_on_body(Run& run, const Area& area, const std::vector<Points>& windows,
   const BodyReading body = run.world.body(id);
   const bool pushes = area.force != Vec{} || area.attract != 0;
   if (!body.awake && !pushes) return;
+  const auto substeps = static_cast<double>(run.scene.solver.substeps);
+  Immersion immersion{.body = body,
+                      .fluid = windows,
+                      .fluid_density = area.fluid_density,
+                      .gravity = run.world.gravity(),
+                      .step_time = run.dt() / substeps};
   double whole = 0;
-  Moments inside;
   for (const Piece& piece : run.world.pieces_of(id)) {
     if (piece.sensor) continue;
-    const Points outline = piece.shape.polygon();
+    Points outline = piece.shape.polygon();
     whole += signed_area(outline);
-    if ((piece.filter.category & layers) == 0 && layers != ~0U) continue;
-    for (const Points& window : windows) inside.add(polygon_moments(intersect(outline, window)));
+    if ((piece.filter.category & layers) != 0 || layers == ~0U) immersion.outlines.push_back(std::move(outline));
   }
-  if (inside.area <= 0) return;
-  const Vec lift = run.world.gravity() * (-area.fluid_density * inside.area);
-  run.world.apply_force(id, area.force + normalized(area.position - body.center) * area.attract + lift,
-                        cross(inside.centroid - body.center, lift), pushes);
-  if (area.drag == 0 && area.angular_drag == 0) return;
-  const double exposure =
-      std::min(inside.area / whole, 1.0) * run.dt() / static_cast<double>(run.scene.solver.substeps);
-  run.world.set_velocity(id, body.velocity * decay(area.drag * exposure),
-                         body.omega * decay(area.angular_drag * exposure));
+  const Moments inside = immersion.submerged();
+  const bool is_stiff = area.fluid_density > 0 && immersion.is_stiff(area.drag);
+  if (inside.area > 0) {
+    const Vec lift = is_stiff ? Vec{} : immersion.gravity * (-area.fluid_density * inside.area);
+    run.world.apply_force(id, area.force + normalized(area.position - body.center) * area.attract + lift,
+                          cross(inside.centroid - body.center, lift), pushes);
+    if (area.drag != 0 || area.angular_drag != 0) {
+      const double exposure = std::min(inside.area / whole, 1.0) * run.dt() / substeps;
+      run.world.set_velocity(id, body.velocity * decay(area.drag * exposure),
+                             body.omega * decay(area.angular_drag * exposure));
+    }
+  }
+  if (!is_stiff) return;
+  immersion.body = run.world.body(id);
+  const Lift lift = implicit_lift(immersion, run.world.load_on(id, -normalized(immersion.gravity)));
+  if (lift.force != Vec{}) run.world.apply_force(id, lift.force, lift.torque, false);
+}
+
+// Whether the piece could get into `bounds` within a frame.
+bool may_reach(const Run& run, const Piece& piece, const Bounds& bounds) {
+  const BodyReading body = run.world.body(piece.body);
+  const Bounds own = piece.shape.bounds();
+  const double arm = length(own.high - body.center) + length(own.high - own.low);
+  const double acceleration = length(run.world.gravity() * body.gravity_scale + body.force / body.mass);
+  return own.grown((length(body.velocity) + std::abs(body.omega) * arm + acceleration * run.dt()) * run.dt())
+      .overlaps(bounds);
 }
 
 }  // namespace
@@ -57,8 +86,11 @@ void apply_areas(Run& run) {
     const Area& area = run.things.get<Area>(id);
     const std::vector<Points>& windows = windows_of(run, id);
     std::set<Id> bodies;
-    run.world.sweep(reach_of(windows), {}, [&](const Piece& piece) {
-      if (piece.motion == Motion::dynamic) bodies.insert(piece.body);
+    // A light body feels a fluid in the step in which it enters, and Box2D moves nothing further than this in a step.
+    const double approach = area.fluid_density > 0 ? 2 : 0;
+    const Bounds reach = reach_of(windows);
+    run.world.sweep(reach.grown(approach), {}, [&](const Piece& piece) {
+      if (piece.motion == Motion::dynamic && (approach == 0 || may_reach(run, piece, reach))) bodies.insert(piece.body);
       return 1.0;
     });
     for (const Id body : bodies) act_on_body(run, area, windows, layer_bits(area.layers, run.scene), body);

@@ -1,5 +1,10 @@
 #include "sim/characters.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
 #include "base/limits.hpp"
 #include "sim/stride.hpp"
 
@@ -7,8 +12,19 @@ namespace restep {
 
 namespace {
 
+// Along the character's own up, so it is never above 0.
 double upward_gravity(const Run& run, const Character& character) {
-  return run.world.gravity().y * run.scene.world.up() * character.gravity_scale;
+  return -std::abs(run.world.gravity().y * character.gravity_scale);
+}
+
+// A character's feet point where gravity pulls it. With no gravity they point down.
+void face_gravity(Run& run, Id id) {
+  Walker& walker = run.state.walkers.at(id);
+  const bool upside_down =
+      run.world.gravity().y * run.scene.world.up() * run.things.get<Character>(id).gravity_scale > 0;
+  if (std::exchange(walker.upside_down, upside_down) == upside_down) return;
+  walker.rise = 0 - walker.rise;
+  walker.grounded = false;
 }
 
 // The mass that a force at `point`, along `direction`, meets.
@@ -101,6 +117,22 @@ void yield_to_fast_bodies(const Run& run, const Surroundings& around, Stride& st
   }
 }
 
+// To Box2D a character is immovable, so crates that it has driven into each other or into a wall could never come
+// apart. It backs away from such a crate until they have.
+void yield_to_jammed_bodies(const Run& run, const Surroundings& around, Stride& stride, const Walker& walker) {
+  constexpr double resting_gap = 0.003;   // Box2D leaves 0.005 m between a box and a character that it rests against.
+  constexpr double jammed_depth = 0.007;  // Likewise, it lets resting bodies overlap by 0.005 m.
+  constexpr double resting_speed = 0.05;
+  for (const Obstruction& o : around.near(walker.position, resting_gap - character_skin)) {
+    if (o.piece->motion != Motion::dynamic || around.is_walkable(o.gap.normal) || around.is_ceiling(o.gap.normal) ||
+        length(run.world.body(o.piece->body).velocity) > resting_speed ||
+        run.world.penetration_towards(o.piece->body, -o.gap.normal) < jammed_depth)
+      continue;
+    stride.carry({(character_skin - o.gap.distance) / o.gap.normal.x, 0}, o.piece->body);
+    return;
+  }
+}
+
 void move_character(Run& run, const Footing& footing) {
   const Id id = footing.character;
   Walker& walker = run.state.walkers.at(id);
@@ -121,6 +153,7 @@ void move_character(Run& run, const Footing& footing) {
   walker.ceiling = false;
   stride.carry(carried, footing.body);
   yield_to_fast_bodies(run, around, stride, start, walker);
+  yield_to_jammed_bodies(run, around, stride, walker);
   walker.position = around.recover(walker.position);
   if (walker.drive) {
     stride.drive(own);
@@ -146,6 +179,7 @@ void wake_bearer(Run& run, const Effort& weight) {
 void place_character(Run& run, Id id, Vec position) {
   Walker& walker = run.state.walkers[id];
   walker.position = position;
+  face_gravity(run, id);
   run.world.teleport(id, position, std::nullopt);
   const Surroundings around(run, id, 0);
   walker.grounded = walker.rise <= 0 && around.support(position, false, 0.025);
@@ -155,6 +189,7 @@ void place_character(Run& run, Id id, Vec position) {
 
 void steer_character(Run& run, Id id, const Effect& effect) {
   Walker& walker = run.state.walkers.at(id);
+  face_gravity(run, id);
   switch (effect.verb) {
     case Verb::walk:
       walker.walk = effect.amount;
@@ -163,7 +198,7 @@ void steer_character(Run& run, Id id, const Effect& effect) {
     case Verb::jump: walker.jump = effect.amount; break;
     case Verb::launch:
       walker.rise = effect.amount;
-      if (walker.drive) walker.drive->y = effect.amount * run.scene.world.up();
+      if (walker.drive) walker.drive->y = effect.amount * run.scene.world.up() * (walker.upside_down ? -1 : 1);
       break;
     case Verb::drive: walker.drive = effect.vector; break;
     default: {
@@ -180,6 +215,8 @@ void steer_character(Run& run, Id id, const Effect& effect) {
 std::vector<Footing> brace_characters(Run& run) {
   std::vector<Footing> footings;
   for (auto& [id, walker] : run.state.walkers) {
+    face_gravity(run, id);
+    if (walker.growing_to) resize_character(run, id, size_of(run.things.get<Character>(id)), *walker.growing_to);
     Footing& footing = footings.emplace_back(Footing{.character = id});
     const Surroundings around(run, id, 0);
     const std::optional<Obstruction> ground = around.ground_of(walker);

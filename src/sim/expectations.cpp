@@ -1,5 +1,14 @@
 #include "sim/expectations.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "scene/properties.hpp"
 #include "sim/live_reading.hpp"
 
@@ -105,11 +114,11 @@ void judge_expectations(Run& run) {
   }
 }
 
-Judgement sum_up_expectations(const Run& run) {
+Judgement sum_up_expectations(const Run& run, FrameNumber last_judged) {
   Judgement judgement;
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
     const Expectation& expectation = run.scene.expectations[i];
-    const bool whole = run.state.frame >= expectation.schedule.last(run.scene.horizon);
+    const bool whole = last_judged >= expectation.schedule.last(run.scene.horizon);
     const Tally tally = whole || !is_final_check(expectation) ? run.state.tallies[i] : Tally{};
     const std::optional<std::string> outcome =
         expectation.event ? event_outcome(expectation, tally, whole) : formula_outcome(expectation, tally, whole);
@@ -118,7 +127,8 @@ Judgement sum_up_expectations(const Run& run) {
     } else {
       judgement.failures.push_back(
           error_at(expectation.origin.at,
-                   expectation.name.empty() ? *outcome : fmt::format("{}: {}", expectation.name, *outcome)));
+                   (expectation.name.empty() ? *outcome : fmt::format("{}: {}", expectation.name, *outcome)) +
+                       which_copy(expectation.origin.indices)));
     }
   }
   return judgement;

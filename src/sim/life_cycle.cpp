@@ -1,4 +1,7 @@
 #include <ranges>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "scene/shapes.hpp"
 #include "sim/characters.hpp"
@@ -19,21 +22,13 @@ void build_body(Run& run, Id id, const BodyPlan& plan) {
   for (Id next = id; const Collider& collider : plan.colliders) run.world.add_collider(++next, id, collider);
   run.world.weigh(id, plan.body, colliders_of(plan));
   hold_forces(run, id, plan.body);
-  if (run.world.is_heaped(id)) {
-    refuse(plan.at,
-           "`{}` is heaped on one spot with hundreds of other bodies, which would take minutes a step; give each its "
-           "own `position`, as in [\"1.1 * i\", 0]",
-           plan.body.name);
-  }
+  refuse_overcrowding(run, id, plan.at);
 }
 
 void build_character(Run& run, Id id, const Character& character, const Location& at) {
   run.world.add_body(id, {.type = Motion::kinematic, .position = character.position, .can_sleep = false}, true);
   run.world.add_collider(id, id, collider_of(character));
-  if (run.world.pieces_within({.low = character.position, .high = character.position}).size() >
-      std::size_t{3} * limit::heaped_colliding) {
-    refuse(at, "`{}` is heaped on one spot with hundreds of others; give each its own `position`", character.name);
-  }
+  refuse_overcrowding(run, id, at);
   place_character(run, id, character.position);
 }
 
@@ -62,6 +57,20 @@ void strike_off(Run& run, Id id) {
 }
 
 }  // namespace
+
+void refuse_overcrowding(const Run& run, Id id, const Location& at) {
+  const Vec spot = run.world.body(id).pose.origin;
+  constexpr std::size_t pieces_of_a_character = 3;
+  const bool crowded = run.things.kind(id) == Kind::character
+                           ? run.world.pieces_within({.low = spot, .high = spot}).size() >
+                                 pieces_of_a_character * limit::heaped_colliding
+                           : run.world.is_heaped(id);
+  if (!crowded) return;
+  refuse(at,
+         "`{}` is heaped on one spot with hundreds of other bodies, which would take minutes a step (the limit is {} "
+         "that collide); give each its own `position`, as in [\"1.1 * i\", 0]",
+         run.things.name(id), limit::heaped_colliding);
+}
 
 void create_scene(Run& run) {
   const Scene& scene = run.scene;
@@ -98,6 +107,7 @@ Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
   run.world.add_collider(id, body, run.things.get<Collider>(id));
   check_piece_count(run, at);
   reweigh(run, body, at);
+  refuse_overcrowding(run, body, at);
   run.world.set_awake(body, true);
   run.world.wake_around(body);
   return id;

@@ -1,5 +1,12 @@
 #include "sim/live_reading.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <iterator>
+
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
 #include "sim/surroundings.hpp"
@@ -8,8 +15,7 @@ namespace restep {
 
 namespace {
 
-double probe_value(Run& run, std::size_t index) {
-  if (run.probed[index]) return run.state.probes[index];
+double evaluate_probe(Run& run, std::size_t index) {
   const Probe& probe = run.scene.probes[index];
   LiveReading reading(run, {.subject = hash_text(probe.name)});
   try {
@@ -19,6 +25,15 @@ double probe_value(Run& run, std::size_t index) {
   } catch (const ExpressionError& error) {
     refuse_expression(probe.formula, error);
   }
+}
+
+// Each is evaluated once, however many other probes read it.
+double probe_value(Run& run, std::size_t index) {
+  if (!run.probed[index]) {
+    run.state.probes[index] = evaluate_probe(run, index);
+    run.probed[index] = true;
+  }
+  return run.state.probes[index];
 }
 
 // Copies of one expression under one set of indices share what they remember.
@@ -45,7 +60,7 @@ double LiveReading::value_of(const Formula& formula) {
   try {
     return evaluate(*formula.term, *this);
   } catch (const ExpressionError& error) {
-    refuse_expression(formula, error);
+    refuse_expression(formula, ExpressionError(error.what() + which_copy(indices), error.offset));
   }
 }
 
@@ -185,7 +200,7 @@ std::optional<std::pair<Id, Id>> match_event(const EventFilter& filter, const Ev
   };
   std::pair sides{side(filter.a, event.a, event.collider_a), side(filter.b, event.b, event.collider_b)};
   const auto matched = [&] { return sides.first != no_id && (sides.second != no_id || !has_two_sides(event.type)); };
-  if (!matched() && is_contact(event.type))
+  if (!matched() && (is_contact(event.type) || is_sensor_event(event.type)))
     sides = {side(filter.a, event.b, event.collider_b), side(filter.b, event.a, event.collider_a)};
   reading.event = &event;
   if (!matched() || (filter.where && reading.value_of(filter.where) == 0)) return std::nullopt;
@@ -202,10 +217,7 @@ void age_memories(Run& run) {
 }
 
 void record_probes_and_memories(Run& run) {
-  for (std::size_t i = 0; i < run.scene.probes.size(); ++i) {
-    run.state.probes[i] = probe_value(run, i);
-    run.probed[i] = true;
-  }
+  for (std::size_t i = 0; i < run.scene.probes.size(); ++i) probe_value(run, i);
   for (const Memory& memory : run.scene.memories) {
     if (memory.call->name == "initial" && run.state.frame != 0) continue;
     LiveReading reading(run, memory.origin);

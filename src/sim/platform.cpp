@@ -2,7 +2,12 @@
 
 #include <sys/utsname.h>
 
+#include <array>
+#include <cstdint>
+#include <vector>
+
 #include "base/hash.hpp"
+#include "engine/fingerprint.hpp"
 #include "engine/world.hpp"
 
 namespace restep {
@@ -47,7 +52,8 @@ const Platform& this_platform() {
     return Platform{.program = RESTEP_VERSION,
                     .engine = "Box2D " RESTEP_BOX2D_VERSION,
                     .architecture = system.machine,
-                    .arithmetic = arithmetic_fingerprint()};
+                    .arithmetic = arithmetic_fingerprint(),
+                    .engine_build = engine_fingerprint()};
   }();
   return platform;
 }

@@ -1,3 +1,11 @@
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
 #include "scene/read_script.hpp"
 #include "scene/tables.hpp"
 #include "sim/live_reading.hpp"
@@ -142,6 +150,8 @@ void run_queries(Run& run) {
       LiveReading reading(run, query.origin);
       read_table(table, {part_of(search)}, reading, Purpose::refresh);
       check_search(search, table, run.scene);
+      // A probe that it read may itself read this query, or a later one.
+      run.probed.assign(run.probed.size(), false);
     }
     run_query(run, id, search);
   }

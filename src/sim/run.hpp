@@ -1,6 +1,13 @@
 #pragma once
 
 // What the simulation's files share, and what each of them offers the frame loop.
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "engine/world.hpp"
 #include "sim/registry.hpp"
 #include "sim/state.hpp"
@@ -50,6 +57,8 @@ Id spawn_character(Run& run, Character character, const Location& at);
 void remove_thing(Run& run, Id id, const Location& at);
 // After a change to the body's type, mass or colliders. Refuses what it has become, if that can't be.
 void reweigh(Run& run, Id body, const Location& at);
+// Refuses a body or character that is on one spot with too many others. Call it after anything that could put it there.
+void refuse_overcrowding(const Run& run, Id id, const Location& at);
 void hold_forces(Run& run, Id id, const Body& body);
 
 // actions.cpp

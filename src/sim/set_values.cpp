@@ -1,5 +1,11 @@
 #include "sim/set_values.hpp"
 
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "scene/read_things.hpp"
 #include "scene/tables.hpp"
 #include "sim/characters.hpp"
@@ -50,6 +56,7 @@ void set_body(Run& run, Id id, const Node& values, LiveReading& reading) {
     run.world.teleport(id, sets("position") ? std::optional(body.position) : std::nullopt,
                        sets("angle") ? std::optional(body.angle) : std::nullopt);
   }
+  if (disturbs) refuse_overcrowding(run, id, values.at);
   const BodyReading now = run.world.body(id);
   run.world.set_velocity(id, sets("velocity") ? body.velocity : now.velocity,
                          sets("angular_velocity") ? body.angular_velocity : now.omega);
@@ -67,6 +74,26 @@ const Spec& change(Run& run, Id id, Table& table, LiveReading& reading) {
   return run.things.get<Spec>(id);
 }
 
+void set_character(Run& run, Id id, Table& table, LiveReading& reading) {
+  const CapsuleSize before = size_of(run.things.get<Character>(id));
+  const auto& character = change<Character>(run, id, table, reading);
+
+  run.world.update_collider(id, collider_of(character), sets_any(table, {"radius", "length"}));
+  Walker& walker = run.state.walkers.at(id);
+  if (sets_any(table, {"mass", "gravity_scale"})) wake_bearer(run, walker.weight);
+  if (sets_any(table, {"radius", "length"})) {
+    // A key that isn't set now keeps the value that it is still growing to.
+    CapsuleSize wanted = walker.growing_to.value_or(before);
+    if (sets_any(table, {"radius"})) wanted.radius = character.radius;
+    if (sets_any(table, {"length"})) wanted.length = character.length;
+    // A character that is also teleported arrives at its full size.
+    resize_character(run, id, sets_any(table, {"position"}) ? wanted : before, wanted);
+  }
+  if (!sets_any(table, {"position"})) return;
+  place_character(run, id, run.things.get<Character>(id).position);
+  refuse_overcrowding(run, id, table.at);
+}
+
 }  // namespace
 
 void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
@@ -82,6 +109,7 @@ void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
       const Id body = run.things.owner(target);
       run.world.wake_around(body);
       if (set_collider(run, target, table, reading)) reweigh(run, body, values.at);
+      refuse_overcrowding(run, body, values.at);
       run.world.set_awake(body, true);
       return run.world.wake_around(body);
     }
@@ -91,13 +119,7 @@ void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
       if (a != no_id) run.world.set_awake(a, true);
       return run.world.set_awake(b, true);
     }
-    case Kind::character: {
-      const auto& character = change<Character>(run, target, table, reading);
-      run.world.update_collider(target, collider_of(character), sets_any(table, {"radius", "length"}));
-      if (sets_any(table, {"mass", "gravity_scale"})) wake_bearer(run, run.state.walkers.at(target).weight);
-      if (sets_any(table, {"position"})) place_character(run, target, character.position);
-      return;
-    }
+    case Kind::character: return set_character(run, target, table, reading);
     default:
       wake_area(run, target);
       change<Area>(run, target, table, reading);

@@ -1,5 +1,13 @@
 #include "sim/simulation.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
 #include "base/archive.hpp"
 #include "base/hash.hpp"
 #include "sim/characters.hpp"
@@ -29,8 +37,9 @@ Simulation::Simulation(ScenePtr scene) : scene_(std::move(scene)), run_(*scene_)
   naming_frame(0, [&] { record(); });
 }
 
-Simulation::Simulation(ScenePtr scene, std::string_view state, Restore mode, const std::string& source)
-    : Simulation(std::move(scene), Reader(state, source), mode) {}
+Simulation::Simulation(ScenePtr scene, std::string_view state, Restore mode, const std::string& source,
+                       std::uint32_t version)
+    : Simulation(std::move(scene), Reader(state, source, version), mode) {}
 
 Simulation::Simulation(ScenePtr scene, Reader&& reader, Restore mode)
     : scene_(std::move(scene)), run_(*scene_, reader, mode) {
@@ -197,7 +206,7 @@ const Frame& Simulation::describe_frame(bool everything) {
 
 RunEnd Simulation::summary() const { return summary_; }
 
-Judgement Simulation::judgement() const { return sum_up_expectations(run_); }
+Judgement Simulation::judgement() const { return sum_up_expectations(run_, summary_.last_frame); }
 
 std::vector<Diagnostic> Simulation::warnings() const {
   std::vector<Diagnostic> found;

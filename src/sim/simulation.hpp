@@ -1,5 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/archive.hpp"
 #include "results/judgement.hpp"
 #include "sim/run.hpp"
 
@@ -11,7 +17,8 @@ class Simulation {
   // At frame 0.
   explicit Simulation(ScenePtr scene);
   // At the frame where `state` was saved. `source` names the bytes in messages.
-  Simulation(ScenePtr scene, std::string_view state, Restore mode = Restore::exact, const std::string& source = {});
+  Simulation(ScenePtr scene, std::string_view state, Restore mode = Restore::exact, const std::string& source = {},
+             std::uint32_t version = format_version);
 
   FrameNumber number() const { return run_.state.frame; }
   bool at_end() const { return number() >= scene_->last_frame; }

@@ -35,7 +35,21 @@ const Frame* SimulationSource::next() {
   return &frame;
 }
 
+const Frame* SimulationSource::next_past_end() {
+  if (failure || simulation_.number() >= limit::frames) return nullptr;
+  end_ = end();
+  try {
+    simulation_.advance();
+  } catch (const Error&) {
+    return nullptr;  // The scene never promised to work out here.
+  }
+  const Frame& frame = simulation_.describe_frame(false);
+  roster_.advance(frame);
+  return &frame;
+}
+
 RunEnd SimulationSource::end() const {
+  if (end_) return *end_;
   RunEnd end = simulation_.summary();
   if (failure) end.failure = failure->what();
   return end;

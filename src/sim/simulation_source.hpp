@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+
 #include "sim/simulation.hpp"
 #include "trace/stream.hpp"
 
@@ -15,6 +18,7 @@ class SimulationSource : public FrameSource {
 
   const RunInfo& info() const override { return info_; }
   const Frame* next() override;
+  const Frame* next_past_end() override;
   const Roster& roster() const override { return roster_; }
   RunEnd end() const override;
 
@@ -25,6 +29,7 @@ class SimulationSource : public FrameSource {
   RunInfo info_;
   Roster roster_;
   bool started_ = false;
+  std::optional<RunEnd> end_;  // Set once the run goes past it.
 };
 
 // A new run of a scene, as a source.

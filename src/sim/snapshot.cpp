@@ -17,8 +17,8 @@ void write_snapshot(const Simulation& simulation, const ByteSink& sink) {
 
 Snapshot read_snapshot(const std::string& path) {
   BlockReader blocks(snapshot_format, path);
-  Snapshot snapshot;
-  Reader(blocks.next(), path)(snapshot.recipe, snapshot.platform, snapshot.frame);
+  Snapshot snapshot{.version = blocks.version()};
+  Reader(blocks.next(), path, snapshot.version)(snapshot.recipe, snapshot.platform, snapshot.frame);
   snapshot.state = blocks.last();
   return snapshot;
 }

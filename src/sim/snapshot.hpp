@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include "base/block_file.hpp"
 #include "sim/simulation.hpp"
 
@@ -10,6 +13,7 @@ struct Snapshot {
   Recipe recipe;
   Platform platform;
   FrameNumber frame = 0;
+  std::uint32_t version = format_version;
   std::string state;  // For Simulation's constructor.
 };
 

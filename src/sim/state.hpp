@@ -1,8 +1,15 @@
 #pragma once
 
+#include <array>
+#include <cmath>
+#include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "geometry/vec.hpp"
 #include "model/event.hpp"
@@ -25,6 +32,13 @@ struct Effort {
   double speed = 0;  // Of the point that it acted on, along the force.
 };
 
+struct CapsuleSize {
+  double radius = 0;
+  double length = 0;
+
+  bool operator==(const CapsuleSize&) const = default;
+};
+
 struct Walker {
   Vec position;  // In double, so that a slow walk far from the origin isn't lost to rounding.
   Vec velocity;  // As it really moved.
@@ -39,6 +53,8 @@ struct Walker {
   std::vector<Id> dropping_through;
   Effort push;
   Effort weight;
+  bool upside_down = false;               // Gravity pulls it towards the scene's top, so its "up" is the scene's down.
+  std::optional<CapsuleSize> growing_to;  // The size that `set` asked for, while there is no room for it.
 };
 
 struct QueryResult {
@@ -86,9 +102,17 @@ void transfer(Archive& archive, Effort& e) {
   archive(e.body, e.force, e.speed);
 }
 template <class Archive>
+void transfer(Archive& archive, CapsuleSize& size) {
+  archive(size.radius, size.length);
+  archive.require(size.radius > 0 && size.length >= 0 && size.radius + size.length <= 4 * limit::coordinate,
+                  "a character has a false size");
+}
+
+template <class Archive>
 void transfer(Archive& archive, Walker& w) {
   archive(w.position, w.velocity, w.walk, w.rise, w.jump, w.drive, w.grounded, w.ceiling, w.wall, w.ground_normal,
           w.dropping_through, w.push, w.weight);
+  if (archive.version() >= 2) archive(w.upside_down, w.growing_to);
   archive.require(std::isfinite(w.position.x + w.position.y + w.walk + w.rise), "a character is nowhere");
 }
 template <class Archive>

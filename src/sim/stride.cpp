@@ -1,5 +1,10 @@
 #include "sim/stride.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
 namespace restep {
 
 namespace {
@@ -26,10 +31,10 @@ int Stride::parts_for(Vec motion) const {
 }
 
 // Up slopes that it may walk on, at its full speed along x. Returns what is left when something stops it.
-double Stride::move_across(Vec& at, double across) const {
+double Stride::move_across(Vec& at, double across, bool enters_ledges) const {
   Vec motion{across, 0};
   for (int slide = 0; slide < most_slides && std::abs(motion.x) > no_distance; ++slide) {
-    const std::optional<Obstruction> hit = around_.sweep(at, motion);
+    const std::optional<Obstruction> hit = around_.sweep_walking(at, motion, enters_ledges);
     at += motion * (hit ? hit->fraction : 1);
     if (!hit) return 0;
     const double left = motion.x * (1 - hit->fraction);
@@ -62,7 +67,7 @@ bool Stride::step_up(double across) {
   const std::optional<Obstruction> roof = around_.sweep(at_, around_.up * (most + height_tolerance));
   const double lift = (most + height_tolerance) * (roof ? roof->fraction : 1);
   Vec trial = at_ + around_.up * lift;
-  if (std::abs(move_across(trial, across)) > std::abs(across) - no_distance) return false;
+  if (std::abs(move_across(trial, across, false)) > std::abs(across) - no_distance) return false;
   const double depth = height_of(trial - at_) + character_skin;
   const std::optional<Obstruction> landing = around_.drop(trial, depth);
   if (!landing) return false;
@@ -72,6 +77,11 @@ bool Stride::step_up(double across) {
     return false;
   at_ = trial;
   return true;
+}
+
+bool Stride::is_at_ledge(double across) const {
+  const std::optional<Obstruction> hit = around_.sweep_walking(at_, {across, 0}, false);
+  return hit && around_.is_entering(*hit);
 }
 
 // `from` is where this part of the stride began.
@@ -96,23 +106,26 @@ void Stride::walk(double across, double gravity, double dt) {
   const std::optional<Obstruction> ground = around_.support(at_, true, 0.03);
   foothold_ =
       ground ? height_of(ground->gap.point) : height_of(at_) - around_.character.length / 2 - around_.character.radius;
-  if (walker_.rise > 0 || gravity > 0) walker_.grounded = false;
+  if (walker_.rise > 0) walker_.grounded = false;
   const int parts = parts_for({across, walker_.grounded ? 0 : (walker_.rise + gravity * dt) * dt});
   bool accelerated = false;
   for (int part = 0; part < parts; ++part) {
     const Vec from = at_;
-    const double left = move_across(at_, across / parts);
+    // On the ground, it steps onto a low one-way ledge if it can, and otherwise walks into it.
+    double left = move_across(at_, across / parts, !walker_.grounded);
     if (walker_.grounded) {
-      if (std::abs(left) > no_distance && step_up(left))
+      if (std::abs(left) > no_distance && step_up(left)) {
         foothold_ = std::max(foothold_, height_of(at_) - around_.character.length / 2 - around_.character.radius);
+      } else if (std::abs(left) > no_distance && is_at_ledge(left)) {
+        left = move_across(at_, left, true);
+      }
       walker_.grounded = keep_to_ground(from);
       if (std::abs(left) > no_distance && at_.x == from.x) stopped_by_ = across > 0 ? 1 : -1;
       if (walker_.grounded) continue;
     }
     if (!std::exchange(accelerated, true)) walker_.rise += gravity * dt;
     move_upright(walker_.rise * dt / parts);
-    const std::optional<Obstruction> landed =
-        walker_.rise <= 0 && gravity <= 0 ? around_.support(at_, false) : std::nullopt;
+    const std::optional<Obstruction> landed = walker_.rise <= 0 ? around_.support(at_, false) : std::nullopt;
     if (!landed) continue;
     walker_.grounded = true;
     foothold_ = height_of(landed->gap.point);
@@ -123,7 +136,7 @@ void Stride::walk(double across, double gravity, double dt) {
 void Stride::drive(Vec motion) {
   const int parts = parts_for(motion);
   for (int part = 0; part < parts; ++part) {
-    move_across(at_, motion.x / parts);
+    move_across(at_, motion.x / parts, true);
     move_upright(height_of(motion) / parts);
   }
   walker_.grounded = height_of(motion) <= 0 && around_.support(at_, false);
@@ -138,7 +151,7 @@ void Stride::feel() {
         around_.is_walkable(o.gap.normal) || (ground && length(ground->gap.point - o.gap.point) < 1e-6);
     if (around_.is_ceiling(o.gap.normal)) {
       walker_.ceiling = true;
-    } else if (!underfoot && (walker_.wall == 0 || walker_.walk * o.gap.normal.x < 0)) {
+    } else if (!underfoot && !around_.is_entering(o) && (walker_.wall == 0 || walker_.walk * o.gap.normal.x < 0)) {
       walker_.wall = o.gap.normal.x < 0 ? 1 : -1;
     }
   }

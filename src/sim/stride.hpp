@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "sim/surroundings.hpp"
 
 namespace restep {
@@ -18,9 +20,10 @@ class Stride {
 
  private:
   int parts_for(Vec motion) const;
-  double move_across(Vec& at, double across) const;
+  double move_across(Vec& at, double across, bool enters_ledges) const;
   void move_upright(double rise);
   bool step_up(double across);
+  bool is_at_ledge(double across) const;
   bool keep_to_ground(Vec from);
   double height_of(Vec point) const { return dot(point, around_.up); }
 

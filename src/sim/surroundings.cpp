@@ -1,5 +1,8 @@
 #include "sim/surroundings.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace restep {
 
 namespace {
@@ -23,15 +26,18 @@ bool is_seam(const Obstruction& o, const std::vector<Obstruction>& all) {
   });
 }
 
+bool is_static(const Obstruction& o) { return o.piece->motion == Motion::fixed; }
+
 Vec way_out(const Obstruction& o) { return o.gap.normal * (character_skin - o.gap.distance); }
 
 }  // namespace
 
-Surroundings::Surroundings(const Run& run, Id id, double reach)
-    : character(run.things.get<Character>(id)),
-      up{0, run.scene.world.up()},
+Surroundings::Surroundings(const Run& run, Id id, const Character& spec, double reach)
+    : character(spec),
+      up{0, run.scene.world.up() * (run.state.walkers.at(id).upside_down ? -1 : 1)},
       least_rise_(std::max(Pose::at({}, character.max_slope).x_axis.x - 1e-5, 0.01)) {
   const Walker& walker = run.state.walkers.at(id);
+  heading_ = walker.drive ? walker.drive->x : walker.walk;
   const Surface surface = surface_of(collider_of(character), run.scene);
   const Convex own = capsule(walker.position);
   for (const Piece& piece : run.world.pieces_within(own.bounds().grown(reach + 0.1))) {
@@ -50,23 +56,34 @@ Surroundings::Surroundings(const Run& run, Id id, double reach)
   }
 }
 
-std::optional<Obstruction> Surroundings::first_hit(const Convex& mover, Vec motion, double margin, Id ignored,
-                                                   bool static_only) const {
+template <class Counts>
+std::optional<Obstruction> Surroundings::first_hit(const Convex& mover, Vec motion, double margin,
+                                                   const Counts& counts) const {
   Bounds path = mover.bounds();
   path.add(mover.shifted(motion).bounds());
   path = path.grown(margin);
   std::optional<Obstruction> first;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
-    const Piece& piece = pieces_[i];
-    if (piece.body == ignored || (static_only && piece.motion != Motion::fixed) || !bounds_[i].overlaps(path)) continue;
-    const std::optional<Obstruction> hit = obstruction_by(piece, mover, motion, margin);
-    if (hit && (!first || hit->fraction < first->fraction)) first = hit;
+    if (!bounds_[i].overlaps(path)) continue;
+    const std::optional<Obstruction> hit = obstruction_by(pieces_[i], mover, motion, margin);
+    if (hit && (!first || hit->fraction < first->fraction) && counts(*hit)) first = hit;
   }
   return first;
 }
 
 std::optional<Obstruction> Surroundings::sweep(Vec from, Vec motion, Id ignored) const {
-  return first_hit(capsule(from), motion, character_skin - slack, ignored, false);
+  return first_hit(capsule(from), motion, character_skin - slack,
+                   [&](const Obstruction& o) { return o.piece->body != ignored; });
+}
+
+std::optional<Obstruction> Surroundings::sweep_walking(Vec from, Vec motion, bool enters_ledges) const {
+  return first_hit(capsule(from), motion, character_skin - slack,
+                   [&](const Obstruction& o) { return !is_rider(o) && !(enters_ledges && is_entering(o)); });
+}
+
+bool Surroundings::is_entering(const Obstruction& o) const {
+  return o.piece->one_way && heading_ * o.gap.normal.x < 0 && !is_walkable(o.gap.normal) &&
+         !o.piece->shape.has_face_towards(o.gap.normal);
 }
 
 std::optional<Obstruction> Surroundings::sweep_against(const Piece& piece, Vec from, Vec motion) const {
@@ -101,7 +118,7 @@ std::optional<Vec> Surroundings::ledge_normal(const Obstruction& corner) const {
   // From inside the ground, the ray would take a seam between its pieces for a surface.
   const auto buries = [&](const Piece& piece) { return !piece.one_way && gap(piece.shape, start).distance < 0; };
   if (std::ranges::any_of(pieces_, buries)) return std::nullopt;
-  const std::optional<Obstruction> top = first_hit(start, up * -0.06, 0, no_id, false);
+  const std::optional<Obstruction> top = first_hit(start, up * -0.06, 0, [](const Obstruction&) { return true; });
   // On a steep face just below its top, the ray finds the top too; only a true corner turns the normal with the foot.
   const bool at_corner = std::ranges::any_of(corner.piece->shape.core(),
                                              [&](Vec point) { return length(point - corner.gap.point) < 1e-6; });
@@ -142,7 +159,7 @@ std::optional<Obstruction> Surroundings::ground_of(const Walker& walker) const {
 std::optional<Obstruction> Surroundings::deepest(Vec at, bool fixed) const {
   std::optional<Obstruction> worst;
   for (const Obstruction& o : near(at, -2 * slack)) {
-    if ((o.piece->motion == Motion::fixed) != fixed ||
+    if (is_static(o) != fixed || is_rider(o) || is_entering(o) ||
         (o.piece->motion == Motion::dynamic && !is_walkable(o.gap.normal)))
       continue;
     if (!worst || o.gap.distance < worst->gap.distance) worst = o;
@@ -173,13 +190,28 @@ Vec Surroundings::recover(Vec at) const {
     if (!worst) break;
     Vec shove = way_out(*worst);
     for (int slide = 0; slide < 3; ++slide) {
-      const std::optional<Obstruction> hit = first_hit(capsule(at), shove, character_skin - slack, no_id, true);
+      const std::optional<Obstruction> hit = first_hit(capsule(at), shove, character_skin - slack, is_static);
       at += shove * (hit ? hit->fraction : 1);
       if (!hit) break;
       shove = (shove - hit->gap.normal * dot(shove, hit->gap.normal)) * (1 - hit->fraction);
     }
   }
   return at;
+}
+
+std::optional<Vec> Surroundings::room_near(Vec at, double reach) const {
+  constexpr int most_pushes = 8;
+  Vec place = at;
+  for (int push = 0; push <= most_pushes && length(place - at) <= reach; ++push) {
+    std::vector<Obstruction> overlaps = near(place, -2 * slack);
+    // It may grow up through a one-way collider, but not sink into one that it stands on.
+    std::erase_if(overlaps, [&](const Obstruction& o) {
+      return (o.piece->motion == Motion::dynamic || o.piece->one_way) && (reach == 0 || !is_walkable(o.gap.normal));
+    });
+    if (overlaps.empty()) return place;
+    place += way_out(std::ranges::min(overlaps, {}, [](const Obstruction& o) { return o.gap.distance; }));
+  }
+  return std::nullopt;
 }
 
 std::optional<Vec> Surroundings::search_for_room(Vec at, double reach) const {
@@ -192,7 +224,7 @@ std::optional<Vec> Surroundings::search_for_room(Vec at, double reach) const {
       const Vec outward = Pose::at({}, 2 * pi * from_top / spokes).turn(up) * spacing;
       const Vec place = at + outward * ring;
       if (deepest(place, true)) continue;
-      const std::optional<Obstruction> rim = first_hit(capsule(place), -outward, character_skin, no_id, true);
+      const std::optional<Obstruction> rim = first_hit(capsule(place), -outward, character_skin, is_static);
       const Vec snug = place - outward * (rim ? rim->fraction : 0);
       if (length(snug - at) < reach) return snug;
     }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "sim/run.hpp"
 
 namespace restep {
@@ -17,11 +20,16 @@ struct Obstruction {
 class Surroundings {
  public:
   // `reach` is how far it may move from where it is.
-  Surroundings(const Run& run, Id id, double reach);
+  Surroundings(const Run& run, Id id, double reach) : Surroundings(run, id, run.things.get<Character>(id), reach) {}
+  // With another capsule than its own. It keeps a reference to `spec`, and follows changes to it.
+  Surroundings(const Run& run, Id id, const Character& spec, double reach);
 
   const std::vector<Piece>& pieces() const { return pieces_; }
   // It leaves out the body `ignored`.
   std::optional<Obstruction> sweep(Vec from, Vec motion, Id ignored = no_id) const;
+  // Like `sweep`, for its own walk. It passes under a character that stands on its head and, if `enters_ledges`, into
+  // the side of a one-way collider.
+  std::optional<Obstruction> sweep_walking(Vec from, Vec motion, bool enters_ledges) const;
   std::optional<Obstruction> sweep_against(const Piece& piece, Vec from, Vec motion) const;
   // Like `sweep`, but it ends at the full skin, so that walking on from there clears every seam.
   std::optional<Obstruction> drop(Vec from, double depth) const;
@@ -32,6 +40,11 @@ class Surroundings {
   // The nearest place that overlaps nothing static, and as little else as can be.
   Vec recover(Vec at) const;
 
+  // A place within `reach` of `at` where the capsule overlaps nothing but dynamic bodies and one-way colliders.
+  std::optional<Vec> room_near(Vec at, double reach) const;
+
+  // Whether it is walking into the corner of a one-way collider, which doesn't block from the side.
+  bool is_entering(const Obstruction& o) const;
   bool is_walkable(Vec normal) const { return dot(normal, up) >= least_rise_; }
   bool is_ceiling(Vec normal) const { return dot(normal, up) < -0.5; }
 
@@ -42,8 +55,9 @@ class Surroundings {
   Convex capsule(Vec at) const {
     return Convex::capsule(at - up * (character.length / 2), at + up * (character.length / 2), character.radius);
   }
-  std::optional<Obstruction> first_hit(const Convex& mover, Vec motion, double margin, Id ignored,
-                                       bool static_only) const;
+  template <class Counts>
+  std::optional<Obstruction> first_hit(const Convex& mover, Vec motion, double margin, const Counts& counts) const;
+  bool is_rider(const Obstruction& o) const { return o.piece->character && is_walkable(-o.gap.normal); }
   std::optional<Obstruction> deepest(Vec at, bool fixed) const;
   std::optional<Vec> ledge_normal(const Obstruction& corner) const;
   Vec leave_static(Vec at) const;
@@ -52,6 +66,7 @@ class Surroundings {
   std::vector<Piece> pieces_;
   std::vector<Bounds> bounds_;
   double least_rise_;
+  double heading_;  // The speed along x that it was told to have.
 };
 
 }  // namespace restep

@@ -1,9 +1,18 @@
 #include "trace/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
+#include <map>
+#include <set>
+#include <string_view>
+#include <unordered_map>
 #include <unordered_set>
+#include <utility>
+#include <vector>
 
 #include "model/selector.hpp"
 #include "trace/event_matcher.hpp"
@@ -33,7 +42,7 @@ class Comparer {
         actual_(actual),
         options_(options),
         by_hash_(!options.tolerance && !options.partial && !options.poses_only),
-        events_(options.tolerance) {
+        events_(expected, actual, options.tolerance) {
     const RunInfo& info = (expected.info().recipe.files.empty() ? actual : expected).info();
     result_.rate = info.rate;
     result_.units_per_meter = info.units_per_meter;
@@ -50,8 +59,10 @@ class Comparer {
       (allowed_[field] ? result_.compared : result_.left_out).push_back(words<Field>()[field]);
     }
     probe_allowed_ = options.poses_only ? std::nullopt : loose.probe;
-    if (!info.probes.empty()) (probe_allowed_ ? result_.compared : result_.left_out).emplace_back("probes");
-    (options.poses_only ? result_.left_out : result_.compared).emplace_back("events");
+    for (std::size_t i = 0; i < actual.info().probes.size(); ++i) actual_probes_[actual.info().probes[i]] = i;
+    for (const std::string& name : expected.info().probes) common_probes_ += actual_probes_.count(name);
+    if (!expected.info().probes.empty() || !actual_probes_.empty())
+      (probe_allowed_ && common_probes_ > 0 ? result_.compared : result_.left_out).emplace_back("probes");
   }
 
   Comparison run() {
@@ -62,8 +73,13 @@ class Comparer {
       const bool has_actual = actual != nullptr && (expected == nullptr || actual->number <= expected->number);
       if (has_expected && has_actual) {
         compare_frames(*expected, *actual);
-      } else if (!options_.partial && (!options_.poses_only || lists_something(has_expected ? *expected : *actual,
-                                                                               has_expected ? expected_ : actual_))) {
+      } else if (options_.partial) {
+        const bool other_has_ended = expected == nullptr || actual == nullptr;
+        const FrameNumber number = (has_expected ? expected : actual)->number;
+        leave_out_frames(has_expected, number,
+                         other_has_ended ? (has_expected ? expected_ : actual_).info().last_frame : number);
+      } else if ((!options_.poses_only ||
+                  lists_something(has_expected ? *expected : *actual, has_expected ? expected_ : actual_))) {
         note({.frame = (has_expected ? expected : actual)->number,
               .field = "frames",
               .expected = has_expected ? 1.0 : 0.0,
@@ -74,6 +90,8 @@ class Comparer {
       if (has_expected) expected = expected_.next();
       if (has_actual) actual = actual_.next();
     }
+    look_for_late_events(true, expected);
+    look_for_late_events(false, actual);
     finish();
     return std::move(result_);
   }
@@ -91,16 +109,95 @@ class Comparer {
     result_.values_frame = difference.frame;
   }
 
+  void leave_out_frames(bool of_expected, FrameNumber from, FrameNumber to) {
+    if (!lone_frames_.empty() && lone_frames_.back().of_expected == of_expected && lone_frames_.back().to + 1 == from) {
+      lone_frames_.back().to = to;
+    } else {
+      lone_frames_.push_back({.of_expected = of_expected, .from = from, .to = to});
+    }
+  }
+
+  // An event that one run lacks near the end may only be late, so that run goes on until it is too late. `frame` is its
+  // first frame after the common ones, if it has been read.
+  void look_for_late_events(bool in_expected, const Frame* frame) {
+    FrameSource& source = in_expected ? expected_ : actual_;
+    bool at_end = frame == nullptr;
+    for (FrameNumber number = last_common_ + 1; !result_.first && events_.awaits(in_expected, number); ++number) {
+      if (frame == nullptr && !at_end) at_end = (frame = source.next()) == nullptr;
+      if (frame == nullptr) frame = source.next_past_end();
+      if (frame == nullptr) return;
+      events_.add_past_end(in_expected, *std::exchange(frame, nullptr));
+    }
+  }
+
+  // A hash doesn't say which bodies are static, though a trajectory lists only those that aren't.
+  void compare_types(const Frame& expected, const Frame& actual) {
+    for (const Frame* frame : {&expected, &actual}) {
+      for (const Figure& figure : frame->figures) {
+        if (figure.kind != Kind::body && figure.kind != Kind::character) continue;
+        is_static_[figure.name][frame == &actual ? 1 : 0] = figure.motion == Motion::fixed;
+      }
+    }
+    for (const Frame* frame : {&expected, &actual}) {
+      for (const Figure& figure : frame->figures) {
+        const auto found = is_static_.find(figure.name);
+        if (found == is_static_.end()) continue;
+        const auto [wanted, got] = found->second;
+        if (wanted && got && *wanted != *got && !unhashed_)
+          unhashed_ = {.frame = frame->number,
+                       .body = figure.name,
+                       .field = "static",
+                       .expected = *wanted ? 1.0 : 0.0,
+                       .actual = *got ? 1.0 : 0.0};
+      }
+    }
+  }
+
+  // Nor does it cover the rate, or the probes' names.
+  void compare_headers(FrameNumber frame) {
+    const RunInfo& wanted = expected_.info();
+    const RunInfo& found = actual_.info();
+    if (wanted.rate != found.rate)
+      unhashed_ = {.frame = frame, .field = "rate", .expected = wanted.rate, .actual = found.rate};
+    if (!probe_allowed_ || options_.partial) return;
+    const auto differ_in = [&](const std::string& name, double in_expected, double in_actual) {
+      unhashed_ = {.frame = frame, .body = name, .field = "probe_name", .expected = in_expected, .actual = in_actual};
+    };
+    const std::set<std::string> wanted_names(wanted.probes.begin(), wanted.probes.end());
+    for (const std::string& name : found.probes) {
+      if (!wanted_names.contains(name)) return differ_in(name, 0, 1);
+    }
+    for (const std::string& name : wanted.probes) {
+      if (!actual_probes_.contains(name)) return differ_in(name, 1, 0);
+    }
+    if (by_hash_ && wanted.probes != found.probes)
+      differ_in(*std::ranges::mismatch(wanted.probes, found.probes).in2, 1, 1);
+  }
+
   void compare_frames(const Frame& expected, const Frame& actual) {
+    if (result_.frames == 0 && !options_.poses_only) compare_headers(expected.number);
+    last_common_ = expected.number;
     ++result_.frames;
     const bool has_values = expected.has_poses && actual.has_poses;
     const bool same_hash = !options_.poses_only && expected.hash == actual.hash;
     if (has_values || same_hash) ++result_.frames_with_values;
-    if (!options_.poses_only && expected.has_events && actual.has_events)
-      events_.add(expected, expected_.roster(), actual, actual_.roster());
-    if (same_hash) return;
+    if (!options_.poses_only) compare_types(expected, actual);
+    if (!options_.poses_only && expected.has_events && actual.has_events) {
+      events_.add(expected, actual);
+      has_any_event_ = has_any_event_ || !expected.events.empty() || !actual.events.empty();
+      if (frames_with_events_++ == 0) first_with_events_ = expected.number;
+      last_with_events_ = expected.number;
+    }
+    // Equal hashes have equal values in equal places, which two probes that swapped names still do.
+    if (same_hash && (!has_values || expected_.info().probes == actual_.info().probes)) return;
+    if (same_hash) {
+      if (const std::optional<Difference> probe = compare_probes(expected, actual)) note(*probe);
+      return;
+    }
+    hashes_differ_ = true;
     if (by_hash_) note({.frame = expected.number, .field = "hash", .expected = NAN, .actual = NAN});
     std::optional<Difference> worst = has_values ? compare_bodies(expected, actual) : std::nullopt;
+    if (!worst && unhashed_ && unhashed_->frame == expected.number) worst = unhashed_;
     if (!worst && has_values) worst = compare_probes(expected, actual);
     if (!worst && by_hash_ && has_values && result_.first && result_.first->frame == expected.number)
       worst = compare_event_numbers(expected, actual);
@@ -158,11 +255,14 @@ class Comparer {
     for (const auto& [e, a] : pairs_) {
       const Figure& figure = e != absent ? expected_.roster()[expected.ids[e]] : actual_.roster()[actual.ids[a]];
       if (e == absent || a == absent) {
+        if (figure.motion != Motion::fixed) lone_bodies_[e != absent ? 0 : 1].insert(figure.name);
         if (is_missed(figure, e == absent ? expected_ : actual_))
           offer(figure.name, "exists", e != absent ? 1 : 0, a != absent ? 1 : 0, HUGE_VAL);
         continue;
       }
       ++result_.values;
+      has_common_moving_body_ = has_common_moving_body_ || (figure.motion != Motion::fixed &&
+                                                            actual_.roster()[actual.ids[a]].motion != Motion::fixed);
       for (std::size_t field = 0; field < allowed_.size(); ++field) {
         const double wanted = expected.states[e].values[field];
         const double found = actual.states[a].values[field];
@@ -185,25 +285,15 @@ class Comparer {
   }
 
   std::optional<Difference> compare_probes(const Frame& expected, const Frame& actual) const {
-    const auto value = [](const Frame& frame, const Strings& names, const std::string& name) {
-      const auto found = std::ranges::find(names, name);
-      return found != names.end() ? std::optional(frame.probes[static_cast<std::size_t>(found - names.begin())])
-                                  : std::nullopt;
-    };
-    for (const Strings* names : {&expected_.info().probes, &actual_.info().probes}) {
-      for (const std::string& name : probe_allowed_ ? *names : Strings()) {
-        const std::optional<double> wanted = value(expected, expected_.info().probes, name);
-        const std::optional<double> found = value(actual, actual_.info().probes, name);
-        const bool same = wanted && found ? (std::isnan(*wanted) && std::isnan(*found)) ||
-                                                !differs(*wanted, *found, probe_allowed_.value_or(0))
-                                          : !by_hash_;
-        if (!same)
-          return Difference{.frame = expected.number,
-                            .body = name,
-                            .field = "probe",
-                            .expected = wanted.value_or(NAN),
-                            .actual = found.value_or(NAN)};
-      }
+    const Strings& names = expected_.info().probes;
+    for (std::size_t i = 0; i < names.size() && probe_allowed_; ++i) {
+      const auto place = actual_probes_.find(names[i]);
+      if (place == actual_probes_.end()) continue;
+      const double wanted = expected.probes[i];
+      const double found = actual.probes[place->second];
+      if ((!std::isnan(wanted) || !std::isnan(found)) && differs(wanted, found, *probe_allowed_))
+        return Difference{
+            .frame = expected.number, .body = names[i], .field = "probe", .expected = wanted, .actual = found};
     }
     return std::nullopt;
   }
@@ -225,8 +315,58 @@ class Comparer {
     return std::nullopt;
   }
 
+  // Says what --partial, or a trace that keeps only some things, left out.
+  void list_what_was_left_out() {
+    if (frames_with_events_ == 0) {
+      result_.left_out.emplace_back("events");
+    } else if (frames_with_events_ < result_.frames) {
+      result_.compared.emplace_back("events");
+      result_.left_out.push_back(
+          fmt::format("events outside frames {} to {}, which weren't kept", first_with_events_, last_with_events_));
+    } else {
+      result_.compared.emplace_back("events");
+    }
+    const auto leave_out = [&](const char* noun, const Strings& items, bool of_expected) {
+      if (!items.empty())
+        result_.left_out.push_back(
+            fmt::format("{} only in {} ({})", noun, of_expected ? "expected" : "actual", first_few(items, 5, ", ")));
+    };
+    for (const bool of_expected : {true, false}) {
+      Strings ranges;
+      for (const FrameRange& range : lone_frames_) {
+        if (range.of_expected == of_expected)
+          ranges.push_back(range.from == range.to ? std::to_string(range.from)
+                                                  : fmt::format("{} to {}", range.from, range.to));
+      }
+      leave_out("frames", ranges, of_expected);
+      const std::set<std::string>& bodies = lone_bodies_[of_expected ? 0 : 1];
+      if (options_.partial || !result_.first) leave_out("bodies", {bodies.begin(), bodies.end()}, of_expected);
+      Strings probes =
+          options_.partial && probe_allowed_ ? (of_expected ? expected_ : actual_).info().probes : Strings();
+      const Strings& others = (of_expected ? actual_ : expected_).info().probes;
+      const std::set<std::string> in_other(others.begin(), others.end());
+      std::erase_if(probes, [&](const std::string& name) { return in_other.contains(name); });
+      leave_out("probes", probes, of_expected);
+    }
+  }
+
+  std::string why_void() const {
+    if (result_.frames_with_values == 0) return "they have no frame with values in common";
+    if (std::ranges::any_of(allowed_, &std::optional<double>::has_value)) {
+      const bool has_moving_body = !lone_bodies_[0].empty() || !lone_bodies_[1].empty();
+      const bool compared = !hashes_differ_ || has_common_moving_body_ || (!has_moving_body && result_.values > 0);
+      return compared ? "" : "they have no moving body in common";
+    }
+    if (probe_allowed_)
+      return common_probes_ > 0 ? "" : "the tolerance is only for probes, and they have none in common";
+    return has_any_event_ ? "" : "they have no field or event in common that the tolerance covers";
+  }
+
   void finish() {
-    events_.finish();
+    if (unhashed_) note(*unhashed_);
+    events_.finish(last_with_events_ < last_common_);
+    list_what_was_left_out();
+    result_.why_void = why_void();
     result_.bodies_at_most = differing_.size();
     result_.event_differences = events_.count;
     result_.first_event_difference = events_.first_text;
@@ -241,6 +381,12 @@ class Comparer {
     }
   }
 
+  struct FrameRange {
+    bool of_expected;
+    FrameNumber from;
+    FrameNumber to;
+  };
+
   static constexpr std::size_t absent = ~std::size_t{0};
 
   FrameSource& expected_;
@@ -254,6 +400,23 @@ class Comparer {
   std::vector<Id> actual_ids_;
   std::vector<std::pair<std::size_t, std::size_t>> pairs_;
   std::unordered_set<std::string> differing_;
+  std::unordered_map<std::string, std::size_t> actual_probes_;  // Their places, by name.
+  std::size_t common_probes_ = 0;
+  std::unordered_map<std::string, std::array<std::optional<bool>, 2>> is_static_;  // By name, in each run.
+  std::optional<Difference> unhashed_;                                             // Reported only if no value differs.
+
+  // What there was to compare.
+
+  FrameNumber last_common_ = 0;
+  FrameNumber first_with_events_ = 0;
+  FrameNumber last_with_events_ = 0;
+  std::uint64_t frames_with_events_ = 0;
+  bool hashes_differ_ = false;
+  bool has_any_event_ = false;
+  bool has_common_moving_body_ = false;
+  std::vector<FrameRange> lone_frames_;
+  std::array<std::set<std::string>, 2> lone_bodies_;  // Moving ones that only expected has, and only actual.
+
   Comparison result_;
 };
 

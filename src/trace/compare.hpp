@@ -1,6 +1,8 @@
 #pragma once
 
-#include <functional>
+#include <cstdint>
+#include <optional>
+#include <string>
 
 #include "base/words.hpp"
 #include "model/tolerance.hpp"
@@ -9,7 +11,7 @@
 namespace restep {
 
 // One value that differs. `body` may be a probe's name, with the field "probe". Other fields that aren't a
-// body's are "exists", "event", "frames" and "hash".
+// body's are "exists", "static", "event", "frames", "rate", "probe_name" and "hash".
 struct Difference {
   FrameNumber frame = 0;
   std::string body;
@@ -37,7 +39,9 @@ struct Comparison {
   std::uint64_t frames_with_values = 0;
   std::uint64_t values = 0;  // Bodies, summed over the frames whose hashes didn't settle it.
   Strings compared;          // Fields.
-  Strings left_out;
+  Strings left_out;          // Fields, and with `partial` the frames, bodies and probes that only one run has.
+  // Why it proves nothing that no difference was found: "they have no moving body in common". Usually empty.
+  std::string why_void;
 
   bool equal() const { return !first; }
 };

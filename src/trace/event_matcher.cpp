@@ -1,39 +1,73 @@
 #include "trace/event_matcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace restep {
 
-EventMatcher::EventMatcher(const std::optional<Tolerance>& tolerance)
-    : loose_(tolerance.has_value()), allowed_(tolerance ? static_cast<FrameNumber>(tolerance->event_frames) : 0) {}
+EventMatcher::EventMatcher(const FrameSource& expected, const FrameSource& actual,
+                           const std::optional<Tolerance>& tolerance)
+    : expected_(expected),
+      actual_(actual),
+      loose_(tolerance.has_value()),
+      allowed_(tolerance ? static_cast<FrameNumber>(tolerance->event_frames) : 0) {}
 
-void EventMatcher::add(const Frame& expected, const Roster& expected_names, const Frame& actual,
-                       const Roster& actual_names) {
+void EventMatcher::add(const Frame& expected, const Frame& actual) {
   constexpr FrameNumber patience = 64;  // An event later than this is another event.
   if (expected.number / patience != latest_ / patience) give_up_before(expected.number - allowed_ - patience);
   latest_ = expected.number;
-  if (expected.hash == actual.hash) return;
-  for (const Event& event : expected.events) offer(event, expected_names, latest_, true);
-  for (const Event& event : actual.events) offer(event, actual_names, latest_, false);
+  // A hash covers all of an event but the material that a query hit.
+  const auto same_material = [&](const Event& a, const Event& b) {
+    return material_hit(a, true) == material_hit(b, false);
+  };
+  if (expected.hash == actual.hash && std::ranges::equal(expected.events, actual.events, same_material)) return;
+  for (const Event& event : expected.events) offer(event, latest_, true);
+  for (const Event& event : actual.events) offer(event, latest_, false);
 }
 
-// An event near the end may have its partner beyond it.
-void EventMatcher::finish() { give_up_before(latest_ - allowed_ + 1); }
+bool EventMatcher::awaits(bool expected, FrameNumber number) const {
+  // Once one event is out of time the runs differ, and there is no need to go on.
+  bool any = false;
+  for (const auto& [key, queue] : waiting_) {
+    if (queue.front().expected == expected) continue;
+    if (number - queue.front().frame > allowed_) return false;
+    any = true;
+  }
+  return any && !first;
+}
 
-void EventMatcher::offer(const Event& event, const Roster& names, FrameNumber frame, bool expected) {
+void EventMatcher::add_past_end(bool expected, const Frame& frame) {
+  for (const Event& event : frame.events) offer(event, frame.number, expected);
+}
+
+void EventMatcher::finish(bool events_go_on) { give_up_before(latest_ + 1 - (events_go_on ? allowed_ : 0)); }
+
+std::string EventMatcher::material_hit(const Event& event, bool expected) const {
+  if (event.type != EventType::query_hit || event.material_b == 0) return {};
+  return side(expected).info().materials.at(event.material_b - 1);
+}
+
+void EventMatcher::offer(const Event& event, FrameNumber frame, bool expected) {
+  const Roster& names = side(expected).roster();
   if (loose_ && (event.type == EventType::sleep || event.type == EventType::wake)) return;
   Event sorted = event;
   if (is_contact(event.type) && names[event.b].name < names[event.a].name) {
     std::swap(sorted.a, sorted.b);
     std::swap(sorted.collider_a, sorted.collider_b);
   }
-  const auto entry = waiting_.try_emplace(describe(sorted, names)).first;
-  std::deque<Waiting>& queue = entry->second;
-  if (queue.empty() || queue.front().expected == expected) {
-    queue.push_back(
-        {.frame = frame, .expected = expected, .text = describe(event, names), .subject = names[event.a].name});
+  const std::string material = material_hit(event, expected);
+  const std::string key = join({describe(sorted, names), names[sorted.a].name, names[sorted.b].name, material}, "\n");
+  const auto entry = waiting_.find(key);
+  if (entry == waiting_.end() || entry->second.front().expected == expected) {
+    const std::string text = describe(event, names) + (material.empty() ? "" : fmt::format(" (material {})", material));
+    if (frame <= latest_)
+      waiting_[key].push_back({.frame = frame, .expected = expected, .text = text, .subject = names[event.a].name});
     return;
   }
+  std::deque<Waiting>& queue = entry->second;
   // A partner in time is better than an older one that isn't.
   auto partner = std::ranges::find_if(queue, [&](const Waiting& other) { return frame - other.frame <= allowed_; });
   if (partner == queue.end()) report(*(partner = queue.begin()), frame);

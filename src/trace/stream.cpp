@@ -1,6 +1,8 @@
 #include "trace/stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace restep {
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "trace/frame.hpp"
 
@@ -27,6 +29,8 @@ class FrameSource {
   virtual const RunInfo& info() const = 0;
   // Null after the last. A frame stands until the next call.
   virtual const Frame* next() = 0;
+  // Once `next` has returned null: the frames that would follow if the run went on. Null if it can't go on.
+  virtual const Frame* next_past_end() { return nullptr; }
   virtual const Roster& roster() const = 0;
   // Once `next` has returned null.
   virtual RunEnd end() const = 0;

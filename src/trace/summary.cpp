@@ -1,6 +1,10 @@
 #include "trace/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
 
 namespace restep {
 
@@ -34,7 +38,8 @@ std::string poses_table(const Frame& frame, const Roster& roster) {
 }  // namespace
 
 std::string describe(const Platform& platform) {
-  return fmt::format("{} on {}, arithmetic {}", platform.engine, platform.architecture, hex(platform.arithmetic));
+  return fmt::format("{} on {}, arithmetic {}{}", platform.engine, platform.architecture, hex(platform.arithmetic),
+                     platform.engine_build != 0 ? ", build " + hex(platform.engine_build) : "");
 }
 
 std::string describe(const Recipe& recipe, const Platform& platform) {

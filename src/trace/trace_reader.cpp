@@ -1,11 +1,14 @@
 #include "trace/trace_reader.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace restep {
 
 TraceReader::TraceReader(const std::string& path)
     : path_(path),
       blocks_(trace_format, path),
-      info_(from_bytes<RunInfo>(blocks_.next(), path)),
+      info_(from_bytes<RunInfo>(blocks_.next(), path, blocks_.version())),
       end_(from_bytes<RunEnd>(blocks_.last(), path)),
       notes_("", path) {
   notes_.require(

@@ -44,7 +44,7 @@ def test_folders_include_only_what_they_may() -> None:
         if folder != "engine":
             assert not re.search(r'#include (<box2d|"engine/(?!world\.hpp))', text), source
         if source.suffix == ".hpp":
-            assert not re.search(r"#include <(toml\+\+|nlohmann|CLI|pugixml|fmt/(?!core))", text), source
+            assert not re.search(r"#include <(toml\+\+|nlohmann|CLI|pugixml|fmt/(?!format))", text), source
 
 
 def test_no_two_types_share_a_name() -> None:

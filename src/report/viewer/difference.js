@@ -45,6 +45,9 @@ function headlineOf({ first, valuesFrame, compared, eventDifference }) {
     exists: `${first.body} is only in the ${first.actual ? "actual" : "expected"} run`,
     event: eventDifference,
     frames: "only one of the runs has this frame",
+    static: `${first.body} is static only in the ${first.actual ? "actual" : "expected"} run`,
+    rate: `the rate ${values}`,
+    probe_name: `the probes' names differ, at ${first.body}`,
     hash: "the hashes differ",
   };
   const detail = FIELDS.includes(first.field) ? `${first.body}.${first.field} ${values}${when}` : details[first.field];

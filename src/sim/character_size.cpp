@@ -1,0 +1,64 @@
+// How a character changes its size without being pushed through a floor or a roof.
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "sim/characters.hpp"
+#include "sim/surroundings.hpp"
+
+namespace restep {
+namespace {
+
+// Growth stops when less than this would fit, in metres.
+constexpr double least_growth = 0.001;
+
+void give_size(Run& run, Id id, CapsuleSize size) {
+  Character character = run.things.get<Character>(id);
+  if (size_of(character) == size) return;
+  character.radius = size.radius;
+  character.length = size.length;
+  run.world.update_collider(id, collider_of(character), true);
+  run.things.replace(id, std::move(character));
+  run.changed.push_back(id);
+}
+
+// Raises one of `trial`'s two sizes towards `wanted`, in steps too short to cross a thin wall. `around` sees `trial`.
+void grow(const Surroundings& around, Character& trial, double Character::* size, double wanted, Vec& position) {
+  const bool widens = size == &Character::radius;
+  for (double step = trial.radius / 4; trial.*size < wanted && step >= least_growth / 2;) {
+    const double before = trial.*size;
+    trial.*size = std::min(before + step, wanted);
+    const double growth = trial.*size - before;
+    // A wider foot must move out from a slope or a wall. A longer body only gets taller.
+    const Vec raised = position + around.up * (widens ? growth : growth / 2);
+    if (const std::optional<Vec> place = around.room_near(raised, widens ? 2 * growth : 0)) {
+      position = *place;
+
+    } else {
+      trial.*size = before;
+      step = growth / 2;
+    }
+  }
+}
+
+}  // namespace
+
+void resize_character(Run& run, Id id, CapsuleSize from, CapsuleSize to) {
+  Walker& walker = run.state.walkers.at(id);
+  walker.growing_to.reset();
+  if (to.radius <= from.radius && to.length <= from.length) return give_size(run, id, to);
+
+  Character trial = run.things.get<Character>(id);
+  trial.radius = std::min(from.radius, to.radius);
+  trial.length = std::min(from.length, to.length);
+  const Surroundings around(run, id, trial, 4 * to.radius + to.length + from.radius + from.length);
+  walker.position -= around.up * (from.radius - trial.radius + (from.length - trial.length) / 2);
+  grow(around, trial, &Character::radius, to.radius, walker.position);
+  grow(around, trial, &Character::length, to.length, walker.position);
+  if (size_of(trial) != from) run.world.teleport(id, walker.position, std::nullopt);
+  give_size(run, id, size_of(trial));
+  if (size_of(trial) != to) walker.growing_to = to;
+}
+
+}  // namespace restep
