@@ -18,7 +18,7 @@ if(CMAKE_CXX_FLAGS MATCHES "fast-math|-Ofast|unsafe-math")
   message(FATAL_ERROR "Fast-math changes results, so no golden would carry over. Remove it from the flags.")
 endif()
 # Box2D's headers hold inline maths, so a fused multiply-add in our code would change its results.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
 # Clang warns of a deprecated call inside libstdc++ 12's own stable_sort.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 

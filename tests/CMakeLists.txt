@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-set(unit_folders support base geometry expr scene engine sim trace)
+set(unit_folders support base geometry expr scene engine sim trace check importers measure report)
 list(TRANSFORM unit_folders APPEND "/*.cpp" OUTPUT_VARIABLE unit_patterns)
 file(GLOB unit_sources CONFIGURE_DEPENDS ${unit_patterns})
 add_executable(unit_tests ${unit_sources})
@@ -15,6 +15,7 @@ foreach(source ${unit_sources})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(unit_tests PRIVATE RESTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_test(NAME unit_tests COMMAND unit_tests)
 
 add_executable(plain_rube_loader plain/rube_loader.cpp)

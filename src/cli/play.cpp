@@ -132,7 +132,7 @@ Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inp
                         judgement.skipped > 0 ? fmt::format(", {} skipped", judgement.skipped) : "");
   }
   const bool output_is_taken = options.snapshot == "-" || std::ranges::count(options.outputs.paths(), "-") != 0;
-  if (options.json != "-") (output_is_taken ? print_aside : print)(text);
+  if (options.json != "-" && !standard_output_is_closed()) (output_is_taken ? print_aside : print)(text);
   if (failure) return failure->exit;
   return judgement.failures.empty() ? Exit::ok : Exit::failed;
 }

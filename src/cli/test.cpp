@@ -133,7 +133,7 @@ class TestRun {
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (suite_.shard.takes(i)) files_.push_back(all[i]);
     }
-    suite_.suite = hex(identity_of(all));
+    if (!given_.reports.json.empty()) suite_.suite = hex(identity_of(all));
   }
 
   // All that the verdicts depend on, so that `merge` can tell whether shards belong together.
@@ -147,13 +147,11 @@ class TestRun {
       Problems().attempt(
           [&] { identity = hash_text(is_text ? read_text_file(path).text : read_file(path, SIZE_MAX), identity); });
     };
-    const bool is_sharded = suite_.shard.count > 1;
     for (const SceneFile& file : scenes) {
       identity = hash_text(file.key, identity);
-      for (const std::string& path : is_sharded ? outline_scene(file.path, read_level).paths : Strings{file.path})
-        add_file(path, true);
+      for (const std::string& path : outline_scene(file.path, read_level).paths) add_file(path, true);
       // With --update, the shards themselves change the goldens.
-      if (is_sharded && has(options_.checks, Check::golden) && !given_.update) add_file(file.golden(), false);
+      if (has(options_.checks, Check::golden) && !given_.update) add_file(file.golden(), false);
     }
     return identity;
   }

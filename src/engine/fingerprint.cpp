@@ -1,4 +1,3 @@
-#include "engine/fingerprint.hpp"
 
 #include <box2d/box2d.h>
 

@@ -120,10 +120,10 @@ void yield_to_fast_bodies(const Run& run, const Surroundings& around, Stride& st
 // To Box2D a character is immovable, so crates that it has driven into each other or into a wall could never come
 // apart. It backs away from such a crate until they have.
 void yield_to_jammed_bodies(const Run& run, const Surroundings& around, Stride& stride, const Walker& walker) {
-  constexpr double resting_gap = 0.003;   // Box2D leaves 0.005 m between a box and a character that it rests against.
-  constexpr double jammed_depth = 0.007;  // Likewise, it lets resting bodies overlap by 0.005 m.
+  constexpr double pressing_gap = 0.01;   // Within this, Box2D has a contact between a box and a character.
+  constexpr double jammed_depth = 0.007;  // Box2D lets resting bodies overlap by 0.005 m.
   constexpr double resting_speed = 0.05;
-  for (const Obstruction& o : around.near(walker.position, resting_gap - character_skin)) {
+  for (const Obstruction& o : around.near(walker.position, pressing_gap - character_skin)) {
     if (o.piece->motion != Motion::dynamic || around.is_walkable(o.gap.normal) || around.is_ceiling(o.gap.normal) ||
         length(run.world.body(o.piece->body).velocity) > resting_speed ||
         run.world.penetration_towards(o.piece->body, -o.gap.normal) < jammed_depth)

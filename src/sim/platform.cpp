@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/hash.hpp"
-#include "engine/fingerprint.hpp"
 #include "engine/world.hpp"
 
 namespace restep {

@@ -1,5 +1,6 @@
 add_library(faulty_engine MODULE ../faults/faulty_engine.cpp)
 target_link_libraries(faulty_engine PRIVATE box2d::box2d ${CMAKE_DL_LIBS})
+target_compile_options(faulty_engine PRIVATE -fno-access-control)
 set_target_properties(faulty_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Not searched for, since a build needs no Python and `./dev test` may install it later.

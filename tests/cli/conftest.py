@@ -79,6 +79,16 @@ class Project:
         assert code is None or result.code == code, result.out + result.err
         return result
 
+    def shell(self, script: str, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+        """Runs a Bash script that calls the program as `restep`, and stops at the first command that fails."""
+        environment = self.environment(env)
+        environment["PATH"] = f"{RESTEP.parent}:{environment['PATH']}"
+        command = ["bash", "-e", "-o", "pipefail", "-c", script]
+        return subprocess.run(command, cwd=self.path, env=environment, capture_output=True, text=True, timeout=120, check=False)
+
+    def read(self, name: str) -> str:
+        return (self.path / name).read_text()
+
 
 @pytest.fixture
 def project(tmp_path: Path) -> Project:

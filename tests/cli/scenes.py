@@ -1,5 +1,7 @@
 """Scenes and faults that several test files use."""
 
+import ctypes
+
 from conftest import RESTEP
 
 PILE = """
@@ -44,3 +46,10 @@ def fault(name: str) -> dict[str, str]:
     """The environment in which Box2D misbehaves; see tests/faults."""
     library = RESTEP.parent / "libfaulty_engine.so"
     return {"LD_PRELOAD": str(library), "RESTEP_FAULT": name, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
+
+
+def without_privileges() -> None:
+    """For `preexec_fn`: makes file permissions bind the program even where the tests run as root."""
+    drop_from_bounding_set, dac_override, dac_read_search = 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)

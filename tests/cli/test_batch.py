@@ -106,3 +106,27 @@ def test_a_wrong_call_writes_no_run(project: Project, seeds: str, options: list[
     project.write("notes.csv", "my,notes\n")
     assert words in batch(project, seeds, *options, code=2)
     assert not list(project.path.glob("out/*.npz"))
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_manifest_saved_by_a_spreadsheet_keeps_every_value_under_its_title(project: Project, separator: str) -> None:
+    project.edit("throw.toml", "start = 0", "start = 5606.74")
+    batch(project, "1..3")
+    saved = manifest(project)
+    edited = saved.assign(start="5,606.74" if separator == "," else "5.606,74", note=["a, b", "=1+1", None])
+    columns = ["note", *reversed(saved.columns)]
+    edited[columns].to_csv(project.path / "out/manifest.csv", index=False, sep=separator, decimal="." if separator == "," else ",")
+    (project.path / "out/2.npz").unlink()
+    assert "(2 done before)" in batch(project, "1..4")
+    rows = manifest(project)
+    assert list(rows.columns) == columns and list(rows.note[:2]) == ["a, b", "=1+1"]
+    pd.testing.assert_frame_equal(rows[saved.columns][:3], saved)
+
+
+def test_a_comment_keeps_the_rows_and_a_real_edit_says_what_it_drops(project: Project) -> None:
+    batch(project, "1..5")
+    project.write("throw.toml", "# A comment.\n" + THROW)
+    assert "(2 done before)" in batch(project, "1..2")
+    assert len(manifest(project)) == 5
+    project.edit("throw.toml", "0.5", "0.6")
+    assert "dropped the rows of 5 seeds (1..5)" in batch(project, "1..2")

@@ -3,13 +3,11 @@
 import csv
 import shutil
 import struct
-import tomllib
 from pathlib import Path
-from typing import Any
 
 import pytest
 from conftest import ROOT, Project
-from trace_reader import EVENT_TYPES, SNAPSHOT, TRACE, Cursor, Trace, pack_blocks, read_blocks, read_origin
+from trace_reader import SNAPSHOT, TRACE, Cursor, Trace, pack_blocks, read_blocks, read_origin
 
 PINS = ROOT / "tests/data/format-1"
 SCENE = PINS / "scenes/everything.toml"
@@ -27,15 +25,24 @@ def skip_other_arithmetic(project: Project, pinned: Trace) -> None:
         pytest.skip("the pins were recorded with other arithmetic")
 
 
-def test_the_pinned_scene_uses_every_feature(project: Project, pinned: Trace) -> None:
-    schema = project.run("schema").json()
-    own, stage = (tomllib.loads(pinned.info["files"][name]) for name in ("everything.toml", "_stage.toml"))
-    scene: dict[str, Any] = stage | own | {"body": stage["body"] + own["body"]}
-    assert set(scene) == set(schema["properties"])
-    for table, key in (("body", "shape"), ("joint", "type"), ("query", "type"), ("action", "do")):
-        words = schema["definitions"][table]["properties"][key]["anyOf"][0]["enum"]
-        assert {thing[key] for thing in scene[table] if key in thing} == set(words)
-    assert {EVENT_TYPES[event.type] for frame in pinned.frames for event in frame.events} == set(EVENT_TYPES)
+def test_the_pinned_trace_has_every_event_of_its_version(pinned: Trace) -> None:
+    assert {event.type for frame in pinned.frames for event in frame.events} == set(range(12))
+
+
+def test_a_level_that_version_1_read_otherwise_still_resumes(project: Project) -> None:
+    """It took the parallax layer for solid, so its snapshot has a body that the map no longer gives."""
+    assert "digest 7b088c27d25f7cc9" in project.run("resume", PINS / "parallax.snapshot").out
+
+
+def test_the_pinned_manifest_and_baseline_still_count(project: Project, pinned: Trace) -> None:
+    skip_other_arithmetic(project, pinned)
+    shutil.copytree(PINS / "batch", project.path, dirs_exist_ok=True)
+    for seed in (1, 2):
+        project.write(f"{seed}.csv", "")
+    result = project.run("batch", "throw.toml", "--seeds", "1..3", "-o", "{seed}.csv")
+    assert "(2 done before)" in result.out and result.err == ""
+    row = project.run("bench", "throw.toml", "--runs", 2, "--baseline", "baseline.json", "--max-regression", 1e9, "--json", "-").json()["scenes"][0]
+    assert row["same_digest"] is True
 
 
 @pytest.mark.parametrize("name", ["everything.trace", "everything.snapshot", "golden/everything.trace"])
@@ -60,8 +67,8 @@ def test_the_pinned_snapshot_resumes(project: Project, pinned: Trace) -> None:
 
 @pytest.mark.parametrize(("pin", "signature", "command"), [(PINNED_TRACE, TRACE, "show"), (PINNED_SNAPSHOT, SNAPSHOT, "resume")])
 def test_a_newer_file_is_refused_by_name(project: Project, pin: Path, signature: bytes, command: str) -> None:
-    project.write(pin.name, pack_blocks(read_blocks(pin, signature), signature, version=2))
-    assert f"this {pin.suffix[1:]} has format version 2" in project.run(command, pin.name, code=2).err
+    project.write(pin.name, pack_blocks(read_blocks(pin, signature), signature, version=3))
+    assert f"this {pin.suffix[1:]} has format version 3" in project.run(command, pin.name, code=2).err
 
 
 def test_a_newer_scene_is_refused_by_name(project: Project) -> None:
@@ -95,6 +102,6 @@ def test_a_golden_is_a_thinned_trace(pinned: Trace) -> None:
 def test_a_snapshot_begins_as_documented() -> None:
     first, _state = read_blocks(PINNED_SNAPSHOT, SNAPSHOT)
     header = Cursor(first)
-    assert read_origin(header)["files"]["everything.toml"] == SCENE.read_text()
+    assert read_origin(header, 1)["files"]["everything.toml"] == SCENE.read_text()
     assert header.values("q") == (45,)
     assert header.done()

@@ -81,7 +81,9 @@ def test_the_man_page_is_sound_roff(project: Project) -> None:
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("va", "validate"), ("test --up", "--update"), ("test --check roll", "rollback"), ("run sce", ""), ("gen", "")],
+    [("va", "validate"), ("test --up", "--update"), ("test --check roll", "rollback"), ("run sce", ""), ("gen", "")]
+    + [("test --check = roll", "rollback"), ("test --color =", "auto always never"), ("test --check=or", "--check=order")]
+    + [("test --check default,ro", "default,rollback"), ("test --check = default,ro", "default,rollback")],
 )
 def test_bash_completes(project: Project, line: str, offered: str) -> None:
     script = project.write("completion", project.run("generate", "bash").out)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -171,17 +170,10 @@ def test_the_picture_has_trails_and_earlier_poses(project: Project) -> None:
     assert [title.text for title in picture.findall(".//{*}path/{*}title")] == ["ground", "ball", "crate"]
 
 
-def in_shell(project: Project, script: str) -> subprocess.CompletedProcess[str]:
-    """The script calls the program as `restep`."""
-    prelude = 'set -eo pipefail; restep() { "$0" "$@"; }; '
-    command = ["bash", "-c", prelude + script, str(RESTEP)]
-    return subprocess.run(command, cwd=project.path, capture_output=True, text=True, check=False)
-
-
 def test_a_closed_pipe_ends_quietly_and_spares_other_outputs(project: Project) -> None:
-    alone = in_shell(project, "restep run scene.toml --frames 9000 -o - | head -1")
+    alone = project.shell("restep run scene.toml --frames 9000 -o - | head -1")
     assert (alone.returncode, alone.stdout, alone.stderr) == (0, "frame,time,body,x,y,angle,vx,vy,omega,awake\n", "")
-    assert in_shell(project, "restep run scene.toml --frames 9000 -o - -o run.npz | head -1").returncode == 0
+    assert project.shell("restep run scene.toml --frames 9000 -o - -o run.npz | head -1").returncode == 0
     assert np.load(project.path / "run.npz")["frame"][-1] == 9000
 
 
@@ -189,7 +181,7 @@ def test_a_closed_pipe_ends_quietly_and_spares_other_outputs(project: Project) -
 def test_a_failed_write_names_the_file_and_keeps_the_old_one(project: Project, ending: str) -> None:
     name = f"run.{ending}"
     project.write(name, "older")
-    cramped = in_shell(project, f"ulimit -f 2; restep run scene.toml -o {name}")
+    cramped = project.shell(f"ulimit -f 2; restep run scene.toml -o {name}")
     assert (cramped.returncode, (project.path / name).read_text()) == (3, "older")
     assert name in cramped.stderr
     (project.path / f"full.{ending}").symlink_to("/dev/full")

@@ -51,6 +51,9 @@ def test_loose_spellings_validate_as_they_load(project: Project, validator: Any)
         ("velocity = [1, 2, 3]", "too long"),
         ('type = "dinamic"', "dinamic"),
         ("[solvre]", "solvre"),
+        ('bullet = "yes"', "yes"),
+        ('[[body]]\nshape = "circle"', "'radius' is a required"),
+        ('[[action]]\ndo = "spawn"\nbody = { shape = "box" }', "'size' is a required"),
         ("[golden]\ntolerance = { postion = 1 }", "postion"),
         ("[template.crate]\nmas = 1", "mas"),
         ('[[level]]\nflie = "a.tmx"', "flie"),
@@ -69,6 +72,11 @@ def test_an_editor_finds_words_defaults_and_hints(validator: Any) -> None:
     assert tables["body"]["properties"]["type"]["anyOf"][0]["enum"] == ["static", "kinematic", "dynamic"]
     assert tables["solver"]["properties"]["rate"]["default"] == 60
     assert all(key["description"] for table in tables.values() for key in table["properties"].values())
+
+
+def test_no_table_hides_its_keys_from_taplo(validator: Any) -> None:
+    """Taplo completes nothing in a table that has `allOf` beside `properties`."""
+    assert [name for name, table in validator.schema["definitions"].items() if "allOf" in table] == []
 
 
 def test_the_reference_is_fresh(project: Project) -> None:

@@ -96,7 +96,7 @@ def test_shards_merge_into_the_whole(mixed: Project) -> None:
 )
 def test_a_scene_that_breaks_is_one_row(project: Project, name: str, said: str) -> None:
     project.write("scenes/a_long.toml", BALL)
-    project.write("scenes/b_short.toml", BALL.replace("60", "10"))
+    project.write("scenes/b_short.toml", BALL.replace("60", "10") + '[[expect]]\nthat = "ball.y < 2"')
     timeout = 2 if name == "hang" else 100
     result = project.run("test", "--check", "expect", "--timeout", timeout, env=fault(name), code=3)
     assert said in result.out and "PASS scenes/b_short.toml" in result.out
@@ -145,7 +145,7 @@ def test_a_terminal_gets_a_bar_and_a_log_plain_lines(project: Project) -> None:
     assert b"] 1/1 scenes" in shown and b"\x1b[1;31mERROR" in shown
     logged = project.run(*arguments, env=fault("hang"), code=3)
     assert "\x1b" not in logged.out + logged.err
-    assert "\x1b[1;32mPASS" in project.run("test", "--check", "expect", "--color", "always").out
+    assert "\x1b[1;32mPASS" in project.run("test", "--check", "determinism", "--color", "always").out
 
 
 @pytest.mark.parametrize("name", ["scenes/_ball.toml", "scenes/a.toml", "golden/a.trace", "golden/a.txt"])

@@ -46,7 +46,7 @@ class Cursor:
 
 def read_blocks(path: Path, signature: bytes) -> list[bytes]:
     file = Cursor(path.read_bytes())
-    assert file.take(16) == signature + struct.pack("<I", 1)
+    assert file.take(12) == signature and file.values("I")[0] in (1, 2)
     checksum, last, payloads = xxh3(file.data[:16]), False, []
     while not last:
         start = file.at
@@ -69,18 +69,24 @@ def pack_blocks(payloads: list[bytes], signature: bytes, version: int = 1) -> by
     return file
 
 
-def read_origin(c: Cursor) -> dict[str, Any]:
+def version_of(path: Path) -> int:
+    return int.from_bytes(path.read_bytes()[12:16], "little")
+
+
+def read_origin(c: Cursor, version: int) -> dict[str, Any]:
     """The recipe and the platform, with which both kinds of file begin."""
     return {
         "files": dict(c.items(lambda: (c.text(), c.text()))),
         "overrides": c.items(c.text),
         "added_actions": c.items(lambda: (c.text(), *c.values("q"))),
-        "platform": (c.text(), c.text(), c.text(), *c.values("Q")),
+        "aliases": dict(c.items(lambda: (c.text(), c.text()))) if version >= 2 else {},
+        "first_read_by": c.values("I")[0] if version >= 2 else 1,
+        "platform": (c.text(), c.text(), c.text(), *c.values("QQ" if version >= 2 else "Q")),
     }
 
 
-def read_info(c: Cursor) -> dict[str, Any]:
-    info = read_origin(c) | {"description": c.text()}
+def read_info(c: Cursor, version: int) -> dict[str, Any]:
+    info = read_origin(c, version) | {"description": c.text()}
     info["rate"], info["units_per_meter"], info["y_down"] = c.values("dd?")
     info["probes"], info["materials"] = c.items(c.text), c.items(c.text)
     info["params"] = dict(c.items(lambda: (c.text(), c.values("d")[0])))
@@ -170,7 +176,7 @@ def read_frames(chunks: list[bytes]) -> Iterator[Frame]:
 class Trace:
     def __init__(self, path: Path) -> None:
         first, *chunks, last = read_blocks(path, TRACE)
-        self.info = read_info(Cursor(first))
+        self.info = read_info(Cursor(first), version_of(path))
         self.frames = list(read_frames(chunks))
         end = Cursor(last)
         self.last_frame, self.digest, self.bodies, self.events = end.values("qQQQ")

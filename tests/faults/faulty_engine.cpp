@@ -44,11 +44,27 @@ extern "C" void construct_world(b2World* world, const b2Vec2& gravity) {
   steps_taken[world] = 0;
 }
 
+b2Joint* b2Joint::Create(const b2JointDef* def, b2BlockAllocator* allocator) {
+  // As in Box2D 2.4.2, whose motor joint has another number.
+  const char* fault = std::getenv("RESTEP_FAULT");
+  if (fault != nullptr && std::string_view(fault) == "renumbered" && def->type == e_motorJoint) return nullptr;
+  return original<b2Joint*(const b2JointDef*, b2BlockAllocator*)>(
+      "_ZN7b2Joint6CreateEPK10b2JointDefP16b2BlockAllocator")(def, allocator);
+}
+
 void b2World::Step(float timeStep, int32 velocityIterations, int32 positionIterations) {
   const char* fault = std::getenv("RESTEP_FAULT");
   const int step = ++steps_taken[this];
   if (fault != nullptr && std::string_view(fault) == "forget" && step == 1) forget_impulses(*this);
-  // Past the end of the arithmetic's fingerprint, and of a short scene beside the faulty one.
+  if (fault != nullptr && std::string_view(fault) == "sleepy") {
+    // As if b2_timeToSleep were shorter.
+    for (b2Body* body = GetBodyList(); body != nullptr; body = body->GetNext())
+      body->m_sleepTime += body->m_sleepTime > 0 || timeStep > 0.1F ? timeStep : 0;
+  }
+  if (fault != nullptr && std::string_view(fault) == "unrestorable" && step == 1 && GetContactCount() > 0 &&
+      GetContactList()->IsTouching())
+    misbehave(*this, "assert");
+  // Past the end of the fingerprints' worlds, and of a short scene beside the faulty one.
   if (fault != nullptr && step == 20) misbehave(*this, fault);
   original<void(b2World*, float, int32, int32)>("_ZN7b2World4StepEfii")(this, timeStep, velocityIterations,
                                                                         positionIterations);

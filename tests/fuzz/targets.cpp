@@ -133,8 +133,8 @@ Strings csv_seeds(const std::string& path) {
 void fuzz_level(std::string_view input) {
   Recipe recipe = recipe_from(input, "level");
   recipe.files.insert(recipe.files.begin(), {"scene.toml", "level = [{ file = 'level' }]"});
-  const LevelReader read_and_write = [](const SourceFile& file, const Strings& layers, const OpenFile& open) {
-    Level level = read_level(file, layers, open);
+  const LevelReader read_and_write = [](const SourceFile& file, const LevelRequest& request) {
+    Level level = read_level(file, request);
     scene_toml(level.document);
     return level;
   };

@@ -262,4 +262,38 @@ TEST_CASE("A jump reaches the height that its speed gives, and waits for the gro
   CHECK(span_of(play, "hero.y", 90).y == within(0.005, standing + 36 / (2 * 9.81) - 6.0 / 120));
 }
 
+TEST_CASE("A character grows with its feet in place, on every kind of ground") {
+  const Viewpoint view = each_viewpoint();
+  for (const std::string& ground : flat_grounds()) {
+    CAPTURE(view.units, view.substeps, ground.substr(0, 90));
+    Play play(
+        stage(ground, {0.1, 1}, "{at = 30, do = 'set', target = 'hero', values = {length = 3.1, radius = 0.5}},\n"),
+        view);
+    CHECK(play.to(31)("hero.y") == within(0.003, 0.015 + 0.5 + 3.1 / 2));
+    CHECK(play("hero.x") == within(1e-3, 0.1));
+    CHECK(play("hero.grounded") == 1);
+  }
+}
+
+TEST_CASE("A character in a low tunnel grows up to the roof, and to its full height outside") {
+  Play play(
+      stage(level_ground + block({-2, 1.2}, {2, 1.3}), {-4, standing},
+            "{do = 'set', target = 'hero', values = {length = 0.2}},\n" + order("walk", 4, 10) + order("walk", 0, 70) +
+                "{at = 80, do = 'set', target = 'hero', values = {length = 1.1}},\n" + order("walk", 4, 100)),
+      each_viewpoint());
+  CHECK(play.to(90)("hero.y") == within(0.002, 0.6));
+  CHECK(play.to(160)("hero.x") == within(0.01, 4));
+  CHECK(play("hero.y") == within(0.002, standing));
+}
+
+TEST_CASE("A character on a slope, or against a wall, can still grow wider") {
+  const std::string widen = "{at = 40, do = 'set', target = 'hero', values = {radius = 0.6}},\n";
+  Play sloped(stage("{type = 'static', shape = 'plane', angle = 0.6},\n", {0, 1.2}, widen), each_viewpoint());
+  const Vec foot = sloped.to(50).position("hero") - Vec{0, 0.55};
+  CHECK(dot(foot, Pose::at({}, 0.6).turn({0, 1})) == within(0.003, 0.615));
+  Play walled(stage(level_ground + block({0.365, 0}, {0.4, 5}), {0, standing}, widen));
+  CHECK(walled.to(50)("hero.x") == within(0.003, -0.25));
+  CHECK(walled("hero.y") == within(0.003, standing + 0.25));
+}
+
 }  // namespace restep

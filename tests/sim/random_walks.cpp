@@ -8,7 +8,7 @@ namespace {
 constexpr double room_half_width = 9;
 constexpr double room_height = 9;
 
-std::string random_input(Dice& dice, FrameNumber frames, bool may_jump) {
+std::string random_input(Dice& dice, FrameNumber frames, bool may_jump, bool may_resize = false) {
   std::string text = "action = [\n";
   for (FrameNumber at = 0; at < frames; at += 1 + dice.below(25)) {
     const double top_speed = dice.pick({1.0, 6.0, 6.0, 50.0});
@@ -17,13 +17,21 @@ std::string random_input(Dice& dice, FrameNumber frames, bool may_jump) {
     if (kind == 4 || kind == 5) what = fmt::format("do = 'jump', value = {:.3f}", dice.between(1, 9));
     if (kind == 6) what = fmt::format("do = 'launch', value = {:.3f}", dice.between(-top_speed, top_speed));
     if (kind == 7) what = "do = 'drive', value = " + toml_of(dice.point(top_speed));
+    if (may_resize && dice.one_in(2)) {
+      what = fmt::format("do = 'set', values = {{{}}}",
+                         dice.pick<std::string>({fmt::format("length = {:.3f}", dice.between(0, 3)),
+                                                 fmt::format("radius = {:.3f}", dice.between(0.1, 1.2)),
+                                                 fmt::format("radius = {:.3f}, length = {:.3f}", dice.between(0.1, 0.8),
+                                                             dice.between(0, 6)),
+                                                 dice.one_in(2) ? "gravity_scale = -1" : "gravity_scale = 1"}));
+    }
     text += fmt::format("{{at = {}, target = '*_hero', {}}},\n", at, what);
   }
   return text + "]\n";
 }
 
 // A closed room with a jagged floor and every shape strewn about it, some of them moving. Two heroes start high up.
-std::string cluttered_room(Dice& dice, FrameNumber frames) {
+std::string cluttered_room(Dice& dice, FrameNumber frames, bool may_resize) {
   std::string text = fmt::format(
       "frames = {2}\nbody = [\n{{type = 'static', shape = 'polyline', loop = true, "
       "points = [[-{0}, 0], [{0}, 0], [{0}, {1}], [-{0}, {1}]]}},\n",
@@ -43,7 +51,7 @@ std::string cluttered_room(Dice& dice, FrameNumber frames) {
   text += "{position = [0, 8], shape = 'box', size = [1, 1], mass = 20},\n]\n";
   text += "character = [\n{name = 'tall_hero', position = [-3, 7.5]},\n";
   text += "{name = 'small_hero', position = [3, 7.5], radius = 0.2, length = 0.1, step_up = 0.5},\n]\n";
-  return text + random_input(dice, frames, true);
+  return text + random_input(dice, frames, true, may_resize);
 }
 
 // Against every static piece there is, without the broad phase.
@@ -78,10 +86,14 @@ std::string gorge(Dice& dice, FrameNumber frames) {
 }  // namespace
 
 TEST_CASE("Random input never takes a character into anything static, or out of a closed room", "[property]") {
+  const bool may_resize = GENERATE(false, true);
+  CAPTURE(may_resize);
   for (int seed = 0; seed < seed_count(24); ++seed) {
     Dice dice(seed);
-    Play play(cluttered_room(dice, 240), viewpoints[static_cast<std::size_t>(seed) % viewpoints.size()]);
+    Play play(cluttered_room(dice, 240, may_resize), viewpoints[static_cast<std::size_t>(seed) % viewpoints.size()]);
+    bool has_moved = false;
     while (play.until(240)) {
+      has_moved = has_moved || play.position("tall_hero") != Vec{-3, 7.5};
       for (const std::string name : {"tall_hero", "small_hero"}) {
         const Vec at = play.position(name);
         const double depth = depth_in_static(play.simulation().run(), name);
@@ -89,7 +101,7 @@ TEST_CASE("Random input never takes a character into anything static, or out of 
           FAIL(fmt::format("seed {}, frame {}: {} is at {}, {} deep", seed, play.frame(), name, toml_of(at), depth));
       }
     }
-    CHECK(play("tall_hero.y") != 7.5);
+    CHECK(has_moved);
   }
 }
 

@@ -52,4 +52,13 @@ Frames Play::frames_of(EventType type, const std::string& name) const {
   return frames;
 }
 
+std::string error_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.text();
+  }
+  return {};
+}
+
 }  // namespace restep

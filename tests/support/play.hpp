@@ -6,6 +6,8 @@
 namespace restep {
 
 ScenePtr scene_from(const std::string& text);
+// The text of the Error that `work` throws. Empty if it throws none.
+std::string error_of(const std::function<void()>& work);
 // As TOML.
 std::string toml_of(Vec point);
 std::string toml_of(const Points& points);

@@ -1,0 +1,77 @@
+// The files are in tests/data/levels.
+
+#include "base/files.hpp"
+#include "importers/level.hpp"
+#include "scene/load.hpp"
+#include "scene/shapes.hpp"
+#include "support/catch.hpp"
+#include "support/play.hpp"
+
+namespace restep {
+namespace {
+
+std::string level_text(const std::string& name) { return read_file(RESTEP_SOURCE_DIR "/tests/data/levels/" + name); }
+
+ScenePtr scene_on(const std::string& level, const std::string& more = "") {
+  return load_scene(Recipe{.files = {{"a.toml", "level = [{file = 'level'}]\n" + more}, {"level", level}}}, read_level);
+}
+
+}  // namespace
+
+TEST_CASE("Only a class property that is about physics counts, and the object's own properties win over it") {
+  const std::string map = level_text("class_flatten.tmx");
+  const ScenePtr unrelated = scene_on(map);
+  CHECK(unrelated->bodies[0].body.mass == 50);
+  CHECK(!unrelated->bodies[0].colliders[0].sensor);
+  CHECK(unrelated->warnings.size() == 1);
+  const ScenePtr physical = scene_on(replace_all(map, "Bullet", "RigidBody"));
+  CHECK(physical->bodies[0].body.mass == 50);
+  CHECK(physical->bodies[0].colliders[0].sensor);
+}
+
+TEST_CASE("A list property is no physics, in XML or JSON") {
+  for (const char* name : {"list_prop.tmj", "list_prop.tmx"}) CHECK(scene_on(level_text(name))->bodies.size() == 2);
+}
+
+TEST_CASE("R.U.B.E.'s largest float means no limit, at any scale") {
+  for (const char* units : {"0.001", "1", "1000000"}) {
+    Simulation simulation(
+        scene_on(level_text("no_limit.json"), fmt::format("world = {{units_per_meter = {}}}", units)));
+    simulation.advance();
+    CHECK(simulation.frame().states[1].values[BodyState::omega] == within(1e-5, 1));
+  }
+}
+
+TEST_CASE("A tileset has as many tiles as its image, whatever its tilecount says") {
+  const std::string map = level_text("stale_tilecount.tmx");
+  CHECK(scene_on(map)->bodies.size() == 1);
+  CHECK(error_of([&] { scene_on(replace_all(map, ",4,", ",5,")); }).find("out of range") != std::string::npos);
+}
+
+TEST_CASE("The properties of a tile's object group count") {
+  const ScenePtr scene = scene_on(level_text("group_props.tmx"));
+  CHECK(scene->bodies[0].colliders[0].one_way);
+  CHECK(scene->bodies[0].colliders[0].own.friction == 0.1);
+}
+
+TEST_CASE("A parallax layer is solid only if it says so") {
+  const std::string map = level_text("parallax.tmx");
+  CHECK(scene_on(map)->bodies.size() == 1);
+  CHECK(scene_on(replace_all(map, "far background", "far collision"))->bodies.size() == 2);
+}
+
+TEST_CASE("A turned tile that is stretched to the grid lies where Tiled draws it") {
+  const Bounds bounds = bounds_of(scene_on(level_text("grid_diagonal.tmx"))->bodies[0].colliders[0].shape.points);
+  CHECK(bounds.low * 16 == Vec{8, -12});
+  CHECK(bounds.high * 16 == Vec{24, 20});
+}
+
+TEST_CASE("A null in place of a coordinate is an error") {
+  for (const std::string& level :
+       {replace_all(level_text("list_prop.tmj"), "\"y\":30", "\"y\":null"),
+        replace_all(level_text("no_limit.json"), "{\"x\": 0, \"y\": 0}", "{\"x\": null, \"y\": 0}"),
+        replace_all(level_text("no_limit.json"), "[0.5, 0.5, -0.5", "[0.5, null, -0.5")})
+    CHECK(error_of([&] { scene_on(level); }).find("must be a number, not null") != std::string::npos);
+}
+
+}  // namespace restep

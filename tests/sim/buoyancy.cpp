@@ -1,0 +1,71 @@
+#include "geometry/polygon.hpp"
+#include "support/catch.hpp"
+#include "support/play.hpp"
+#include "support/random_scene.hpp"
+
+namespace restep {
+namespace {
+
+constexpr double water_density = 1000;
+
+std::string pond(const std::string& bodies, double drag) {
+  return fmt::format(
+      "frames = 999\narea = [\n{{shape = 'box', size = [2000, 200], position = [0, -100], fluid_density = {0}, drag = "
+      "{1}, angular_drag = {1}}},\n]\nbody = [\n{2}]\n",
+      water_density, drag, bodies);
+}
+
+// The body's own energy, and that of the water that it has lifted out of the way. For a scene in metres with y up.
+double energy_in_pond(Play& play) {
+  const Run& run = play.simulation().run();
+  double energy = play("world.energy");
+  for (const Piece& piece : run.world.pieces_of(run.things.find("float"))) {
+    const Moments wet = polygon_moments(clip(piece.shape.polygon(), {0, 1}, 0));
+    energy -= water_density * 9.81 * wet.area * wet.centroid.y;
+  }
+  return energy;
+}
+
+}  // namespace
+
+TEST_CASE("A body in still water never gains energy, at any density", "[property]") {
+  for (int seed = 0; seed < seed_count(40); ++seed) {
+    Dice dice(seed);
+    const double reach = dice.pick({0.05, 0.2, 1.0});
+    const double height = dice.between(-1, 3);
+    const std::string body = fmt::format(
+        "{{name = 'float', {}, density = {:.3f}, position = [0, {:.3f}], angle = {:.3f}, angular_velocity = {}}},\n",
+        random_solid(dice, reach), water_density * std::pow(10, dice.between(-3, 0.3)), height, dice.between(-3, 3),
+        dice.pick({0, 0, 2}));
+    const double drag = dice.pick({0.0, 0.5, 2.0});
+    Play play(pond(body, drag), {.substeps = dice.pick({1, 1, 4})});
+    const double start = energy_in_pond(play);
+    double most = start;
+    while (play.until(400)) most = std::max(most, energy_in_pond(play));
+    // Box2D's integrator lets the energy of any spring swing by a few per cent within each bounce.
+    const double scale = std::abs(start) + play("float.mass") * 9.81 * reach;
+    CAPTURE(seed, body, drag);
+    CHECK(most - start < 0.1 * scale);
+  }
+}
+
+TEST_CASE("A very light body floats, and bears a load, as Archimedes says") {
+  const Viewpoint view = GENERATE(from_range(viewpoints));
+  const std::string raft = "{name = 'float', shape = 'box', size = [2, 0.2], position = [0, 0.5], density = 1},\n";
+  CHECK(Play(pond(raft, 2), view).to(200)("float.y") == within(2e-5, 0.1 - 0.2 / 1000));
+
+  // 40 kg of raft and 160 kg of cargo displace half of the raft.
+  Play loaded(pond(replace_all(raft, "density = 1", "mass = 40") +
+                       "{shape = 'box', size = [1, 0.2], position = [0, 0.72], mass = 160},\n",
+                   10),
+              view);
+  CHECK(loaded.to(900)("float.y") == within(0.002, 0));
+  CHECK(loaded("float.angle") == within(0.002, 0));
+
+  Play moored(pond("{name = 'float', shape = 'box', size = [1, 1], position = [0, -2], density = 1},\n", 2) +
+                  "joint = [\n{name = 'rope', type = 'rope', b = 'float', anchor_a = [0, -6]},\n]\n",
+              view);
+  CHECK(moored.to(30)("rope.force") == within(10, (water_density - 1) * 9.81));
+}
+
+}  // namespace restep
