@@ -40,10 +40,10 @@ void Capabilities::add(NamedPart part) {
 }
 
 void Capabilities::add_body(const BodyPlan& plan, unsigned traits, bool is_computed) {
-  const NamedPart body{
-      {.traits = traits | traits_of(plan.body.type) | (plan.body.break_speed ? bits(Trait::breakable) : 0)},
-      {plan.body.name},
-      plan.body.tags};
+  NamedPart body;
+  body.traits = traits | traits_of(plan.body.type) | (plan.body.break_speed ? bits(Trait::breakable) : 0);
+  body.names = {plan.body.name};
+  body.tags = plan.body.tags;
   if (plan.colliders.empty()) add(body);
   for (const Collider& collider : plan.colliders) {
     NamedPart part = body;

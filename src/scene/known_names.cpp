@@ -66,8 +66,8 @@ unsigned KnownNames::kinds_matching(const std::string& pattern) const {
   const auto [answer, is_new] = answers_.try_emplace(pattern, 0);
   unsigned& kinds = answer->second;
   if (!is_new) return kinds;
-  for (const Id id : matching(scene_, replace_all(pattern, {&any_number, 1}, "*")))
-    kinds |= bits(scene_.entries[id - 1].kind);
+  const std::string glob = replace_all(pattern, {&any_number, 1}, "*");
+  for (const Id id : matching(scene_, glob)) kinds |= bits(scene_.entries[id - 1].kind);
   for (const auto* known : is_tag ? std::vector{&tags_} : std::vector{&names_, &patterns_}) {
     for (const auto& [name, set] : *known)
       kinds |= (set & ~kinds) != 0 && could_match(pattern.substr(is_tag ? 1 : 0), name, true) ? set : 0;
