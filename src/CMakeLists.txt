@@ -7,9 +7,9 @@ target_link_libraries(restep_settings INTERFACE box2d::box2d fmt::fmt CLI11::CLI
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 
-# Box2D has no snapshots of its own, so the engine's files, and no others, may reach its private members.
+# Box2D has no snapshots of its own, so the files of engine/internals, and no others, may reach its private members.
 set(engine_sources ${sources})
-list(FILTER engine_sources INCLUDE REGEX "/src/engine/[^/]*$")
+list(FILTER engine_sources INCLUDE REGEX "/src/engine/internals/")
 list(REMOVE_ITEM sources ${engine_sources})
 add_library(restep_engine OBJECT ${engine_sources})
 target_link_libraries(restep_engine PUBLIC restep_settings)

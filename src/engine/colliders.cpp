@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
 #include "engine/engine.hpp"
 #include "scene/shapes.hpp"
 
@@ -48,7 +53,9 @@ class FixtureMaker {
         constexpr double beyond_the_world = 16384;
         return add_box({beyond_the_world, beyond_the_world / 2}, {0, -engine_.up * beyond_the_world / 2});
       }
-      default:
+      case ShapeType::segment:
+      case ShapeType::polyline:
+      case ShapeType::heightfield:
         for (const Points& run : line_runs(shape, engine_.up)) add_edges(run);
     }
   }
@@ -60,7 +67,7 @@ class FixtureMaker {
     definition.userData.pointer = reinterpret_cast<uintptr_t>(&record_);
     b2Fixture* fixture = record_.owner->body->CreateFixture(&definition);
     ++record_.fixtures;
-    if (record_.sensor) engine_.sensors[record_.id].push_back(fixture);
+    if (record_.sensor) engine_.sensors.add_fixture(record_.id, fixture);
   }
 
   void add_box(Vec half, Vec center) {
@@ -135,28 +142,12 @@ void for_each_fixture_of(const ColliderRecord& record, const Visit& visit) {
 }
 
 void destroy_fixtures(Engine& engine, ColliderRecord& record) {
-  b2Body& body = *record.owner->body;
-  // DestroyFixture weighs a dynamic body anew for each piece, and moves its centre.
-  const b2BodyType type = body.m_type;
-  const b2Sweep sweep = body.m_sweep;
-  if (type == b2_dynamicBody) body.m_type = b2_kinematicBody;
-  for_each_fixture_of(record, [&](b2Fixture& fixture) { body.DestroyFixture(&fixture); });
-  body.m_type = type;
-  body.m_sweep = sweep;
+  for_each_fixture_of(record, destroy_fixture_only);
   record.fixtures = 0;
-  engine.sensors.erase(record.id);
+  engine.sensors.remove_fixtures(record.id);
 }
 
 }  // namespace
-
-void refilter(b2Body& body) {
-  for (b2Fixture* fixture = body.GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
-    if (fixture->m_proxyCount > 0) body.m_world->m_contactManager.m_broadPhase.TouchProxy(fixture->m_proxies->proxyId);
-  }
-  for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next)
-    edge->contact->FlagForFiltering();
-  body.m_world->m_newContacts = true;
-}
 
 void World::add_collider(Id id, Id body, const Collider& collider) {
   engine_->colliders.add(id).owner = &engine_->bodies[body];
@@ -176,7 +167,7 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
   record.force_threshold = narrow(collider.force_threshold.value_or(-1));
   record.sensor = collider.sensor;
   record.one_way = collider.one_way;
-  engine_->weighs_contacts = engine_->weighs_contacts || collider.force_threshold;
+  if (collider.force_threshold) engine_->contacts.watch_forces();
   if (rebuild && collider.enabled) FixtureMaker(*engine_, record, collider).make();
   for_each_fixture_of(record, [&](b2Fixture& fixture) {
     fixture.SetFriction(narrow(surface.friction));
@@ -188,12 +179,12 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
   if (old.category != record.filter.category || old.mask != record.filter.mask || old.group != record.filter.group)
     refilter(body);
   for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next)
-    engine_->mix_surfaces(*edge->contact);
+    engine_->contacts.mix_surfaces(*edge->contact);
 }
 
 void World::remove_collider(Id id) {
   destroy_fixtures(*engine_, engine_->colliders[id]);
-  engine_->end_overlaps(id);
+  engine_->sensors.end_overlaps(id);
   engine_->colliders.remove(id);
 }
 

@@ -2,6 +2,7 @@
 #include <box2d/box2d.h>
 
 #include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 

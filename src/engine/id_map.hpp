@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <ranges>
 #include <utility>
 #include <vector>

@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <vector>
+
 #include "engine/engine.hpp"
 
 namespace restep {
@@ -24,9 +29,9 @@ bool line_meets(const Bounds& box, Vec from, Vec motion, double fraction) {
 
 Convex outline_of(const b2Fixture& fixture) {
   const b2Shape& shape = *fixture.GetShape();
-  if (shape.m_type == b2Shape::e_circle)
+  if (shape.GetType() == b2Shape::e_circle)
     return Convex::circle(wide(static_cast<const b2CircleShape&>(shape).m_p), shape.m_radius);
-  if (shape.m_type == b2Shape::e_edge) {
+  if (shape.GetType() == b2Shape::e_edge) {
     const auto& edge = static_cast<const b2EdgeShape&>(shape);
     return Convex::capsule(wide(edge.m_vertex1), wide(edge.m_vertex2), 0);
   }
@@ -41,24 +46,24 @@ Convex outline_of(const b2Fixture& fixture) {
                     : outline;
 }
 
-Piece Engine::piece_of(const b2Fixture& fixture) const {
+Piece piece_of(const EngineCore& engine, const b2Fixture& fixture) {
   const ColliderRecord& collider = record_of(fixture);
-  const Pose pose = wide(fixture.GetBody()->m_xf);
+  const Pose pose = wide(fixture.GetBody()->GetTransform());
   return {.shape = outline_of(fixture).placed(pose),
           .collider = collider.id,
           .body = collider.owner->id,
-          .motion = static_cast<Motion>(fixture.GetBody()->m_type),
+          .motion = static_cast<Motion>(fixture.GetBody()->GetType()),
           .filter = collider.filter,
           .material = collider.material,
           .sensor = collider.sensor,
           .one_way = collider.one_way,
           .character = collider.owner->is_character,
           .surface_speed = collider.surface_speed,
-          .up = pose.turn({0, up})};
+          .up = pose.turn({0, engine.up})};
 }
 
 void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const {
-  const b2DynamicTree& tree = engine_->broad_phase().m_tree;
+  const TreeView tree = tree_of(engine_->world);
   const Vec half = (bounds.high - bounds.low) / 2;
   // Most nodes miss the box around the whole path, which is far cheaper to test. Its margin covers rounding to float.
   Bounds path = bounds;
@@ -66,20 +71,20 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
   const b2AABB reach = narrow(path.grown(0.01));
   double fraction = 1;
   b2GrowableStack<int32, 256> stack;
-  if (tree.m_root != b2_nullNode) stack.Push(tree.m_root);
+  if (tree.root != b2_nullNode) stack.Push(tree.root);
   while (stack.GetCount() > 0) {
-    const b2TreeNode& node = tree.m_nodes[stack.Pop()];
+    const b2TreeNode& node = tree.nodes[stack.Pop()];
     if (!b2TestOverlap(node.aabb, reach)) continue;
     if (!line_meets({.low = wide(node.aabb.lowerBound) - half, .high = wide(node.aabb.upperBound) + half},
                     bounds.low + half, motion, fraction))
       continue;
     if (node.IsLeaf()) {
-      fraction = std::min(fraction, visit(engine_->piece_of(*static_cast<b2FixtureProxy*>(node.userData)->fixture)));
+      fraction = std::min(fraction, visit(piece_of(*engine_, *static_cast<b2FixtureProxy*>(node.userData)->fixture)));
       continue;
     }
     // The nearer child first, so that its hit cuts the other short.
     const bool first_is_nearer =
-        dot(wide(tree.m_nodes[node.child1].aabb.GetCenter() - tree.m_nodes[node.child2].aabb.GetCenter()), motion) < 0;
+        dot(wide(tree.nodes[node.child1].aabb.GetCenter() - tree.nodes[node.child2].aabb.GetCenter()), motion) < 0;
     stack.Push(first_is_nearer ? node.child2 : node.child1);
     stack.Push(first_is_nearer ? node.child1 : node.child2);
   }
@@ -101,7 +106,7 @@ std::vector<Piece> World::pieces_of(Id body) const {
   for (const b2Fixture* fixture = engine_->bodies[body].body->GetFixtureList(); fixture != nullptr;
        fixture = fixture->GetNext()) {
     const bool is_cap = record_of(*fixture).capsule_radius > 0 && fixture->GetType() == b2Shape::e_circle;
-    if (!is_cap) pieces.push_back(engine_->piece_of(*fixture));
+    if (!is_cap) pieces.push_back(piece_of(*engine_, *fixture));
   }
   return pieces;
 }

@@ -1,6 +1,10 @@
-// Box2D's own sensors need a dynamic body, miss sleepers and fast visitors, and lag a step. Ours sit in its broad
-// phase, make no contacts, and are tested here after each step.
-#include "engine/engine.hpp"
+
+#include "engine/sensors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
 
 namespace restep {
 
@@ -18,21 +22,23 @@ Vec middle(const Convex& convex) {
 
 class SensorPass {
  public:
-  explicit SensorPass(Engine& engine) : engine_(engine) {}
+  SensorPass(const EngineCore& engine, const std::vector<StartPose>& start_poses)
+      : engine_(engine), start_poses_(start_poses) {}
 
-  std::vector<Sighting> run() {
-    for (const auto& [id, fixtures] : engine_.sensors) {
+  std::vector<Sighting> run(const Sensors::Fixtures& sensors) {
+    for (const auto& [id, fixtures] : sensors) {
       for (const b2Fixture* sensor : fixtures) {
-        if (sensor->m_proxyCount > 0) search_from(*sensor, path_of(*sensor));
+        if (has_proxy(*sensor)) search_from(*sensor, path_of(*sensor));
       }
     }
     // The broad phase's box covers a body's whole path unless it was stopped in mid-step, or is a character.
     engine_.bodies.for_each([&](const BodyRecord& record) {
       if (!has_moved(*record.body)) return;
       for (const b2Fixture* fixture = record.body->GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
-        if (fixture->m_proxyCount == 0 || record_of(*fixture).sensor) continue;
+        if (!has_proxy(*fixture) || record_of(*fixture).sensor) continue;
         const b2AABB path = path_of(*fixture);
-        if (!engine_.broad_phase().GetFatAABB(fixture->m_proxies->proxyId).Contains(path)) search_from(*fixture, path);
+        if (!engine_.world.GetContactManager().m_broadPhase.GetFatAABB(proxy_of(*fixture)).Contains(path))
+          search_from(*fixture, path);
       }
     });
     std::ranges::sort(sightings_, {}, [](const Sighting& s) { return std::pair(s.sides.key(), !s.inside); });
@@ -42,30 +48,30 @@ class SensorPass {
   }
 
  private:
-  const StartPose& start_of(const b2Body& body) const { return engine_.start_poses[record_of(body)->start_pose]; }
+  const StartPose& start_of(const b2Body& body) const { return start_poses_[record_of(body)->start_pose]; }
   bool has_moved(const b2Body& body) const {
-    return start_of(body).transform.p != body.m_xf.p || start_of(body).angle != body.m_sweep.a;
+    return start_of(body).transform.p != body.GetTransform().p || start_of(body).angle != body.GetAngle();
   }
 
   b2AABB path_of(const b2Fixture& fixture) const {
     b2AABB path;
     b2AABB start;
-    fixture.GetShape()->ComputeAABB(&path, fixture.m_body->m_xf, 0);
-    fixture.GetShape()->ComputeAABB(&start, start_of(*fixture.m_body).transform, 0);
+    fixture.GetShape()->ComputeAABB(&path, fixture.GetBody()->GetTransform(), 0);
+    fixture.GetShape()->ComputeAABB(&start, start_of(*fixture.GetBody()).transform, 0);
     path.Combine(start);
-    if (std::abs(start_of(*fixture.m_body).angle - fixture.m_body->m_sweep.a) < 0.1F) return path;
+    if (std::abs(start_of(*fixture.GetBody()).angle - fixture.GetBody()->GetAngle()) < 0.1F) return path;
     Bounds turning = wide(path);
-    turning.add(outline_of(fixture).placed(pose_at(*fixture.m_body, 0.5)).bounds());
+    turning.add(outline_of(fixture).placed(pose_at(*fixture.GetBody(), 0.5)).bounds());
     return narrow(turning);
   }
 
   Pose pose_at(const b2Body& body, double fraction) const {
     const StartPose& start = start_of(body);
-    if (fraction == 1) return wide(body.m_xf);
+    if (fraction == 1) return wide(body.GetTransform());
     if (fraction == 0) return wide(start.transform);
-    const Vec center = wide(body.m_sweep.localCenter);
-    const Pose turned = Pose::at({}, std::lerp(start.angle, body.m_sweep.a, fraction));
-    return {.origin = wide(start.transform).to_world(center) * (1 - fraction) + wide(body.m_sweep.c) * fraction -
+    const Vec center = wide(body.GetLocalCenter());
+    const Pose turned = Pose::at({}, std::lerp(start.angle, body.GetAngle(), fraction));
+    return {.origin = wide(start.transform).to_world(center) * (1 - fraction) + wide(body.GetWorldCenter()) * fraction -
                       turned.turn(center),
             .x_axis = turned.x_axis};
   }
@@ -79,9 +85,10 @@ class SensorPass {
   }
 
   void test(const b2Fixture& sensor, const b2Fixture& visitor) {
-    const b2Body& host = *sensor.m_body;
-    const b2Body& guest = *visitor.m_body;
-    if (&host == &guest || guest.m_type == b2_staticBody || !record_of(sensor).filter.meets(record_of(visitor).filter))
+    const b2Body& host = *sensor.GetBody();
+    const b2Body& guest = *visitor.GetBody();
+    if (&host == &guest || guest.GetType() == b2_staticBody ||
+        !record_of(sensor).filter.meets(record_of(visitor).filter))
       return;
     const Convex zone = outline_of(sensor);
     const Convex shape = outline_of(visitor);
@@ -95,7 +102,7 @@ class SensorPass {
     bool crossed = false;
     if (!inside && (has_moved(host) || has_moved(guest))) {
       const double turn =
-          std::abs(host.m_sweep.a - start_of(host).angle) + std::abs(guest.m_sweep.a - start_of(guest).angle);
+          std::abs(host.GetAngle() - start_of(host).angle) + std::abs(guest.GetAngle() - start_of(guest).angle);
       const int parts = 1 + static_cast<int>(std::min(turn / 0.05, 63.0));
       for (int part = 0; part < parts && !crossed; ++part) {
         const Convex from = seen_at(static_cast<double>(part) / parts);
@@ -107,48 +114,49 @@ class SensorPass {
       sightings_.push_back({.sides = {Side::of(record_of(sensor)), Side::of(record_of(visitor))}, .inside = inside});
   }
 
-  Engine& engine_;
+  const EngineCore& engine_;
+  const std::vector<StartPose>& start_poses_;
   std::vector<Sighting> sightings_;
 };
 
 }  // namespace
 
-void Engine::note_start_poses() {
-  start_poses.clear();
-  bodies.for_each([&](BodyRecord& record) {
-    record.start_pose = static_cast<std::uint32_t>(start_poses.size());
-    start_poses.push_back({.transform = record.body->m_xf, .angle = record.body->m_sweep.a});
+void Sensors::begin_step() {
+  start_poses_.clear();
+  if (empty()) return;
+  core_.bodies.for_each([&](BodyRecord& record) {
+    record.start_pose = static_cast<std::uint32_t>(start_poses_.size());
+    start_poses_.push_back({.transform = record.body->GetTransform(), .angle = record.body->GetAngle()});
   });
 }
 
-void Engine::end_overlaps(Id collider) {
-  std::erase_if(overlaps, [&](const SidePair& pair) {
+void Sensors::end_overlaps(Id collider) {
+  std::erase_if(overlaps_, [&](const SidePair& pair) {
     const bool ends = pair.a.collider == collider || pair.b.collider == collider;
-    if (ends) events.push_back(pair.event(EventType::sensor_end));
+    if (ends) core_.events.push_back(pair.event(EventType::sensor_end));
     return ends;
   });
 }
 
-void World::sense() {
-  Engine& engine = *engine_;
-  if (engine.sensors.empty() && engine.overlaps.empty()) return;
-  const std::vector<SidePair> before = std::exchange(engine.overlaps, {});
+void Sensors::update() {
+  if (empty() && overlaps_.empty()) return;
+  const std::vector<SidePair> before = std::exchange(overlaps_, {});
   auto old = before.begin();
-  for (const Sighting& sighting : engine.sensors.empty() ? std::vector<Sighting>() : SensorPass(engine).run()) {
+  for (const Sighting& sighting : empty() ? std::vector<Sighting>() : SensorPass(core_, start_poses_).run(fixtures_)) {
     for (; old != before.end() && old->key() < sighting.sides.key(); ++old)
-      engine.events.push_back(old->event(EventType::sensor_end));
+      core_.events.push_back(old->event(EventType::sensor_end));
     if (old != before.end() && old->key() == sighting.sides.key()) {
       ++old;
     } else {
-      engine.events.push_back(sighting.sides.event(EventType::sensor_begin));
+      core_.events.push_back(sighting.sides.event(EventType::sensor_begin));
     }
     if (sighting.inside) {
-      engine.overlaps.push_back(sighting.sides);
+      overlaps_.push_back(sighting.sides);
     } else {
-      engine.events.push_back(sighting.sides.event(EventType::sensor_end));
+      core_.events.push_back(sighting.sides.event(EventType::sensor_end));
     }
   }
-  for (; old != before.end(); ++old) engine.events.push_back(old->event(EventType::sensor_end));
+  for (; old != before.end(); ++old) core_.events.push_back(old->event(EventType::sensor_end));
 }
 
 }  // namespace restep

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <tuple>
@@ -13,14 +12,14 @@ namespace {
 // Written so that NaN fails.
 inline bool is_in_range(const b2Body& body) {
   constexpr auto far = static_cast<float>(limit::coordinate);
-  const float sum =
-      body.m_sweep.a * 0 + body.m_linearVelocity.x * 0 + body.m_linearVelocity.y * 0 + body.m_angularVelocity * 0;
-  return std::abs(body.m_xf.p.x) <= far && std::abs(body.m_xf.p.y) <= far && sum == 0;
+  const float sum = body.GetAngle() * 0 + body.GetLinearVelocity().x * 0 + body.GetLinearVelocity().y * 0 +
+                    body.GetAngularVelocity() * 0;
+  return std::abs(body.GetTransform().p.x) <= far && std::abs(body.GetTransform().p.y) <= far && sum == 0;
 }
 
 }  // namespace
 
-Engine::Engine(const Scene& source)
+EngineCore::EngineCore(const Scene& source)
     : scene(source),
       step_time(1.0F / narrow(source.solver.rate) / static_cast<float>(source.solver.substeps)),
       up(narrow(source.world.up())),
@@ -32,16 +31,13 @@ Engine::Engine(const Scene& source)
   world.SetWarmStarting(scene.solver.warm_starting);
   world.SetContinuousPhysics(scene.solver.continuous);
   world.SetAutoClearForces(false);  // That walks every body, so `apply_force` turns it on for one step.
-  world.SetContactListener(this);
-  world.SetContactFilter(this);
-  const b2BodyDef definition;
-  anchor = world.CreateBody(&definition);
 }
 
 World::World(const Scene& scene) : engine_(std::make_unique<Engine>(scene)) {}
 
 World::~World() {
-  if (engine_->wrecked) std::ignore = engine_.release();
+  // After an assert failed in mid-step, the world can't even be destroyed.
+  if (step_aborted_) std::ignore = engine_.release();
 }
 
 Vec World::gravity() const { return wide(engine_->world.GetGravity()); }
@@ -54,47 +50,30 @@ void World::set_gravity(Vec gravity) {
 void World::step() {
   Engine& engine = *engine_;
   // Box2D would put a slow platform to sleep, and stop it.
-  for (const auto& [id, record] : engine.kinematic) {
-    b2Body& body = *record->body;
-    if (body.IsAwake() && (body.m_linearVelocity != b2Vec2_zero || body.m_angularVelocity != 0)) body.SetAwake(true);
+  for (const auto& [id, body] : engine.kinematic_bodies) {
+    if (body->IsAwake() && (body->GetLinearVelocity() != b2Vec2_zero || body->GetAngularVelocity() != 0))
+      body->SetAwake(true);
   }
-  for (const auto& [id, record] : engine.breakable)
-    engine.jolts.try_emplace(id, Jolt{.start_velocity = record->body->m_linearVelocity});
-  if (!engine.sensors.empty()) engine.note_start_poses();
+  engine.breakables.begin_step();
+  engine.sensors.begin_step();
   const Solver& solver = engine.scene.solver;
   const char* failure = guarded_step(engine.world, engine.step_time, static_cast<int>(solver.velocity_iterations),
                                      static_cast<int>(solver.position_iterations));
-  engine.wrecked = failure != nullptr;
+  step_aborted_ = failure != nullptr;
   engine.world.SetAutoClearForces(false);
   // One more step after a NaN can take minutes, and so can a search near one. Otherwise `observe` finds it in time.
-  if (engine.wrecked || solver.substeps > 1 || !engine.sensors.empty() || !engine.kinematic.empty()) {
+  if (step_aborted_ || solver.substeps > 1 || !engine.sensors.empty() || !engine.kinematic_bodies.empty()) {
     engine.bodies.for_each([&](const BodyRecord& record) {
-      if (engine.runaway == no_id && !is_in_range(*record.body)) engine.runaway = record.id;
+      if (out_of_range_body_ == no_id && !is_in_range(*record.body)) out_of_range_body_ = record.id;
     });
   }
-  if (engine.runaway != no_id) return;
-  if (engine.wrecked) break_run("the engine gave up: `{}` is false", failure);
-  engine.break_joints();
-}
-
-std::vector<Id> World::jolted() {
-  std::vector<Id> ids;
-  for (const auto& [id, record] : engine_->breakable) {
-    const b2Body& body = *record->body;
-    const auto jolt = engine_->jolts.find(id);
-    if (jolt == engine_->jolts.end()) continue;
-    // Contacts that only hold a body up against a push don't change its velocity, and a push alone is no contact.
-    const double by_contacts = length(jolt->second.contact_impulse) * body.m_invMass;
-    if (std::min(by_contacts, length(wide(body.m_linearVelocity - jolt->second.start_velocity))) > record->break_speed)
-      ids.push_back(id);
-  }
-  engine_->jolts.clear();
-  return ids;
+  if (out_of_range_body_ != no_id) return;
+  if (step_aborted_) break_run("the engine gave up: `{}` is false", failure);
+  engine.joints.break_overloaded();
 }
 
 void World::finish_frame(std::vector<Event>& events) {
-  engine_->note_dormant_pairs();
-  engine_->add_contact_events(events);
+  engine_->contacts.finish_frame(events);
   events.insert(events.end(), engine_->events.begin(), engine_->events.end());
   engine_->events.clear();
 }
@@ -113,8 +92,8 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
     const bool awake = body.IsAwake();
     *id++ = record.id;
     std::array<float, BodyState::field_count>& values = (state++)->values;
-    values = {body.m_xf.p.x,           body.m_xf.p.y,          body.m_sweep.a,     body.m_linearVelocity.x,
-              body.m_linearVelocity.y, body.m_angularVelocity, awake ? 1.0F : 0.0F};
+    values = {body.GetTransform().p.x,    body.GetTransform().p.y,   body.GetAngle(),    body.GetLinearVelocity().x,
+              body.GetLinearVelocity().y, body.GetAngularVelocity(), awake ? 1.0F : 0.0F};
     if (scale != 1) {
       for (const auto field : {BodyState::x, BodyState::y, BodyState::vx, BodyState::vy})
         values[field] = narrow(values[field] * scale);
@@ -122,15 +101,26 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
     if (!awake && !record.was_awake) return;
     if (awake != std::exchange(record.was_awake, awake))
       events.push_back({.type = awake ? EventType::wake : EventType::sleep, .a = record.id});
-    if (!is_in_range(body) && engine.runaway == no_id) engine.runaway = record.id;
-    const bool too_fast =
-        body.m_linearVelocity.LengthSquared() > top_speed * top_speed || std::abs(body.m_angularVelocity) > top_spin;
-    if (too_fast && !record.is_character && engine.capped == no_id) engine.capped = record.id;
+    if (!is_in_range(body) && out_of_range_body_ == no_id) out_of_range_body_ = record.id;
+    const bool too_fast = body.GetLinearVelocity().LengthSquared() > top_speed * top_speed ||
+                          std::abs(body.GetAngularVelocity()) > top_spin;
+    if (too_fast && !record.is_character && speed_capped_body_ == no_id) speed_capped_body_ = record.id;
   });
 }
 
-Id World::runaway() const { return engine_->runaway; }
+void World::sense() { engine_->sensors.update(); }
+std::vector<Id> World::jolted() { return engine_->breakables.take_broken_bodies(); }
 
-Id World::capped() const { return engine_->capped; }
+void World::add_joint(Id id, Id a, Id b, const Joint& joint) { engine_->joints.add(id, a, b, joint); }
+void World::update_joint(Id id, const Joint& joint) { engine_->joints.update(id, joint); }
+void World::remove_joint(Id id) { engine_->joints.remove(id); }
+std::vector<Id> World::joints_of(Id body) const { return engine_->joints.attached_to(body); }
+std::pair<Id, Id> World::bodies_of(Id joint) const { return engine_->joints.bodies_of(joint); }
+JointReading World::joint(Id id) const { return engine_->joints.info(id); }
+double World::max_joint_error() const { return engine_->joints.max_error(); }
+
+std::vector<std::pair<Id, Id>> World::touching(Id body) const { return engine_->contacts.touching(body); }
+double World::max_penetration() const { return engine_->contacts.max_penetration(); }
+double World::penetration_towards(Id body, Vec side) const { return engine_->contacts.penetration_towards(body, side); }
 
 }  // namespace restep

@@ -18,14 +18,15 @@ class Reader;
 class Writer;
 struct Engine;
 
+// A body as it is now.
 struct BodyReading {
-  Pose pose;
-  double angle = 0;
-  Vec center;
-  Vec velocity;
+  Pose pose;         // Of its origin.
+  double angle = 0;  // Not wrapped: it counts whole turns.
+  Vec center;        // Of mass.
+  Vec velocity;      // Of the centre of mass.
   double omega = 0;
-  double mass = 0;
-  double inertia = 0;
+  double mass = 0;     // 0 unless it is dynamic.
+  double inertia = 0;  // About the centre of mass. 0 if it can't turn.
   double gravity_scale = 1;
   Motion motion = Motion::fixed;
   bool awake = false;
@@ -37,16 +38,17 @@ struct BodyReading {
   Vec velocity_at(Vec point) const { return velocity + perpendicular(point - center) * omega; }
 };
 
+// A joint as it is now. Each value is of body b relative to body a.
 struct JointReading {
-  Vec local_anchor_a;
+  Vec local_anchor_a;  // In a's frame.
   Vec local_anchor_b;
-  double angle = 0;
-  double translation = 0;
+  double angle = 0;        // From the reference angle.
+  double translation = 0;  // Along its axis if it has one, and otherwise `length`.
   double speed = 0;
-  double length = 0;
-  double force = 0;
+  double length = 0;  // Between the anchors.
+  double force = 0;   // The size of the reaction in the last step.
   double torque = 0;
-  double error = 0;
+  double error = 0;    // How far the anchors are from where the joint allows them.
   bool turns = false;  // Its speed is angular.
 };
 
@@ -87,80 +89,114 @@ enum class Restore : std::uint8_t {
   cold,  // Only poses and velocities carry over, as in most games' saves.
 };
 
-// The boundary around Box2D. All is in metres, but for what `finish_frame` and `observe` hand out.
+// The boundary around Box2D. Values are in metres, kilograms, seconds and radians, and points and vectors are in the
+// world's frame, unless a comment says otherwise. An id must be that of something that exists. Nothing is validated
+// here: the scene loader has done that.
 class World {
  public:
+  // Empty, with the scene's gravity and solver settings. The scene must outlive it.
   explicit World(const Scene& scene);
+  // From what `save` wrote. Throws if the bytes are damaged.
   World(const Scene& scene, Reader& reader, Restore mode);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
   ~World();
-  // Between frames only.
+
+  // Between frames only. Equal states give equal bytes.
   void save(Writer& writer) const;
 
-  // Ids must rise. A body is added, then its colliders, and then it is weighed.
+  // Each new id must be above the earlier ones of its kind. Add a body, then its colliders, then call `weigh`.
   void add_body(Id id, const Body& body, bool is_character = false);
   void add_collider(Id id, Id body, const Collider& collider);
-  // After any change to a body's type or colliders. It keeps the velocity.
+  // Sets mass, centre and inertia. Call it after any change to a body's type or colliders. It keeps the velocity.
   void weigh(Id id, const Body& body, std::span<const Collider* const> colliders);
+  // Whether too many other shapes cover the middle of its newest one; see base/limits.hpp.
   bool is_heaped(Id body) const;
-  // All of the body's keys but its pose, velocity and sleep.
+  // Applies all of the body's keys but its pose, velocity, mass and sleep. Only a change of type wakes it.
   void update_body(Id id, const Body& body);
-  // Without `rebuild`, its contacts go on.
+  // Applies the material and the filter. With `rebuild` it also makes the fixtures again, which ends their contacts.
   void update_collider(Id id, const Collider& collider, bool rebuild);
-  void remove_body(Id id);  // Its joints and colliders must be gone.
+  // Remove its joints and colliders first.
+  void remove_body(Id id);
+  // Its contacts and sensor overlaps get their end events.
   void remove_collider(Id id);
 
+  // Moves the body's origin at once. It keeps the velocity, wakes nothing and carries no riders.
   void teleport(Id id, std::optional<Vec> position, std::optional<double> angle);
-  void set_velocity(Id id, Vec velocity, double omega);  // Wakes nothing.
+  // Of the centre of mass. It wakes nothing, and does nothing to a static body.
+  void set_velocity(Id id, Vec velocity, double omega);
+  // Putting a body to sleep also stops it.
   void set_awake(Id id, bool awake);
+  // Wakes the bodies that are joined to this one, or within 5 cm of it.
   void wake_around(Id body);
+  // Wakes the dynamic bodies that may overlap `bounds`.
   void wake_within(const Bounds& bounds);
+  // At `point`, or else at the centre of mass. It wakes the body, and does nothing to a disabled one.
   void apply_impulse(Id id, Vec impulse, std::optional<Vec> point, double angular);
-  void apply_force(Id id, Vec force, double torque, bool keep_awake);  // For one engine step.
+  // At the centre of mass, for the next engine step only. Without `keep_awake`, a sleeping body ignores it.
+  void apply_force(Id id, Vec force, double torque, bool keep_awake);
+  // Wakes every body.
   void set_gravity(Vec gravity);
-  // A character doesn't collide with the body that carries it.
+  // A character doesn't collide with the body that carries it. Set it before each frame; a snapshot doesn't keep it.
   void set_ground(Id character, Id ground);
 
+  // `a` may be no_id, for the world. Defaults such as `length` come from the bodies' present poses. It wakes nothing.
   void add_joint(Id id, Id a, Id b, const Joint& joint);
+  // Keeps its accumulated impulses, and wakes nothing. A joint that is enabled again is built anew.
   void update_joint(Id id, const Joint& joint);
+  // Wakes both bodies.
   void remove_joint(Id id);
+  // In rising order, disabled ones too.
   std::vector<Id> joints_of(Id body) const;
   std::pair<Id, Id> bodies_of(Id joint) const;
 
-  // A frame is, for each substep, `step` and then `sense`. Then come `jolted`, `finish_frame` and `observe`.
+  // A frame calls these five in this order, the first two once for each substep.
+  // One Box2D step; then overloaded joints break. Throws if Box2D asserts.
   void step();
+  // Finds what entered, left or crossed a sensor in that step.
   void sense();
-  std::vector<Id> jolted();  // The bodies that should break.
+  // The bodies whose `break_speed` this frame's contacts exceeded. The caller breaks them.
+  std::vector<Id> jolted();
+  // Appends the frame's contact, sensor and joint events. Their numbers are in scene units.
   void finish_frame(std::vector<Event>& events);
-  // Adds sleep and wake events.
+  // Fills `ids` and `states` for every body and character, in scene units, and appends sleep and wake events.
   void observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::vector<Event>& events);
-  // What the last `step` or `observe` found: a body that isn't finite or is 10 km away, and one at the speed cap.
-  Id runaway() const;
-  Id capped() const;
+
+  // The first body that wasn't finite or was 10 km away, or no_id. After that the world must not be stepped.
+  Id runaway() const { return out_of_range_body_; }
+  // The first body that met Box2D's speed cap, or no_id.
+  Id capped() const { return speed_capped_body_; }
 
   Vec gravity() const;
   BodyReading body(Id id) const;
-  void for_each_body(const std::function<void(const BodyReading&)>& visit) const;  // Not characters.
+  // In rising order of id. It leaves out characters.
+  void for_each_body(const std::function<void(const BodyReading&)>& visit) const;
   JointReading joint(Id id) const;
   double max_joint_error() const;
+  // As the solver measures it, so with the polygons' skin.
   double max_penetration() const;
-  // How deep the body is in whatever lies on that side of it. Characters don't count.
-  double penetration_towards(Id body, Vec direction) const;
+  // How deep the body is in whatever lies towards the unit vector `side`. Characters don't count.
+  double penetration_towards(Id body, Vec side) const;
   // What pressed or pulled the body against the unit vector `up` in the last step.
   Load load_on(Id body, Vec up) const;
-  // The colliders that touch, each pair once; with a body, only its own, and with its collider first.
+  // The pairs of colliders that touch, sorted. With a body, only that body's, and its own collider is first in each.
   std::vector<std::pair<Id, Id>> touching(Id body = no_id) const;
 
-  // Visits the pieces that may overlap `bounds` as it shifts by `motion`. A visit returns how much of the motion is
-  // still of interest.
+  // Visits the pieces that may overlap `bounds` as it moves by `motion`, roughly nearest first. A visit returns the
+  // fraction of the motion that is still of interest, and pieces beyond that are skipped.
   void sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const;
+  // Of enabled bodies.
   std::size_t piece_count() const;
+  // Those that may overlap `bounds`. The caller makes the exact test.
   std::vector<Piece> pieces_within(const Bounds& bounds) const;
-  std::vector<Piece> pieces_of(Id body) const;  // They don't overlap within a collider.
+  // The pieces of one collider don't overlap each other.
+  std::vector<Piece> pieces_of(Id body) const;
 
  private:
   std::unique_ptr<Engine> engine_;
+  Id out_of_range_body_ = no_id;
+  Id speed_capped_body_ = no_id;
+  bool step_aborted_ = false;
 };
 
 // A digest of what this Box2D library does with polygons, sleep, continuous collision and each of its joints. It tells

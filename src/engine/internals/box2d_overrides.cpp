@@ -16,8 +16,8 @@ float b2Timer::GetMilliseconds() const { return 0; }
 namespace restep {
 namespace {
 
-std::jmp_buf way_out;
-bool stepping = false;
+std::jmp_buf assert_jump;
+bool is_catching = false;
 const char* failed_assert = nullptr;
 
 }  // namespace
@@ -27,9 +27,9 @@ const char* failed_assert = nullptr;
 template <class Call>
 const char* catch_assert(const Call& call) {
   failed_assert = nullptr;
-  stepping = true;
-  if (setjmp(way_out) == 0) call();
-  stepping = false;
+  is_catching = true;
+  if (setjmp(assert_jump) == 0) call();
+  is_catching = false;
   return failed_assert;
 }
 
@@ -64,6 +64,6 @@ void check_box2d_library() {
 extern "C" void __assert_fail(const char* condition, const char* /*file*/, unsigned /*line*/,
                               const char* function) noexcept {
   restep::failed_assert = condition;
-  if (restep::stepping) std::longjmp(restep::way_out, 1);
+  if (restep::is_catching) std::longjmp(restep::assert_jump, 1);
   restep::abort_process(fmt::format("the engine gave up: `{}` is false in {}", condition, function));
 }

@@ -1,4 +1,8 @@
-#include "engine/state_fields.hpp"
+#include <cstdint>
+#include <ranges>
+#include <vector>
+
+#include "engine/internals/state_fields.hpp"
 
 namespace restep {
 
@@ -47,7 +51,7 @@ void World::save(Writer& writer) const {
   Engine& engine = *engine_;
   const b2World& world = engine.world;
   writer(world.m_gravity, world.m_inv_dt0, world.m_newContacts);
-  save_broad_phase(writer, engine.broad_phase());
+  save_broad_phase(writer, world.m_contactManager.m_broadPhase);
 
   writer.count(engine.colliders.size());
   engine.colliders.for_each([&](ColliderRecord& record) {
@@ -62,25 +66,15 @@ void World::save(Writer& writer) const {
     save_fixtures(writer, *record.body, fixtures);
   });
 
-  writer.count(engine.joints.size());
-  engine.joints.for_each([&](JointRecord& record) {
-    writer(record.id, record.a != nullptr ? record.a->id : no_id, record.b->id);
-    transfer_joint_record(writer, record);
-  });
-  std::vector<b2Joint*> joints;
-  for (b2Joint* joint = world.m_jointList; joint != nullptr; joint = joint->m_next) joints.push_back(joint);
-  writer.count(joints.size());
-  for (b2Joint* joint : joints | std::views::reverse) {
-    writer(record_of(*joint).id, joint->m_collideConnected);
-    transfer_joint(writer, *joint);
-  }
+  engine.joints.save(writer);
 
   writer(world.m_contactManager.m_contactCount);
   for (b2Contact* contact = world.m_contactManager.m_contactList; contact != nullptr; contact = contact->m_next) {
     writer(contact->m_fixtureA->m_proxies->proxyId, contact->m_fixtureB->m_proxies->proxyId);
     transfer_contact(writer, *contact);
   }
-  writer(engine.overlaps, engine.dormant, engine.put_to_sleep);
+  engine.sensors.save(writer);
+  engine.contacts.save(writer);
 }
 
 }  // namespace restep

@@ -3,15 +3,12 @@
 // The fields of Box2D's objects that carry over from one step to the next. What it leaves unset is never written, so
 // equal states give equal bytes.
 #include <cstdint>
-#include <type_traits>
 
 #include "base/archive.hpp"
 #include "engine/engine.hpp"
 
 namespace restep {
 
-template <>
-inline constexpr bool is_plain<b2Vec2> = true;
 template <>
 inline constexpr bool is_plain<b2Vec3> = true;
 template <>
@@ -23,11 +20,6 @@ inline constexpr bool is_plain<b2Sweep> = true;
 template <>
 inline constexpr bool is_plain<b2ManifoldPoint> = true;
 static_assert(sizeof(b2Sweep) == 36 && sizeof(b2ManifoldPoint) == 20);
-
-template <class Archive>
-void transfer(Archive& archive, SidePair& pair) {
-  archive(pair.a.body, pair.a.collider, pair.a.material, pair.b.body, pair.b.collider, pair.b.material);
-}
 
 template <class Archive>
 void transfer_body(Archive& archive, BodyRecord& record) {
@@ -83,35 +75,6 @@ void transfer_contact(Archive& archive, b2Contact& c) {
   archive.require(type <= b2Manifold::e_faceB, "a contact's type is unknown");
   manifold.type = static_cast<b2Manifold::Type>(type);
   if (points == 2) archive(manifold.points[1]);
-}
-
-template <class Archive>
-void transfer_joint_record(Archive& archive, JointRecord& r) {
-  archive(r.type, r.break_force, r.break_torque, r.reference_angle, r.built_angle, r.built_length, r.built_offset);
-}
-
-// Parameters, accumulated impulses, and the directions that the reaction getters read.
-template <class Archive>
-void transfer_joint(Archive& archive, b2Joint& joint) {
-  visit_joint(joint, [&]<class Kind>(Kind& j) {
-    if constexpr (requires { j.m_localAnchorA; }) archive(j.m_localAnchorA, j.m_localAnchorB);
-    if constexpr (requires { j.m_impulse; }) archive(j.m_impulse);
-    if constexpr (requires { j.m_lowerImpulse; }) archive(j.m_lowerImpulse, j.m_upperImpulse);
-    if constexpr (requires { j.m_referenceAngle; }) archive(j.m_referenceAngle);
-    if constexpr (requires { j.m_enableMotor; })
-      archive(j.m_enableLimit, j.m_enableMotor, j.m_motorSpeed, j.m_motorImpulse);
-    if constexpr (requires { j.m_localXAxisA; })
-      archive(j.m_localXAxisA, j.m_localYAxisA, j.m_lowerTranslation, j.m_upperTranslation);
-    if constexpr (requires { j.m_stiffness; }) archive(j.m_stiffness, j.m_damping);
-    if constexpr (requires { j.m_maxForce; })
-      archive(j.m_maxForce, j.m_maxTorque, j.m_linearImpulse, j.m_angularImpulse);
-    if constexpr (std::is_same_v<Kind, b2RevoluteJoint>) archive(j.m_maxMotorTorque, j.m_lowerAngle, j.m_upperAngle);
-    if constexpr (std::is_same_v<Kind, b2PrismaticJoint>) archive(j.m_maxMotorForce, j.m_axis, j.m_perp);
-    if constexpr (std::is_same_v<Kind, b2WheelJoint>) archive(j.m_maxMotorTorque, j.m_springImpulse, j.m_ax, j.m_ay);
-    if constexpr (std::is_same_v<Kind, b2DistanceJoint>) archive(j.m_length, j.m_minLength, j.m_maxLength, j.m_u);
-    if constexpr (std::is_same_v<Kind, b2MotorJoint>)
-      archive(j.m_linearOffset, j.m_angularOffset, j.m_correctionFactor);
-  });
 }
 
 }  // namespace restep

@@ -1,4 +1,11 @@
-#include "engine/state_fields.hpp"
+#include <algorithm>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "engine/internals/state_fields.hpp"
 
 namespace restep {
 
@@ -8,7 +15,7 @@ namespace {
 class Restorer {
  public:
   Restorer(Engine& engine, Reader& reader)
-      : engine_(engine), reader_(reader), phase_(engine.broad_phase()), tree_(phase_.m_tree) {}
+      : engine_(engine), reader_(reader), phase_(engine.world.m_contactManager.m_broadPhase), tree_(phase_.m_tree) {}
 
   void restore() {
     b2World& world = engine_.world;
@@ -17,9 +24,10 @@ class Restorer {
     restore_broad_phase();
     restore_bodies();
     reader_.require(phase_.m_proxyCount == (tree_.m_nodeCount + 1) / 2, "the broad phase doesn't match the shapes");
-    restore_joints();
+    engine_.joints.restore(reader_);
     restore_contacts();
-    reader_(engine_.overlaps, engine_.dormant, engine_.put_to_sleep);
+    engine_.sensors.restore(reader_);
+    engine_.contacts.restore(reader_);
     world.m_newContacts = new_contacts;
   }
 
@@ -100,7 +108,7 @@ class Restorer {
       ColliderRecord& record = engine_.colliders.add(id);
       transfer_collider(reader_, record);
       reader_.require(record.material <= engine_.scene.materials.size(), "a material is unknown");
-      engine_.weighs_contacts = engine_.weighs_contacts || record.force_threshold >= 0;
+      if (record.force_threshold >= 0) engine_.contacts.watch_forces();
       if (owner != no_id) shapeless.emplace_back(&record, owner);
     }
     b2BodyDef definition;
@@ -112,7 +120,7 @@ class Restorer {
       record.body = engine_.world.CreateBody(&definition);
       transfer_body(reader_, record);
       record.was_awake = record.body->IsAwake();
-      engine_.track(record);
+      engine_.index(record);
       for (std::size_t fixtures = reader_.count(); fixtures > 0; --fixtures) restore_fixture(record);
     }
     for (const auto& [record, owner] : shapeless) {
@@ -146,7 +154,7 @@ class Restorer {
     const uint16 flags = std::exchange(body.m_flags, 0);
     b2Fixture* fixture = body.CreateFixture(&definition);
     body.m_flags = flags;
-    if (record.sensor) engine_.sensors[id].push_back(fixture);
+    if (record.sensor) engine_.sensors.add_fixture(id, fixture);
     if (!body.IsEnabled()) return;
     b2FixtureProxy& proxy = *fixture->m_proxies;
     reader_(proxy.proxyId, proxy.aabb);
@@ -157,28 +165,6 @@ class Restorer {
     proxy.childIndex = 0;
     ++phase_.m_proxyCount;
     fixture->m_proxyCount = 1;
-  }
-
-  void restore_joints() {
-    for (std::size_t left = reader_.count(); left > 0; --left) {
-      std::array<Id, 3> ids{};
-      reader_(ids);
-      reader_.require(ids[1] != ids[2], "a joint has one body");
-      JointRecord& record = engine_.joints.add(ids[0]);
-      transfer_joint_record(reader_, record);
-      if (ids[1] != no_id) ++(record.a = &engine_.bodies[ids[1]])->joints;
-      ++(record.b = &engine_.bodies[ids[2]])->joints;
-    }
-    for (std::size_t left = reader_.count(); left > 0; --left) {
-      Id id = no_id;
-      bool collide_connected = false;
-      reader_(id, collide_connected);
-      JointRecord& record = engine_.joints[id];
-      reader_.require(record.joint == nullptr, "a joint is stored twice");
-      record.joint = create_joint(engine_, record, collide_connected);
-      transfer_joint(reader_, *record.joint);
-      if (record.break_force >= 0 || record.break_torque >= 0) engine_.fragile_joints[id] = &record;
-    }
   }
 
   void restore_contacts() {
@@ -228,7 +214,7 @@ void forget_history(Engine& engine) {
     body.SetEnabled(enabled);
     body.SetAwake(true);
   });
-  engine.notes.clear();
+  engine.contacts.discard_records();
   engine.world.m_inv_dt0 = 0;  // It scales the joints' carried impulses, which so become zero.
 }
 

@@ -1,0 +1,161 @@
+#pragma once
+
+// What the engine's classes share. No file outside this folder includes it.
+#include <box2d/box2d.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "base/archive.hpp"
+#include "engine/id_map.hpp"
+#include "engine/internals/access.hpp"
+#include "engine/world.hpp"
+
+namespace restep {
+
+struct BodyRecord {
+  b2Body* body = nullptr;
+  Id id = no_id;
+  bool was_awake = false;
+  bool is_character = false;
+  std::uint32_t joints = 0;      // Disabled ones too.
+  Id ground = no_id;             // The body that a character stands on.
+  std::uint32_t start_pose = 0;  // Its place in the sensors' list of poses before the step.
+  float break_speed = -1;        // Negative is never.
+};
+
+struct ColliderRecord {
+  Id id = no_id;
+  BodyRecord* owner = nullptr;
+  Filter filter;
+  std::uint32_t material = 0;
+  std::uint32_t fixtures = 0;
+  float density = 0;  // Fixtures have density 0, so that Box2D never recomputes a body's mass by itself.
+  float surface_speed = 0;
+  float force_threshold = -1;  // Negative is none.
+  float capsule_radius = 0;
+  bool sensor = false;
+  bool one_way = false;
+  bool native = true;  // One fixture, as a plain Box2D program would make it.
+};
+
+struct JointRecord {
+  Id id = no_id;
+  BodyRecord* a = nullptr;  // Null for the world.
+  BodyRecord* b = nullptr;
+  b2Joint* joint = nullptr;  // Null while disabled.
+  JointType type = JointType::revolute;
+  float break_force = -1;
+  float break_torque = -1;
+  float reference_angle = 0;
+  // As they were when it was built.
+  float built_angle = 0;
+  float built_length = 0;
+  b2Vec2 built_offset{0, 0};
+};
+
+// One side of an event, which stays readable after its collider has gone.
+struct Side {
+  Id body = no_id;
+  Id collider = no_id;
+  std::uint32_t material = 0;
+
+  static Side of(const ColliderRecord& record) {
+    return {.body = record.owner->id, .collider = record.id, .material = record.material};
+  }
+};
+
+struct SidePair {
+  Side a;
+  Side b;
+
+  std::uint64_t key() const { return std::uint64_t{a.collider} << 32U | b.collider; }
+  Event event(EventType type) const {
+    return {.type = type,
+            .a = a.body,
+            .b = b.body,
+            .collider_a = a.collider,
+            .collider_b = b.collider,
+            .material_a = a.material,
+            .material_b = b.material};
+  }
+};
+
+template <class Archive>
+void transfer(Archive& archive, SidePair& pair) {
+  archive(pair.a.body, pair.a.collider, pair.a.material, pair.b.body, pair.b.collider, pair.b.material);
+}
+
+template <>
+inline constexpr bool is_plain<b2Vec2> = true;
+
+// Our use of the bits that b2Contact::m_flags leaves free.
+namespace contact_flag {
+constexpr uint32 passing = 0x40;     // Going through a one-way collider.
+constexpr uint32 character = 0x80;   // These have no events.
+constexpr uint32 from_side = 0x100;  // With `passing`: it came in from the side, and may yet land on top.
+constexpr unsigned note_shift =
+    9;  // Above these stands the number of the contact's ContactRecord in this frame, from 1.
+}  // namespace contact_flag
+
+// The Box2D world, and our record of each body and collider in it.
+struct EngineCore {
+  explicit EngineCore(const Scene& source);
+
+  const Scene& scene;
+  const float step_time;  // Of one engine step, in seconds.
+  const float up;         // The y of a step upward: +1 or -1.
+  b2World world;
+  IdMap<BodyRecord> bodies;
+  IdMap<ColliderRecord> colliders;
+  std::vector<Event> events;  // This frame's sensor and joint events, in the order that they happened.
+};
+
+inline b2Vec2 narrow(Vec v) { return {static_cast<float>(v.x), static_cast<float>(v.y)}; }
+inline float narrow(double value) { return static_cast<float>(value); }
+inline Vec wide(b2Vec2 v) { return {v.x, v.y}; }
+inline Pose wide(const b2Transform& transform) {
+  return {.origin = wide(transform.p), .x_axis = {transform.q.c, transform.q.s}};
+}
+inline b2AABB narrow(const Bounds& bounds) {
+  return {.lowerBound = narrow(bounds.low), .upperBound = narrow(bounds.high)};
+}
+inline Bounds wide(const b2AABB& box) { return {.low = wide(box.lowerBound), .high = wide(box.upperBound)}; }
+
+// Box2D 2.4.1 has no const GetUserData, and its user data is an integer.
+template <class Record, class Object>
+Record* user_data(const Object& object) {
+  return reinterpret_cast<Record*>(
+      const_cast<Object&>(object).GetUserData().pointer);  // NOLINT(performance-no-int-to-ptr)
+}
+inline ColliderRecord& record_of(const b2Fixture& fixture) { return *user_data<ColliderRecord>(fixture); }
+inline BodyRecord* record_of(const b2Body& body) { return user_data<BodyRecord>(body); }
+inline JointRecord& record_of(const b2Joint& joint) { return *user_data<JointRecord>(joint); }
+
+static_assert(static_cast<int>(Motion::fixed) == b2_staticBody && static_cast<int>(Motion::dynamic) == b2_dynamicBody);
+
+// Whether it touches in a way that users are told of.
+inline bool is_reported(const b2Contact& contact) {
+  return contact.IsTouching() && (flags_of(contact) & (contact_flag::passing | contact_flag::character)) == 0;
+}
+
+// A fixture's outline without Box2D's skin, in the body's frame.
+Convex outline_of(const b2Fixture& fixture);
+Piece piece_of(const EngineCore& engine, const b2Fixture& fixture);
+
+// Visits each fixture whose widened box overlaps `box`, until a visit returns false.
+template <class Visit>
+void for_each_fixture_in(const b2World& world, const b2AABB& box, const Visit& visit) {
+  const b2BroadPhase& broad_phase = world.GetContactManager().m_broadPhase;
+  struct Callback {
+    // NOLINTNEXTLINE(readability-identifier-naming): Box2D calls it by this name.
+    bool QueryCallback(int32 proxy) const {
+      return call(*static_cast<b2FixtureProxy*>(phase.GetUserData(proxy))->fixture);
+    }
+    const b2BroadPhase& phase;
+    const Visit& call;
+  } callback{broad_phase, visit};
+  broad_phase.Query(&callback, box);
+}
+
+}  // namespace restep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "base/archive.hpp"
+#include "engine/core.hpp"
+
+namespace restep {
+
+// Every joint, enabled or not. World's methods of the same names have the contracts. What differs between the types of
+// joint is in internals/joint_types.cpp.
+class Joints {
+ public:
+  explicit Joints(EngineCore& core);
+
+  // Restore after the bodies, and before the contacts.
+  void save(Writer& writer) const;
+  void restore(Reader& reader);
+
+  void add(Id id, Id a, Id b, const Joint& joint);
+  void update(Id id, const Joint& joint);
+  void remove(Id id);
+  // After each engine step. Disables the joints that bore too much, and adds a `joint_break` event for each.
+  void break_overloaded();
+
+  std::vector<Id> attached_to(Id body) const;
+  std::pair<Id, Id> bodies_of(Id id) const;
+  JointReading info(Id id) const;
+  double max_error() const;
+
+ private:
+  JointRecord& add_record(Id id, Id a, Id b);
+  void disable(JointRecord& record);
+
+  EngineCore& core_;
+  b2Body* ground_;  // Stands for the world in joints. It has no shape, so a joint to it disables no collision.
+  IdMap<JointRecord> records_;
+  std::map<Id, JointRecord*> breakable_;
+};
+
+}  // namespace restep

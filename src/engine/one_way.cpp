@@ -1,0 +1,75 @@
+#include "engine/one_way.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace restep {
+namespace {
+
+// Whether `test(touch)` holds for another solid contact of `body`, with the touch's normal pointing into `body`.
+template <class Test>
+bool any_other_support(const b2Body& body, const b2Contact& besides, const Test& test) {
+  for (const b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) {
+    if (edge->contact == &besides || !is_reported(*edge->contact)) continue;
+    Touch touch = touch_of(*edge->contact);
+    if (edge->contact->GetFixtureA()->GetBody() == &body) touch.normal = -touch.normal;
+    if (test(touch)) return true;
+  }
+  return false;
+}
+
+// How `visitor` meets the one-way `platform`. `normal` points out of the platform.
+Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const b2Contact& contact, const Touch& touch,
+                     b2Vec2 normal, const EngineCore& engine) {
+  constexpr float least_upward = 0.25F;   // The cosine between a landing's normal and the platform's up.
+  constexpr float landing_depth = 0.04F;  // In metres, besides what the visitor covers in one step.
+  constexpr float same_surface = 0.98F;   // The cosine between the normals on the two sides of a seam.
+  if (!record_of(platform).one_way) return Approach::from_above;
+  const b2Vec2 up = platform.GetBody()->GetWorldVector({0, engine.up});
+  if (b2Dot(normal, up) < -least_upward) return Approach::from_below;
+  if (b2Dot(normal, up) <= least_upward) return Approach::from_side;
+
+  // At a seam, a body that has sunk into one tile is as deep in the next.
+  const float depth = -touch.separation;
+  const auto rests_as_deep = [&](const Touch& other) {
+    return b2Dot(other.normal, normal) > same_surface && other.separation < -landing_depth / 2 &&
+           depth < landing_depth - other.separation;
+  };
+  if (depth >= landing_depth + std::max(touch.speed, 0.0F) * engine.step_time &&
+      !any_other_support(*visitor.GetBody(), contact, rests_as_deep))
+    return Approach::from_below;
+
+  // A ball that rolls into the corner of a low shelf has an upward normal too, but its underside is below the shelf.
+  const b2Vec2 velocity =
+      visitor.GetBody()->GetLinearVelocity() - platform.GetBody()->GetLinearVelocityFromWorldPoint(touch.point);
+  const float sideways = -b2Cross(up, velocity) * std::copysign(1.0F, b2Cross(up, normal));
+  const bool moves_sideways = sideways > b2_linearSleepTolerance && -b2Dot(velocity, up) < sideways / 10;
+  if (!moves_sideways || piece_of(engine, platform).shape.has_face_towards(wide(normal))) return Approach::from_above;
+  const Convex outline = piece_of(engine, visitor).shape;
+  const auto height = [&](Vec point) { return dot(point - wide(touch.point), wide(up)); };
+  const bool is_below = height(std::ranges::min(outline.core(), {}, height)) - outline.radius < -landing_depth;
+  const auto continues = [&](const Touch& other) { return b2Dot(other.normal, normal) > same_surface; };
+  return is_below && !any_other_support(*visitor.GetBody(), contact, continues) ? Approach::from_side
+                                                                                : Approach::from_above;
+}
+
+}  // namespace
+
+Approach approach_of(const EngineCore& engine, const b2Contact& contact, const Touch& touch) {
+  const b2Fixture& a = *contact.GetFixtureA();
+  const b2Fixture& b = *contact.GetFixtureB();
+  if (!record_of(a).one_way && !record_of(b).one_way) return Approach::from_above;
+  const Approach to_a = approach_to(a, b, contact, touch, touch.normal, engine);
+  const Approach to_b = approach_to(b, a, contact, touch, -touch.normal, engine);
+  const Approach own = to_a == Approach::from_above || to_b == Approach::from_below ? to_b : to_a;
+  // While one piece of a collider is passing through, so are its others. One that only grazes a seam isn't.
+  const auto is_passing = [&](const b2Contact& other) {
+    constexpr float grazing_depth = 0.04F;
+    return &other != &contact && (flags_of(other) & contact_flag::passing) != 0 &&
+           ((flags_of(other) & contact_flag::from_side) == 0 || touch_of(other).separation < -grazing_depth);
+  };
+  return own == Approach::from_above && count_between(record_of(a), record_of(b), is_passing) > 0 ? Approach::from_below
+                                                                                                  : own;
+}
+
+}  // namespace restep

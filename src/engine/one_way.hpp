@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/touch.hpp"
+
+namespace restep {
+
+// A one-way collider is solid only to what comes from above. What comes from the side may still land on it later.
+enum class Approach : std::uint8_t { from_above, from_side, from_below };
+
+// `from_above` if neither collider is one-way.
+Approach approach_of(const EngineCore& engine, const b2Contact& contact, const Touch& touch);
+
+}  // namespace restep
