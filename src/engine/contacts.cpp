@@ -161,7 +161,8 @@ void Contacts::BeginContact(b2Contact* contact) {
   const ColliderRecord& b = record_of(*contact->GetFixtureB());
   if (a.surface_speed != 0 || b.surface_speed != 0) mix_surfaces(*contact);
   const Touch touch = touch_of(*contact);
-  const Approach approach = approach_of(core_, *contact, touch);
+  const bool was_resting = (a.one_way || b.one_way) && ended_by_actions_.contains(note_of(*contact, 0).sides.key());
+  const Approach approach = approach_of(core_, *contact, touch, was_resting);
   if (approach != Approach::from_above) flags_of(*contact) |= contact_flag::passing;
   if (approach == Approach::from_side) flags_of(*contact) |= contact_flag::from_side;
   if (a.owner->is_character || b.owner->is_character) flags_of(*contact) |= contact_flag::character;
@@ -172,8 +173,10 @@ void Contacts::EndContact(b2Contact* contact) {
   if (const uint32 number = flags_of(*contact) >> contact_flag::note_shift; number != 0)
     records_[number - 1].contact = nullptr;
   forget_note(*contact);
-  if ((flags_of(*contact) & (contact_flag::passing | contact_flag::character)) == 0)
+  if ((flags_of(*contact) & (contact_flag::passing | contact_flag::character)) == 0) {
     records_.push_back(note_of(*contact, -1));
+    if (!core_.world.IsLocked()) ended_by_actions_.insert(records_.back().sides.key());
+  }
   flags_of(*contact) &= ~(contact_flag::passing | contact_flag::from_side);
 }
 
@@ -223,7 +226,7 @@ void Contacts::finish_frame(std::vector<Event>& out) {
     emit_pair_events(story, out);
     story.clear();
   }
-  records_.clear();
+  discard_records();
 }
 
 std::vector<std::pair<Id, Id>> Contacts::touching(Id body) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -33,7 +35,10 @@ class Contacts final : public b2ContactListener, public b2ContactFilter {
   // Between frames.
   void save(Writer& writer) const { writer(sleeping_pairs_, put_to_sleep_); }
   void restore(Reader& reader) { reader(sleeping_pairs_, put_to_sleep_); }
-  void discard_records() { records_.clear(); }
+  void discard_records() {
+    records_.clear();
+    ended_by_actions_.clear();
+  }
 
   // Call it for each collider that has a `force_threshold`. Until then no forces are measured.
   void watch_forces() { has_force_thresholds_ = true; }
@@ -68,6 +73,7 @@ class Contacts final : public b2ContactListener, public b2ContactFilter {
   std::vector<SidePair> sleeping_pairs_;  // Sleepers that touch though Box2D hasn't looked at them yet, sorted by key.
   std::vector<Id> put_to_sleep_;          // By the scene, since the last step.
   std::vector<ContactNote> records_;      // Of this frame.
+  std::set<std::uint64_t> ended_by_actions_;  // The keys of pairs whose solid contact this frame's actions ended.
   bool has_force_thresholds_ = false;
 };
 

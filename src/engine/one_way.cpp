@@ -20,7 +20,7 @@ bool any_other_support(const b2Body& body, const b2Contact& besides, const Test&
 
 // How `visitor` meets the one-way `platform`. `normal` points out of the platform.
 Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const b2Contact& contact, const Touch& touch,
-                     b2Vec2 normal, const EngineCore& engine) {
+                     b2Vec2 normal, bool was_resting, const EngineCore& engine) {
   constexpr float least_upward = 0.25F;   // The cosine between a landing's normal and the platform's up.
   constexpr float landing_depth = 0.04F;  // In metres, besides what the visitor covers in one step.
   constexpr float same_surface = 0.98F;   // The cosine between the normals on the two sides of a seam.
@@ -35,7 +35,7 @@ Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const 
     return b2Dot(other.normal, normal) > same_surface && other.separation < -landing_depth / 2 &&
            depth < landing_depth - other.separation;
   };
-  if (depth >= landing_depth + std::max(touch.speed, 0.0F) * engine.step_time &&
+  if (!was_resting && depth >= landing_depth + std::max(touch.speed, 0.0F) * engine.step_time &&
       !any_other_support(*visitor.GetBody(), contact, rests_as_deep))
     return Approach::from_below;
 
@@ -55,12 +55,12 @@ Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const 
 
 }  // namespace
 
-Approach approach_of(const EngineCore& engine, const b2Contact& contact, const Touch& touch) {
+Approach approach_of(const EngineCore& engine, const b2Contact& contact, const Touch& touch, bool was_resting) {
   const b2Fixture& a = *contact.GetFixtureA();
   const b2Fixture& b = *contact.GetFixtureB();
   if (!record_of(a).one_way && !record_of(b).one_way) return Approach::from_above;
-  const Approach to_a = approach_to(a, b, contact, touch, touch.normal, engine);
-  const Approach to_b = approach_to(b, a, contact, touch, -touch.normal, engine);
+  const Approach to_a = approach_to(a, b, contact, touch, touch.normal, was_resting, engine);
+  const Approach to_b = approach_to(b, a, contact, touch, -touch.normal, was_resting, engine);
   const Approach own = to_a == Approach::from_above || to_b == Approach::from_below ? to_b : to_a;
   // While one piece of a collider is passing through, so are its others. One that only grazes a seam isn't.
   const auto is_passing = [&](const b2Contact& other) {

@@ -20,6 +20,8 @@ unsigned traits_of(const Collider& collider) {
          (collider.force_threshold ? bits(Trait::force_threshold) : 0);
 }
 
+bool is_any(const std::string& pattern) { return pattern.empty() || pattern == "$a" || pattern == "$b"; }
+
 std::string material_named(const std::string& name) {
   return name.find_first_of(std::string{'{', any_number}) != std::string::npos ? "*" : name;
 }
@@ -44,6 +46,7 @@ void Capabilities::add_body(const BodyPlan& plan, unsigned traits, bool is_compu
   body.traits = traits | traits_of(plan.body.type) | (plan.body.break_speed ? bits(Trait::breakable) : 0);
   body.names = {plan.body.name};
   body.tags = plan.body.tags;
+  body.body_tags = body.tags.size();
   if (plan.colliders.empty()) add(body);
   for (const Collider& collider : plan.colliders) {
     NamedPart part = body;
@@ -140,30 +143,35 @@ void Capabilities::apply(const Action& action) {
   if (gained == 0 && !sets("material")) return;
   for (const std::string& pattern : action.effect.target) {
     for (const std::size_t place : places_matching(pattern)) {
-      parts_[place].traits |= gained;
+      if (is_any(pattern) && gained == bits(Trait::destroyed)) parts_[place].traits |= bits(Trait::destroyed_alone);
+      const bool spares_body = gained == bits(Trait::destroyed) && !matches(parts_[place], pattern, false);
+      parts_[place].traits |= spares_body ? bits(Trait::destroyed_alone) : gained;
       if (sets("material")) parts_[place].materials.insert(material_named(values["material"].text));
     }
   }
 }
 
-std::vector<std::size_t> Capabilities::places_matching(const std::string& pattern) const {
-  const bool is_any = pattern.empty() || pattern == "$a" || pattern == "$b";
+bool Capabilities::matches(const NamedPart& part, const std::string& pattern, bool by_collider_too) {
+  if (is_any(pattern)) return true;
   const bool is_tag = pattern.starts_with('#');
+  const Strings& words = is_tag ? part.tags : part.names;
+  const std::size_t count = by_collider_too ? words.size() : std::min(words.size(), is_tag ? part.body_tags : 1);
+  return part.names.front() == pattern || std::any_of(words.data(), words.data() + count, [&](const std::string& word) {
+           return word == pattern || could_match(std::string_view(pattern).substr(is_tag ? 1 : 0), word, true);
+         });
+}
+
+std::vector<std::size_t> Capabilities::places_matching(const std::string& pattern) const {
   std::vector<std::size_t> places;
-  if (is_any || is_tag || is_glob(pattern) || pattern.find(any_number) != std::string::npos) {
+  if (is_any(pattern) || pattern.starts_with('#') || is_glob(pattern) ||
+      pattern.find(any_number) != std::string::npos) {
     places.resize(parts_.size());
     std::iota(places.begin(), places.end(), 0);
   } else {
     places = with_wild_names_;
     for (auto [next, end] = by_name_.equal_range(pattern); next != end; ++next) places.push_back(next->second);
   }
-  std::erase_if(places, [&](std::size_t place) {
-    const NamedPart& part = parts_[place];
-    return !is_any && std::ranges::count(part.names, pattern) == 0 &&
-           std::ranges::none_of(is_tag ? part.tags : part.names, [&](const std::string& name) {
-             return could_match(std::string_view(pattern).substr(is_tag ? 1 : 0), name, true);
-           });
-  });
+  std::erase_if(places, [&](std::size_t place) { return !matches(parts_[place], pattern, true); });
   return places;
 }
 
@@ -173,7 +181,11 @@ const std::vector<Capabilities::Part>& Capabilities::parts_matching(const std::s
   std::map<std::pair<Kind, unsigned>, std::set<std::string>> materials;
   for (const std::size_t place : places_matching(pattern)) {
     const Part& part = parts_[place];
-    materials[{part.kind, part.traits}].insert(part.materials.begin(), part.materials.end());
+    // A body's own events name the body, and so don't match the name of one of its colliders.
+    const unsigned traits = matches(parts_[place], pattern, false)
+                                ? part.traits | bits(Trait::whole)
+                                : part.traits & ~bits(Trait::spawned, Trait::destroyed);
+    materials[{part.kind, traits}].insert(part.materials.begin(), part.materials.end());
   }
   for (auto& [key, names] : materials)
     answer->second.push_back({.kind = key.first, .traits = key.second, .materials = std::move(names)});

@@ -23,6 +23,8 @@ enum class Trait : std::uint8_t {
   breakable,
   spawned,
   destroyed,
+  destroyed_alone,  // A collider that an action destroys without its body.
+  whole,            // The pattern names the thing itself, and not only one of its colliders.
 };
 
 // What the things of a scene may ever be, given its `set`, `spawn` and `destroy` actions. Where it can't be sure, it
@@ -52,7 +54,10 @@ class Capabilities {
   struct NamedPart : Part {
     Strings names;  // Its body's and its own.
     Strings tags;
+    std::size_t body_tags = SIZE_MAX;  // How many of `tags`, from the first, are its body's.
   };
+
+  static bool matches(const NamedPart& part, const std::string& pattern, bool by_collider_too);
 
   void add_body(const BodyPlan& plan, unsigned traits, bool is_computed);
   void add(NamedPart part);

@@ -108,22 +108,50 @@ std::string why_no_overlap(const EventSide& a, const EventSide& b) {
          "is none of those";
 }
 
-std::string why_no_hit(const Scene& scene, const std::string& queries, const EventSide& target) {
+std::string why_no_hit(const Scene& scene, const Schedule& watched, const std::string& queries,
+                       const EventSide& target) {
+  const auto is_watched = [&](const Query& query) {
+    return (queries.empty() || pattern_matches(queries, query.name, query.tags)) &&
+           query.schedule.first() <= watched.last(scene.horizon) &&
+           watched.first() <= query.schedule.last(scene.horizon);
+  };
   const auto can_hit = [&](const Query& query) {
     const bool is_computed = !query.origin.computed.empty();
-    return (queries.empty() || pattern_matches(queries, query.name, query.tags)) &&
+    return is_watched(query) &&
            (target.can_be(Trait::solid) || ((query.search.sensors || is_computed) && target.can_be(Trait::sensor)) ||
             ((query.search.characters || is_computed) && target.can_be(Trait::character)));
   };
   if (std::ranges::any_of(scene.queries, can_hit)) return {};
   if (scene.queries.empty()) return "the scene has no [[query]]";
+  if (std::ranges::none_of(scene.queries, is_watched)) return "the query doesn't run in the frames that it looks at";
   return fmt::format(
       "the query can't see {}; it sees characters only with `characters = true`, and sensors only with `sensors = "
       "true`",
       target.shown());
 }
 
-std::string why_no_event(const Scene& scene, EventType type, const EventSide& a, const EventSide& b) {
+// The body or character that `name` is, or is a collider of. It is no_id for a pattern, or if anything is spawned.
+Id only_body(const Scene& scene, const std::string& name) {
+  const auto found = scene.ids.find(name);
+  const auto spawns = [](const Action& action) { return action.effect.verb == Verb::spawn; };
+  if (found == scene.ids.end() || std::ranges::any_of(scene.actions, spawns)) return no_id;
+  const Entry& entry = scene.entries[found->second - 1];
+  return entry.kind == Kind::collider ? entry.owner : found->second;
+}
+
+std::string why_not_two(const Scene& scene, const EventSide& a, const EventSide& b) {
+  const Id body = only_body(scene, a.pattern);
+  if (body == no_id || body != only_body(scene, b.pattern)) return {};
+  return fmt::format("both sides are `{}`, and nothing meets itself", *scene.entries[body - 1].name);
+}
+
+std::string why_no_event(const Scene& scene, const Schedule& watched, EventType type, const EventSide& a,
+                         const EventSide& b) {
+  if (std::string reason = why_not_two(scene, a, b); !reason.empty()) return reason;
+  if (!has_two_sides(type) && !a.parts.empty() && !a.can_be(Trait::whole) &&
+      (type != EventType::destroy || !a.can_be(Trait::destroyed_alone)))
+    return fmt::format("{} is a collider, and this `{}` event would name its body; name the body", a.shown(),
+                       word(type));
   switch (type) {
     case EventType::contact_begin:
     case EventType::contact_end:
@@ -135,7 +163,7 @@ std::string why_no_event(const Scene& scene, EventType type, const EventSide& a,
       return a.can_be(Kind::body, Trait::moving) ? "" : "only dynamic and kinematic bodies sleep and wake";
     case EventType::spawn: return a.can_be(Trait::spawned) ? "" : "no action spawns " + a.shown();
     case EventType::destroy:
-      return a.can_be(Trait::destroyed)
+      return a.can_be(Trait::destroyed) || a.can_be(Trait::destroyed_alone)
                  ? ""
                  : fmt::format("no action destroys {}; what breaks has a `break` or `joint_break` event", a.shown());
     case EventType::body_break:
@@ -144,7 +172,7 @@ std::string why_no_event(const Scene& scene, EventType type, const EventSide& a,
       return a.can_be(Kind::joint, Trait::breakable)
                  ? ""
                  : a.lacks("a `break_force` or `break_torque`") + ", and only such a joint breaks";
-    case EventType::query_hit: return why_no_hit(scene, a.pattern, b);
+    case EventType::query_hit: return why_no_hit(scene, watched, a.pattern, b);
   }
   return {};
 }
@@ -182,12 +210,14 @@ class VacuityChecker {
              "this expectation can't fail: any number of events is at least 0; raise `min_count`, or add `max_count`");
     if (expectation.schedule.last(scene_.horizon) == 0 && filter.type != EventType::query_hit)
       refuse(at, "this expectation can't fail: it looks only at frame 0, and the first events are in frame 1");
+    if (filter.where) check_formula(filter.where, {});
+    warn_of_characters(expectation, filter);
     // Each pattern must have some partner, or it would look guarded and not be.
     for (const bool is_a : {true, false}) {
       for (const std::string& own : or_any(is_a ? filter.a : filter.b)) {
         std::string reason;
         for (const std::string& other : or_any(is_a ? filter.b : filter.a)) {
-          reason = why_never(filter, side(is_a ? own : other), side(is_a ? other : own));
+          reason = why_never(expectation.schedule, filter, side(is_a ? own : other), side(is_a ? other : own));
           if (reason.empty()) break;
         }
         if (!reason.empty()) return reject(expectation, filter, reason);
@@ -195,8 +225,23 @@ class VacuityChecker {
     }
   }
 
-  std::string why_never(const EventFilter& filter, const EventSide& a, const EventSide& b) const {
-    std::string reason = why_no_event(scene_, filter.type, a, b);
+  // A tag or a glob may match both bodies and characters.
+  void warn_of_characters(const Expectation& expectation, const EventFilter& filter) {
+    for (const Strings* selector : {&filter.a, &filter.b}) {
+      for (const std::string& pattern : *selector) {
+        if (!is_contact(filter.type) || !side(pattern).can_be(Trait::character) || !side(pattern).can_be(Trait::solid))
+          continue;
+        scene_.warnings.push_back(
+            warning_at(expectation.origin.at, fmt::format("`{}` also matches a character, which has no contact events "
+                                                          "and so isn't checked; use `touching` for it",
+                                                          pattern)));
+      }
+    }
+  }
+
+  std::string why_never(const Schedule& watched, const EventFilter& filter, const EventSide& a,
+                        const EventSide& b) const {
+    std::string reason = why_no_event(scene_, watched, filter.type, a, b);
     if (!reason.empty() || filter.material.empty() || can_have_material(a, filter.material) ||
         can_have_material(b, filter.material))
       return reason;
@@ -215,27 +260,36 @@ class VacuityChecker {
     scene_.warnings.push_back(warning_at(expectation.origin.at, message));
   }
 
-  // Follows the probes that it reads.
-  void check_formula(const Formula& formula, const Strings& each) {
-    any_term(*formula.term, [&](const Term& term) {
-      const auto pattern = [&](const std::string& name) {
-        return name != "it" ? name : each.size() == 1 && !any_term(*formula.term, binds_it) ? each[0] : "";
-      };
-      std::string reason;
-      if (term.op == Term::Op::call && term.name == "touching") {
-        reason = why_no_touch(side(pattern(term.arguments[0].name)), side(pattern(term.arguments[1].name)));
-      } else if (term.op == Term::Op::name && term.property == "contacts" && term.name != "world") {
-        reason = why_never_solid(side(pattern(term.name)));
-      } else if (term.op == Term::Op::name && term.property.empty()) {
-        const auto probe = std::ranges::find(scene_.probes, term.name, &Probe::name);
-        if (probe != scene_.probes.end() && followed_.insert(probe->name).second) check_formula(probe->formula, {});
-      }
-      if (!reason.empty())
-        refuse_expression(formula, ExpressionError(fmt::format("`{}` is always 0 here, so it checks nothing: {}",
-                                                               term.full_name(), reason),
-                                                   term.offset));
-      return false;
-    });
+  void check_formula(const Formula& formula, const Strings& each) { check_term(formula, *formula.term, or_any(each)); }
+
+  // `its` are the patterns that `it` may stand for. It follows the probes that the term reads.
+  void check_term(const Formula& formula, const Term& term, const Strings& its) {
+    std::string reason;
+    for (const std::string& it : its) {
+      reason = why_always_zero(term, it);
+      if (reason.empty()) break;
+    }
+    if (!reason.empty()) {
+      refuse_expression(formula, ExpressionError(fmt::format("`{}` is always 0 here, so it checks nothing: {}",
+                                                             term.full_name(), reason),
+                                                 term.offset));
+    }
+    if (term.op == Term::Op::name && term.property.empty()) {
+      const auto probe = std::ranges::find(scene_.probes, term.name, &Probe::name);
+      if (probe != scene_.probes.end() && followed_.insert(probe->name).second) check_formula(probe->formula, {});
+    }
+    const bool rebinds = binds_it(term) && term.arguments[0].name != "it";
+    for (const Term& argument : term.arguments)
+      check_term(formula, argument, rebinds ? Strings{term.arguments[0].name} : its);
+  }
+
+  std::string why_always_zero(const Term& term, const std::string& it) {
+    const auto side_of = [&](const Term& name) { return side(name.name == "it" ? it : name.name); };
+    if (term.op == Term::Op::name && term.property == "contacts" && term.name != "world")
+      return why_never_solid(side_of(term));
+    if (term.op != Term::Op::call || term.name != "touching") return {};
+    const std::string reason = why_not_two(scene_, side_of(term.arguments[0]), side_of(term.arguments[1]));
+    return reason.empty() ? why_no_touch(side_of(term.arguments[0]), side_of(term.arguments[1])) : reason;
   }
 
   Scene& scene_;

@@ -140,7 +140,7 @@ bool Immersion::is_stiff(double drag) const {
   const double stiffness = floating_share < 1 ? stiffness_of(*this) : 0;
   if (stiffness <= harmless) return false;
   const double bounce_time = pi * step_time / std::sqrt(stiffness);
-  return stiffness > std::min(most_with_drag, harmless + drag * bounce_time * std::min(floating_share, 0.25));
+  return stiffness > std::min(most_with_drag, harmless + drag * bounce_time * std::min(2 * floating_share, 0.5));
 }
 
 Lift implicit_lift(const Immersion& immersion, const Load& load) { return LiftSolver(immersion, load).solve(); }

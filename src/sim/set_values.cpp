@@ -9,6 +9,7 @@
 #include "scene/read_things.hpp"
 #include "scene/tables.hpp"
 #include "sim/characters.hpp"
+#include "sim/surroundings.hpp"
 
 namespace restep {
 
@@ -86,8 +87,13 @@ void set_character(Run& run, Id id, Table& table, LiveReading& reading) {
     CapsuleSize wanted = walker.growing_to.value_or(before);
     if (sets_any(table, {"radius"})) wanted.radius = character.radius;
     if (sets_any(table, {"length"})) wanted.length = character.length;
-    // A character that is also teleported arrives at its full size.
-    resize_character(run, id, sets_any(table, {"position"}) ? wanted : before, wanted);
+    // A character that is also teleported arrives at its full size, if there is room for that.
+    if (sets_any(table, {"position"})) walker.position = character.position;
+    const bool fits =
+        sets_any(table, {"position"}) &&
+        Surroundings(run, id, character.length + 2 * character.radius).has_room_for_growth(walker.position, before);
+    resize_character(run, id, fits ? wanted : before, wanted);
+    if (sets_any(table, {"position"}) && !fits) return place_character(run, id, Vec(walker.position));
   }
   if (!sets_any(table, {"position"})) return;
   place_character(run, id, run.things.get<Character>(id).position);

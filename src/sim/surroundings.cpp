@@ -199,6 +199,16 @@ Vec Surroundings::recover(Vec at) const {
   return at;
 }
 
+// Whether a dynamic body overhead would meet something immovable before it was clear of the capsule.
+bool Surroundings::is_pinned(const Obstruction& o) const {
+  return o.piece->motion == Motion::dynamic && is_ceiling(o.gap.normal) &&
+         std::ranges::any_of(pieces_, [&](const Piece& roof) {
+           if (roof.motion == Motion::dynamic || roof.one_way || !roof.filter.meets(o.piece->filter)) return false;
+           const std::optional<Impact> hit = cast(o.piece->shape, -way_out(o), roof.shape);
+           return hit && is_ceiling(hit->gap.normal);
+         });
+}
+
 std::optional<Vec> Surroundings::room_near(Vec at, double reach) const {
   constexpr int most_pushes = 8;
   Vec place = at;
@@ -206,7 +216,8 @@ std::optional<Vec> Surroundings::room_near(Vec at, double reach) const {
     std::vector<Obstruction> overlaps = near(place, -2 * slack);
     // It may grow up through a one-way collider, but not sink into one that it stands on.
     std::erase_if(overlaps, [&](const Obstruction& o) {
-      return (o.piece->motion == Motion::dynamic || o.piece->one_way) && (reach == 0 || !is_walkable(o.gap.normal));
+      return (o.piece->motion == Motion::dynamic || o.piece->one_way) && (reach == 0 || !is_walkable(o.gap.normal)) &&
+             !is_pinned(o);
     });
     if (overlaps.empty()) return place;
     place += way_out(std::ranges::min(overlaps, {}, [](const Obstruction& o) { return o.gap.distance; }));

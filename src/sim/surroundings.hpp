@@ -43,6 +43,12 @@ class Surroundings {
   // A place within `reach` of `at` where the capsule overlaps nothing but dynamic bodies and one-way colliders.
   std::optional<Vec> room_near(Vec at, double reach) const;
 
+  // Whether the capsule fits at `at`, or would after moving by no more than it has grown from `before`.
+  bool has_room_for_growth(Vec at, CapsuleSize before) const {
+    const double growth = character.radius - before.radius + (character.length - before.length) / 2;
+    return growth <= 0 || room_near(at, growth + character_skin).has_value();
+  }
+
   // Whether it is walking into the corner of a one-way collider, which doesn't block from the side.
   bool is_entering(const Obstruction& o) const;
   bool is_walkable(Vec normal) const { return dot(normal, up) >= least_rise_; }
@@ -60,6 +66,7 @@ class Surroundings {
   bool is_rider(const Obstruction& o) const { return o.piece->character && is_walkable(-o.gap.normal); }
   std::optional<Obstruction> deepest(Vec at, bool fixed) const;
   std::optional<Vec> ledge_normal(const Obstruction& corner) const;
+  bool is_pinned(const Obstruction& o) const;
   Vec leave_static(Vec at) const;
   std::optional<Vec> search_for_room(Vec at, double reach) const;
 
