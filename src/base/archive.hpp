@@ -193,4 +193,12 @@ T from_bytes(std::string_view bytes, const std::string& path = {}, std::uint32_t
   return value;
 }
 
+// A list with an item for each of a scene's tables. `resume --actions` adds tables, so reading keeps the list's size.
+template <class Archive, class Item>
+void transfer_sized(Archive& archive, std::vector<Item>& items) {
+  const std::size_t size = items.size();
+  archive(items);
+  items.resize(size);
+}
+
 }  // namespace restep

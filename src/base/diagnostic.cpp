@@ -1,6 +1,8 @@
 #include "base/diagnostic.hpp"
 
 #include <algorithm>
+#include <string_view>
+#include <tuple>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"

@@ -80,6 +80,19 @@ template <class... Args>
   throw_error(Exit::broke, {}, format, fmt::make_format_args(args...));
 }
 
+// A bug in restep, and no fault of the input.
+struct InternalError : Error {
+  explicit InternalError(const std::string& what)
+      : Error(Exit::broke, {error_at({}, "internal error: " + what + "; please report this, with the scene")}) {}
+};
+
+// States an invariant. `broken` says what is wrong if it doesn't hold.
+inline void ensure(bool holds, const char* broken) {
+  if (!holds) throw InternalError(broken);
+}
+// Follows a switch that handles every value of its enum.
+[[noreturn]] inline void unreachable() { throw InternalError("an enum has an unknown value"); }
+
 // Collects a file's mistakes, so that they are reported together.
 class Problems {
  public:

@@ -3,6 +3,8 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"

@@ -1,7 +1,13 @@
 #include "base/json.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <iterator>
 #include <nlohmann/json.hpp>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"

@@ -1,8 +1,11 @@
 #include "base/toml.hpp"
 
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "base/json.hpp"
 #include "base/limits.hpp"

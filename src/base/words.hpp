@@ -2,14 +2,28 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
+#include <string_view>
 
+#include "base/diagnostic.hpp"
 #include "base/text.hpp"
 
 namespace restep {
 
+// Whether the enum has a name for this value. Compilers print any other value as a cast, "(Enum)7".
+template <auto Value>
+consteval bool is_enumerator() {
+  const std::string_view signature = __PRETTY_FUNCTION__;
+  return signature[signature.find_last_not_of("0123456789]")] != ')';
+}
+
 // An enum that users spell declares `constexpr std::string_view spelling(E)`: its words in order, between spaces.
+// Stored files hold an enum's numbers, so a new value goes at the end.
 template <class Enum>
 const Strings& words() {
+  constexpr auto last = std::ranges::count(spelling(Enum{}), ' ');
+  static_assert(is_enumerator<static_cast<Enum>(last)>() && !is_enumerator<static_cast<Enum>(last + 1)>(),
+                "spelling() needs one word for each value of the enum");
   static const Strings list = split(spelling(Enum{}), ' ');
   return list;
 }

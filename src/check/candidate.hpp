@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "check/scene_files.hpp"
 #include "scene/source.hpp"
 

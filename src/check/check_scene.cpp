@@ -91,7 +91,7 @@ class SceneChecker {
     Rollback rollback(options_.rollback_depth);
     for (;; advance(simulation)) {
       hashes_.add(simulation.hash());
-      restore_frames_.watch(simulation.number(), simulation.run().state.events);
+      restore_frames_.watch(simulation.number(), simulation.run().events);
       if (wants(Check::rollback)) rollback.watch(simulation);
       if (matches_golden_ && golden_) matches_golden_ = golden_->next()->hash == simulation.hash();
       if (simulation.at_end()) break;

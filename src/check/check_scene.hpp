@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "check/golden_check.hpp"
 
 namespace restep {

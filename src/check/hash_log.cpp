@@ -1,5 +1,7 @@
 #include "check/hash_log.hpp"
 
+#include <string_view>
+
 #include "base/hash.hpp"
 
 namespace restep {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 #include "base/files.hpp"
 #include "model/things.hpp"
 

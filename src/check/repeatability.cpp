@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -35,7 +34,7 @@ Comparison compare_after_restore(const ScenePtr& scene, FrameNumber frame, Resto
   while (straight.number() < frame) straight.advance();
   Writer state;
   straight.save(state);
-  Simulation restored(scene, state.bytes(), mode);
+  Simulation restored(scene, {.bytes = state.bytes(), .mode = mode});
   SimulationSource expected(straight);
   SimulationSource actual(restored);
   return compare(expected, actual, options);
@@ -107,7 +106,7 @@ void Rollback::watch(const Simulation& simulation) {
   hashes_[slot(now)] = simulation.hash();
   FrameNumber frame = restored_at_ = std::max<FrameNumber>(now + 1 - std::ssize(states_), 0);
   try {
-    Simulation again(simulation.scene(), states_[slot(frame)].bytes());
+    Simulation again(simulation.scene(), {.bytes = states_[slot(frame)].bytes()});
     while (frame < now && !failure_) {
       ++frame;
       again.advance();
@@ -171,9 +170,7 @@ CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNum
 CheckResult check_order(const ScenePtr& scene, const LevelReader& read_level) {
   if (!scene->golden.tolerance)
     return {.check = Check::order, .outcome = Outcome::skip, .details = {"`order` needs a `tolerance` under [golden]"}};
-  const std::shared_ptr<Scene> reversed = load_scene(scene->recipe, read_level);
-  std::ranges::reverse(reversed->bodies);
-  index_things(*reversed);
+  const ScenePtr reversed = load_scene(scene->recipe, read_level, Perturbation::reverse_bodies);
   SceneSource expected(scene);
   SceneSource actual(reversed);
   const Comparison comparison = compare(expected, actual, {.tolerance = scene->golden.tolerance});

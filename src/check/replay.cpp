@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 
 #include "base/process_pool.hpp"
@@ -86,13 +85,14 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
   const std::vector<std::string> clutter = scatter_heap();
   const auto leg = from_bytes<Leg>(read_file(job_path, SIZE_MAX));
   const Snapshot start = leg.start.empty() ? Snapshot{.recipe = leg.replay.recipe} : read_snapshot(leg.start);
-  const std::shared_ptr<Scene> scene = load_scene(start.recipe, read_level);
-  scene->last_frame = std::min(scene->last_frame, leg.stop);
+  const ScenePtr scene = load_scene(start.recipe, read_level);
+  const RunOptions options{.last_frame = std::min(scene->last_frame, leg.stop)};
   HashReader hashes(leg.replay.hashes);
   std::optional<Simulation> simulation;
   FrameNumber frame = start.frame;
   try {
-    leg.start.empty() ? simulation.emplace(scene) : simulation.emplace(scene, start.state);
+    leg.start.empty() ? simulation.emplace(scene, options)
+                      : simulation.emplace(scene, SavedState{.bytes = start.state}, options);
     for (Writer state;; ++frame, simulation->advance()) {
       if (leg.record < 0 && !hashes.matches(frame, simulation->hash()))
         return to_bytes(std::optional(Divergence{.frame = frame}));
@@ -100,7 +100,7 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
           (leg.start.empty() ? frame != leg.stop : frame != start.frame)) {
         state.clear();
         simulation->save(state);
-        simulation.emplace(scene, state.bytes());
+        simulation.emplace(scene, SavedState{.bytes = state.bytes()}, options);
       }
       if (simulation->at_end() || frame >= leg.record_from) break;
     }

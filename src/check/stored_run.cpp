@@ -35,7 +35,7 @@ StoredRun::StoredRun(std::string path, const LevelReader& read_level) : path_(st
   while (const Frame* frame = reader.next()) is_thinned_ = is_thinned_ || !frame->has_poses || !frame->has_events;
   try {
     scene_ = load_scene(info_.recipe, read_level);
-    scene_->last_frame = reader.end().last_frame;
+    options_.last_frame = reader.end().last_frame;
   } catch (const Error&) {
     scene_ = nullptr;  // The values that it holds are still good.
   }
@@ -51,13 +51,13 @@ bool StoredRun::reproduces() const {
 }
 
 std::unique_ptr<FrameSource> StoredRun::open_as_run_here() const {
-  return is_thinned_ && scene_ && !reproduces() ? std::make_unique<SceneSource>(scene_) : nullptr;
+  return is_thinned_ && scene_ && !reproduces() ? std::make_unique<SceneSource>(scene_, options_) : nullptr;
 }
 
 std::unique_ptr<FrameSource> StoredRun::open(const std::optional<Tolerance>& tolerance) const {
   const bool may_go_on = tolerance && tolerance->event_frames > 0;
   if ((is_thinned_ || may_go_on) && info_.first_frame == 0 && reproduces())
-    return std::make_unique<SceneSource>(scene_);
+    return std::make_unique<SceneSource>(scene_, options_);
   return std::make_unique<TraceReader>(path_);
 }
 

@@ -6,6 +6,7 @@
 
 #include "scene/scene.hpp"
 #include "scene/source.hpp"
+#include "sim/simulation.hpp"
 #include "trace/stream.hpp"
 
 namespace restep {
@@ -31,7 +32,8 @@ class StoredRun {
 
   std::string path_;
   RunInfo info_;
-  std::shared_ptr<Scene> scene_;  // Null if it can't be loaded.
+  RunOptions options_;
+  ScenePtr scene_;  // Null if it can't be loaded.
   bool is_thinned_ = false;
   mutable std::optional<bool> reproduces_;  // Found when first needed, since it costs a run.
 };

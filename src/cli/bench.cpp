@@ -1,5 +1,10 @@
 #include "measure/bench.hpp"
 
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
 #include "base/files.hpp"
 #include "base/json.hpp"
 #include "check/scene_files.hpp"

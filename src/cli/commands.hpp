@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "cli/command.hpp"
 
 namespace restep {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/outputs.hpp"
 #include "results/verdict.hpp"
 
 namespace restep {
@@ -11,7 +12,8 @@ namespace {
 // Between spaces; empty if its value isn't one of a few words.
 std::string words_after(const Option& option) {
   if (option.names == "--color") return "auto always never";
-  if (option.names == "--format") return "csv jsonl trace svg html";
+  if (option.names == "--format")
+    return replace_all(std::string(spelling(OutputFormat{})), " npz", "");  // It needs a file.
   return option.names == "--check" ? "default all " + join(words<Check>(), " ") : "";
 }
 

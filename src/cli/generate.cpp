@@ -1,3 +1,7 @@
+#include <memory>
+#include <string>
+#include <vector>
+
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
 #include "cli/manual_page.hpp"

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,9 +10,8 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
-#include "importers/scene_writer.hpp"
 #include "importers/values.hpp"
-#include "scene/documents.hpp"
+#include "scene/document.hpp"
 #include "scene/load.hpp"
 
 namespace restep {
@@ -34,16 +32,13 @@ std::vector<Diagnostic> check_level(const Level& level) {
 }
 
 Exit import_level(const ImportOptions& options) {
-  const SourceFile file = read_text_file(options.file);
-  Scene keeper;  // Of the tilesets and templates, which the level points into.
-  Documents documents(keeper, nullptr, read_level);
-  Level level = read_level(file, {.layers = options.layers, .open = std::bind_front(&Documents::open, &documents)});
-  keeper.paths.push_back(options.file);
+  SceneDocument keeper;
+  Level level = read_level_alone(options.file, options.layers, read_level, keeper);
   check_outputs({options.output}, keeper.paths);
   if (options.units_per_meter) set_units(level.document, *options.units_per_meter);
   print_diagnostics(check_level(level));
 
-  put(level.document, "description", fmt::format("Imported from {}.", as_utf8(file.name)));
+  put(level.document, "description", fmt::format("Imported from {}.", as_utf8(keeper.files->front().name)));
   const std::string text = scene_toml(level.document);
   load_scene({.files = {{options.output, text}}}, read_level);
   write_file(options.output, text);

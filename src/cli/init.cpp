@@ -1,3 +1,9 @@
+#include <fmt/format.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
 #include "base/embedded.hpp"
 #include "base/output_file.hpp"
 #include "check/golden_file.hpp"

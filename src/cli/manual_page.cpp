@@ -1,5 +1,9 @@
 #include "cli/manual_page.hpp"
 
+#include <fmt/format.h>
+
+#include <utility>
+
 namespace restep {
 
 namespace {

@@ -1,5 +1,9 @@
 #include "cli/measuring.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/json.hpp"
 #include "base/output_file.hpp"
 #include "importers/level.hpp"

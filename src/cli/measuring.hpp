@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "measure/trial.hpp"

@@ -1,4 +1,7 @@
 #include <deque>
+#include <memory>
+#include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/json.hpp"
@@ -20,7 +23,7 @@ struct MergeArguments {
   std::string html;
 };
 
-Exit merge_sweep(const MergeArguments& given, const std::vector<Node>& shards) {
+Exit merge_sweep(MergeArguments& given, const std::vector<Node>& shards) {
   if (!given.reports.junit.empty()) refuse("--junit is for the reports of `restep test`, and these are of a sweep");
   SweepReport report = merge_sweeps(shards);
   rank_rows(report);
@@ -29,7 +32,7 @@ Exit merge_sweep(const MergeArguments& given, const std::vector<Node>& shards) {
   return files.finish(report);
 }
 
-Exit merge(const MergeArguments& given) {
+Exit merge(MergeArguments& given) {
   Strings outputs = given.reports.paths();
   outputs.insert(outputs.end(), {given.csv, given.html});
   check_outputs(outputs, given.paths);

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+
 #include "cli/shared_options.hpp"
 #include "sim/simulation.hpp"
 

@@ -44,13 +44,13 @@ Exit resume(const ResumeArguments& given) {
   }
   if (!given.actions.empty()) add_actions(snapshot, given.actions);
   if (!given.play.frames.empty()) snapshot.recipe.overrides.push_back("frames=" + given.play.frames);
-  const std::shared_ptr<Scene> scene = load_scene(snapshot.recipe, read_level);
+  ScenePtr scene = load_scene(snapshot.recipe, read_level);
   // A run that was cut short to take the snapshot goes on to the scene's own end.
   if (given.play.frames.empty() && scene->last_frame < scene->horizon) {
-    scene->last_frame = scene->horizon;
-    scene->recipe.overrides.push_back(fmt::format("frames={}", scene->horizon));
+    snapshot.recipe.overrides.push_back(fmt::format("frames={}", scene->horizon));
+    scene = load_scene(snapshot.recipe, read_level);
   }
-  Simulation simulation(scene, snapshot.state, Restore::exact, given.snapshot, snapshot.version);
+  Simulation simulation(scene, snapshot.saved_state());
   if (simulation.number() > scene->last_frame)
     refuse("--frames is the last frame's number, and the snapshot is already at frame {}", simulation.number());
   simulation.frame();

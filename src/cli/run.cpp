@@ -1,3 +1,6 @@
+#include <memory>
+#include <string>
+
 #include "cli/commands.hpp"
 #include "cli/play.hpp"
 

@@ -53,7 +53,7 @@ Options output_options(OutputOptions& outputs) {
       {.names = "-o,--output",
        .value = "FILE",
        .slot = &outputs.trajectories,
-       .help = "Write the run as .trace, .csv, .jsonl, .npz, .svg or .html; - is standard output"},
+       .help = "Write the run as one of " + output_endings() + "; - is standard output"},
       {.names = "--format",
        .value = "FORMAT",
        .slot = &outputs.format,
@@ -90,8 +90,8 @@ Shard parse_shard(const std::string& text) {
 
 int process_count(std::optional<std::int64_t> jobs) { return jobs ? static_cast<int>(*jobs) : usable_cores(); }
 
-std::shared_ptr<Scene> open_scene(const std::string& path, const Strings& overrides) {
-  std::shared_ptr<Scene> scene = load_scene(path, overrides, read_level);
+ScenePtr open_scene(const std::string& path, const Strings& overrides) {
+  ScenePtr scene = load_scene(path, overrides, read_level);
   print_diagnostics(scene->warnings);
   return scene;
 }

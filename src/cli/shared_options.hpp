@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+
 #include "cli/command.hpp"
 #include "report/outputs.hpp"
 #include "results/verdict.hpp"
@@ -21,6 +25,6 @@ Shard parse_shard(const std::string& text);
 int process_count(std::optional<std::int64_t> jobs);
 
 // Loads a scene, and prints its warnings.
-std::shared_ptr<Scene> open_scene(const std::string& path, const Strings& overrides);
+ScenePtr open_scene(const std::string& path, const Strings& overrides);
 
 }  // namespace restep

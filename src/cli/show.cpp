@@ -17,8 +17,7 @@ namespace {
 
 std::string summarize_snapshot(const std::string& path) {
   const Snapshot snapshot = read_snapshot(path);
-  Simulation simulation(load_scene(snapshot.recipe, read_level), snapshot.state, Restore::exact, path,
-                        snapshot.version);
+  Simulation simulation(load_scene(snapshot.recipe, read_level), snapshot.saved_state());
   simulation.frame();
   const RunEnd now = simulation.summary();
   return fmt::format("{}frame      {} of {}\nbodies     {}\ndigest     {}\nevents     {}\n",

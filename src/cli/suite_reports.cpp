@@ -20,18 +20,22 @@ Options SuiteReports::options() {
       {.names = "--markdown", .value = "FILE", .slot = &markdown, .help = "Write it as Markdown, for a job summary"}};
 }
 
-void SuiteReports::say(std::string_view text) const {
-  (std::ranges::count(paths(), "-") != 0 ? print_aside : print)(text);
+void SuiteReports::say(std::string_view text) {
+  try {
+    (std::ranges::count(paths(), "-") != 0 ? print_aside : print)(text);
+  } catch (const Error& error) {
+    print_failure_ = error;
+  }
 }
 
-void SuiteReports::print_scene(const SceneResult& result) const {
+void SuiteReports::print_scene(const SceneResult& result) {
   const Color passing = result.recorded || result.is_skipped() ? Color::yellow : Color::green;
   const std::string checks = failed_checks(result);
   say(fmt::format("{} {}{}{}\n{}", paint(status_label(result), result.exit == Exit::ok ? passing : Color::red),
                   result.scene, checks.empty() ? "" : "  ", checks, report_of(result)));
 }
 
-void SuiteReports::finish(const SuiteResult& suite) const {
+void SuiteReports::finish(const SuiteResult& suite) {
   for (const std::string& orphan : suite.orphans)
     say(fmt::format("{} {}\n", paint("FAIL", Color::red), orphan_message(orphan)));
   if (environment_says("GITHUB_ACTIONS")) say(to_annotations(suite));
@@ -43,6 +47,7 @@ void SuiteReports::finish(const SuiteResult& suite) const {
   if (!json.empty()) write_file(json, to_json(to_node(suite)));
   if (!junit.empty()) write_file(junit, to_junit(suite));
   if (!markdown.empty()) write_file(markdown, to_markdown(suite));
+  if (print_failure_) throw Error(*print_failure_);
 }
 
 }  // namespace restep

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
+
 #include "cli/command.hpp"
 #include "results/verdict.hpp"
 
@@ -14,9 +18,13 @@ struct SuiteReports {
   Options options();
   Strings paths() const { return {json, junit, markdown}; }
   // The text goes to standard error if a report has standard output.
-  void say(std::string_view text) const;
-  void print_scene(const SceneResult& result) const;
-  void finish(const SuiteResult& suite) const;
+  void say(std::string_view text);
+  void print_scene(const SceneResult& result);
+  // Writes the files, and only then throws the Error of a standard output that couldn't be written.
+  void finish(const SuiteResult& suite);
+
+ private:
+  std::optional<Error> print_failure_;
 };
 
 }  // namespace restep

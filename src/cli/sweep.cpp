@@ -1,5 +1,10 @@
 #include "measure/sweep.hpp"
 
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
 #include "base/files.hpp"
 #include "check/scene_files.hpp"
 #include "cli/commands.hpp"

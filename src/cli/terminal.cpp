@@ -1,8 +1,14 @@
 #include "cli/terminal.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "base/files.hpp"
@@ -83,6 +89,14 @@ void Progress::draw(std::uint64_t done) {
   write_all(STDERR_FILENO,
             fmt::format("\r[{:#<{}}{:{}}] {}/{} {}\x1b[K", "", filled, "", width - filled, done, total_, noun_));
   bar_is_drawn = true;
+}
+
+Observer terminal_observer(const std::string& noun) {
+  const auto bar = std::make_shared<std::optional<Progress>>();
+  return {.warn = print_diagnostics, .progress = [bar, noun](std::uint64_t done, std::uint64_t total) {
+            if (!*bar) bar->emplace(total, noun);
+            bar->value().show(done);
+          }};
 }
 
 }  // namespace restep

@@ -1,8 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/diagnostic.hpp"
+#include "workflow/observer.hpp"
 
 namespace restep {
 
@@ -38,5 +43,8 @@ class Progress {
   bool visible_;
   std::chrono::steady_clock::time_point due_;
 };
+
+// Prints warnings, and draws a progress bar that counts `noun`.
+Observer terminal_observer(const std::string& noun);
 
 }  // namespace restep

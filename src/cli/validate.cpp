@@ -1,3 +1,9 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+
 #include "check/scene_files.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"

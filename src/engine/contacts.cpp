@@ -2,7 +2,6 @@
 #include "engine/contacts.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <map>
 
 #include "engine/one_way.hpp"

@@ -15,8 +15,7 @@ template <class Record>
 class IdMap {
  public:
   Record& add(Id id) {
-    if (id == no_id || (!slots_.empty() && id <= slots_.back().id))
-      refuse("the stored state is damaged: its things are out of order");
+    ensure(id != no_id && (slots_.empty() || id > slots_.back().id), "ids are out of order");
     if (free_.empty()) grow();
     Record* record = free_.back();
     free_.pop_back();
@@ -30,7 +29,7 @@ class IdMap {
   }
   Record& operator[](Id id) const {
     Record* record = find(id);
-    if (record == nullptr) refuse("the stored state is damaged: a thing is missing");
+    ensure(record != nullptr, "the engine has nothing with an id that is in use");
     return *record;
   }
   void remove(Id id) {

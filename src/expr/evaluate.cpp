@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
+#include "base/diagnostic.hpp"
 #include "expr/expression.hpp"
 
 namespace restep {
@@ -44,7 +46,8 @@ double apply(Term::Op op, double a, double b, double c) {
     case log: return std::log(a);
     case asin: return std::asin(a);
     case acos: return std::acos(a);
-    default: return std::min(std::max(a, b), c);
+    case clamp: return std::min(std::max(a, b), c);
+    default: unreachable();  // `evaluate` handles the operators that don't take plain numbers.
   }
 }
 

@@ -1,8 +1,12 @@
 #include "geometry/decompose.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "geometry/polygon.hpp"
 

@@ -1,5 +1,9 @@
 #include "geometry/fracture.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "geometry/polygon.hpp"
 
 namespace restep {

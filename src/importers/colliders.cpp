@@ -1,5 +1,12 @@
 #include "importers/colliders.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "geometry/decompose.hpp"

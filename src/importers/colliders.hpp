@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "importers/values.hpp"
 
 namespace restep {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <vector>
+
 #include "importers/colliders.hpp"
 #include "importers/tilesets.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <limits>
-#include <map>
+#include <optional>
 #include <string>
 
 #include "importers/rube.hpp"
@@ -10,6 +10,7 @@
 #include "importers/values.hpp"
 #include "importers/version_1.hpp"
 #include "importers/xml.hpp"
+#include "scene/tables.hpp"
 
 namespace restep {
 
@@ -17,14 +18,13 @@ namespace {
 
 // How many times a length enters the unit of one of `table`'s keys.
 int length_power(const Node& table, const std::string& key) {
-  static const std::map<std::string, int> powers{
-      {"gravity", 1},    {"position", 1},        {"velocity", 1},  {"center_of_mass", 1},  {"offset", 1},
-      {"radius", 1},     {"points", 1},          {"size", 1},      {"anchor_a", 1},        {"anchor_b", 1},
-      {"length", 1},     {"linear_offset", 1},   {"max_force", 1}, {"max_motor_force", 1}, {"inertia", 2},
-      {"max_torque", 2}, {"max_motor_torque", 2}};
-  if (key == "limits" || key == "motor_speed") return table["type"].text == "prismatic" ? 1 : 0;
-  const auto found = powers.find(key);
-  return found != powers.end() ? found->second : 0;
+  const std::optional<JointType> joint = from_word<JointType>(table["type"].text);
+  for (const Part& part : all_parts()) {
+    for (const Field& field : *part.fields) {
+      if (field.key == key && (!joint || has(field.variants, *joint))) return length_power(field.unit);
+    }
+  }
+  return 0;
 }
 
 void scale_lengths(Node& node, double scale, int power) {

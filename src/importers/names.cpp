@@ -1,5 +1,7 @@
 #include "importers/names.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <map>
 
 #include "base/hash.hpp"

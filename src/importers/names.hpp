@@ -1,6 +1,9 @@
 #pragma once
 
 #include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/text.hpp"
 

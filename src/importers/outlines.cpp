@@ -1,5 +1,8 @@
 #include "importers/outlines.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <set>
 
 #include "geometry/polygon.hpp"

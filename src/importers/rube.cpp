@@ -1,6 +1,11 @@
 #include "importers/rube.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <map>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/toml.hpp"
 #include "importers/colliders.hpp"

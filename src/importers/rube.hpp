@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <string_view>
+
 #include "importers/values.hpp"
 #include "scene/source.hpp"
 

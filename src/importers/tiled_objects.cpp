@@ -1,3 +1,10 @@
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "importers/tiled.hpp"
 
 namespace restep {

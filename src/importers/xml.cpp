@@ -1,7 +1,11 @@
 #include "importers/xml.hpp"
 
+#include <functional>
 #include <map>
 #include <pugixml.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include "base/encoding.hpp"
 #include "base/json.hpp"

@@ -1,5 +1,12 @@
 #include "measure/bench.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "base/files.hpp"
 #include "measure/statistics.hpp"
 #include "measure/survey.hpp"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "measure/trial.hpp"
 #include "results/measurement.hpp"
 

@@ -1,8 +1,12 @@
 #include "measure/combinations.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "scene/overrides.hpp"

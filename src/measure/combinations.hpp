@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "base/text.hpp"
 
 namespace restep {

@@ -1,6 +1,12 @@
 #include "measure/ranking.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
 #include <numbers>
+#include <optional>
+#include <string>
 
 #include "expr/expression.hpp"
 #include "measure/statistics.hpp"

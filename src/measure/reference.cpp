@@ -1,5 +1,11 @@
 #include "measure/reference.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
 namespace restep {
 
 namespace {
@@ -28,27 +34,6 @@ FrameNumber frames_between_moments(const Scene& scene, FrameNumber from) {
   return (scene.last_frame - from) / moments + 1;
 }
 
-// The last bit of a float this large. Near zero, that bit would be lost in the first addition.
-double last_bit_of(double value) {
-  const auto size = static_cast<float>(std::max(std::abs(value), 1.0));
-  return std::nextafter(size, INFINITY) - size;
-}
-
-void nudge(Scene& scene) {
-  bool nudged = false;
-  double sign = 1;  // It alternates, or the scene would only be shifted.
-  for (BodyPlan& plan : scene.bodies) {
-    if (plan.body.type != Motion::dynamic) continue;
-    Vec& position = plan.body.position;
-    position += Vec{last_bit_of(position.x), last_bit_of(position.y)} * sign;
-    sign = -sign;
-    nudged = true;
-  }
-  // Gravity reaches what is spawned later.
-  const Vec gravity = scene.world.gravity_or_default();
-  if (!nudged) scene.world.gravity = gravity + Vec{0, last_bit_of(gravity.y)};
-}
-
 void visit_frames(const ScenePtr& scene, const std::function<void(Simulation&)>& visit) {
   Simulation simulation(scene);
   for (visit(simulation); !simulation.at_end(); visit(simulation)) simulation.advance();
@@ -56,17 +41,18 @@ void visit_frames(const ScenePtr& scene, const std::function<void(Simulation&)>&
 
 }  // namespace
 
-Reference record_reference(const std::shared_ptr<Scene>& scene, FrameNumber from) {
+Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelReader& read_level) {
   Reference reference;
   const FrameNumber stride = frames_between_moments(*scene, from);
   visit_frames(scene, [&](Simulation& simulation) {
     if (simulation.number() >= from && (scene->last_frame - simulation.number()) % stride == 0)
       reference.moments.push_back(moment_of(simulation));
   });
-  nudge(*scene);
+
   try {
     Deviation deviation(reference);
-    visit_frames(scene, [&](Simulation& simulation) { deviation.add(simulation); });
+    visit_frames(load_scene(scene->recipe, read_level, Perturbation::nudge),
+                 [&](Simulation& simulation) { deviation.add(simulation); });
     reference.chaos = deviation.result();
   } catch (const Error& error) {
     reference.chaos_error = fmt::format("nudged by one bit, it broke {}", error.what());

@@ -1,5 +1,12 @@
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "scene/load.hpp"
 #include "sim/simulation.hpp"
 
 namespace restep {
@@ -35,8 +42,8 @@ void transfer(Archive& archive, Reference& r) {
   archive(r.moments, r.chaos, r.chaos_error);
 }
 
-// From frame `from` on. It leaves the scene nudged.
-Reference record_reference(const std::shared_ptr<Scene>& scene, FrameNumber from);
+// From frame `from` on. Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelReader&
+// read_level);
 
 // The root mean square of the distances from a reference, over the times and the bodies that both runs have.
 class Deviation {

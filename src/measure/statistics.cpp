@@ -1,5 +1,10 @@
 #include "measure/statistics.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
 namespace restep {
 
 namespace {

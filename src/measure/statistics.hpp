@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "results/measurement.hpp"
 
 namespace restep {

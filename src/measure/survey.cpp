@@ -1,5 +1,9 @@
 #include "measure/survey.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
 #include "sim/live_reading.hpp"
 
 namespace restep {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+
 #include "results/measurement.hpp"
 #include "sim/simulation.hpp"
 

@@ -1,5 +1,12 @@
 #include "measure/sweep.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
 #include "base/files.hpp"
 #include "measure/ranking.hpp"
 #include "measure/reference.hpp"
@@ -45,8 +52,8 @@ class SweepRun {
   };
 
   void record_references() {
-    const auto work = [&](std::size_t /*index*/, const std::shared_ptr<Scene>& scene) {
-      return record_reference(scene, first_measured_frame(plan_.from, *scene));
+    const auto work = [&](std::size_t /*index*/, const ScenePtr& scene) {
+      return record_reference(scene, first_measured_frame(plan_.from, *scene), runner_.read_level);
     };
     runner_.run(plan_.references, processes_, work, [&](std::size_t index, const Attempt<Reference>& attempt) {
       const std::string bytes = to_bytes(attempt.result);

@@ -1,6 +1,9 @@
 #include "measure/sweep_plan.hpp"
 
+#include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "measure/combinations.hpp"

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <vector>
+
 #include "measure/trial.hpp"
 #include "results/measurement.hpp"
 

@@ -1,9 +1,13 @@
 #include "measure/timing.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <ctime>
+#include <utility>
 
 #include "base/files.hpp"
 #include "sim/platform.hpp"
@@ -36,15 +40,14 @@ double time_steps(Simulation& simulation, std::vector<float>& least) {
 }
 
 // A short scene is repeated, or its sample would be mostly the page faults of a new process.
-TimedRun time_scene(std::size_t /*index*/, const std::shared_ptr<Scene>& scene) {
+TimedRun time_scene(std::size_t /*index*/, const ScenePtr& scene) {
   constexpr double enough_milliseconds = 10;
-  // Judging is no part of stepping, and changes no hash.
-  const std::vector<Expectation> unjudged = std::exchange(scene->expectations, {});
+
   std::vector<float> frames(static_cast<std::size_t>(scene->last_frame), INFINITY);
   double least = INFINITY;
   const double start = processor_milliseconds();
   do {
-    Simulation simulation(scene);
+    Simulation simulation(scene, RunOptions{.judges_expectations = false});
     least = std::min(least, time_steps(simulation, frames));
   } while (processor_milliseconds() - start < enough_milliseconds);
   return {least * scene->solver.rate / static_cast<double>(scene->last_frame), std::move(frames)};

@@ -28,11 +28,30 @@ constexpr std::string_view spelling(EventType /*tag*/) {
          "query_hit";
 }
 
-constexpr bool is_contact(EventType type) { return type <= EventType::contact_force; }
-constexpr bool is_sensor_event(EventType type) {
-  return type == EventType::sensor_begin || type == EventType::sensor_end;
+// What an event's `a` and `b` are.
+enum class EventSides : std::uint8_t { one, contact, sensor_and_visitor, query_and_hit };
+
+inline EventSides sides_of(EventType type) {
+  switch (type) {
+    case EventType::contact_begin:
+    case EventType::contact_end:
+    case EventType::contact_force: return EventSides::contact;
+    case EventType::sensor_begin:
+    case EventType::sensor_end: return EventSides::sensor_and_visitor;
+    case EventType::sleep:
+    case EventType::wake:
+    case EventType::spawn:
+    case EventType::destroy:
+    case EventType::body_break:
+    case EventType::joint_break: return EventSides::one;
+    case EventType::query_hit: return EventSides::query_and_hit;
+  }
+  unreachable();
 }
-constexpr bool has_two_sides(EventType type) { return type <= EventType::sensor_end || type == EventType::query_hit; }
+
+inline bool is_contact(EventType type) { return sides_of(type) == EventSides::contact; }
+inline bool is_sensor_event(EventType type) { return sides_of(type) == EventSides::sensor_and_visitor; }
+inline bool has_two_sides(EventType type) { return sides_of(type) != EventSides::one; }
 
 // The names of the leading `numbers` that an event of this type fills.
 inline const Strings& number_names(EventType type) {
@@ -44,8 +63,17 @@ inline const Strings& number_names(EventType type) {
     case EventType::contact_begin: return begin;
     case EventType::contact_force: return force;
     case EventType::query_hit: return hit;
-    default: return none;
+    case EventType::contact_end:
+    case EventType::sensor_begin:
+    case EventType::sensor_end:
+    case EventType::sleep:
+    case EventType::wake:
+    case EventType::spawn:
+    case EventType::destroy:
+    case EventType::body_break:
+    case EventType::joint_break: break;
   }
+  return none;
 }
 
 struct Event {

@@ -1,5 +1,9 @@
 #include "report/framing.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
 namespace restep {
 
 namespace {

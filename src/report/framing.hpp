@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "report/recording.hpp"
 
 namespace restep {

@@ -1,5 +1,8 @@
 #include "report/grid.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "base/toml.hpp"

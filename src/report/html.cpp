@@ -1,5 +1,13 @@
 #include "report/html.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <utility>
+
 #include "base/embedded.hpp"
 #include "base/json.hpp"
 #include "base/output_file.hpp"

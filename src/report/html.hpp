@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "trace/compare.hpp"
 
 namespace restep {

@@ -1,3 +1,9 @@
+#include <fmt/format.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "base/output_file.hpp"
 #include "report/html.hpp"
 #include "report/page.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "base/node.hpp"
 #include "base/text.hpp"
 

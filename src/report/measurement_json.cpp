@@ -1,5 +1,9 @@
 #include "report/measurement_json.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
 #include "report/grid.hpp"
 #include "report/json_members.hpp"
 #include "report/verdict_json.hpp"

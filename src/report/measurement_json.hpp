@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "results/measurement.hpp"
 
 namespace restep {

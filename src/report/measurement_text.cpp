@@ -1,5 +1,10 @@
 #include "report/measurement_text.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
 #include "report/page.hpp"
 #include "report/sweep_plot.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "report/grid.hpp"
 #include "results/measurement.hpp"
 

@@ -1,8 +1,6 @@
 #include "report/outputs.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,11 +15,20 @@ namespace restep {
 
 namespace {
 
-enum class OutputFormat : std::uint8_t { csv, jsonl, npz, trace, svg, html };
-constexpr std::string_view spelling(OutputFormat /*tag*/) { return "csv jsonl npz trace svg html"; }
+bool is_text_table(OutputFormat format) { return format == OutputFormat::csv || format == OutputFormat::jsonl; }
 
-constexpr bool is_text_table(OutputFormat format) { return format <= OutputFormat::jsonl; }
-constexpr bool is_resampled(OutputFormat format) { return format <= OutputFormat::npz; }
+// Whether --fps applies to it.
+bool is_resampled(OutputFormat format) {
+  switch (format) {
+    case OutputFormat::csv:
+    case OutputFormat::jsonl:
+    case OutputFormat::npz: return true;
+    case OutputFormat::trace:
+    case OutputFormat::svg:
+    case OutputFormat::html: return false;
+  }
+  unreachable();
+}
 
 // Standard output and devices have no ending to go by.
 bool is_stream(const std::string& path) {
@@ -42,7 +49,7 @@ OutputFormat format_of(const std::string& path, const OutputOptions& options) {
   if (is_stream(path)) return stream_format(options.format);
   const std::string ending = replace_all(extension_of(path), ".", "");
   if (const auto format = from_word<OutputFormat>(ending)) return *format;
-  refuse_file(path, "an output's format goes by its ending, which is one of .{}{}", join(words<OutputFormat>(), ", ."),
+  refuse_file(path, "an output's format goes by its ending, which is one of {}{}", output_endings(),
               did_you_mean(ending, words<OutputFormat>()));
 }
 
@@ -132,8 +139,10 @@ std::unique_ptr<FrameSink> open_trajectory(const std::string& path, const Output
     case OutputFormat::svg: return std::make_unique<PictureFile>(path, draw_svg, thinning_of(options), info);
     case OutputFormat::html: return std::make_unique<PictureFile>(path, draw_page, thinning_of(options), info);
     case OutputFormat::npz: return open_npz(path, options, info);
-    default: return open_body_table(path, table_style(path, options), options, info);
+    case OutputFormat::csv: return open_body_table(path, TableStyle::csv, options, info);
+    case OutputFormat::jsonl: return open_body_table(path, TableStyle::json_lines, options, info);
   }
+  unreachable();
 }
 
 // A body may spawn at any frame, so only the end of the run shows that a --bodies pattern was a mistake.
@@ -209,6 +218,8 @@ class AllOutputs : public FrameSink {
 };
 
 }  // namespace
+
+std::string output_endings() { return "." + join(words<OutputFormat>(), ", ."); }
 
 Strings OutputOptions::paths() const {
   Strings all = trajectories;

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include "trace/stream.hpp"
 
 namespace restep {
+
+// Each is also the ending of its files.
+enum class OutputFormat : std::uint8_t { csv, jsonl, npz, trace, svg, html };
+constexpr std::string_view spelling(OutputFormat /*tag*/) { return "csv jsonl npz trace svg html"; }
 
 // The output options of `run`, `resume`, `export` and `batch`.
 struct OutputOptions {
@@ -25,6 +32,8 @@ struct OutputOptions {
   void check(const RunInfo& info) const;
 };
 
+// ".csv, .jsonl, ...", for help and messages.
+std::string output_endings();
 // One sink that writes them all. Refuses options that make no sense before it writes anything.
 std::unique_ptr<FrameSink> open_outputs(const OutputOptions& options, const RunInfo& info);
 

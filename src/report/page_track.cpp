@@ -1,6 +1,17 @@
 #include "report/page_track.hpp"
 
+#include <fmt/format.h>
 #include <zlib.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <iterator>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/json.hpp"
 

@@ -1,5 +1,7 @@
 #include "report/recording.hpp"
 
+#include <string_view>
+
 namespace restep {
 
 Recording::Recording(const RunInfo& info, const Thinning& thinning)

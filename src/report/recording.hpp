@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "trace/trace_reader.hpp"
 #include "trace/trace_writer.hpp"
 

@@ -1,5 +1,9 @@
 #include "report/sampler.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "base/diagnostic.hpp"
 #include "base/limits.hpp"
 #include "model/selector.hpp"

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include "base/archive.hpp"
 #include "base/files.hpp"

@@ -1,5 +1,12 @@
 #include "report/svg.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string_view>
+
 #include "report/framing.hpp"
 #include "report/svg_pen.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "report/recording.hpp"
 
 namespace restep {

@@ -1,5 +1,10 @@
 #include "report/svg_pen.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
 namespace restep {
 
 namespace {
@@ -32,8 +37,9 @@ std::string SvgPen::path(const Outline& outline, const Pose& pose) const {
     case Outline::Form::polygon: return line(outline.points, pose) + "Z";
     case Outline::Form::round: return round(outline, pose);
     case Outline::Form::plane: return plane(outline, pose);
-    default: return line(outline.points, pose);
+    case Outline::Form::line: return line(outline.points, pose);
   }
+  unreachable();
 }
 
 // Two half circles and the lines between them. A circle gets a spoke, to show how it has turned.

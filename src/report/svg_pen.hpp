@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "trace/frame.hpp"
 
 namespace restep {

@@ -1,5 +1,11 @@
 #include "report/sweep_plot.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
 #include "report/grid.hpp"
 
 namespace restep {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "results/measurement.hpp"
 
 namespace restep {

@@ -1,5 +1,9 @@
 #include "report/text_dumps.hpp"
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "report/event_row.hpp"
 #include "report/sampler.hpp"
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "report/outputs.hpp"
 #include "report/text_table.hpp"
 

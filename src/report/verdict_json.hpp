@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "base/node.hpp"
 #include "results/verdict.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <minizip/zip.h>
 
+#include <new>
 #include <utility>
 
 namespace restep {

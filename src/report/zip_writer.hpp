@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
+#include <string>
+#include <string_view>
 
 #include "base/output_file.hpp"
 

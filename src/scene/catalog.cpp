@@ -43,7 +43,7 @@ KeyGuide guide_to(const Field& field, void* defaults) {
   const Slot slot = field.slot(defaults);
   KeyGuide guide{.field = field, .type = std::visit(SlotType{}, slot)};
   if (const Choice* choice = std::get_if<Choice>(&slot)) guide.words = *choice->words;
-  if (field.required == 0 && field.fallback == nullptr) guide.default_value = value_of(field, defaults, 1);
+  if (field.required_for == 0 && field.fallback == nullptr) guide.default_value = value_of(field, defaults, 1);
   if (guide.type != ValueType::table) return guide;
   guide.table = field.key == "body" ? "spawned_body" : field.key;
   if (field.key == "ignore" || field.key == "collide") guide.type = ValueType::layer_pairs;
@@ -65,7 +65,8 @@ KeyGuides operator+(KeyGuides first, const KeyGuides& second) {
 }
 
 KeyGuide loose_key(const char* key, ValueType type, const char* doc, unsigned required = 0) {
-  return {.field = {.key = key, .doc = doc, .required = required, .frozen = true}, .type = type, .table = key};
+  return {
+      .field = {.key = key, .doc = doc, .required_for = required, .is_immutable = true}, .type = type, .table = key};
 }
 
 KeyGuides top_keys() {
@@ -93,9 +94,8 @@ KeyGuides top_keys() {
 
 std::vector<KeyGroup> make_key_groups() {
   using enum ValueType;
-  const KeyGuides level{
-      loose_key("file", text, "R.U.B.E. JSON or a Tiled map, relative to this file.", always_required),
-      loose_key("layers", texts, "The layers of a map that are solid, if not the usual ones.")};
+  const KeyGuides level{loose_key("file", text, "R.U.B.E. JSON or a Tiled map, relative to this file.", all_variants),
+                        loose_key("layers", texts, "The layers of a map that are solid, if not the usual ones.")};
   const KeyGuides body{loose_key("template", text, "A `[template.NAME]`. The body's own keys win, whole."),
                        loose_key("collider", tables, "More colliders, after the one written in the body itself.")};
   const KeyGuides repeat{loose_key(
@@ -174,7 +174,7 @@ Strings variants_with(const KeyGroup& group, const KeyGuide& key) {
   const Strings all = group.variants();
   Strings some;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (has(key.field.only, i)) some.push_back(all[i]);
+    if (has(key.field.variants, i)) some.push_back(all[i]);
   }
   return some.size() == all.size() ? Strings{} : some;
 }

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <vector>
+
 #include "scene/field.hpp"
 
 namespace restep {
@@ -47,7 +51,7 @@ struct KeyGroup {
   bool settable = false;  // The `set` action changes those that aren't frozen.
 
   // The words of the deciding key, if the group has one.
-  Strings variants() const { return keys.front().field.decides ? keys.front().words : Strings{}; }
+  Strings variants() const { return keys.front().field.is_discriminator ? keys.front().words : Strings{}; }
 };
 
 struct TableGuide {

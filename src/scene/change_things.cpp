@@ -1,4 +1,10 @@
 // What is checked across a thing's keys, and what `set` does to the keys that it doesn't name.
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
 #include "scene/read_things.hpp"
 #include "scene/shapes.hpp"
 #include "scene/tables.hpp"
@@ -21,14 +27,12 @@ void check_spring(const Joint& joint, const Table& table) {
     refuse(table.at, "a spring needs `hertz` or `stiffness`");
 }
 
-void check_joint(const Joint& joint, const Table& table) {
+void check_joint(Joint& joint, const Table& table) {
   if (joint.b == "world") refuse(table.place_of("b"), "`b` is the body that moves; for the world, leave out `a`");
   if (joint.a == joint.b && !table.is_computed("b"))
     refuse(table.place_of("b"), "a joint needs two bodies, and both of these are `{}`", joint.b);
-  table.either("anchor", "anchor_a");
-  table.either("anchor", "anchor_b");
-  table.either("length", "min_length");
-  table.either("length", "max_length");
+  check_spring(joint, table);
+  table.refuse_rivals(part_of(joint));
   if (joint.axis && length(*joint.axis) < 1e-30) refuse(table.place_of("axis"), "`axis` has no length");
   if (joint.limits && joint.limits->x > joint.limits->y)
     refuse(table.place_of("limits"), "`limits` are [low, high], and this low is above its high");
@@ -38,21 +42,15 @@ void check_joint(const Joint& joint, const Table& table) {
     refuse(table.place_of("motor_speed"), "`motor_speed` does nothing without `{}`",
            joint.type == JointType::prismatic ? "max_motor_force" : "max_motor_torque");
   }
-  check_spring(joint, table);
 }
 
 }  // namespace
 
 void ThingReader::finish(Collider& collider, const Table& table) {
-  const auto decides_mass = [](const std::string& key) {
-    return is_shape_key(key) || key.starts_with("offset") || key == "density" || key == "material" || key == "sensor" ||
-           key == "enabled";
-  };
-  if (std::ranges::any_of(table.computed, decides_mass, &Node::key)) mass_is_known_ = false;
+  if (!table.computed.empty() && effects_of(table.computed, parts_of(collider)) != 0) mass_is_known_ = false;
   if (reading_.failed) return;
   reading_.attempt([&] {
-    table.either("layer", "category");
-    table.either("layer", "mask");
+    table.refuse_rivals(part_of(collider));
     check_layers({collider.layer}, table, "layer", reading_.scene);
     check_material(collider.material, table, reading_.scene);
     if (std::ranges::any_of(table.entries, is_shape_key, &Node::key)) pieces += check_shape(collider.shape, table);
@@ -69,7 +67,7 @@ void ThingReader::finish(Joint& joint, const Table& table) {
 void ThingReader::finish(Area& area, const Table& table) {
   if (reading_.failed) return;
   reading_.attempt([&] {
-    if (area.shape.type > ShapeType::polygon)
+    if (is_terrain(area.shape.type) || area.shape.type == ShapeType::mesh)
       refuse(table.place_of("shape"), "an area's `shape` is a box, circle, capsule or polygon");
     pieces += check_shape(area.shape, table);
     if (pieces > limit::things) refuse(table.at, "the areas need more than the limit of {} pieces", limit::things);

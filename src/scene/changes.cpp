@@ -1,5 +1,18 @@
 #include "scene/changes.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
 #include "base/toml.hpp"
 #include "scene/tables.hpp"
 
@@ -73,7 +86,7 @@ class Listing {
   Node& fill(Node& values, Spec spec) const {
     const Part part = part_of(spec);
     for (const Field& field : *part.fields) {
-      if ((field.only & part.variant()) != 0) values.set(field.key, value_of(field, part.object, scale_));
+      if ((field.variants & part.variant()) != 0) values.set(field.key, value_of(field, part.object, scale_));
     }
     return values;
   }

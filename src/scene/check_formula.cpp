@@ -1,5 +1,12 @@
 #include "scene/check_formula.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <string>
+
 #include "scene/properties.hpp"
 
 namespace restep {

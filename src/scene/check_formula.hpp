@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "scene/known_names.hpp"
 
 namespace restep {

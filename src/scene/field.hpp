@@ -1,7 +1,13 @@
 #pragma once
 
-#include <span>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "scene/script.hpp"
@@ -24,11 +30,38 @@ using Slot =
 
 enum class Unit : std::uint8_t { none, length, speed, acceleration, force, impulse, torque, angular_impulse, inertia };
 
-// How many scene units make one of ours.
-inline double scale_of(Unit unit, double units_per_meter) {
-  if (unit == Unit::none) return 1;
-  return unit >= Unit::torque ? units_per_meter * units_per_meter : units_per_meter;
+// How many times a length enters the unit: 1 for a force, 2 for a torque.
+inline int length_power(Unit unit) {
+  switch (unit) {
+    case Unit::none: return 0;
+    case Unit::length:
+    case Unit::speed:
+    case Unit::acceleration:
+    case Unit::force:
+    case Unit::impulse: return 1;
+    case Unit::torque:
+    case Unit::angular_impulse:
+    case Unit::inertia: return 2;
+  }
+  unreachable();
 }
+
+// How many of the scene's units make one SI unit.
+inline double scale_of(Unit unit, double units_per_meter) {
+  double scale = 1;
+  for (int power = length_power(unit); power > 0; --power) scale *= units_per_meter;
+  return scale;
+}
+
+// What must be done again when the `set` action changes a key.
+enum class Affects : std::uint8_t {
+  mass,        // The body's mass is computed again.
+  geometry,    // The collider is rebuilt.
+  solidity,    // It is rebuilt if the value differs.
+  placement,   // What is around the body wakes.
+  motion,      // A `move_to` under way is cancelled.
+  other_keys,  // It decides which values of other keys are valid.
+};
 
 // In metres, both ends included.
 struct Range {
@@ -36,18 +69,44 @@ struct Range {
   double high = 3e38;
 };
 
+constexpr unsigned all_variants = ~0U;
+
+// One key of a TOML table. A table's "discriminator" is the key that says which others exist, as `shape` or a joint's
+// `type` does, and each of its values is a "variant". Rows are written as
+//   field<&Shape::radius>("radius", "Of the circle.").in(Unit::length, half_extent).only_for(bits(circle)).required()
 struct Field {
   std::string_view key;
-  Slot (*slot)(void* object);
-  const char* doc;
+  Slot (*slot)(void* object) = nullptr;
+  const char* doc = "";
   Unit unit = Unit::none;
   Range range;
-  unsigned only = ~0U;             // The values of the table's `decides` key for which this one exists.
-  unsigned required = 0;           // Likewise, those for which it must be given.
-  bool decides = false;            // Only a table's first row may.
-  bool frozen = false;             // `set` may not change it.
-  bool plain = false;              // Braces in its text are just braces.
+  unsigned variants = all_variants;  // Those that have this key.
+  unsigned required_for = 0;
+  bool is_discriminator = false;   // Only a table's first row may be.
+  bool is_immutable = false;       // `set` may not change it.
+  bool is_literal_text = false;    // Braces in its text are just braces.
   const char* fallback = nullptr;  // In words, for the reference, where the default isn't a value.
+  const char* rivals = "";         // Keys, between spaces, that say the same thing in another way.
+  unsigned effects = 0;            // Of Affects.
+
+  Field in(Unit value, Range limits = {}) const { return with(&Field::unit, value).within(limits); }
+  Field within(Range limits) const { return with(&Field::range, limits); }
+  Field only_for(unsigned set) const { return with(&Field::variants, set); }
+  Field required(unsigned set = all_variants) const { return with(&Field::required_for, set); }
+  Field discriminator() const { return with(&Field::is_discriminator, true).required(); }
+  Field immutable() const { return with(&Field::is_immutable, true); }
+  Field literal_text() const { return with(&Field::is_literal_text, true); }
+  Field by_default(const char* words) const { return with(&Field::fallback, words); }
+  Field instead_of(const char* keys) const { return with(&Field::rivals, keys); }
+  Field affects(std::same_as<Affects> auto... what) const { return with(&Field::effects, bits(what...)); }
+
+ private:
+  template <class T>
+  Field with(T Field::* setting, T value) const {
+    Field copy = *this;
+    copy.*setting = value;
+    return copy;
+  }
 };
 
 using Fields = std::vector<Field>;
@@ -66,7 +125,10 @@ Slot member(void* object) {
   }
 }
 
-constexpr unsigned always_required = ~0U;
+template <auto Member>
+Field field(std::string_view key, const char* doc) {
+  return {.key = key, .slot = member<Member>, .doc = doc};
+}
 constexpr Range not_negative{.low = 0};
 constexpr Range coordinate{.low = -limit::coordinate, .high = limit::coordinate};
 constexpr Range reach{.low = 0, .high = 2 * limit::coordinate};
@@ -81,7 +143,7 @@ struct Part {
 
   // The value of the deciding key as a set of one; all, if there is no such key.
   unsigned variant() const {
-    return fields->front().decides ? bits(*std::get<Choice>(fields->front().slot(object)).value) : ~0U;
+    return fields->front().is_discriminator ? bits(*std::get<Choice>(fields->front().slot(object)).value) : ~0U;
   }
 };
 

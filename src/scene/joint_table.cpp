@@ -9,182 +9,109 @@ Part part_of(Joint& joint) {
   constexpr unsigned sprung = bits(wheel, fixed, spring);
   constexpr unsigned capped = bits(motor, friction);
   static const Fields rows{
-      {.key = "type",
-       .slot = member<&Joint::type>,
-       .doc = "What it holds, and what it leaves free.",
-       .required = always_required,
-       .decides = true,
-       .frozen = true},
-      {.key = "name", .slot = member<&Joint::name>, .doc = name_doc, .frozen = true, .fallback = "`joint_0`, …"},
-      {.key = "tags", .slot = member<&Joint::tags>, .doc = tags_doc, .frozen = true},
-      {.key = "a", .slot = member<&Joint::a>, .doc = "The base.", .frozen = true, .fallback = "the world"},
-      {.key = "b",
-       .slot = member<&Joint::b>,
-       .doc = "The body that moves against it.",
-       .required = always_required,
-       .frozen = true},
-      {.key = "collide_connected",
-       .slot = member<&Joint::collide_connected>,
-       .doc = "Whether the two bodies still collide."},
-      {.key = "enabled",
-       .slot = member<&Joint::enabled>,
-       .doc = "A joint enabled later is built from the poses of that moment."},
-      {.key = "break_force",
-       .slot = member<&Joint::break_force>,
-       .doc = "It breaks under more than this.",
-       .unit = Unit::force,
-       .range = not_negative,
-       .fallback = "never"},
-      {.key = "break_torque",
-       .slot = member<&Joint::break_torque>,
-       .doc = "Likewise.",
-       .unit = Unit::torque,
-       .range = not_negative,
-       .fallback = "never"},
-      {.key = "anchor",
-       .slot = member<&Joint::anchor>,
-       .doc = "A world point. With no anchor key, `distance`, `rope` and `spring` join the two origins, and the others "
-              "sit at `b`'s.",
-       .unit = Unit::length,
-       .range = coordinate,
-       .only = anchored,
-       .frozen = true},
-      {.key = "anchor_a",
-       .slot = member<&Joint::anchor_a>,
-       .doc = "Instead of `anchor`: in `a`'s frame.",
-       .unit = Unit::length,
-       .range = coordinate,
-       .only = anchored,
-       .frozen = true,
-       .fallback = "its origin"},
-      {.key = "anchor_b",
-       .slot = member<&Joint::anchor_b>,
-       .doc = "In `b`'s frame.",
-       .unit = Unit::length,
-       .range = coordinate,
-       .only = anchored,
-       .frozen = true,
-       .fallback = "its origin"},
-      {.key = "reference_angle",
-       .slot = member<&Joint::reference_angle>,
-       .doc = "The angle of `b` less that of `a` that counts as zero.",
-       .fallback = "as at creation"},
-      {.key = "axis",
-       .slot = member<&Joint::axis>,
-       .doc = "In `a`'s frame, of any length.",
-       .only = bits(prismatic, wheel),
-       .fallback = "`[1, 0]`; a wheel's `[0, 1]`"},
-      {.key = "limits", .slot = member<&Joint::limits>, .doc = "Lowest and highest angle.", .only = bits(revolute)},
-      {.key = "limits",
-       .slot = member<&Joint::limits>,
-       .doc = "Lowest and highest translation.",
-       .unit = Unit::length,
-       .only = bits(prismatic, wheel)},
-      {.key = "motor_speed",
-       .slot = member<&Joint::motor_speed>,
-       .doc = "Of `b` against `a`, in radians a second.",
-       .only = turning},
-      {.key = "motor_speed",
-       .slot = member<&Joint::motor_speed>,
-       .doc = "Of `b` along the axis.",
-       .unit = Unit::speed,
-       .only = bits(prismatic)},
-      {.key = "max_motor_torque",
-       .slot = member<&Joint::max_motor>,
-       .doc = "The motor's strength. With no speed it is a brake.",
-       .unit = Unit::torque,
-       .range = not_negative,
-       .only = turning},
-      {.key = "max_motor_force",
-       .slot = member<&Joint::max_motor>,
-       .doc = "Likewise.",
-       .unit = Unit::force,
-       .range = not_negative,
-       .only = bits(prismatic)},
-      {.key = "hertz",
-       .slot = member<&Joint::hertz>,
-       .doc = "The spring's frequency, on the pair's reduced mass (inertia, for `fixed`).",
-       .range = {0, 1e6},
-       .only = sprung,
-       .fallback = "a wheel's 4, at a ratio of 0.7"},
-      {.key = "damping_ratio",
-       .slot = member<&Joint::damping_ratio>,
-       .doc = "With `hertz`. 1 is critical.",
-       .range = {0, 1e6},
-       .only = sprung,
-       .fallback = "0"},
-      {.key = "stiffness",
-       .slot = member<&Joint::stiffness>,
-       .doc = "Instead of `hertz`: force for each unit of stretch.",
-       .range = not_negative,
-       .only = bits(wheel, spring)},
-      {.key = "stiffness",
-       .slot = member<&Joint::stiffness>,
-       .doc = "Instead of `hertz`: torque for each radian.",
-       .unit = Unit::torque,
-       .range = not_negative,
-       .only = bits(fixed)},
-      {.key = "damping",
-       .slot = member<&Joint::damping>,
-       .doc = "With `stiffness`: force for each unit of speed.",
-       .range = not_negative,
-       .only = bits(wheel, spring),
-       .fallback = "0"},
-      {.key = "damping",
-       .slot = member<&Joint::damping>,
-       .doc = "With `stiffness`: torque for each radian a second.",
-       .unit = Unit::angular_impulse,
-       .range = not_negative,
-       .only = bits(fixed),
-       .fallback = "0"},
-      {.key = "length",
-       .slot = member<&Joint::length>,
-       .doc = "A rod's length, a rope's greatest, or a spring's at rest.",
-       .unit = Unit::length,
-       .range = reach,
-       .only = bits(distance, rope, spring),
-       .fallback = "as at creation"},
-      {.key = "min_length",
-       .slot = member<&Joint::min_length>,
-       .doc = "Instead of `length`.",
-       .unit = Unit::length,
-       .range = reach,
-       .only = bits(distance)},
-      {.key = "max_length",
-       .slot = member<&Joint::max_length>,
-       .doc = "Instead of `length`.",
-       .unit = Unit::length,
-       .range = reach,
-       .only = bits(distance)},
-      {.key = "linear_offset",
-       .slot = member<&Joint::linear_offset>,
-       .doc = "Where `b` is steered to, in `a`'s frame.",
-       .unit = Unit::length,
-       .range = {-reach.high, reach.high},
-       .only = bits(motor),
-       .fallback = "as at creation"},
-      {.key = "angular_offset",
-       .slot = member<&Joint::angular_offset>,
-       .doc = "The angle that it is steered to.",
-       .only = bits(motor),
-       .fallback = "as at creation"},
-      {.key = "max_force",
-       .slot = member<&Joint::max_force>,
-       .doc = "The most that it pulls or brakes with.",
-       .unit = Unit::force,
-       .range = not_negative,
-       .only = capped},
-      {.key = "max_torque",
-       .slot = member<&Joint::max_torque>,
-       .doc = "Likewise.",
-       .unit = Unit::torque,
-       .range = not_negative,
-       .only = capped},
-      {.key = "correction",
-       .slot = member<&Joint::correction>,
-       .doc = "The share of the gap closed in each engine step.",
-       .range = {0, 1},
-       .only = bits(motor)},
+      field<&Joint::type>("type", "What it holds, and what it leaves free.").discriminator().immutable(),
+      field<&Joint::name>("name", name_doc).immutable().by_default("`joint_0`, …"),
+      field<&Joint::tags>("tags", tags_doc).immutable(),
+      field<&Joint::a>("a", "The base.").immutable().by_default("the world"),
+      field<&Joint::b>("b", "The body that moves against it.").required().immutable(),
+      field<&Joint::collide_connected>("collide_connected", "Whether the two bodies still collide."),
+      field<&Joint::enabled>("enabled", "A joint enabled later is built from the poses of that moment."),
+      field<&Joint::break_force>("break_force", "It breaks under more than this.")
+          .in(Unit::force, not_negative)
+          .by_default("never"),
+      field<&Joint::break_torque>("break_torque", "Likewise.").in(Unit::torque, not_negative).by_default("never"),
+      field<&Joint::anchor>(
+          "anchor",
+          "A world point. With no anchor key, `distance`, `rope` and `spring` join the two origins, and the others "
+          "sit at `b`'s.")
+          .in(Unit::length, coordinate)
+          .only_for(anchored)
+          .immutable()
+          .instead_of("anchor_a anchor_b"),
+      field<&Joint::anchor_a>("anchor_a", "Instead of `anchor`: in `a`'s frame.")
+          .in(Unit::length, coordinate)
+          .only_for(anchored)
+          .immutable()
+          .by_default("its origin"),
+      field<&Joint::anchor_b>("anchor_b", "In `b`'s frame.")
+          .in(Unit::length, coordinate)
+          .only_for(anchored)
+          .immutable()
+          .by_default("its origin"),
+      field<&Joint::reference_angle>("reference_angle", "The angle of `b` less that of `a` that counts as zero.")
+          .by_default("as at creation"),
+      field<&Joint::axis>("axis", "In `a`'s frame, of any length.")
+          .only_for(bits(prismatic, wheel))
+          .by_default("`[1, 0]`; a wheel's `[0, 1]`"),
+      field<&Joint::limits>("limits", "Lowest and highest angle.").only_for(bits(revolute)),
+      field<&Joint::limits>("limits", "Lowest and highest translation.")
+          .in(Unit::length)
+          .only_for(bits(prismatic, wheel)),
+      field<&Joint::motor_speed>("motor_speed", "Of `b` against `a`, in radians a second.").only_for(turning),
+      field<&Joint::motor_speed>("motor_speed", "Of `b` along the axis.").in(Unit::speed).only_for(bits(prismatic)),
+      field<&Joint::max_motor>("max_motor_torque", "The motor's strength. With no speed it is a brake.")
+          .in(Unit::torque, not_negative)
+          .only_for(turning)
+          .affects(Affects::other_keys),
+      field<&Joint::max_motor>("max_motor_force", "Likewise.")
+          .in(Unit::force, not_negative)
+          .only_for(bits(prismatic))
+          .affects(Affects::other_keys),
+      field<&Joint::hertz>("hertz", "The spring's frequency, on the pair's reduced mass (inertia, for `fixed`).")
+          .within({0, 1e6})
+          .only_for(sprung)
+          .by_default("a wheel's 4, at a ratio of 0.7")
+          .instead_of("stiffness damping")
+          .affects(Affects::other_keys),
+      field<&Joint::damping_ratio>("damping_ratio", "With `hertz`. 1 is critical.")
+          .within({0, 1e6})
+          .only_for(sprung)
+          .by_default("0")
+          .instead_of("stiffness damping"),
+      field<&Joint::stiffness>("stiffness", "Instead of `hertz`: force for each unit of stretch.")
+          .within(not_negative)
+          .only_for(bits(wheel, spring))
+          .affects(Affects::other_keys),
+      field<&Joint::stiffness>("stiffness", "Instead of `hertz`: torque for each radian.")
+          .in(Unit::torque, not_negative)
+          .only_for(bits(fixed))
+          .affects(Affects::other_keys),
+      field<&Joint::damping>("damping", "With `stiffness`: force for each unit of speed.")
+          .within(not_negative)
+          .only_for(bits(wheel, spring))
+          .by_default("0"),
+      field<&Joint::damping>("damping", "With `stiffness`: torque for each radian a second.")
+          .in(Unit::angular_impulse, not_negative)
+          .only_for(bits(fixed))
+          .by_default("0"),
+      field<&Joint::length>("length", "A rod's length, a rope's greatest, or a spring's at rest.")
+          .in(Unit::length, reach)
+          .only_for(bits(distance, rope, spring))
+          .by_default("as at creation")
+          .instead_of("min_length max_length")
+          .affects(Affects::other_keys),
+      field<&Joint::min_length>("min_length", "Instead of `length`.")
+          .in(Unit::length, reach)
+          .only_for(bits(distance))
+          .affects(Affects::other_keys),
+      field<&Joint::max_length>("max_length", "Instead of `length`.")
+          .in(Unit::length, reach)
+          .only_for(bits(distance))
+          .affects(Affects::other_keys),
+      field<&Joint::linear_offset>("linear_offset", "Where `b` is steered to, in `a`'s frame.")
+          .in(Unit::length, {-reach.high, reach.high})
+          .only_for(bits(motor))
+          .by_default("as at creation"),
+      field<&Joint::angular_offset>("angular_offset", "The angle that it is steered to.")
+          .only_for(bits(motor))
+          .by_default("as at creation"),
+      field<&Joint::max_force>("max_force", "The most that it pulls or brakes with.")
+          .in(Unit::force, not_negative)
+          .only_for(capped),
+      field<&Joint::max_torque>("max_torque", "Likewise.").in(Unit::torque, not_negative).only_for(capped),
+      field<&Joint::correction>("correction", "The share of the gap closed in each engine step.")
+          .within({0, 1})
+          .only_for(bits(motor)),
   };
   return {&rows, &joint};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "base/text.hpp"
 
 namespace restep {

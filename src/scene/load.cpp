@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <unordered_set>
@@ -10,7 +13,6 @@
 #include <vector>
 
 #include "base/toml.hpp"
-#include "scene/documents.hpp"
 #include "scene/overrides.hpp"
 #include "scene/read_script.hpp"
 #include "scene/read_settings.hpp"
@@ -24,7 +26,7 @@ namespace {
 class SceneLoader {
  public:
   SceneLoader(Scene& scene, const Strings& settings)
-      : scene_(scene), overrides_(settings, scene.files, scene.documents) {
+      : scene_(scene), overrides_(settings, scene.setting_files, scene.documents) {
     scene.recipe.overrides = settings;
     things_.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
     if (!overrides_.names_things()) return;
@@ -53,13 +55,13 @@ class SceneLoader {
     for_each(list, scene_.actions, [&](const Node& node) { return script_.action(node, start); });
   }
 
-  void add_actions(const SourceFile& file, FrameNumber start) {
-    const Node& root = scene_.documents.emplace_back(parse_toml(file));
+  void add_actions(Node document, FrameNumber start) {
+    const Node& root = scene_.documents.emplace_back(std::move(document));
     for (const Node& entry : root.items) {
       if (entry.key != "action")
         refuse(entry.key_at, "a file of added actions holds only [[action]] tables, not `{}`", entry.key);
     }
-    if (root.items.empty()) refuse_file(file.path, "this file has no [[action]] tables");
+    if (root.items.empty()) refuse({.file = root.at.file}, "this file has no [[action]] tables");
     read_actions(root["action"], start);
   }
 
@@ -114,7 +116,7 @@ class SceneLoader {
       }
     }
     for_each(root["body"], scene_.bodies, [&](const Node& node) {
-      BodyPlan plan = things_.body(node);
+      BodyPlan plan = things_.body(things_.body_tables(node));
       claim(plan.body.name, node);
       for (const Collider& collider : plan.colliders)
         claim(collider.name, node["collider"].is_null() ? node : node["collider"]);
@@ -126,13 +128,14 @@ class SceneLoader {
       return Placed<Spec>{.spec = std::move(spec), .at = node.at};
     };
     for_each(root["character"], scene_.characters,
-             [&](const Node& node) { return placed(things_.character(node), node); });
+             [&](const Node& node) { return placed(things_.character({node, "a character"}), node); });
     for_each(root["joint"], scene_.joints, [&](const Node& node) {
-      Placed<Joint> joint = placed(things_.joint(node), node);
+      Placed<Joint> joint = placed(things_.joint({node, "a joint"}), node);
       joint_tables_.push_back(&node);
       return joint;
     });
-    for_each(root["area"], scene_.areas, [&](const Node& node) { return placed(things_.area(node), node); });
+    for_each(root["area"], scene_.areas,
+             [&](const Node& node) { return placed(things_.area({node, "an area"}), node); });
     for_each(root["query"], scene_.queries, [&](const Node& node) { return placed(script_.query(node), node).spec; });
   }
 
@@ -191,37 +194,44 @@ class SceneLoader {
   bool names_are_whole_ = true;
 };
 
+// The last bit of a float this large. Near zero, that bit would be lost in the first addition.
+double last_bit_of(double value) {
+  const auto size = static_cast<float>(std::max(std::abs(value), 1.0));
+  return std::nextafter(size, INFINITY) - size;
+}
+
+void nudge(Scene& scene) {
+  bool nudged = false;
+  double sign = 1;  // It alternates, or the scene would only be shifted.
+  for (BodyPlan& plan : scene.bodies) {
+    if (plan.body.type != Motion::dynamic) continue;
+    Vec& position = plan.body.position;
+    position += Vec{last_bit_of(position.x), last_bit_of(position.y)} * sign;
+    sign = -sign;
+    nudged = true;
+  }
+  // Gravity reaches what is spawned later.
+  const Vec gravity = scene.world.gravity_or_default();
+  if (!nudged) scene.world.gravity = gravity + Vec{0, last_bit_of(gravity.y)};
+}
+
 }  // namespace
 
-std::shared_ptr<Scene> load_scene(const std::string& path, const Strings& overrides, const LevelReader& read_level) {
+ScenePtr compile(SceneDocument document, const Strings& overrides, Perturbation perturbation) {
   auto scene = std::make_shared<Scene>();
+  scene->recipe = std::move(document.recipe);
+  scene->paths = std::move(document.paths);
+  scene->warnings = std::move(document.warnings);
+  scene->files = document.files;
   SceneLoader loader(*scene, overrides);
-  loader.read(Documents(*scene, nullptr, read_level).read(path));
+  loader.read(std::move(document.root));
+  for (auto& [actions, start] : document.added_actions) loader.add_actions(std::move(actions), start);
   loader.finish();
-  return scene;
-}
-
-SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {
-  Scene scene;
-  try {
-    const Node root = Documents(scene, nullptr, read_level).read(path);
-    Strings tags{root["tags"].text};
-    for (const Node& tag : root["tags"].items) tags.push_back(tag.text);
-    return {.tags = std::move(tags), .paths = scene.paths, .is_whole = true};
-  } catch (const Error&) {
-    return {.paths = scene.paths};
+  if (perturbation == Perturbation::nudge) nudge(*scene);
+  if (perturbation == Perturbation::reverse_bodies) {
+    std::ranges::reverse(scene->bodies);
+    index_things(*scene);
   }
-}
-
-std::shared_ptr<Scene> load_scene(const Recipe& recipe, const LevelReader& read_level) {
-  auto scene = std::make_shared<Scene>();
-  SceneLoader loader(*scene, recipe.overrides);
-  Documents documents(*scene, &recipe, read_level);
-  loader.read(documents.read({}));
-  scene->recipe.added_actions = recipe.added_actions;
-  for (const AddedActions& added : recipe.added_actions)
-    loader.add_actions(documents.stored_file(added.file, {}), added.from);
-  loader.finish();
   return scene;
 }
 

@@ -1,20 +1,31 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+
+#include "scene/document.hpp"
 #include "scene/scene.hpp"
-#include "scene/source.hpp"
 
 namespace restep {
 
-// Both throw an Error with all of the scene's mistakes. `overrides` are KEY=VALUE.
-std::shared_ptr<Scene> load_scene(const std::string& path, const Strings& overrides, const LevelReader& read_level);
-// Without the cost of loading it.
-struct SceneOutline {
-  Strings tags;
-  Strings paths;  // As far as they could be read.
-  bool is_whole = false;
+// Small changes that shouldn't matter much, for measuring how much they do. Snapshots of such a scene don't hold them.
+enum class Perturbation : std::uint8_t {
+  none,
+  reverse_bodies,  // They are created in the opposite order.
+  nudge,           // Each dynamic body starts one bit away.
 };
-SceneOutline outline_scene(const std::string& path, const LevelReader& read_level);
+
+// Evaluates a document's expressions, templates and repeats, and checks the result. `overrides` are the KEY=VALUE texts
+// of `--set`. Throws an Error with all of the scene's mistakes.
+ScenePtr compile(SceneDocument document, const Strings& overrides = {}, Perturbation perturbation = Perturbation::none);
+
+inline ScenePtr load_scene(const std::string& path, const Strings& overrides, const LevelReader& read_level) {
+  return compile(read_document(path, read_level), overrides);
+}
 // Reads nothing from disk.
-std::shared_ptr<Scene> load_scene(const Recipe& recipe, const LevelReader& read_level);
+inline ScenePtr load_scene(const Recipe& recipe, const LevelReader& read_level,
+                           Perturbation perturbation = Perturbation::none) {
+  return compile(read_document(recipe, read_level), recipe.overrides, perturbation);
+}
 
 }  // namespace restep

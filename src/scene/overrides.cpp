@@ -1,5 +1,8 @@
 #include "scene/overrides.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <map>
 
 #include "base/encoding.hpp"

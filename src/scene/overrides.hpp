@@ -1,6 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/node.hpp"
 #include "base/text.hpp"

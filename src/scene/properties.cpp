@@ -1,33 +1,24 @@
 #include "scene/properties.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <unordered_map>
 
 #include "expr/expression.hpp"
 
 namespace restep {
 
-std::optional<Property> property_named(const std::string& name) {
-  static const auto index = [] {
-    std::unordered_map<std::string, Property> map;
-    for (const std::string& known : words<Property>()) map.emplace(known, static_cast<Property>(map.size()));
-    return map;
-  }();
-  const auto found = index.find(name);
-  return found != index.end() ? std::optional(found->second) : std::nullopt;
-}
-
 const Strings& properties_of(Kind kind) {
-  static const std::array lists{
-      split("x y angle vx vy omega speed center_x center_y mass inertia awake enabled exists contacts", ' '),
-      split("exists enabled contacts", ' '),
-      split("x y vx vy speed exists grounded wall ceiling ground_normal_x ground_normal_y", ' '),
-      split("exists enabled angle translation speed length force torque error", ' '),
-      split("exists enabled x y angle", ' '),
-      split("exists hit count x y normal_x normal_y distance fraction", ' '),
+  static const std::map<Kind, Strings> lists{
+      {Kind::body,
+       split("x y angle vx vy omega speed center_x center_y mass inertia awake enabled exists contacts", ' ')},
+      {Kind::collider, split("exists enabled contacts", ' ')},
+      {Kind::character, split("x y vx vy speed exists grounded wall ceiling ground_normal_x ground_normal_y", ' ')},
+      {Kind::joint, split("exists enabled angle translation speed length force torque error", ' ')},
+      {Kind::area, split("exists enabled x y angle", ' ')},
+      {Kind::query, split("exists hit count x y normal_x normal_y distance fraction", ' ')},
   };
-  return lists[static_cast<std::size_t>(kind)];
+  return lists.at(kind);
 }
 
 const Strings& world_properties() {

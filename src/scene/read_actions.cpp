@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "scene/compiled_action.hpp"
 #include "scene/properties.hpp"
 #include "scene/read_script.hpp"
 #include "scene/shapes.hpp"
@@ -35,9 +36,22 @@ unsigned if_it_takes(Kind kind, const Node& values) {
 }
 
 unsigned kinds_acted_on(const Effect& effect) {
-  if (effect.verb >= Verb::walk) return bits(Kind::character);
-  if (effect.verb == Verb::destroy) return all_kinds & ~bits(Kind::query);
-  return effect.verb == Verb::set && effect.values != nullptr ? kinds_taking(*effect.values) : bits(Kind::body);
+  switch (effect.verb) {
+    case Verb::impulse:
+    case Verb::force:
+    case Verb::angular_impulse:
+    case Verb::torque:
+    case Verb::move_to:
+    case Verb::spawn: return bits(Kind::body);
+    case Verb::set: return kinds_taking(*effect.values);
+    case Verb::destroy: return all_kinds & ~bits(Kind::query);
+    case Verb::walk:
+    case Verb::jump:
+    case Verb::launch:
+    case Verb::drive:
+    case Verb::drop_through: return bits(Kind::character);
+  }
+  unreachable();
 }
 
 // Reads each value by the first row that has its key, where the target's shape or type isn't known yet.
@@ -47,9 +61,9 @@ void read_loosely(const Node& values, const Parts& parts, const char* noun, Read
     table.put(entry);
     for (const Part& part : parts) {
       const auto field = std::ranges::find(*part.fields, entry.key, &Field::key);
-      if (field == part.fields->end() || !part.fields->front().decides) continue;
+      if (field == part.fields->end() || !part.fields->front().is_discriminator) continue;
       *std::get<Choice>(part.fields->front().slot(part.object)).value =
-          static_cast<std::uint8_t>(std::countr_zero(field->only));
+          static_cast<std::uint8_t>(std::countr_zero(field->variants));
     }
     read_table(table, parts, reading, entry.key == "shape" ? Purpose::refresh : Purpose::change);
   }
@@ -101,9 +115,10 @@ Action ScriptReader::action(const Node& node, FrameNumber start) {
   }
   if (action.schedule.last(scene_.horizon) < start)
     refuse(table.at, "this action is due only before frame {}, where the snapshot starts", start);
-  if (!reading_.failed)
-    checks_.emplace_back(
-        table.at, [this, computed, index = scene_.actions.size()] { check_action(scene_.actions[index], computed); });
+  if (reading_.failed) return action;
+  action.compiled = compile_action(action, reading_);
+  checks_.emplace_back(
+      table.at, [this, computed, index = scene_.actions.size()] { check_action(scene_.actions[index], computed); });
   return action;
 }
 
@@ -122,24 +137,24 @@ void ScriptReader::read_spawn(const Effect& effect, const Table& table) {
   things.next_name = [](std::string_view kind) { return fmt::format("{}_{}", kind, any_number); };
   const auto add = [&](Kind kind, const auto& spec) { known_.add(kind, spec.name, spec.tags); };
   if (effect.character != nullptr) {
-    const Character character = things.character(*effect.character);
+    const Character character = things.character({*effect.character, "a character"});
     add(Kind::character, character);
     capabilities_.add_spawned(character);
   }
   if (effect.collider != nullptr) {
-    const Collider collider = things.collider(*effect.collider);
+    const Collider collider = things.collider({*effect.collider, "a collider"});
     add(Kind::collider, collider);
     capabilities_.add_spawned(collider, effect.target, *effect.collider);
   }
   if (effect.body != nullptr) {
-    const BodyPlan plan = things.body(*effect.body);
+    const BodyPlan plan = things.body(things.body_tables(*effect.body));
     add(Kind::body, plan.body);
     capabilities_.add_spawned(plan, *effect.body);
     if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
     for (const Collider& collider : plan.colliders) add(Kind::collider, collider);
   }
   if (effect.joint != nullptr) {
-    const Joint joint = things.joint(*effect.joint);
+    const Joint joint = things.joint({*effect.joint, "a joint"});
     add(Kind::joint, joint);
     capabilities_.add_spawned(joint);
     checks_.emplace_back(table.at, [this, joint, node = effect.joint, has_event = table.find("on") != nullptr] {
@@ -216,14 +231,10 @@ void ScriptReader::try_set(const Action& action, Id target) {
   const Node& values = *action.effect.values;
   const auto may_interfere = [&](const Action& other) {
     if (other.table == action.table || other.start != action.start) return false;
-    const auto remakes = [](const Node& entry) {
-      return entry.key == "shape" || entry.key == "type" || entry.key.starts_with("max_") ||
-             entry.key == "min_length" || entry.key == "mass" || entry.key == "density" || entry.key == "hertz" ||
-             entry.key == "stiffness" || entry.key == "length" || entry.key == "material" || entry.key == "sensor" ||
-             entry.key == "enabled" || is_shape_key(entry.key);
-    };
+    constexpr unsigned remakes = bits(Affects::mass, Affects::geometry, Affects::solidity, Affects::other_keys);
     return other.effect.collider != nullptr || other.effect.verb == Verb::destroy ||
-           (other.effect.values != nullptr && std::ranges::any_of(other.effect.values->items, remakes));
+           (other.compiled && other.compiled->set &&
+            (effects_of(other.compiled->set->whole.entries, all_parts()) & remakes) != 0);
   };
   constexpr std::size_t few = 200;
   if (action.start != 0 || scene_.actions.size() > few || std::ranges::any_of(scene_.actions, may_interfere)) return;
@@ -243,11 +254,12 @@ void ScriptReader::try_set(const Action& action, Id target) {
     things.change(area, table);
   } else if (entry.kind != Kind::character) {
     BodyPlan plan = scene_.bodies[entry.index];
-    auto [own, first, others] = split_body_values(values);
+    SetTables tables(values);
     Table whole(values, "a collider");
-    if (entry.kind == Kind::body) things.change(plan.body, own);
+    if (entry.kind == Kind::body) things.change(plan.body, tables.body);
     for (std::size_t i = 0; i < plan.colliders.size(); ++i) {
-      if (entry.kind == Kind::body) things.change(plan.colliders[i], i == 0 ? first : others);
+      if (entry.kind == Kind::body)
+        things.change(plan.colliders[i], i == 0 ? tables.first_collider : tables.other_colliders);
       if (entry.kind == Kind::collider && entry.owner + 1 + i == target) things.change(plan.colliders[i], whole);
     }
     if (computed.empty()) check_body(plan.body, colliders_of(plan), scene_, values.at);

@@ -1,5 +1,12 @@
 #include "scene/read_script.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
+
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
 #include "scene/tables.hpp"
@@ -65,6 +72,13 @@ Query ScriptReader::query(const Node& node) {
   reading_.later = nullptr;
   query.origin = origin_of(table);
   if (reading_.failed) return query;
+  if (!table.computed.empty()) {
+    Table keys(table.at, "a query");
+    keys.entries = table.computed;
+    Search scratch;
+    keys.compile({part_of(scratch)}, reading_);
+    query.computed = std::make_shared<const Table>(std::move(keys));
+  }
   reading_.attempt([&] {
     if (table.is_computed("tags")) refuse(table.place_of("tags"), "a query's `tags` can't depend on the run");
     check_search(query.search, table, scene_);

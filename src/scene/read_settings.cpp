@@ -1,6 +1,16 @@
 #include "scene/read_settings.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/hash.hpp"
 #include "scene/key_hints.hpp"

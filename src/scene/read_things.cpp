@@ -1,5 +1,12 @@
 #include "scene/read_things.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
 #include "base/hash.hpp"
 #include "scene/shapes.hpp"
 #include "scene/tables.hpp"
@@ -7,10 +14,6 @@
 namespace restep {
 
 namespace {
-
-bool is_collider_key(std::string_view key) {
-  return is_shape_key(key) || is_surface_key(key) || key == "offset" || key == "offset_angle";
-}
 
 void check_name(const std::string& name, const Location& at) {
   if (name.empty()) refuse(at, "a `name` can't be empty");
@@ -95,16 +98,6 @@ void check_material(const std::string& name, const Table& table, const Scene& sc
   refuse(table.place_of("material"), "there is no [material.{}]{}", name, did_you_mean(name, known));
 }
 
-std::array<Table, 3> split_body_values(const Node& values) {
-  const Table empty(values.at, "a body");
-  std::array tables{empty, empty, empty};
-  for (const Node& entry : values.items) {
-    tables[is_collider_key(entry.key) ? 1 : 0].put(entry);
-    if (is_surface_key(entry.key)) tables[2].put(entry);
-  }
-  return tables;
-}
-
 std::string ThingReader::take_name(Table& table, std::string_view kind, bool optional) {
   table.take("repeat");
   const Node* node = table.take("name");
@@ -155,14 +148,28 @@ void ThingReader::apply_template(const Node& node, Table& table, Strings& chain)
   table.overlay(node);
 }
 
-BodyPlan ThingReader::body(const Node& node) {
-  Table table(node.at, "a body");
+ThingTables ThingReader::body_tables(const Node& node) const {
+  ThingTables tables{.own = Table(node.at, "a body")};
   Strings chain;
-  apply_template(node, table, chain);
-  table.take("template");
-  BodyPlan plan{.at = node.at};
+  apply_template(node, tables.own, chain);
+  tables.own.take("template");
+  if (const Node* list = tables.own.find("collider")) {
+    for (const Node& item : tables_in(*list)) tables.colliders.emplace_back(&item, Table(item, "a collider"));
+  }
+  return tables;
+}
+
+BodyPlan ThingReader::body(ThingTables tables) {
+  Table& table = tables.own;
+  BodyPlan plan{.at = table.at};
+  const Node* const written = table.find("collider");
   plan.body.name = take_name(table, "body");
   const Node* more = table.take("collider");
+  if (more != written) {
+    // `--set` has replaced the list.
+    tables.colliders.clear();
+    for (const Node& item : tables_in(*more)) tables.colliders.emplace_back(&item, Table(item, "a collider"));
+  }
   std::vector<const Node*> inherited;
   for (const Node* values : last_overrides_) {
     for (const Node& entry : values->items) {
@@ -184,8 +191,9 @@ BodyPlan ThingReader::body(const Node& node) {
   } else {
     read_table(table, parts_of(plan.body), reading_);
   }
-  for (const Node& item : more != nullptr ? std::span(tables_in(*more)) : std::span<const Node>()) {
-    for_each_copy(item, reading_, pieces, [&] { plan.colliders.push_back(read_collider(item, inherited)); });
+  for (auto& item : tables.colliders) {
+    for (const Node* entry : inherited) item.second.put(*entry);
+    for_each_copy(*item.first, reading_, pieces, [&] { plan.colliders.push_back(collider(item.second)); });
   }
   const bool known = mass_is_known_ && !table.is_computed("mass") && !table.is_computed("inertia");
   if (known && !reading_.failed)
@@ -193,31 +201,11 @@ BodyPlan ThingReader::body(const Node& node) {
   return plan;
 }
 
-Collider ThingReader::collider(const Node& node) { return read_collider(node, {}); }
-
-Collider ThingReader::read_collider(const Node& node, const std::vector<const Node*>& inherited) {
-  Table table(node, "a collider");
-  for (const Node* entry : inherited) table.put(*entry);
+Collider ThingReader::collider(Table table) {
   Collider collider{.name = take_name(table, "collider", true)};
   read_table(table, parts_of(collider), reading_);
   finish(collider, table);
   return collider;
 }
-
-template <class Spec>
-Spec ThingReader::read(const Node& node, Kind kind, const char* noun) {
-  Table table(node, noun);
-  Spec spec;
-  spec.name = take_name(table, word(kind));
-  read_table(table, parts_of(spec), reading_);
-  finish(spec, table);
-  return spec;
-}
-
-Joint ThingReader::joint(const Node& node) { return read<Joint>(node, Kind::joint, "a joint"); }
-
-Area ThingReader::area(const Node& node) { return read<Area>(node, Kind::area, "an area"); }
-
-Character ThingReader::character(const Node& node) { return read<Character>(node, Kind::character, "a character"); }
 
 }  // namespace restep

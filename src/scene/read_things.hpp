@@ -1,19 +1,33 @@
 #pragma once
 
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include "scene/table.hpp"
+#include "scene/tables.hpp"
 
 namespace restep {
+
+// An entity's table, with its templates merged into it.
+struct ThingTables {
+  Table own;
+  std::vector<std::pair<const Node*, Table>> colliders;  // A body's [[body.collider]] tables.
+};
 
 // Reads things from their tables: at load, for `spawn`, and for `set`, by the same rules.
 class ThingReader {
  public:
   explicit ThingReader(Reading& reading) : reading_(reading) {}
 
-  BodyPlan body(const Node& node);
-  Collider collider(const Node& node);
-  Joint joint(const Node& node);
-  Area area(const Node& node);
-  Character character(const Node& node);
+  ThingTables body_tables(const Node& node) const;
+  BodyPlan body(ThingTables tables);
+  Collider collider(Table table);
+  Joint joint(Table table) { return read<Joint>(table, Kind::joint); }
+  Area area(Table table) { return read<Area>(table, Kind::area); }
+  Character character(Table table) { return read<Character>(table, Kind::character); }
   // Takes `name` out of the table, and applies the overrides for it.
   std::string take_name(Table& table, std::string_view kind, bool optional = false);
 
@@ -32,13 +46,19 @@ class ThingReader {
 
  private:
   void apply_template(const Node& node, Table& table, Strings& chain) const;
-  Collider read_collider(const Node& node, const std::vector<const Node*>& inherited);
+
   void finish(Collider& collider, const Table& table);
   void finish(Joint& joint, const Table& table);
   void finish(Area& area, const Table& table);
   void finish(Character& character, const Table& table);
   template <class Spec>
-  Spec read(const Node& node, Kind kind, const char* noun);
+  Spec read(Table& table, Kind kind) {
+    Spec spec;
+    spec.name = take_name(table, word(kind));
+    read_table(table, parts_of(spec), reading_);
+    finish(spec, table);
+    return spec;
+  }
 
   Reading& reading_;
   std::vector<const Node*> last_overrides_;
@@ -52,7 +72,5 @@ const std::vector<Node>& tables_in(const Node& list);
 
 void check_layers(const Strings& names, const Table& table, std::string_view key, const Scene& scene);
 void check_material(const std::string& name, const Table& table, const Scene& scene);
-// A `set` on a body: its own keys, those for its first collider, and those for the others.
-std::array<Table, 3> split_body_values(const Node& values);
 
 }  // namespace restep

@@ -58,7 +58,7 @@ class ValueReader {
   }
   void read(const Node& node, std::string& value) {
     if (!node.is_text()) wrong_type(node, "text in quotes");
-    value = field_.plain ? node.text : reading_.text(node);
+    value = field_.is_literal_text ? node.text : reading_.text(node);
   }
   void read(const Node& node, Time& value) {
     value.frame = reading_.time(node);
@@ -142,6 +142,28 @@ void read_value(const Field& field, void* object, const Node& node, Reading& rea
       },
       field.slot(object));
   reading.key = {};
+}
+
+Assignment compile_constant(const Field& field, void* scratch, const Node& node, Reading reading) {
+  std::vector<Formula> computed;
+  reading.later = &computed;
+  // A value that this row refuses may suit another row, or is reported when the action fires.
+  if (!Problems().attempt([&] { read_value(field, scratch, node, reading); }) || !computed.empty()) return {};
+  const auto storage = []<class T>(const T& slot) {
+    if constexpr (std::is_pointer_v<T>) {
+      return slot;
+    } else {
+      return slot.value;
+    }
+  };
+  return std::visit(
+      [&]<class T>(const T& slot) -> Assignment {
+        return [&field, storage, value = *storage(slot), place = reading.place](void* object, Reading& now) {
+          *storage(std::get<T>(field.slot(object))) = value;
+          now.place = place;  // As `read_value` leaves it, since a later random() may depend on it.
+        };
+      },
+      field.slot(scratch));
 }
 
 }  // namespace restep

@@ -79,8 +79,8 @@ const char* unit_cell(Unit unit) {
 
 std::string default_cell(const KeyGroup& group, const KeyGuide& key) {
   if (key.field.fallback != nullptr) return key.field.fallback;
-  if (key.field.required == 0) return key.default_value.is_null() ? "" : code_list({toml_value(key.default_value)});
-  const Strings exempt = variants_with(group, {.field = {.only = key.field.only & ~key.field.required}});
+  if (key.field.required_for == 0) return key.default_value.is_null() ? "" : code_list({toml_value(key.default_value)});
+  const Strings exempt = variants_with(group, {.field = {.variants = key.field.variants & ~key.field.required_for}});
   return exempt.empty() ? "required" : "required, but for " + code_list(exempt);
 }
 
@@ -111,7 +111,7 @@ std::string group_section(const KeyGroup& group) {
   if (!others.empty()) doc += " It also takes the keys of: " + join(others, ", ") + ".";
   std::vector<Strings> rows{{"Key", "Type", "Unit", "Default", "Range", "Only for", "`set`", "Meaning"}};
   for (const KeyGuide& key : group.keys) {
-    const char* live = key.field.frozen ? "no" : "yes";
+    const char* live = key.field.is_immutable ? "no" : "yes";
     rows.push_back({fmt::format("`{}`", key.field.key), type_cell(key), unit_cell(key.field.unit),
                     default_cell(group, key), range_cell(key.field.range), code_list(variants_with(group, key)),
                     group.settable ? live : "", key.field.doc});

@@ -1,5 +1,7 @@
 #include "scene/scene.hpp"
 
+#include <algorithm>
+
 #include "base/hash.hpp"
 #include "model/selector.hpp"
 

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
-#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "model/recipe.hpp"
 #include "model/tolerance.hpp"
@@ -56,7 +62,8 @@ struct Entry {
   const Strings* tags = nullptr;
 };
 
-// Never changes once loaded. Its parts point into each other, so it is never copied.
+// A compiled SceneDocument, in SI units. Only `compile` writes to it, and many runs may share it. Its parts point into
+// each other, so it is never copied.
 struct Scene {
   Scene() = default;
   Scene(const Scene&) = delete;
@@ -90,9 +97,12 @@ struct Scene {
   std::vector<Diagnostic> warnings;
   std::optional<Location> first_time_in_frames;  // Such a time changes its meaning with the rate.
 
-  std::deque<SourceFile> files;
+  // Locations and actions point into these.
+  std::shared_ptr<const std::deque<SourceFile>> files;  // The scene's own file is the first.
+  std::deque<SourceFile> setting_files;                 // One for each `--set`.
   std::deque<Node> documents;
   const Node* templates = nullptr;
+  // Caches: each expression by its text, and each selector's matches.
   mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;
   mutable std::unordered_map<std::string, std::vector<Id>> matches;
 };
@@ -101,6 +111,10 @@ using ScenePtr = std::shared_ptr<const Scene>;
 
 // Numbers the things: bodies, each followed by its colliders, then characters, joints, areas and queries.
 void index_things(Scene& scene);
+inline Id first_query_id(const Scene& scene) {
+  return static_cast<Id>(scene.entries.size() - scene.queries.size() + 1);
+}
+inline Id first_area_id(const Scene& scene) { return first_query_id(scene) - static_cast<Id>(scene.areas.size()); }
 // The scene's own things that a pattern matches, in rising order.
 const std::vector<Id>& matching(const Scene& scene, const std::string& pattern);
 

@@ -121,8 +121,8 @@ Node variant_rule(const KeyGroup& group, std::size_t variant, const TableGuide& 
   Strings required;
   for (const KeyGuide& key : group.keys) foreign.set(key.field.key, false);
   for (const KeyGuide& key : group.keys) {
-    if (has(key.field.only, variant)) foreign.erase(key.field.key);
-    if (has(key.field.only & key.field.required, variant) && table.name != "template")
+    if (has(key.field.variants, variant)) foreign.erase(key.field.key);
+    if (has(key.field.variants & key.field.required_for, variant) && table.name != "template")
       required.emplace_back(key.field.key);
   }
   const std::string decider(group.keys.front().field.key);
@@ -152,7 +152,7 @@ Node table_schema(const TableGuide& table) {
     const KeyGroup& group = key_group(name);
     for (const KeyGuide& key : group.keys) {
       add_property(properties, group, key);
-      if ((key.field.required & key.field.only) == always_required) required.emplace_back(key.field.key);
+      if ((key.field.required_for & key.field.variants) == all_variants) required.emplace_back(key.field.key);
     }
     for (std::size_t i = 0; i < group.variants().size(); ++i) rules.items.push_back(variant_rule(group, i, table));
   }
@@ -169,7 +169,7 @@ Node set_values_schema() {
   Node properties = Node::table();
   for (const KeyGroup& group : key_groups()) {
     for (const KeyGuide& key : group.keys) {
-      if (group.settable && !key.field.frozen) add_property(properties, group, key);
+      if (group.settable && !key.field.is_immutable) add_property(properties, group, key);
     }
   }
   return closed_table(properties);

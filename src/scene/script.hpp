@@ -1,7 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <memory>
-#include <utility>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/node.hpp"
 #include "expr/expression.hpp"
@@ -51,7 +57,7 @@ struct Schedule {
   }
 };
 
-// Where a table came from, so that its computed values can be read again each time it fires.
+// Where a table came from, and which of its values must be evaluated each time that it fires.
 struct Origin {
   Location at;
   Indices indices;
@@ -101,6 +107,9 @@ struct Effect {
   const Node* collider = nullptr;
 };
 
+struct CompiledAction;
+class Table;
+
 struct Action {
   std::string name;
   Effect effect;
@@ -113,6 +122,7 @@ struct Action {
   const Node* table = nullptr;
   unsigned target_kinds = 0;  // The kinds of thing that it can act on.
   FrameNumber start = 0;      // Later than 0 for one added to a snapshot.
+  std::shared_ptr<const CompiledAction> compiled;
 };
 
 enum class QueryType : std::uint8_t { ray, circle_cast, overlap_point, overlap_circle, overlap_box };
@@ -137,7 +147,16 @@ struct Search {
   bool sensors = true;
   bool characters = false;
 
-  bool is_cast() const { return type <= QueryType::circle_cast; }
+  bool is_cast() const {
+    switch (type) {
+      case QueryType::ray:
+      case QueryType::circle_cast: return true;
+      case QueryType::overlap_point:
+      case QueryType::overlap_circle:
+      case QueryType::overlap_box: return false;
+    }
+    unreachable();
+  }
   Vec motion() const { return end ? *end - origin : normalized(direction.value_or(Vec{})) * distance.value_or(0); }
 };
 
@@ -145,6 +164,7 @@ struct Query {
   std::string name;
   Strings tags;
   Search search;
+  std::shared_ptr<const Table> computed;  // The keys of `search` that depend on the run. Null if none does.
   Schedule schedule;
   Origin origin;
 };

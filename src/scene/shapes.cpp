@@ -1,5 +1,9 @@
 #include "scene/shapes.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+
 #include "scene/tables.hpp"
 
 namespace restep {
@@ -76,20 +80,30 @@ std::size_t check_shape(const Shape& shape, const Table& table) {
     case ShapeType::polyline: return check_line(shape, table.place_of("points"));
     case ShapeType::heightfield: return check_heightfield(shape, table);
     case ShapeType::capsule: return 3;
-    default: return 1;
+    case ShapeType::box:
+    case ShapeType::circle:
+    case ShapeType::plane: return 1;
   }
+  unreachable();
 }
 
 std::vector<Convex> solid_pieces(const Shape& shape) {
-  if (shape.type == ShapeType::box) return {Convex::of(box_points(shape.size))};
-  if (shape.type == ShapeType::circle) return {Convex::circle({}, shape.radius)};
-  if (shape.type == ShapeType::capsule)
-    return {Convex::capsule({0, -shape.length / 2}, {0, shape.length / 2}, shape.radius)};
   std::vector<Convex> pieces;
-  if (shape.type == ShapeType::polygon) {
-    for (const Points& points : polygon_pieces(shape).pieces) pieces.push_back(Convex::of(points));
+  switch (shape.type) {
+    case ShapeType::box: return {Convex::of(box_points(shape.size))};
+    case ShapeType::circle: return {Convex::circle({}, shape.radius)};
+    case ShapeType::capsule: return {Convex::capsule({0, -shape.length / 2}, {0, shape.length / 2}, shape.radius)};
+    case ShapeType::polygon:
+      for (const Points& points : polygon_pieces(shape).pieces) pieces.push_back(Convex::of(points));
+      break;
+    case ShapeType::mesh:
+      for (const Triangle& triangle : shape.triangles) pieces.push_back(Convex::of(triangle_points(shape, triangle)));
+      break;
+    case ShapeType::segment:
+    case ShapeType::polyline:
+    case ShapeType::heightfield:
+    case ShapeType::plane: break;
   }
-  for (const Triangle& triangle : shape.triangles) pieces.push_back(Convex::of(triangle_points(shape, triangle)));
   return pieces;
 }
 

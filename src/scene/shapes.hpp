@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "geometry/convex.hpp"
 #include "geometry/polygon.hpp"
 #include "scene/table.hpp"

@@ -1,5 +1,13 @@
 #include "scene/spec_archive.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <variant>
+#include <vector>
+
 #include "scene/shapes.hpp"
 #include "scene/tables.hpp"
 
@@ -35,13 +43,13 @@ void transfer_part(Archive& archive, const Part& part) {
   archive.require(rows > 0 && rows <= part.fields->size(), "a thing has unknown keys");
   unsigned variant = ~0U;
   for (const Field& field : std::span(*part.fields).first(rows)) {
-    if ((field.only & variant) == 0) continue;
+    if ((field.variants & variant) == 0) continue;
     std::visit(
         [&]<class T>(const T& slot) {
           if constexpr (std::is_same_v<T, Choice>) {
             archive(*slot.value);
             archive.require(*slot.value < slot.words->size(), "a code is unknown");
-            if (field.decides) variant = bits(*slot.value);
+            if (field.is_discriminator) variant = bits(*slot.value);
           } else if constexpr (is_stored<T>) {
             archive(*slot);
             if constexpr (Archive::reading) archive.require(in_range(*slot, field.range), "a value is out of range");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "base/archive.hpp"
 #include "scene/specs.hpp"
 

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/text.hpp"
 #include "geometry/vec.hpp"
@@ -16,7 +20,20 @@ constexpr std::string_view spelling(ShapeType /*tag*/) {
   return "box circle capsule polygon mesh segment polyline heightfield plane";
 }
 // These enclose nothing, so they have no mass.
-constexpr bool is_terrain(ShapeType type) { return type >= ShapeType::segment; }
+inline bool is_terrain(ShapeType type) {
+  switch (type) {
+    case ShapeType::box:
+    case ShapeType::circle:
+    case ShapeType::capsule:
+    case ShapeType::polygon:
+    case ShapeType::mesh: return false;
+    case ShapeType::segment:
+    case ShapeType::polyline:
+    case ShapeType::heightfield:
+    case ShapeType::plane: return true;
+  }
+  unreachable();
+}
 
 using Triangle = std::array<std::int64_t, 3>;
 

@@ -1,5 +1,12 @@
 #include "scene/table.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+
 #include "scene/key_hints.hpp"
 #include "scene/read_value.hpp"
 #include "scene/tables.hpp"
@@ -18,8 +25,9 @@ const std::string& variant_word(const Part& part) {
   for (const Part& part : parts) {
     Strings own;
     for (const Field& field : *part.fields) {
-      if ((field.only & part.variant()) != 0) keys.emplace_back(field.key);
-      if ((field.only & part.variant()) != 0 && field.only != ~0U) own.push_back(fmt::format("`{}`", field.key));
+      if ((field.variants & part.variant()) != 0) keys.emplace_back(field.key);
+      if ((field.variants & part.variant()) != 0 && field.variants != ~0U)
+        own.push_back(fmt::format("`{}`", field.key));
     }
     if (!has_key(part, entry.key)) continue;
     refuse(entry.key_at, "`{}` doesn't go with {} = \"{}\", which takes {}", entry.key, part.fields->front().key,
@@ -28,16 +36,27 @@ const std::string& variant_word(const Part& part) {
   refuse(entry.key_at, "`{}` isn't a key of {}{}", entry.key, table.noun, key_hint(entry.key, keys));
 }
 
+void assign(const Table::Binding& binding, const Part& part, Table& table, Reading& reading, Purpose purpose) {
+  const Node& entry = *binding.entry;
+  if (purpose == Purpose::change && binding.row->is_immutable)
+    refuse(entry.key_at, "`set` can't change the `{}` of {}", entry.key, table.noun);
+  if (binding.constant) return binding.constant(part.object, reading);
+  const std::size_t waiting = reading.later != nullptr ? reading.later->size() : 0;
+  read_value(*binding.row, part.object, entry, reading);
+  if (reading.later != nullptr && reading.later->size() > waiting) table.computed.push_back(&entry);
+}
+
 void read_entry(const Node& entry, Table& table, const Parts& parts, Reading& reading, Purpose purpose) {
+  for (const Table::Binding& binding :
+       table.bindings ? std::span(*table.bindings) : std::span<const Table::Binding>()) {
+    const auto part = binding.entry == &entry ? std::ranges::find(parts, binding.rows, &Part::fields) : parts.end();
+    if (part != parts.end() && (binding.row->variants & part->variant()) != 0)
+      return assign(binding, *part, table, reading, purpose);
+  }
   for (const Part& part : parts) {
     for (const Field& field : *part.fields) {
-      if (field.key != entry.key || (field.only & part.variant()) == 0) continue;
-      if (purpose == Purpose::change && field.frozen)
-        refuse(entry.key_at, "`set` can't change the `{}` of {}", entry.key, table.noun);
-      const std::size_t waiting = reading.later != nullptr ? reading.later->size() : 0;
-      read_value(field, part.object, entry, reading);
-      if (reading.later != nullptr && reading.later->size() > waiting) table.computed.push_back(&entry);
-      return;
+      if (field.key == entry.key && (field.variants & part.variant()) != 0)
+        return assign({.entry = &entry, .rows = part.fields, .row = &field}, part, table, reading, purpose);
     }
   }
   refuse_key(entry, table, parts);
@@ -45,8 +64,9 @@ void read_entry(const Node& entry, Table& table, const Parts& parts, Reading& re
 
 void check_required(const Table& table, const Part& part) {
   for (const Field& field : *part.fields) {
-    if ((field.required & field.only & part.variant()) == 0 || table.find(field.key) != nullptr) continue;
-    if (field.decides || !part.fields->front().decides) refuse(table.at, "{} needs `{}`", table.noun, field.key);
+    if ((field.required_for & field.variants & part.variant()) == 0 || table.find(field.key) != nullptr) continue;
+    if (field.is_discriminator || !part.fields->front().is_discriminator)
+      refuse(table.at, "{} needs `{}`", table.noun, field.key);
     const std::string_view decider = part.fields->front().key;
     refuse(table.place_of(decider), "{} = \"{}\" needs `{}`", decider, variant_word(part), field.key);
   }
@@ -65,27 +85,31 @@ void Table::overlay(const Node& node) {
   if (old_shape != nullptr && new_shape != nullptr && lower(trim(old_shape->text)) != lower(trim(new_shape->text))) {
     std::erase_if(entries, [](const Node* entry) { return is_shape_key(entry->key); });
   }
-  if (!entries.empty()) drop_other_ways(node);
+  // The nearer way of saying a thing replaces the other.
+  for (const Node& entry : entries.empty() ? std::span<const Node>() : std::span(node.items)) {
+    for (const std::string& rival : rivals_of(entry.key)) take(rival);
+  }
   for (const Node& entry : node.items) put(entry);
 }
 
-// Each pair says one thing in two ways, so the nearer way replaces the other.
-void Table::drop_other_ways(const Node& nearer) {
-  static const std::vector<std::array<Strings, 2>> ways{
-      {Strings{"layer"}, Strings{"category", "mask"}},
-      {Strings{"hertz", "damping_ratio"}, Strings{"stiffness", "damping"}},
-      {Strings{"length"}, Strings{"min_length", "max_length"}},
-      {Strings{"anchor"}, Strings{"anchor_a", "anchor_b"}},
-      {Strings{"at"}, Strings{"from", "to", "every"}},
-      {Strings{"end"}, Strings{"direction", "distance"}},
-      {Strings{"count"}, Strings{"min_count", "max_count"}},
-  };
-  for (const auto& pair : ways) {
-    for (std::size_t way = 0; way < 2; ++way) {
-      if (std::ranges::none_of(pair[way], [&](const std::string& key) { return nearer.find(key) != nullptr; }))
-        continue;
-      for (const std::string& key : pair[1 - way]) take(key);
+void Table::compile(const Parts& parts, const Reading& reading) {
+  std::vector<Binding> found;
+  for (const Part& part : parts) {
+    for (const Field& field : *part.fields) {
+      if (const Node* entry = find(field.key))
+        found.push_back({.entry = entry,
+                         .rows = part.fields,
+                         .row = &field,
+                         .constant = compile_constant(field, part.object, *entry, reading)});
     }
+  }
+  bindings = std::make_shared<const std::vector<Binding>>(std::move(found));
+}
+
+void Table::refuse_rivals(const Part& part) const {
+  for (const Field& field : *part.fields) {
+    if (*field.rivals == '\0' || find(field.key) == nullptr) continue;
+    for (const std::string& rival : split(field.rivals, ' ')) either(field.key, rival);
   }
 }
 
@@ -124,7 +148,7 @@ void read_table(Table& table, const Parts& parts, Reading& reading, Purpose purp
   // Deciding keys come first, since they say which others exist. Without one, its part's keys can't be judged.
   std::vector<const Part*> undecided;
   for (const Part& part : parts) {
-    if (!part.fields->front().decides) continue;
+    if (!part.fields->front().is_discriminator) continue;
     const Node* entry = table.find(part.fields->front().key);
     if (entry != nullptr) reading.attempt([&] { read_entry(*entry, table, parts, reading, purpose); });
     if (entry != nullptr ? reading.failed : purpose == Purpose::create) undecided.push_back(&part);
@@ -135,8 +159,8 @@ void read_table(Table& table, const Parts& parts, Reading& reading, Purpose purp
   }
   // A missing key is most often a misspelt one, which has been reported.
   for (const Part& part : parts) {
-    const bool new_variant =
-        purpose == Purpose::change && part.fields->front().decides && table.find(part.fields->front().key) != nullptr;
+    const bool new_variant = purpose == Purpose::change && part.fields->front().is_discriminator &&
+                             table.find(part.fields->front().key) != nullptr;
     if (!reading.failed && (purpose == Purpose::create || new_variant))
       reading.attempt([&] { check_required(table, part); });
   }

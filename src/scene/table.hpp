@@ -1,5 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "scene/read_value.hpp"
 #include "scene/reading.hpp"
 
 namespace restep {
@@ -23,13 +29,25 @@ class Table {
   // Refuses a table that has both keys.
   void either(std::string_view first, std::string_view second) const;
 
+  // The same for each key of `part` and its rivals.
+  void refuse_rivals(const Part& part) const;
+  // For a table that is read again and again as the scene runs: finds each entry's row, and converts its value now if
+  // that is a constant. `reading` supplies the params and repeat indices.
+  void compile(const Parts& parts, const Reading& reading);
+
+  // An entry with one of the rows that may take it.
+  struct Binding {
+    const Node* entry;
+    const Fields* rows;
+    const Field* row;
+    Assignment constant;  // Empty if the value depends on the run.
+  };
+
   Location at;
   const char* noun;  // "a body"
   std::vector<const Node*> entries;
-  std::vector<const Node*> computed;  // Those whose values wait for the run.
-
- private:
-  void drop_other_ways(const Node& nearer);
+  std::vector<const Node*> computed;                     // Those whose values wait for the run.
+  std::shared_ptr<const std::vector<Binding>> bindings;  // Null until compiled.
 };
 
 enum class Purpose : std::uint8_t {

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+
 #include "scene/field.hpp"
 #include "scene/scene.hpp"
 
@@ -46,9 +51,25 @@ inline Parts parts_of(Body& body, Collider& first) {
   return {part_of(body), part_of(first.shape), part_of(first), part_of(first.own)};
 }
 
+// One of each table that `set` can change, or that has rival keys.
+using Blanks =
+    std::tuple<WorldSettings, Body, Shape, Collider, Material, Joint, Area, Character, Schedule, Search, Expectation>;
+Parts parts_of(Blanks& blanks);
+// The same, only for looking at the rows.
+const Parts& all_parts();
+
 bool has_key(const Part& part, std::string_view key);
+// What these entries affect between them, as a set of Affects.
+unsigned effects_of(std::span<const Node* const> entries, const Parts& parts);
+// The keys, of any table, that say what `key` says in another way: `category` and `mask` for `layer`, and the reverse.
+const Strings& rivals_of(const std::string& key);
+
 bool is_shape_key(std::string_view key);
 // What a `set` on a body passes to all its colliders, not only the first.
 bool is_surface_key(std::string_view key);
+// What a body's table may say of its first collider.
+inline bool is_collider_key(std::string_view key) {
+  return is_shape_key(key) || is_surface_key(key) || key == "offset" || key == "offset_angle";
+}
 
 }  // namespace restep

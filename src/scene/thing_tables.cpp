@@ -7,141 +7,108 @@ Part part_of(Shape& shape) {
   constexpr unsigned round = bits(circle, capsule);
   constexpr unsigned pointed = bits(polygon, mesh, segment, polyline);
   static const Fields rows{
-      {.key = "shape",
-       .slot = member<&Shape::type>,
-       .doc = "The last four go on static and kinematic bodies only. A plane is solid below the body's x axis.",
-       .required = always_required,
-       .decides = true},
-      {.key = "size",
-       .slot = member<&Shape::size>,
-       .doc = "Full width and height.",
-       .unit = Unit::length,
-       .range = extent,
-       .only = bits(box),
-       .required = bits(box)},
-      {.key = "radius",
-       .slot = member<&Shape::radius>,
-       .doc = "Of the circle, or of the caps.",
-       .unit = Unit::length,
-       .range = half_extent,
-       .only = round,
-       .required = round},
-      {.key = "length",
-       .slot = member<&Shape::length>,
-       .doc = "Between the caps' centres, along y.",
-       .unit = Unit::length,
-       .range = reach,
-       .only = bits(capsule),
-       .required = bits(capsule)},
-      {.key = "points",
-       .slot = member<&Shape::points>,
-       .doc = "A polygon may be concave and of either winding. Lines are solid on both sides.",
-       .unit = Unit::length,
-       .range = coordinate,
-       .only = pointed,
-       .required = pointed},
-      {.key = "hull", .slot = member<&Shape::hull>, .doc = "Take the points' convex hull.", .only = bits(polygon)},
-      {.key = "loop", .slot = member<&Shape::loop>, .doc = "Join the last point to the first.", .only = bits(polyline)},
-      {.key = "triangles",
-       .slot = member<&Shape::triangles>,
-       .doc = "Triples of places in `points`, from 0.",
-       .range = {0, limit::points},
-       .only = bits(mesh),
-       .required = bits(mesh)},
-      {.key = "heights",
-       .slot = member<&Shape::heights>,
-       .doc = "Evenly spaced, and measured upward.",
-       .unit = Unit::length,
-       .range = coordinate,
-       .only = bits(heightfield),
-       .required = bits(heightfield)},
-      {.key = "width",
-       .slot = member<&Shape::width>,
-       .doc = "Centred on the origin.",
-       .unit = Unit::length,
-       .range = extent,
-       .only = bits(heightfield),
-       .required = bits(heightfield)},
-      {.key = "holes",
-       .slot = member<&Shape::holes>,
-       .doc = "Open cells, from 0.",
-       .range = {0, limit::points},
-       .only = bits(heightfield)},
+      field<&Shape::type>(
+          "shape", "The last four go on static and kinematic bodies only. A plane is solid below the body's x axis.")
+          .discriminator()
+          .affects(Affects::geometry),
+      field<&Shape::size>("size", "Full width and height.")
+          .in(Unit::length, extent)
+          .only_for(bits(box))
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::radius>("radius", "Of the circle, or of the caps.")
+          .in(Unit::length, half_extent)
+          .only_for(round)
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::length>("length", "Between the caps' centres, along y.")
+          .in(Unit::length, reach)
+          .only_for(bits(capsule))
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::points>("points", "A polygon may be concave and of either winding. Lines are solid on both sides.")
+          .in(Unit::length, coordinate)
+          .only_for(pointed)
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::hull>("hull", "Take the points' convex hull.").only_for(bits(polygon)).affects(Affects::geometry),
+      field<&Shape::loop>("loop", "Join the last point to the first.")
+          .only_for(bits(polyline))
+          .affects(Affects::geometry),
+      field<&Shape::triangles>("triangles", "Triples of places in `points`, from 0.")
+          .within({0, limit::points})
+          .only_for(bits(mesh))
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::heights>("heights", "Evenly spaced, and measured upward.")
+          .in(Unit::length, coordinate)
+          .only_for(bits(heightfield))
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::width>("width", "Centred on the origin.")
+          .in(Unit::length, extent)
+          .only_for(bits(heightfield))
+          .required()
+          .affects(Affects::geometry),
+      field<&Shape::holes>("holes", "Open cells, from 0.")
+          .within({0, limit::points})
+          .only_for(bits(heightfield))
+          .affects(Affects::geometry),
   };
   return {&rows, &shape};
 }
 
 Part part_of(Body& body) {
   static const Fields rows{
-      {.key = "name", .slot = member<&Body::name>, .doc = name_doc, .frozen = true, .fallback = "`body_0`, …"},
-      {.key = "tags", .slot = member<&Body::tags>, .doc = tags_doc, .frozen = true},
-      {.key = "type", .slot = member<&Body::type>, .doc = "A kinematic body moves only as it is told."},
-      {.key = "position",
-       .slot = member<&Body::position>,
-       .doc = "Of its origin. Setting it teleports the body and keeps its velocity.",
-       .unit = Unit::length,
-       .range = coordinate},
-      {.key = "angle", .slot = member<&Body::angle>, .doc = "From +x towards +y, in radians."},
-      {.key = "velocity", .slot = member<&Body::velocity>, .doc = "Of its centre of mass.", .unit = Unit::speed},
-      {.key = "angular_velocity", .slot = member<&Body::angular_velocity>, .doc = "In radians a second."},
-      {.key = "mass",
-       .slot = member<&Body::mass>,
-       .doc = "In kg. 0 derives it from the colliders; otherwise the inertia is scaled to match.",
-       .range = not_negative},
-      {.key = "center_of_mass",
-       .slot = member<&Body::center_of_mass>,
-       .doc = "In the body's frame.",
-       .unit = Unit::length,
-       .range = coordinate,
-       .fallback = "derived"},
-      {.key = "inertia",
-       .slot = member<&Body::inertia>,
-       .doc = "About the centre of mass. At 0 nothing turns the body.",
-       .unit = Unit::inertia,
-       .range = not_negative,
-       .fallback = "derived"},
-      {.key = "linear_damping",
-       .slot = member<&Body::linear_damping>,
-       .doc = "Each engine step of h seconds divides the velocity by 1 + h × this.",
-       .range = not_negative},
-      {.key = "angular_damping",
-       .slot = member<&Body::angular_damping>,
-       .doc = "Likewise for spin.",
-       .range = not_negative},
-      {.key = "gravity_scale", .slot = member<&Body::gravity_scale>, .doc = "Multiplies gravity."},
-      {.key = "fixed_rotation", .slot = member<&Body::fixed_rotation>, .doc = "Nothing turns it."},
-      {.key = "bullet", .slot = member<&Body::bullet>, .doc = "Sweep it against dynamic bodies too."},
-      {.key = "can_sleep", .slot = member<&Body::can_sleep>, .doc = "Whether it may fall asleep."},
-      {.key = "awake", .slot = member<&Body::awake>, .doc = "A sleeping body stays put until something wakes it."},
-      {.key = "enabled",
-       .slot = member<&Body::enabled>,
-       .doc = "A disabled body keeps its pose and velocity, outside the simulation."},
-      {.key = "force",
-       .slot = member<&Body::force>,
-       .doc = "Held at every step until set again. The body stays awake.",
-       .unit = Unit::force},
-      {.key = "torque", .slot = member<&Body::torque>, .doc = "Held likewise.", .unit = Unit::torque},
-      {.key = "break_speed",
-       .slot = member<&Body::break_speed>,
-       .doc = "It breaks when contacts change its velocity by more than this in one frame.",
-       .unit = Unit::speed,
-       .range = not_negative,
-       .fallback = "never"},
-      {.key = "pieces",
-       .slot = member<&Body::pieces>,
-       .doc = "How many it breaks into: `NAME_piece_0`, ….",
-       .range = {2, 64}},
+      field<&Body::name>("name", name_doc).immutable().by_default("`body_0`, …"),
+      field<&Body::tags>("tags", tags_doc).immutable(),
+      field<&Body::type>("type", "A kinematic body moves only as it is told.")
+          .affects(Affects::placement, Affects::mass, Affects::motion),
+      field<&Body::position>("position", "Of its origin. Setting it teleports the body and keeps its velocity.")
+          .in(Unit::length, coordinate)
+          .affects(Affects::placement, Affects::motion),
+      field<&Body::angle>("angle", "From +x towards +y, in radians.").affects(Affects::placement, Affects::motion),
+      field<&Body::velocity>("velocity", "Of its centre of mass.").in(Unit::speed).affects(Affects::motion),
+      field<&Body::angular_velocity>("angular_velocity", "In radians a second.").affects(Affects::motion),
+      field<&Body::mass>("mass", "In kg. 0 derives it from the colliders; otherwise the inertia is scaled to match.")
+          .within(not_negative)
+          .affects(Affects::mass),
+      field<&Body::center_of_mass>("center_of_mass", "In the body's frame.")
+          .in(Unit::length, coordinate)
+          .by_default("derived")
+          .affects(Affects::mass),
+      field<&Body::inertia>("inertia", "About the centre of mass. At 0 nothing turns the body.")
+          .in(Unit::inertia, not_negative)
+          .by_default("derived")
+          .affects(Affects::mass),
+      field<&Body::linear_damping>("linear_damping",
+                                   "Each engine step of h seconds divides the velocity by 1 + h × this.")
+          .within(not_negative),
+      field<&Body::angular_damping>("angular_damping", "Likewise for spin.").within(not_negative),
+      field<&Body::gravity_scale>("gravity_scale", "Multiplies gravity."),
+      field<&Body::fixed_rotation>("fixed_rotation", "Nothing turns it.").affects(Affects::mass),
+      field<&Body::bullet>("bullet", "Sweep it against dynamic bodies too."),
+      field<&Body::can_sleep>("can_sleep", "Whether it may fall asleep."),
+      field<&Body::awake>("awake", "A sleeping body stays put until something wakes it."),
+      field<&Body::enabled>("enabled", "A disabled body keeps its pose and velocity, outside the simulation.")
+          .affects(Affects::placement, Affects::mass),
+      field<&Body::force>("force", "Held at every step until set again. The body stays awake.").in(Unit::force),
+      field<&Body::torque>("torque", "Held likewise.").in(Unit::torque),
+      field<&Body::break_speed>("break_speed",
+                                "It breaks when contacts change its velocity by more than this in one frame.")
+          .in(Unit::speed, not_negative)
+          .by_default("never"),
+      field<&Body::pieces>("pieces", "How many it breaks into: `NAME_piece_0`, ….").within({2, 64}),
   };
   return {&rows, &body};
 }
 
 Part naming_of(Collider& collider) {
   static const Fields rows{
-      {.key = "name", .slot = member<&Collider::name>, .doc = name_doc, .frozen = true, .fallback = "its body's"},
-      {.key = "tags", .slot = member<&Collider::tags>, .doc = tags_doc, .frozen = true},
-      {.key = "enabled",
-       .slot = member<&Collider::enabled>,
-       .doc = "A disabled collider touches nothing and has no mass."},
+      field<&Collider::name>("name", name_doc).immutable().by_default("its body's"),
+      field<&Collider::tags>("tags", tags_doc).immutable(),
+      field<&Collider::enabled>("enabled", "A disabled collider touches nothing and has no mass.")
+          .affects(Affects::solidity),
   };
   return {&rows, &collider};
 }
@@ -149,78 +116,46 @@ Part naming_of(Collider& collider) {
 Part part_of(Collider& collider) {
   using C = Collider;
   static const Fields rows{
-      {.key = "offset",
-       .slot = member<&C::offset>,
-       .doc = "In the body's frame.",
-       .unit = Unit::length,
-       .range = coordinate},
-      {.key = "offset_angle", .slot = member<&C::offset_angle>, .doc = "In the body's frame."},
-      {.key = "material",
-       .slot = member<&C::material>,
-       .doc = "A `[material.NAME]`. The collider's own keys win over it."},
-      {.key = "layer", .slot = member<&C::layer>, .doc = "One of `[layers]`.", .fallback = "the first"},
-      {.key = "category",
-       .slot = member<&C::category>,
-       .doc = "32 bits, instead of `layer`.",
-       .range = filter_bits,
-       .fallback = "1"},
-      {.key = "mask",
-       .slot = member<&C::mask>,
-       .doc = "Two colliders meet only if each one's mask has the other's category.",
-       .range = filter_bits,
-       .fallback = "all"},
-      {.key = "group",
-       .slot = member<&C::group>,
-       .doc = "Colliders that share a positive group always meet; a negative one, never.",
-       .range = {-0x1p31, 0x1p31 - 1}},
-      {.key = "sensor",
-       .slot = member<&C::sensor>,
-       .doc = "Reports overlap with moving bodies and characters. It blocks nothing, wakes nothing and has no mass."},
-      {.key = "one_way",
-       .slot = member<&C::one_way>,
-       .doc = "Solid only from its upper side, which turns with the body."},
-      {.key = "surface_speed",
-       .slot = member<&C::surface_speed>,
-       .doc = "A conveyor: positive carries what is on top towards the body's +x.",
-       .unit = Unit::speed},
-      {.key = "force_threshold",
-       .slot = member<&C::force_threshold>,
-       .doc = "Report `contact_force` on each frame in which a contact's force is above this.",
-       .unit = Unit::force,
-       .range = not_negative},
+      field<&C::offset>("offset", "In the body's frame.").in(Unit::length, coordinate).affects(Affects::geometry),
+      field<&C::offset_angle>("offset_angle", "In the body's frame.").affects(Affects::geometry),
+      field<&C::material>("material", "A `[material.NAME]`. The collider's own keys win over it.")
+          .affects(Affects::mass),
+      field<&C::layer>("layer", "One of `[layers]`.").by_default("the first").instead_of("category mask"),
+      field<&C::category>("category", "32 bits, instead of `layer`.").within(filter_bits).by_default("1"),
+      field<&C::mask>("mask", "Two colliders meet only if each one's mask has the other's category.")
+          .within(filter_bits)
+          .by_default("all"),
+      field<&C::group>("group", "Colliders that share a positive group always meet; a negative one, never.")
+          .within({-0x1p31, 0x1p31 - 1}),
+      field<&C::sensor>(
+          "sensor",
+          "Reports overlap with moving bodies and characters. It blocks nothing, wakes nothing and has no mass.")
+          .affects(Affects::solidity),
+      field<&C::one_way>("one_way", "Solid only from its upper side, which turns with the body."),
+      field<&C::surface_speed>("surface_speed", "A conveyor: positive carries what is on top towards the body's +x.")
+          .in(Unit::speed),
+      field<&C::force_threshold>("force_threshold",
+                                 "Report `contact_force` on each frame in which a contact's force is above this.")
+          .in(Unit::force, not_negative),
   };
   return {&rows, &collider};
 }
 
 Part part_of(Area& area) {
   static const Fields rows{
-      {.key = "name", .slot = member<&Area::name>, .doc = name_doc, .frozen = true, .fallback = "`area_0`, …"},
-      {.key = "tags", .slot = member<&Area::tags>, .doc = tags_doc, .frozen = true},
-      {.key = "enabled", .slot = member<&Area::enabled>, .doc = "Whether it acts."},
-      {.key = "position",
-       .slot = member<&Area::position>,
-       .doc = "Of its shape's origin.",
-       .unit = Unit::length,
-       .range = coordinate},
-      {.key = "angle", .slot = member<&Area::angle>, .doc = "Turns its shape, but not its force."},
-      {.key = "layers", .slot = member<&Area::layers>, .doc = "The layers that it acts on.", .fallback = "all"},
-      {.key = "force",
-       .slot = member<&Area::force>,
-       .doc = "A steady push, in full on each dynamic body that overlaps it.",
-       .unit = Unit::force},
-      {.key = "attract",
-       .slot = member<&Area::attract>,
-       .doc = "A force of this size towards its position, at any distance. Negative repels.",
-       .unit = Unit::force},
-      {.key = "drag",
-       .slot = member<&Area::drag>,
-       .doc = "dv/dt = −drag × the share of the body inside × v.",
-       .range = not_negative},
-      {.key = "angular_drag", .slot = member<&Area::angular_drag>, .doc = "Likewise for spin.", .range = not_negative},
-      {.key = "fluid_density",
-       .slot = member<&Area::fluid_density>,
-       .doc = "In kg/m². Buoyancy acts at the centroid of what is submerged.",
-       .range = not_negative},
+      field<&Area::name>("name", name_doc).immutable().by_default("`area_0`, …"),
+      field<&Area::tags>("tags", tags_doc).immutable(),
+      field<&Area::enabled>("enabled", "Whether it acts."),
+      field<&Area::position>("position", "Of its shape's origin.").in(Unit::length, coordinate),
+      field<&Area::angle>("angle", "Turns its shape, but not its force."),
+      field<&Area::layers>("layers", "The layers that it acts on.").by_default("all"),
+      field<&Area::force>("force", "A steady push, in full on each dynamic body that overlaps it.").in(Unit::force),
+      field<&Area::attract>("attract", "A force of this size towards its position, at any distance. Negative repels.")
+          .in(Unit::force),
+      field<&Area::drag>("drag", "dv/dt = −drag × the share of the body inside × v.").within(not_negative),
+      field<&Area::angular_drag>("angular_drag", "Likewise for spin.").within(not_negative),
+      field<&Area::fluid_density>("fluid_density", "In kg/m². Buoyancy acts at the centroid of what is submerged.")
+          .within(not_negative),
   };
   return {&rows, &area};
 }
@@ -228,65 +163,23 @@ Part part_of(Area& area) {
 Part part_of(Character& character) {
   using C = Character;
   static const Fields rows{
-      {.key = "name", .slot = member<&C::name>, .doc = name_doc, .frozen = true, .fallback = "`character_0`, …"},
-      {.key = "tags", .slot = member<&C::tags>, .doc = tags_doc, .frozen = true},
-      {.key = "layer", .slot = member<&C::layer>, .doc = "One of `[layers]`.", .fallback = "the first"},
-      {.key = "position",
-       .slot = member<&C::position>,
-       .doc = "Of its centre.",
-       .unit = Unit::length,
-       .range = coordinate},
-      {.key = "radius",
-       .slot = member<&C::radius>,
-       .doc = "Of its capsule.",
-       .unit = Unit::length,
-       .range = half_extent},
-      {.key = "length",
-       .slot = member<&C::length>,
-       .doc = "Between the caps' centres.",
-       .unit = Unit::length,
-       .range = reach},
-      {.key = "max_slope",
-       .slot = member<&C::max_slope>,
-       .doc = "The steepest ground that it stands on, in radians.",
-       .range = {0, pi / 2},
-       .fallback = "`\"deg(50)\"`"},
-      {.key = "step_up",
-       .slot = member<&C::step_up>,
-       .doc = "The highest step that it takes in its stride.",
-       .unit = Unit::length,
-       .range = reach},
-      {.key = "step_down",
-       .slot = member<&C::step_down>,
-       .doc = "The deepest drop over which it keeps to the ground.",
-       .unit = Unit::length,
-       .range = reach},
-      {.key = "mass",
-       .slot = member<&C::mass>,
-       .doc = "In kg. It weighs on a dynamic body under it.",
-       .range = {0, 1e15}},
-      {.key = "max_strength",
-       .slot = member<&C::max_strength>,
-       .doc = "The most force with which it pushes bodies.",
-       .unit = Unit::force,
-       .range = not_negative},
-      {.key = "gravity_scale", .slot = member<&C::gravity_scale>, .doc = "Multiplies gravity."},
+      field<&C::name>("name", name_doc).immutable().by_default("`character_0`, …"),
+      field<&C::tags>("tags", tags_doc).immutable(),
+      field<&C::layer>("layer", "One of `[layers]`.").by_default("the first"),
+      field<&C::position>("position", "Of its centre.").in(Unit::length, coordinate),
+      field<&C::radius>("radius", "Of its capsule.").in(Unit::length, half_extent).affects(Affects::geometry),
+      field<&C::length>("length", "Between the caps' centres.").in(Unit::length, reach).affects(Affects::geometry),
+      field<&C::max_slope>("max_slope", "The steepest ground that it stands on, in radians.")
+          .within({0, pi / 2})
+          .by_default("`\"deg(50)\"`"),
+      field<&C::step_up>("step_up", "The highest step that it takes in its stride.").in(Unit::length, reach),
+      field<&C::step_down>("step_down", "The deepest drop over which it keeps to the ground.").in(Unit::length, reach),
+      field<&C::mass>("mass", "In kg. It weighs on a dynamic body under it.").within({0, 1e15}).affects(Affects::mass),
+      field<&C::max_strength>("max_strength", "The most force with which it pushes bodies.")
+          .in(Unit::force, not_negative),
+      field<&C::gravity_scale>("gravity_scale", "Multiplies gravity.").affects(Affects::mass),
   };
   return {&rows, &character};
-}
-
-bool has_key(const Part& part, std::string_view key) {
-  return std::ranges::find(*part.fields, key, &Field::key) != part.fields->end();
-}
-
-bool is_shape_key(std::string_view key) {
-  static Shape any;
-  return has_key(part_of(any), key);
-}
-
-bool is_surface_key(std::string_view key) {
-  static Collider any;
-  return !key.starts_with("offset") && (has_key(part_of(any), key) || has_key(part_of(any.own), key));
 }
 
 }  // namespace restep

@@ -147,7 +147,7 @@ std::string why_not_two(const Scene& scene, const EventSide& a, const EventSide&
 
 std::string why_no_event(const Scene& scene, const Schedule& watched, EventType type, const EventSide& a,
                          const EventSide& b) {
-  if (std::string reason = why_not_two(scene, a, b); !reason.empty()) return reason;
+  if (std::string reason = why_not_two(scene, a, b); !reason.empty() && is_contact(type)) return reason;
   if (!has_two_sides(type) && !a.parts.empty() && !a.can_be(Trait::whole) &&
       (type != EventType::destroy || !a.can_be(Trait::destroyed_alone)))
     return fmt::format("{} is a collider, and this `{}` event would name its body; name the body", a.shown(),
@@ -229,7 +229,8 @@ class VacuityChecker {
   void warn_of_characters(const Expectation& expectation, const EventFilter& filter) {
     for (const Strings* selector : {&filter.a, &filter.b}) {
       for (const std::string& pattern : *selector) {
-        if (!is_contact(filter.type) || !side(pattern).can_be(Trait::character) || !side(pattern).can_be(Trait::solid))
+        if (!is_contact(filter.type) || pattern == "*" || !side(pattern).can_be(Trait::character) ||
+            !side(pattern).can_be(Trait::solid))
           continue;
         scene_.warnings.push_back(
             warning_at(expectation.origin.at, fmt::format("`{}` also matches a character, which has no contact events "

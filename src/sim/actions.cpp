@@ -1,17 +1,15 @@
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
 #include "scene/read_things.hpp"
 #include "scene/tables.hpp"
 #include "sim/characters.hpp"
+#include "sim/life_cycle.hpp"
 #include "sim/set_values.hpp"
 
 namespace restep {
@@ -25,11 +23,12 @@ class Firing {
       : run_(run), action_(action), reading_(reading), sides_(sides), effect_(action.effect) {}
 
   // Returns whether it fired: `when` may hold for none of its targets.
-  bool fire(bool when_reads_it) {
-    const std::uint64_t firing = hash_mix(static_cast<std::uint64_t>(run_.state.frame), reading_.firings);
+  bool fire() {
+    const bool when_reads_it = compiled_.when_reads_it;
+    const std::uint64_t firing = hash_mix(static_cast<std::uint64_t>(run_.frame), reading_.firings);
     reading_.firing = firing;
     if (action_.when && !when_reads_it && reading_.value_of(action_.when) == 0) return false;
-    refresh(true);
+    evaluate_keys(compiled_.target);
     const std::uint64_t place = reading_.place;
     bool fired = !when_reads_it;
     for (const Id target : targets()) {
@@ -41,7 +40,7 @@ class Firing {
       reading_.place = place;
       reading_.firing = target != no_id ? hash_mix(firing, run_.things.name_hash(target)) : firing;
       if (when_reads_it && reading_.value_of(action_.when) == 0) continue;
-      refresh(false);
+      evaluate_keys(compiled_.effect);
       act_on(target);
       fired = true;
     }
@@ -49,12 +48,7 @@ class Firing {
   }
 
  private:
-  // The target is read first, since the other values may depend on it.
-  void refresh(bool target) {
-    Table table(action_.origin.at, "an action");
-    for (const Node* entry : action_.origin.computed) {
-      if ((entry->key == "target") == target) table.entries.push_back(entry);
-    }
+  void evaluate_keys(Table table) {
     if (!table.entries.empty()) read_table(table, {part_of(effect_)}, reading_, Purpose::refresh);
   }
 
@@ -85,18 +79,22 @@ class Firing {
       case Verb::torque: {
         const double leverage =
             effect_.point ? cross(*effect_.point - run_.world.body(target).center, effect_.vector) : 0;
-        return run_.pushes.push_back({.body = target, .force = effect_.vector, .torque = effect_.amount + leverage});
+        return run_.forces.add({.body = target, .force = effect_.vector, .torque = effect_.amount + leverage});
       }
-      case Verb::set: return set_values(run_, target, *effect_.values, reading_);
+      case Verb::set: return set_values(run_, target, compiled_.set.value(), reading_);
       case Verb::move_to: return move_to(target);
       case Verb::spawn: {
         const Id id = spawn(target);
-        return run_.state.events.push_back({.type = EventType::spawn, .a = id});
+        return run_.events.push_back({.type = EventType::spawn, .a = id});
       }
       case Verb::destroy:
         remove_thing(run_, target, action_.origin.at);
-        return run_.state.events.push_back({.type = EventType::destroy, .a = target});
-      default: return steer_character(run_, target, effect_);
+        return run_.events.push_back({.type = EventType::destroy, .a = target});
+      case Verb::walk: return run_.characters.walk(target, effect_.amount);
+      case Verb::jump: return run_.characters.jump(target, effect_.amount);
+      case Verb::launch: return run_.characters.launch(target, effect_.amount);
+      case Verb::drive: return run_.characters.drive(target, effect_.vector);
+      case Verb::drop_through: return run_.characters.drop_through(target);
     }
   }
 
@@ -106,24 +104,17 @@ class Firing {
       refuse(action_.origin.at, "`move_to` needs a kinematic body, and `{}` is {}; use `set` to teleport it",
              run_.things.name(target), word(body.motion));
     }
-    if (!body.enabled) return;
-    Destination& goal = run_.destinations[target];
-    if (effect_.position) goal.position = effect_.position;
-    if (effect_.angle) goal.angle = effect_.angle;
-    run_.world.set_velocity(target, goal.position ? (*goal.position - body.pose.origin) / run_.dt() : body.velocity,
-                            goal.angle ? (*goal.angle - body.angle) / run_.dt() : body.omega);
-    run_.world.set_awake(target, true);
+    run_.moves.start(target, effect_.position, effect_.angle);
   }
 
   Id spawn(Id target) {
     ThingReader things(reading_);
     things.next_name = [this](std::string_view kind) { return run_.things.next_name(kind); };
-    if (effect_.body != nullptr) return spawn_body(run_, things.body(*effect_.body));
-    if (effect_.character != nullptr)
-      return spawn_character(run_, things.character(*effect_.character), effect_.character->at);
-    if (effect_.collider != nullptr)
-      return spawn_collider(run_, target, things.collider(*effect_.collider), effect_.collider->at);
-    Joint joint = things.joint(*effect_.joint);
+    const ThingTables& tables = compiled_.spawn.value();
+    if (effect_.body != nullptr) return spawn_body(run_, things.body(tables));
+    if (effect_.character != nullptr) return spawn_character(run_, things.character(tables.own), tables.own.at);
+    if (effect_.collider != nullptr) return spawn_collider(run_, target, things.collider(tables.own), tables.own.at);
+    Joint joint = things.joint(tables.own);
     for (std::string* name : {&joint.a, &joint.b}) {
       if (action_.on && (*name == "$a" || *name == "$b") && side_named(*name, 0) != no_id)
         *name = run_.things.name(side_named(*name, 0));
@@ -133,6 +124,7 @@ class Firing {
 
   Run& run_;
   const Action& action_;
+  const CompiledAction& compiled_ = *action_.compiled;
   LiveReading& reading_;
   std::pair<Id, Id> sides_;
   Effect effect_;
@@ -140,14 +132,12 @@ class Firing {
 
 }  // namespace
 
-void apply_actions(Run& run, const std::vector<Event>& events) {
-  for (const Id id : std::exchange(run.state.arrived, {})) {
-    if (run.things.exists(id)) run.world.set_velocity(id, {}, 0);
-  }
+void Actions::apply(const std::vector<Event>& events) {
+  Run& run = run_;
   for (std::size_t i = 0; i < run.scene.actions.size(); ++i) {
     const Action& action = run.scene.actions[i];
-    std::uint64_t& firings = run.state.firings[i];
-    if (run.state.frame < action.start || !action.schedule.due(run.state.frame)) continue;
+    std::uint64_t& firings = firings_[i];
+    if (run.frame < action.start || !action.schedule.due(run.frame)) continue;
     // Each firing gets a new reading, so that nothing carries over from the last.
     const auto fire = [&](const Event* event) {
       LiveReading reading(run, action.origin);
@@ -156,12 +146,10 @@ void apply_actions(Run& run, const std::vector<Event>& events) {
       std::optional<std::pair<Id, Id>> sides = std::pair(no_id, no_id);
       if (event != nullptr) {
         reading.firing =
-            hash_mix(static_cast<std::uint64_t>(run.state.frame), static_cast<std::uint64_t>(event - events.data()));
+            hash_mix(static_cast<std::uint64_t>(run.frame), static_cast<std::uint64_t>(event - events.data()));
         sides = match_event(*action.on, *event, run, reading);
       }
-      if (sides && (!action.once || firings == 0) &&
-          Firing(run, action, reading, *sides).fire(action.when && reads_it(*action.when.term)))
-        ++firings;
+      if (sides && (!action.once || firings == 0) && Firing(run, action, reading, *sides).fire()) ++firings;
     };
     if (!action.on) {
       fire(nullptr);
@@ -170,19 +158,6 @@ void apply_actions(Run& run, const std::vector<Event>& events) {
     for (const Event& event : events) {
       if (event.type == action.on->type) fire(&event);
     }
-  }
-}
-
-void finish_moves(Run& run) {
-  for (const auto& [id, goal] : std::exchange(run.destinations, {})) {
-    // The engine caps speeds, so a long move may have fallen short.
-    const BodyReading body = run.world.body(id);
-    if (length(goal.position.value_or(body.pose.origin) - body.pose.origin) +
-            std::abs(goal.angle.value_or(body.angle) - body.angle) >
-        1e-3) {
-      run.world.teleport(id, goal.position, goal.angle);
-    }
-    run.state.arrived.push_back(id);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "scene/shapes.hpp"
 #include "sim/buoyancy.hpp"
@@ -12,17 +11,6 @@
 namespace restep {
 
 namespace {
-
-const std::vector<Points>& windows_of(Run& run, Id id) {
-  const auto [entry, is_new] = run.area_windows.try_emplace(id);
-  if (is_new) {
-    const Area& area = run.things.get<Area>(id);
-    constexpr int sides = 96;
-    for (const Convex& piece : solid_pieces(area.shape))
-      entry->second.push_back(piece.placed(Pose::at(area.position, area.angle)).polygon(sides));
-  }
-  return entry->second;
-}
 
 Bounds reach_of(const std::vector<Points>& windows) {
   Bounds bounds;
@@ -80,11 +68,23 @@ bool may_reach(const Run& run, const Piece& piece, const Bounds& bounds) {
 
 }  // namespace
 
-void apply_areas(Run& run) {
-  for (Id id = run.first_area(); id < run.first_query(); ++id) {
+const std::vector<Points>& Areas::outlines_of(Id area) {
+  const auto [entry, is_new] = outlines_.try_emplace(area);
+  if (is_new) {
+    const Area& spec = run_.things.get<Area>(area);
+    constexpr int sides = 96;
+    for (const Convex& piece : solid_pieces(spec.shape))
+      entry->second.push_back(piece.placed(Pose::at(spec.position, spec.angle)).polygon(sides));
+  }
+  return entry->second;
+}
+
+void Areas::apply() {
+  Run& run = run_;
+  for (Id id = first_; id < first_query_id(run.scene); ++id) {
     if (!run.things.exists(id) || !run.things.get<Area>(id).enabled) continue;
     const Area& area = run.things.get<Area>(id);
-    const std::vector<Points>& windows = windows_of(run, id);
+    const std::vector<Points>& windows = outlines_of(id);
     std::set<Id> bodies;
     // A light body feels a fluid in the step in which it enters, and Box2D moves nothing further than this in a step.
     const double approach = area.fluid_density > 0 ? 2 : 0;
@@ -97,6 +97,9 @@ void apply_areas(Run& run) {
   }
 }
 
-void wake_area(Run& run, Id area) { run.world.wake_within(reach_of(windows_of(run, area))); }
+void Areas::disturb(Id area) {
+  run_.world.wake_within(reach_of(outlines_of(area)));
+  outlines_.erase(area);
+}
 
 }  // namespace restep

@@ -1,5 +1,12 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "geometry/fracture.hpp"
 #include "scene/shapes.hpp"
+#include "sim/life_cycle.hpp"
 #include "sim/run.hpp"
 
 namespace restep {
@@ -66,7 +73,7 @@ void break_body(Run& run, Id body) {
   if (stock.whole.empty()) return;
   const Moments total = stock.moments_of(stock.whole);
   remove_thing(run, body, {});
-  run.state.events.push_back({.type = EventType::body_break, .a = body});
+  run.events.push_back({.type = EventType::body_break, .a = body});
   int number = 0;
   for (const Fragment& fragment : fracture(stock.whole, static_cast<int>(spec.pieces))) {
     const Moments moments = stock.moments_of(fragment);

@@ -44,8 +44,24 @@ void grow(const Surroundings& around, Character& trial, double Character::* size
 
 }  // namespace
 
-void resize_character(Run& run, Id id, CapsuleSize from, CapsuleSize to) {
-  Walker& walker = run.state.walkers.at(id);
+void Characters::resize(Id id, CapsuleSize before, std::optional<double> radius, std::optional<double> length,
+                        std::optional<Vec> place) {
+  Walker& walker = states_.at(id);
+  // A key that isn't set now keeps the value that it is still growing to.
+  const CapsuleSize pending = walker.growing_to.value_or(before);
+  const CapsuleSize wanted{.radius = radius.value_or(pending.radius), .length = length.value_or(pending.length)};
+  walker.position = place.value_or(walker.position);
+  // A character that is also teleported arrives at its full size, if there is room for that.
+  const bool fits =
+      place && Surroundings(run_, id, wanted.length + 2 * wanted.radius).has_room_for_growth(*place, before);
+  grow_or_shrink(id, fits ? wanted : before, wanted);
+}
+
+// A character shrinks at once. It grows with its feet in place, as far as there is room, and goes on growing in later
+// frames as room appears.
+void Characters::grow_or_shrink(Id id, CapsuleSize from, CapsuleSize to) {
+  Run& run = run_;
+  Walker& walker = states_.at(id);
   walker.growing_to.reset();
   if (to.radius <= from.radius && to.length <= from.length) return give_size(run, id, to);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "base/limits.hpp"
@@ -18,13 +17,16 @@ double upward_gravity(const Run& run, const Character& character) {
 }
 
 // A character's feet point where gravity pulls it. With no gravity they point down.
-void face_gravity(Run& run, Id id) {
-  Walker& walker = run.state.walkers.at(id);
+void face_gravity(const Run& run, Id id, Walker& walker) {
   const bool upside_down =
       run.world.gravity().y * run.scene.world.up() * run.things.get<Character>(id).gravity_scale > 0;
   if (std::exchange(walker.upside_down, upside_down) == upside_down) return;
   walker.rise = 0 - walker.rise;
   walker.grounded = false;
+}
+
+void wake_bearer(Run& run, const Effort& weight) {
+  if (run.things.exists(weight.body)) run.world.set_awake(weight.body, true);
 }
 
 // The mass that a force at `point`, along `direction`, meets.
@@ -35,15 +37,18 @@ double mass_at(const BodyReading& body, Vec point, Vec direction) {
 
 void exert(Run& run, const Effort& effort, Vec point, Vec direction, bool keeps_awake) {
   const Vec force = direction * effort.force;
-  run.pushes.push_back({.body = effort.body,
-                        .force = force,
-                        .torque = cross(point - run.world.body(effort.body).center, force),
-                        .keeps_awake = keeps_awake});
+  run.forces.add({.body = effort.body,
+                  .force = force,
+                  .torque = cross(point - run.world.body(effort.body).center, force),
+                  .keeps_awake = keeps_awake});
 }
 
 // Its full weight on a light plank would drive the plank faster than either could fall. So it presses with
 // m (g - a), where a is how the ground gave way in the last frame.
 void press_ground(Run& run, Walker& walker, const Surroundings& around, const std::optional<Obstruction>& ground) {
+  constexpr double most_overload = 3;  // In weights, when the ground is thrown upward.
+  constexpr double firm_growth = 1.2;  // In each frame.
+  constexpr double settled_share = 0.99;
   const Effort last = std::exchange(walker.weight, {});
   const double mass = around.character.mass;
   const double weight = -mass * upward_gravity(run, around.character);
@@ -58,14 +63,14 @@ void press_ground(Run& run, Walker& walker, const Surroundings& around, const st
                                     .speed = dot(body.velocity_at(ground->gap.point), down)};
   if (last.body == effort.body) {
     const double giving_way = (effort.speed - last.speed) / run.dt();
-    effort.force =
-        std::clamp(last.force + below / (mass + below) * (weight - last.force - mass * giving_way), 0.0, 3 * weight);
+    effort.force = std::clamp(last.force + below / (mass + below) * (weight - last.force - mass * giving_way), 0.0,
+                              most_overload * weight);
     // A light body that holds firm has something behind it, and would take seconds to be given the whole weight.
-    if (std::abs(effort.speed) + std::abs(last.speed) < 0.002)
-      effort.force = std::min(weight, std::max(effort.force, 1.2 * last.force));
+    if (std::abs(effort.speed) + std::abs(last.speed) < tolerance::firm_speed)
+      effort.force = std::min(weight, std::max(effort.force, firm_growth * last.force));
   }
   exert(run, effort, ground->gap.point, down,
-        last.body != effort.body || walker.walk != 0 || effort.force < 0.99 * weight);
+        last.body != effort.body || walker.walk != 0 || effort.force < settled_share * weight);
 }
 
 // Just hard enough to bring the body to walking speed, against the resistance that it showed in the last frame.
@@ -74,14 +79,14 @@ void push_ahead(Run& run, Walker& walker, const Surroundings& around, Vec carrie
   const double wanted = walker.drive ? walker.drive->x : walker.walk;
   const Vec ahead{wanted > 0 ? 1.0 : -1.0, 0};
   if (wanted == 0) return;
-  for (const Obstruction& o : around.near(walker.position, 0.02)) {
-    if (o.piece->motion != Motion::dynamic || around.is_walkable(o.gap.normal) || dot(o.gap.normal, ahead) > -0.5 ||
-        o.piece->body == walker.weight.body)
+  for (const Obstruction& o : around.near(walker.position, tolerance::pushing)) {
+    if (o.piece->motion != Motion::dynamic || around.is_walkable(o.gap.normal) ||
+        dot(o.gap.normal, ahead) > tolerance::head_on_cosine || o.piece->body == walker.weight.body)
       continue;
     const BodyReading body = run.world.body(o.piece->body);
     // Against a flat side any height will do, and the centre's doesn't tip it.
     const double half = around.character.length / 2;
-    const Vec point{o.gap.point.x, std::abs(o.gap.normal.y) < 0.05
+    const Vec point{o.gap.point.x, std::abs(o.gap.normal.y) < tolerance::flat_side_cosine
                                        ? std::clamp(body.center.y, walker.position.y - half, walker.position.y + half)
                                        : o.gap.point.y};
     const double rate = mass_at(body, point, ahead) / run.dt();
@@ -97,10 +102,11 @@ void push_ahead(Run& run, Walker& walker, const Surroundings& around, Vec carrie
 void finish_drops(Run& run, Id id, Walker& walker) {
   if (walker.dropping_through.empty()) return;
   const Convex own = run.world.pieces_of(id)[0].shape;
-  const std::vector<Piece> near = run.world.pieces_within(own.bounds().grown(0.05));
+  const std::vector<Piece> near = run.world.pieces_within(own.bounds().grown(tolerance::dropped_clear));
   std::erase_if(walker.dropping_through, [&](Id collider) {
-    return std::ranges::none_of(
-        near, [&](const Piece& piece) { return piece.collider == collider && gap(piece.shape, own).distance < 0.05; });
+    return std::ranges::none_of(near, [&](const Piece& piece) {
+      return piece.collider == collider && gap(piece.shape, own).distance < tolerance::dropped_clear;
+    });
   });
 }
 
@@ -120,22 +126,18 @@ void yield_to_fast_bodies(const Run& run, const Surroundings& around, Stride& st
 // To Box2D a character is immovable, so crates that it has driven into each other or into a wall could never come
 // apart. It backs away from such a crate until they have.
 void yield_to_jammed_bodies(const Run& run, const Surroundings& around, Stride& stride, const Walker& walker) {
-  constexpr double pressing_gap = 0.01;   // Within this, Box2D has a contact between a box and a character.
-  constexpr double jammed_depth = 0.007;  // Box2D lets resting bodies overlap by 0.005 m.
-  constexpr double resting_speed = 0.05;
-  for (const Obstruction& o : around.near(walker.position, pressing_gap - character_skin)) {
+  for (const Obstruction& o : around.near(walker.position, tolerance::pressing_gap - tolerance::skin)) {
     if (o.piece->motion != Motion::dynamic || around.is_walkable(o.gap.normal) || around.is_ceiling(o.gap.normal) ||
-        length(run.world.body(o.piece->body).velocity) > resting_speed ||
-        run.world.penetration_towards(o.piece->body, -o.gap.normal) < jammed_depth)
+        length(run.world.body(o.piece->body).velocity) > tolerance::resting_speed ||
+        run.world.penetration_towards(o.piece->body, -o.gap.normal) < tolerance::jammed_depth)
       continue;
-    stride.carry({(character_skin - o.gap.distance) / o.gap.normal.x, 0}, o.piece->body);
+    stride.carry({(tolerance::skin - o.gap.distance) / o.gap.normal.x, 0}, o.piece->body);
     return;
   }
 }
 
-void move_character(Run& run, const Footing& footing) {
+void move_character(Run& run, const Footing& footing, Walker& walker) {
   const Id id = footing.character;
-  Walker& walker = run.state.walkers.at(id);
   const auto& character = run.things.get<Character>(id);
   const double dt = run.dt();
   const double gravity = upward_gravity(run, character);
@@ -172,52 +174,58 @@ void move_character(Run& run, const Footing& footing) {
 
 }  // namespace
 
-void wake_bearer(Run& run, const Effort& weight) {
-  if (run.things.exists(weight.body)) run.world.set_awake(weight.body, true);
+void Characters::wake_ground(Id id) { wake_bearer(run_, states_.at(id).weight); }
+
+void Characters::remove(Id id) {
+  wake_ground(id);
+  states_.erase(id);
 }
 
-void place_character(Run& run, Id id, Vec position) {
-  Walker& walker = run.state.walkers[id];
+void Characters::place(Id id, Vec position) {
+  Walker& walker = states_[id];
   walker.position = position;
-  face_gravity(run, id);
-  run.world.teleport(id, position, std::nullopt);
-  const Surroundings around(run, id, 0);
-  walker.grounded = walker.rise <= 0 && around.support(position, false, 0.025);
+  face_gravity(run_, id, walker);
+  run_.world.teleport(id, position, std::nullopt);
+  const Surroundings around(run_, id, 0);
+  walker.grounded = walker.rise <= 0 && around.support(position, false, tolerance::placed_on_ground);
   walker.ceiling = false;
   Stride(around, walker).feel();
 }
 
-void steer_character(Run& run, Id id, const Effect& effect) {
-  Walker& walker = run.state.walkers.at(id);
-  face_gravity(run, id);
-  switch (effect.verb) {
-    case Verb::walk:
-      walker.walk = effect.amount;
-      walker.drive.reset();
-      break;
-    case Verb::jump: walker.jump = effect.amount; break;
-    case Verb::launch:
-      walker.rise = effect.amount;
-      if (walker.drive) walker.drive->y = effect.amount * run.scene.world.up() * (walker.upside_down ? -1 : 1);
-      break;
-    case Verb::drive: walker.drive = effect.vector; break;
-    default: {
-      const Surroundings around(run, id, 0);
-      for (const Obstruction& o : walker.grounded ? around.near(walker.position, 0.03) : std::vector<Obstruction>()) {
-        if (!o.piece->one_way) continue;
-        walker.dropping_through.push_back(o.piece->collider);
-        walker.grounded = false;
-      }
-    }
+Walker& Characters::steered(Id id) {
+  face_gravity(run_, id, states_.at(id));
+  return states_.at(id);
+}
+
+void Characters::walk(Id id, double speed) {
+  Walker& walker = steered(id);
+  walker.walk = speed;
+  walker.drive.reset();
+}
+
+void Characters::launch(Id id, double speed) {
+  Walker& walker = steered(id);
+  walker.rise = speed;
+  if (walker.drive) walker.drive->y = speed * run_.scene.world.up() * (walker.upside_down ? -1 : 1);
+}
+
+void Characters::drop_through(Id id) {
+  Walker& walker = steered(id);
+  if (!walker.grounded) return;
+  const Surroundings around(run_, id, 0);
+  for (const Obstruction& o : around.near(walker.position, tolerance::still_on_ground)) {
+    if (!o.piece->one_way) continue;
+    walker.dropping_through.push_back(o.piece->collider);
+    walker.grounded = false;
   }
 }
 
-std::vector<Footing> brace_characters(Run& run) {
-  std::vector<Footing> footings;
-  for (auto& [id, walker] : run.state.walkers) {
-    face_gravity(run, id);
-    if (walker.growing_to) resize_character(run, id, size_of(run.things.get<Character>(id)), *walker.growing_to);
-    Footing& footing = footings.emplace_back(Footing{.character = id});
+void Characters::pre_step() {
+  Run& run = run_;
+  for (auto& [id, walker] : states_) {
+    face_gravity(run, id, walker);
+    if (walker.growing_to) grow_or_shrink(id, size_of(run.things.get<Character>(id)), *walker.growing_to);
+    Footing& footing = footings_.emplace_back(Footing{.character = id});
     const Surroundings around(run, id, 0);
     const std::optional<Obstruction> ground = around.ground_of(walker);
     if (walker.jump && ground && !walker.drive && walker.rise <= 0)
@@ -241,11 +249,11 @@ std::vector<Footing> brace_characters(Run& run) {
     run.world.set_ground(id, footing.body);
     run.world.set_velocity(id, carried, 0);
   }
-  return footings;
 }
 
-void move_characters(Run& run, const std::vector<Footing>& footings) {
-  for (const Footing& footing : footings) move_character(run, footing);
+void Characters::move() {
+  for (const Footing& footing : footings_) move_character(run_, footing, states_.at(footing.character));
+  footings_.clear();
 }
 
 }  // namespace restep

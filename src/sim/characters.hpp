@@ -1,13 +1,15 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <vector>
 
-#include "sim/run.hpp"
+#include "scene/script.hpp"
+#include "sim/character_state.hpp"
 
 namespace restep {
 
-// To the engine a character is a kinematic capsule, which other bodies bump into. It moves once a frame, after the
-// step, so that it sees where its platform has got to.
+struct Run;
 
 // Where a character's foot was before the step, in the frame of what it stood on and in the world's.
 struct Footing {
@@ -18,18 +20,49 @@ struct Footing {
   Vec belt;  // How far a conveyor takes it.
 };
 
-// A raft may have fallen asleep under a character's weight, which has now changed or gone.
-void wake_bearer(Run& run, const Effort& weight);
-void place_character(Run& run, Id id, Vec position);
-inline CapsuleSize size_of(const Character& character) {
-  return {.radius = character.radius, .length = character.length};
-}
-// A character shrinks at once. It grows with its feet in place, as far as there is room, and goes on growing in later
-// frames as room appears.
-void resize_character(Run& run, Id id, CapsuleSize from, CapsuleSize to);
-void steer_character(Run& run, Id id, const Effect& effect);
-// Before the step: adds their weight and their pushing to the frame's pushes.
-std::vector<Footing> brace_characters(Run& run);
-void move_characters(Run& run, const std::vector<Footing>& footings);
+// The character controller. To the engine a character is a kinematic capsule, which other bodies bump into. It moves
+// once a frame, after the step, so that it sees where its platform has got to. Lengths are in metres.
+class Characters {
+ public:
+  explicit Characters(Run& run) : run_(run) {}
+
+  std::size_t count() const { return states_.size(); }
+  const Walker& operator[](Id id) const { return states_.at(id); }
+
+  // Teleports it, and finds what it now touches. The first call for an id adds the character.
+  void place(Id id, Vec position);
+  void remove(Id id);
+  // A raft may have fallen asleep under the character's weight, which has now changed or gone.
+  void wake_ground(Id id);
+  // After `set` has given the character's spec a new radius or length. `before` is the size that it had, and `place`
+  // is where the same action teleports it to.
+  void resize(Id id, CapsuleSize before, std::optional<double> radius, std::optional<double> length,
+              std::optional<Vec> place);
+
+  // The actions of the same names.
+  void walk(Id id, double speed);
+  void jump(Id id, double speed) { steered(id).jump = speed; }
+  void launch(Id id, double speed);
+  void drive(Id id, Vec velocity) { steered(id).drive = velocity; }
+  void drop_through(Id id);
+
+  // Before the frame's first step: adds their weight and their pushing to its forces.
+  void pre_step();
+  // After its last step.
+  void move();
+
+  template <class Archive>
+  friend void transfer(Archive& archive, Characters& characters) {
+    archive(characters.states_);
+  }
+
+ private:
+  Walker& steered(Id id);
+  void grow_or_shrink(Id id, CapsuleSize from, CapsuleSize to);
+
+  Run& run_;
+  std::map<Id, Walker> states_;
+  std::vector<Footing> footings_;  // From `pre_step` until `move`.
+};
 
 }  // namespace restep

@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "scene/properties.hpp"
 #include "sim/live_reading.hpp"
@@ -17,7 +14,7 @@ namespace restep {
 namespace {
 
 std::string moment(const Run& run) {
-  return fmt::format("frame {} ({:.3f} s)", run.state.frame, static_cast<double>(run.state.frame) * run.dt());
+  return fmt::format("frame {} ({:.3f} s)", run.frame, static_cast<double>(run.frame) * run.dt());
 }
 
 bool is_final_check(const Expectation& expectation) { return expectation.that && !expectation.schedule.given(); }
@@ -25,7 +22,7 @@ bool is_final_check(const Expectation& expectation) { return expectation.that &&
 void count_events(Run& run, const Expectation& expectation, const EventFilter& filter, Tally& tally) {
   LiveReading reading(run, expectation.origin);
   const std::optional<std::int64_t> most = expectation.count ? expectation.count : expectation.max_count;
-  for (const Event& event : run.state.events) {
+  for (const Event& event : run.events) {
     if (!match_event(filter, event, run, reading) || std::cmp_less_equal(++tally.count, most.value_or(INT64_MAX)))
       continue;
     if (tally.failure.empty())
@@ -52,7 +49,7 @@ void judge_formula(Run& run, const Expectation& expectation, Tally& tally) {
       const bool holds = evaluate(*formula.term, reading) != 0;
       if (expectation.eventually) {
         // The values are worked out only where they may be shown.
-        const bool is_last = run.state.frame >= expectation.schedule.last(run.scene.horizon);
+        const bool is_last = run.frame >= expectation.schedule.last(run.scene.horizon);
         if (holds || is_last || awaited == tally.awaited.end())
           tally.awaited[id] = holds ? "" : fmt::format("was never true{}; at {}{}", subject(), moment(run), values());
       } else if (!holds) {
@@ -94,12 +91,12 @@ std::optional<std::string> formula_outcome(const Expectation& expectation, const
 
 }  // namespace
 
-void judge_expectations(Run& run) {
+void Expectations::judge_due() {
+  Run& run = run_;
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
     const Expectation& expectation = run.scene.expectations[i];
-    Tally& tally = run.state.tallies[i];
-    if (is_final_check(expectation) ? run.state.frame != run.scene.horizon : !expectation.schedule.due(run.state.frame))
-      continue;
+    Tally& tally = tallies_[i];
+    if (is_final_check(expectation) ? run.frame != run.scene.horizon : !expectation.schedule.due(run.frame)) continue;
     // A resumed run may have moved the last frame.
     if (is_final_check(expectation)) tally = {};
     if (!expectation.event) {
@@ -114,12 +111,13 @@ void judge_expectations(Run& run) {
   }
 }
 
-Judgement sum_up_expectations(const Run& run, FrameNumber last_judged) {
+Judgement Expectations::sum_up(FrameNumber last_judged) const {
+  const Run& run = run_;
   Judgement judgement;
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
     const Expectation& expectation = run.scene.expectations[i];
     const bool whole = last_judged >= expectation.schedule.last(run.scene.horizon);
-    const Tally tally = whole || !is_final_check(expectation) ? run.state.tallies[i] : Tally{};
+    const Tally tally = whole || !is_final_check(expectation) ? tallies_[i] : Tally{};
     const std::optional<std::string> outcome =
         expectation.event ? event_outcome(expectation, tally, whole) : formula_outcome(expectation, tally, whole);
     if (!outcome || outcome->empty()) {

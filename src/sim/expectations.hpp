@@ -1,13 +1,47 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
 #include "results/judgement.hpp"
-#include "sim/run.hpp"
+#include "scene/scene.hpp"
 
 namespace restep {
 
-// Judges those that are due in this frame.
-void judge_expectations(Run& run);
-// The results if the run ends after `last_judged`. That is the frame before the current one if the run broke in it.
-Judgement sum_up_expectations(const Run& run, FrameNumber last_judged);
+struct Run;
+
+// How one expectation has fared so far.
+struct Tally {
+  std::uint64_t count = 0;  // Evaluations, or matching events.
+  std::string failure;
+  // For `eventually`: each subject's last values while it isn't yet true of it; then nothing.
+  std::map<Id, std::string> awaited;
+};
+
+template <class Archive>
+void transfer(Archive& archive, Tally& t) {
+  archive(t.count, t.failure, t.awaited);
+}
+
+// Judges the scene's [[expect]] tables. They never change the run or its hashes.
+class Expectations {
+ public:
+  Expectations(Run& run, const Scene& scene) : run_(run), tallies_(scene.expectations.size()) {}
+
+  void judge_due();
+  // The results if the run ends after `last_judged`. That is the frame before the current one if the run broke in it.
+  Judgement sum_up(FrameNumber last_judged) const;
+
+  template <class Archive>
+  friend void transfer(Archive& archive, Expectations& expectations) {
+    transfer_sized(archive, expectations.tallies_);
+  }
+
+ private:
+  Run& run_;
+  std::vector<Tally> tallies_;
+};
 
 }  // namespace restep

@@ -1,3 +1,9 @@
+#include "sim/figures.hpp"
+
+#include <tuple>
+#include <utility>
+#include <vector>
+
 #include "scene/shapes.hpp"
 #include "sim/run.hpp"
 

@@ -1,3 +1,5 @@
+#include "sim/life_cycle.hpp"
+
 #include <ranges>
 #include <string>
 #include <utility>
@@ -21,7 +23,7 @@ void build_body(Run& run, Id id, const BodyPlan& plan) {
   run.world.add_body(id, plan.body);
   for (Id next = id; const Collider& collider : plan.colliders) run.world.add_collider(++next, id, collider);
   run.world.weigh(id, plan.body, colliders_of(plan));
-  hold_forces(run, id, plan.body);
+  run.forces.hold(id, plan.body);
   refuse_overcrowding(run, id, plan.at);
 }
 
@@ -29,7 +31,7 @@ void build_character(Run& run, Id id, const Character& character, const Location
   run.world.add_body(id, {.type = Motion::kinematic, .position = character.position, .can_sleep = false}, true);
   run.world.add_collider(id, id, collider_of(character));
   refuse_overcrowding(run, id, at);
-  place_character(run, id, character.position);
+  run.characters.place(id, character.position);
 }
 
 std::pair<Id, Id> joined_bodies(const Run& run, const Joint& joint, const Location& at) {
@@ -53,7 +55,7 @@ void check_piece_count(const Run& run, const Location& at) {
 
 void strike_off(Run& run, Id id) {
   run.things.remove(id);
-  run.state.gone.push_back(id);
+  run.gone.push_back(id);
 }
 
 }  // namespace
@@ -84,12 +86,6 @@ void create_scene(Run& run) {
     const auto [a, b] = joined_bodies(run, joint, at);
     run.world.add_joint(id, a, b, joint);
   }
-}
-
-void hold_forces(Run& run, Id id, const Body& body) {
-  run.state.held.erase(id);
-  if (body.force != Vec{} || body.torque != 0)
-    run.state.held[id] = {.body = id, .force = body.force, .torque = body.torque};
 }
 
 Id spawn_body(Run& run, BodyPlan plan) {
@@ -148,8 +144,8 @@ void remove_thing(Run& run, Id id, const Location& at) {
         strike_off(run, collider);
       }
       run.world.remove_body(id);
-      run.state.held.erase(id);
-      run.destinations.erase(id);
+      run.forces.remove_body(id);
+      run.moves.cancel(id);
       break;
     case Kind::collider:
       run.world.wake_around(run.things.owner(id));
@@ -158,13 +154,14 @@ void remove_thing(Run& run, Id id, const Location& at) {
       strike_off(run, id);
       return reweigh(run, run.things.owner(id), at);
     case Kind::character:
-      wake_bearer(run, run.state.walkers.at(id).weight);
+      run.characters.remove(id);
       run.world.remove_collider(id);
       run.world.remove_body(id);
-      run.state.walkers.erase(id);
+
       break;
     case Kind::joint: run.world.remove_joint(id); break;
-    default: wake_area(run, id);
+    case Kind::area: run.areas.disturb(id); break;
+    case Kind::query: unreachable();
   }
   strike_off(run, id);
 }

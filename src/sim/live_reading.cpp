@@ -5,51 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <iterator>
 
 #include "base/hash.hpp"
 #include "scene/properties.hpp"
 #include "sim/surroundings.hpp"
 
 namespace restep {
-
-namespace {
-
-double evaluate_probe(Run& run, std::size_t index) {
-  const Probe& probe = run.scene.probes[index];
-  LiveReading reading(run, {.subject = hash_text(probe.name)});
-  try {
-    return evaluate(*probe.formula.term, reading);
-  } catch (const MissingSubject&) {
-    return NAN;
-  } catch (const ExpressionError& error) {
-    refuse_expression(probe.formula, error);
-  }
-}
-
-// Each is evaluated once, however many other probes read it.
-double probe_value(Run& run, std::size_t index) {
-  if (!run.probed[index]) {
-    run.state.probes[index] = evaluate_probe(run, index);
-    run.probed[index] = true;
-  }
-  return run.state.probes[index];
-}
-
-// Copies of one expression under one set of indices share what they remember.
-std::uint32_t memory_slot(Run& run, const Term& call, const Indices& indices) {
-  if (run.memory_slots.empty()) {
-    for (std::uint32_t slot = 0; const Memory& memory : run.scene.memories)
-      run.memory_slots.try_emplace({memory.call, memory.origin.indices.values}, slot++);
-  }
-  const auto found = run.memory_slots.find({&call, indices.values});
-  if (found == run.memory_slots.end())
-    throw ExpressionError(fmt::format("`{}` can't stand in an expression that has computed braces", call.name),
-                          call.offset);
-  return found->second;
-}
-
-}  // namespace
 
 LiveReading::LiveReading(Run& run, const Origin& origin) : Reading(run.scene), run_(run) {
   indices = origin.indices;
@@ -66,13 +27,13 @@ double LiveReading::value_of(const Formula& formula) {
 
 double LiveReading::plain_name(const Term& name) {
   if (is_constant_name(name)) return Reading::look_up(name);
-  if (name.name == "frame") return static_cast<double>(run_.state.frame);
-  if (name.name == "t") return static_cast<double>(run_.state.frame) / scene.solver.rate;
+  if (name.name == "frame") return static_cast<double>(run_.frame);
+  if (name.name == "t") return static_cast<double>(run_.frame) / scene.solver.rate;
   if (name.name == "dt") return run_.dt();
   if (name.name == "n") return static_cast<double>(firings);
   const auto probe = std::ranges::find(scene.probes, name.name, &Probe::name);
   if (probe == scene.probes.end()) return Reading::look_up(name);
-  const double value = probe_value(run_, static_cast<std::size_t>(probe - scene.probes.begin()));
+  const double value = run_.probes.value(static_cast<std::size_t>(probe - scene.probes.begin()));
   if (std::isnan(value)) throw MissingSubject(fmt::format("the probe `{}` has no value now", name.name), name.offset);
   return value;
 }
@@ -136,10 +97,10 @@ bool LiveReading::touching(const Term& call) const {
     }
   }
   // A character has no contacts, so it touches what it rests against.
-  for (std::size_t side = 0; side < 2 && !run_.state.walkers.empty(); ++side) {
+  for (std::size_t side = 0; side < 2 && run_.characters.count() > 0; ++side) {
     for (const Id id : selected(call.arguments[side], bits(Kind::character))) {
       const Surroundings around(run_, id, 0);
-      for (const Obstruction& near : around.near(run_.state.walkers.at(id).position, 0.005)) {
+      for (const Obstruction& near : around.near(run_.characters[id].position, tolerance::touching)) {
         if (is_named(call.arguments[1 - side], near.piece->body) ||
             is_named(call.arguments[1 - side], near.piece->collider))
           return true;
@@ -150,9 +111,8 @@ bool LiveReading::touching(const Term& call) const {
 }
 
 double LiveReading::remembered(const Term& call) {
-  if (run_.state.frame == 0) return evaluate(call.arguments[0], *this);
-  const auto found = run_.state.memories.find({memory_slot(run_, call, indices), reads_it(call) ? it : no_id});
-  const std::optional<double> value = found != run_.state.memories.end() ? found->second.earlier : std::nullopt;
+  if (run_.frame == 0) return evaluate(call.arguments[0], *this);
+  const std::optional<double> value = run_.history.earlier(call, indices, it);
   if (!value)
     throw MissingSubject(
         fmt::format("this had no value at {}", call.name == "initial" ? "frame 0" : "the frame before"), call.offset);
@@ -205,34 +165,6 @@ std::optional<std::pair<Id, Id>> match_event(const EventFilter& filter, const Ev
   reading.event = &event;
   if (!matched() || (filter.where && reading.value_of(filter.where) == 0)) return std::nullopt;
   return sides;
-}
-
-void age_memories(Run& run) {
-  for (auto next = run.state.memories.begin(); next != run.state.memories.end();) {
-    Remembered& memory = next->second;
-    if (run.scene.memories[next->first.first].call->name == "previous" || run.state.frame == 1)
-      memory = {.earlier = memory.latest};
-    next = memory.earlier ? std::next(next) : run.state.memories.erase(next);
-  }
-}
-
-void record_probes_and_memories(Run& run) {
-  for (std::size_t i = 0; i < run.scene.probes.size(); ++i) probe_value(run, i);
-  for (const Memory& memory : run.scene.memories) {
-    if (memory.call->name == "initial" && run.state.frame != 0) continue;
-    LiveReading reading(run, memory.origin);
-    const std::uint32_t slot = memory_slot(run, *memory.call, reading.indices);
-    for (const Id id :
-         memory.each.empty() ? std::vector{no_id} : run.things.select(memory.each, kinds_of_it(*memory.call))) {
-      reading.it = id;
-      try {
-        const double value = evaluate(memory.call->arguments[0], reading);
-        run.state.memories[{slot, id}].latest = value;
-      } catch (const ExpressionError&) {
-        continue;  // An error only for whoever asks for it later.
-      }
-    }
-  }
 }
 
 }  // namespace restep

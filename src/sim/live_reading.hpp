@@ -1,5 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "scene/reading.hpp"
 #include "sim/run.hpp"
 
@@ -38,9 +44,5 @@ double world_property(const Run& run, const std::string& property);
 // The event's sides in the order that the filter names them, if it matches.
 std::optional<std::pair<Id, Id>> match_event(const EventFilter& filter, const Event& event, Run& run,
                                              LiveReading& reading);
-
-// Each frame: before the queries, and after them.
-void age_memories(Run& run);
-void record_probes_and_memories(Run& run);
 
 }  // namespace restep

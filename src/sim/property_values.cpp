@@ -1,3 +1,13 @@
+// The value of each property in scene/properties.cpp.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
 #include "scene/properties.hpp"
 #include "sim/live_reading.hpp"
 
@@ -5,122 +15,161 @@ namespace restep {
 
 namespace {
 
-using P = Property;
+// One entity of a run.
+struct Subject {
+  const Run& run;
+  Id id;
+
+  BodyReading body() const { return run.world.body(id); }
+  JointReading joint() const { return run.world.joint(id); }
+  const Walker& character() const { return run.characters[id]; }
+  const Area& area() const { return run.things.get<Area>(id); }
+  // Rounded as a trajectory's values are, so that an expression sees what a user sees.
+  double observed(double metres) const { return static_cast<float>(metres * run.scale()); }
+
+  const QueryResult& query() const {
+    if (!run.queries.result(id).has_run)
+      throw MissingSubject(fmt::format("the query `{}` hasn't run yet", run.things.name(id)));
+    return run.queries.result(id);
+  }
+  double nearest_hit(std::size_t number) const {
+    if (query().count == 0)
+      throw MissingSubject(fmt::format("the query `{0}` hit nothing; ask `{0}.hit` first", run.things.name(id)));
+    return query().nearest.at(number);
+  }
+  // Over the enabled bodies that aren't static.
+  template <class Share>
+  double total(const Share& share) const {
+    double sum = 0;
+    run.world.for_each_body([&](const BodyReading& each) { sum += each.enabled ? share(each) : 0; });
+    return sum;
+  }
+  double energy(Vec gravity) const {
+    return total([&](const BodyReading& b) {
+      const double kinetic = (b.mass * dot(b.velocity, b.velocity) + b.inertia * b.omega * b.omega) / 2;
+      return (kinetic - b.mass * b.gravity_scale * dot(gravity, b.center)) * run.scale() * run.scale();
+    });
+  }
+};
+
+using Getters = std::unordered_map<std::string_view, double (*)(Subject)>;
 
 double flag(bool value) { return value ? 1 : 0; }
 
-// Rounded as a trajectory's values are, so that an expression sees what a user sees.
-double observed(double metres, const Run& run) { return static_cast<float>(metres * run.scale()); }
+// A character is a body to the engine.
+const Getters& body_getters() {
+  static const Getters getters{
+      {"x", [](Subject s) { return s.observed(s.body().pose.origin.x); }},
+      {"y", [](Subject s) { return s.observed(s.body().pose.origin.y); }},
+      {"angle", [](Subject s) { return s.body().angle; }},
+      {"vx", [](Subject s) { return s.observed(s.body().velocity.x); }},
+      {"vy", [](Subject s) { return s.observed(s.body().velocity.y); }},
+      {"omega", [](Subject s) { return s.body().omega; }},
+      {"speed", [](Subject s) { return s.observed(length(s.body().velocity)); }},
+      {"center_x", [](Subject s) { return s.observed(s.body().center.x); }},
+      {"center_y", [](Subject s) { return s.observed(s.body().center.y); }},
+      {"mass", [](Subject s) { return s.body().mass; }},
+      {"inertia", [](Subject s) { return s.body().inertia * s.run.scale() * s.run.scale(); }},
+      {"awake", [](Subject s) { return flag(s.body().awake); }},
+      {"enabled", [](Subject s) { return flag(s.body().enabled); }},
+      {"contacts", [](Subject s) { return static_cast<double>(s.run.world.touching(s.id).size()); }},
+      {"grounded", [](Subject s) { return flag(s.character().grounded); }},
+      {"wall", [](Subject s) { return static_cast<double>(s.character().wall); }},
+      {"ceiling", [](Subject s) { return flag(s.character().ceiling); }},
+      {"ground_normal_x", [](Subject s) { return s.character().ground_normal.x; }},
+      {"ground_normal_y", [](Subject s) { return s.character().ground_normal.y; }},
+  };
+  return getters;
+}
 
-double body_property(const Run& run, Id id, Property property) {
-  if (property == P::contacts) return static_cast<double>(run.world.touching(id).size());
-  const BodyReading body = run.world.body(id);
-  switch (property) {
-    case P::x: return observed(body.pose.origin.x, run);
-    case P::y: return observed(body.pose.origin.y, run);
-    case P::angle: return body.angle;
-    case P::vx: return observed(body.velocity.x, run);
-    case P::vy: return observed(body.velocity.y, run);
-    case P::omega: return body.omega;
-    case P::speed: return observed(length(body.velocity), run);
-    case P::center_x: return observed(body.center.x, run);
-    case P::center_y: return observed(body.center.y, run);
-    case P::mass: return body.mass;
-    case P::inertia: return body.inertia * run.scale() * run.scale();
-    case P::awake: return flag(body.awake);
-    default: return flag(body.enabled);
+const Getters& getters_of(Kind kind) {
+  static const Getters collider{
+      {"enabled", [](Subject s) { return flag(s.run.things.get<Collider>(s.id).enabled); }},
+      {"contacts",
+       [](Subject s) {
+         return static_cast<double>(
+             std::ranges::count(s.run.world.touching(s.run.things.owner(s.id)), s.id, &std::pair<Id, Id>::first));
+       }},
+  };
+  static const Getters joint{
+      {"enabled", [](Subject s) { return flag(s.run.things.get<Joint>(s.id).enabled); }},
+      {"angle", [](Subject s) { return s.joint().angle; }},
+      {"translation", [](Subject s) { return s.joint().translation * s.run.scale(); }},
+      {"speed", [](Subject s) { return s.joint().speed * (s.joint().turns ? 1 : s.run.scale()); }},
+      {"length", [](Subject s) { return s.joint().length * s.run.scale(); }},
+      {"force", [](Subject s) { return s.joint().force * s.run.scale(); }},
+      {"torque", [](Subject s) { return s.joint().torque * s.run.scale() * s.run.scale(); }},
+      {"error", [](Subject s) { return s.joint().error * s.run.scale(); }},
+  };
+  static const Getters area{
+      {"enabled", [](Subject s) { return flag(s.area().enabled); }},
+      {"x", [](Subject s) { return s.observed(s.area().position.x); }},
+      {"y", [](Subject s) { return s.observed(s.area().position.y); }},
+      {"angle", [](Subject s) { return s.area().angle; }},
+  };
+  static const Getters query{
+      {"hit", [](Subject s) { return flag(s.query().count > 0); }},
+      {"count", [](Subject s) { return static_cast<double>(s.query().count); }},
+      {"x", [](Subject s) { return s.nearest_hit(0); }},
+      {"y", [](Subject s) { return s.nearest_hit(1); }},
+      {"normal_x", [](Subject s) { return s.nearest_hit(2); }},
+      {"normal_y", [](Subject s) { return s.nearest_hit(3); }},
+      {"distance", [](Subject s) { return s.nearest_hit(4); }},
+      {"fraction", [](Subject s) { return s.nearest_hit(5); }},
+  };
+  switch (kind) {
+    case Kind::body:
+    case Kind::character: return body_getters();
+    case Kind::collider: return collider;
+    case Kind::joint: return joint;
+    case Kind::area: return area;
+    case Kind::query: return query;
   }
+  unreachable();
 }
 
-double character_property(const Run& run, Id id, Property property) {
-  const Walker& walker = run.state.walkers.at(id);
-  switch (property) {
-    case P::grounded: return flag(walker.grounded);
-    case P::wall: return walker.wall;
-    case P::ceiling: return flag(walker.ceiling);
-    case P::ground_normal_x: return walker.ground_normal.x;
-    case P::ground_normal_y: return walker.ground_normal.y;
-    default: return body_property(run, id, property);
-  }
+const Getters& world_getters() {
+  using B = const BodyReading&;
+  static const Getters getters{
+      {"bodies",
+       [](Subject s) {
+         double count = 0;
+         s.run.world.for_each_body([&](B) { ++count; });
+         return count;
+       }},
+      {"awake", [](Subject s) { return s.total([](B b) { return flag(b.awake); }); }},
+      {"contacts", [](Subject s) { return static_cast<double>(s.run.world.touching().size()); }},
+      {"gravity_x", [](Subject s) { return s.observed(s.run.world.gravity().x); }},
+      {"gravity_y", [](Subject s) { return s.observed(s.run.world.gravity().y); }},
+      {"momentum_x", [](Subject s) { return s.total([&](B b) { return b.mass * b.velocity.x * s.run.scale(); }); }},
+      {"momentum_y", [](Subject s) { return s.total([&](B b) { return b.mass * b.velocity.y * s.run.scale(); }); }},
+      {"kinetic_energy", [](Subject s) { return s.energy({}); }},
+      {"energy", [](Subject s) { return s.energy(s.run.world.gravity()); }},
+      {"max_penetration", [](Subject s) { return s.run.world.max_penetration() * s.run.scale(); }},
+      {"max_joint_error", [](Subject s) { return s.run.world.max_joint_error() * s.run.scale(); }},
+  };
+  return getters;
 }
 
-double joint_property(const Run& run, Id id, Property property) {
-  const JointReading joint = run.world.joint(id);
-  switch (property) {
-    case P::angle: return joint.angle;
-    case P::translation: return joint.translation * run.scale();
-    case P::speed: return joint.speed * (joint.turns ? 1 : run.scale());
-    case P::length: return joint.length * run.scale();
-    case P::force: return joint.force * run.scale();
-    case P::torque: return joint.torque * run.scale() * run.scale();
-    case P::error: return joint.error * run.scale();
-    default: return flag(run.things.get<Joint>(id).enabled);
-  }
-}
-
-double collider_property(const Run& run, Id id, Property property) {
-  if (property == P::enabled) return flag(run.things.get<Collider>(id).enabled);
-  return static_cast<double>(
-      std::ranges::count(run.world.touching(run.things.owner(id)), id, &std::pair<Id, Id>::first));
-}
-
-double area_property(const Run& run, Id id, Property property) {
-  const Area& area = run.things.get<Area>(id);
-  if (property == P::x || property == P::y) return observed(property == P::x ? area.position.x : area.position.y, run);
-  return property == P::angle ? area.angle : flag(area.enabled);
-}
-
-double query_property(const Run& run, Id id, Property property) {
-  const QueryResult& result = run.state.queries[id - run.first_query()];
-  if (!result.has_run) throw MissingSubject(fmt::format("the query `{}` hasn't run yet", run.things.name(id)));
-  if (property == P::hit || property == P::count) return property == P::hit ? flag(result.count > 0) : result.count;
-  if (result.count == 0)
-    throw MissingSubject(fmt::format("the query `{0}` hit nothing; ask `{0}.hit` first", run.things.name(id)));
-  const Strings& names = number_names(EventType::query_hit);
-  return result.nearest[static_cast<std::size_t>(std::ranges::find(names, word(property)) - names.begin())];
-}
-
-double share_of(const BodyReading& body, Property property, Vec gravity, double scale) {
-  if (property == P::bodies) return 1;
-  if (!body.enabled) return 0;
-  const double kinetic = (body.mass * dot(body.velocity, body.velocity) + body.inertia * body.omega * body.omega) / 2;
-  switch (property) {
-    case P::awake: return flag(body.awake);
-    case P::momentum_x: return body.mass * body.velocity.x * scale;
-    case P::momentum_y: return body.mass * body.velocity.y * scale;
-    case P::kinetic_energy: return kinetic * scale * scale;
-    default: return (kinetic - body.mass * body.gravity_scale * dot(gravity, body.center)) * scale * scale;
-  }
+double get_property(const Getters& getters, const std::string& property, Subject subject) {
+  const auto found = getters.find(property);
+  ensure(found != getters.end(), "a property has no getter");
+  return found->second(subject);
 }
 
 }  // namespace
 
 double property_of(const Run& run, Id id, const std::string& property) {
   const Kind kind = run.things.kind(id);
-  const std::optional<Property> known = property_named(property);
-  if (!known || !has(kinds_with(property), kind))
+  if (!has(kinds_with(property), kind))
     throw ExpressionError(fmt::format("the {} `{}` has no `{}`", word(kind), run.things.name(id), property));
-  constexpr std::array readers{body_property,  collider_property, character_property,
-                               joint_property, area_property,     query_property};
-  return readers[static_cast<std::size_t>(kind)](run, id, *known);
+  return get_property(getters_of(kind), property, {.run = run, .id = id});
 }
 
 double world_property(const Run& run, const std::string& property) {
-  const std::optional<Property> known = property_named(property);
-  if (!known || std::ranges::count(world_properties(), property) == 0)
+  if (std::ranges::count(world_properties(), property) == 0)
     throw ExpressionError(fmt::format("`world` has no `{}`", property));
-  const Vec gravity = run.world.gravity();
-  switch (*known) {
-    case P::contacts: return static_cast<double>(run.world.touching().size());
-    case P::gravity_x: return observed(gravity.x, run);
-    case P::gravity_y: return observed(gravity.y, run);
-    case P::max_penetration: return run.world.max_penetration() * run.scale();
-    case P::max_joint_error: return run.world.max_joint_error() * run.scale();
-    default: break;
-  }
-  double total = 0;
-  run.world.for_each_body([&](const BodyReading& body) { total += share_of(body, *known, gravity, run.scale()); });
-  return total;
+  return get_property(world_getters(), property, {.run = run, .id = no_id});
 }
 
 }  // namespace restep

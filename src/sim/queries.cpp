@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "scene/read_script.hpp"
 #include "scene/tables.hpp"
+#include "sim/figures.hpp"
 #include "sim/live_reading.hpp"
 
 namespace restep {
@@ -112,48 +110,49 @@ class Searcher {
   std::vector<Hit> hits_;
 };
 
-void run_query(Run& run, Id id, const Search& search) {
+}  // namespace
+
+void Queries::run_one(Id id, const Search& search) {
+  Run& run = run_;
   Searcher searcher(run, search);
   const std::vector<Hit> hits = searcher.hits();
-  QueryResult& result =
-      run.state.queries[id - run.first_query()] = {.has_run = true, .count = static_cast<std::uint32_t>(hits.size())};
+  QueryResult& result = results_[id - first_] = {.has_run = true, .count = static_cast<std::uint32_t>(hits.size())};
   const auto number = [](double value) { return static_cast<float>(value) + 0.0F; };
   const double scale = run.scale();
   for (const Hit& hit : hits) {
     const std::array numbers{number(hit.point.x * scale), number(hit.point.y * scale),  number(hit.normal.x),
                              number(hit.normal.y),        number(hit.distance * scale), number(hit.fraction)};
-    run.state.events.push_back({.type = EventType::query_hit,
-                                .a = id,
-                                .b = hit.body,
-                                .collider_b = hit.collider,
-                                .material_b = hit.material,
-                                .numbers = numbers});
+    run.events.push_back({.type = EventType::query_hit,
+                          .a = id,
+                          .b = hit.body,
+                          .collider_b = hit.collider,
+                          .material_b = hit.material,
+                          .numbers = numbers});
     if (&hit == hits.data()) result.nearest = numbers;
   }
   const double reached = hits.empty() || search.all ? 1 : hits[0].fraction;
   const Convex covered = search.is_cast()
                              ? Convex::capsule(search.origin, search.origin + search.motion() * reached, search.radius)
                              : searcher.shape();
-  run.looks.push_back({.query = id, .outline = outline_of(covered, scale)});
+  shapes_.push_back({.query = id, .outline = outline_of(covered, scale)});
 }
 
-}  // namespace
-
-void run_queries(Run& run) {
-  for (Id id = run.first_query(); id <= run.scene.entries.size(); ++id) {
+void Queries::run_due() {
+  Run& run = run_;
+  shapes_.clear();
+  for (Id id = first_; id <= run.scene.entries.size(); ++id) {
     const Query& query = run.things.query(id);
-    if (!query.schedule.due(run.state.frame)) continue;
+    if (!query.schedule.due(run.frame)) continue;
     Search search = query.search;
-    if (!query.origin.computed.empty()) {
-      Table table(query.origin.at, "a query");
-      table.entries = query.origin.computed;
+    if (query.computed) {
+      Table table = *query.computed;
       LiveReading reading(run, query.origin);
       read_table(table, {part_of(search)}, reading, Purpose::refresh);
       check_search(search, table, run.scene);
       // A probe that it read may itself read this query, or a later one.
-      run.probed.assign(run.probed.size(), false);
+      run.probes.invalidate();
     }
-    run_query(run, id, search);
+    run_one(id, search);
   }
 }
 

@@ -1,5 +1,11 @@
 #include "sim/registry.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+#include <type_traits>
+
 #include "base/hash.hpp"
 #include "base/limits.hpp"
 #include "model/selector.hpp"
@@ -9,8 +15,14 @@ namespace restep {
 
 namespace {
 
-// A Spec's alternatives stand in the order of Kind.
-Kind kind_of(const Registry::Spec& spec) { return static_cast<Kind>(spec.index()); }
+Kind kind_of(const Body& /*spec*/) { return Kind::body; }
+Kind kind_of(const Collider& /*spec*/) { return Kind::collider; }
+Kind kind_of(const Character& /*spec*/) { return Kind::character; }
+Kind kind_of(const Joint& /*spec*/) { return Kind::joint; }
+Kind kind_of(const Area& /*spec*/) { return Kind::area; }
+Kind kind_of(const Registry::Spec& spec) {
+  return std::visit([](const auto& value) { return kind_of(value); }, spec);
+}
 
 Registry::Spec blank_spec(Kind kind) {
   switch (kind) {
@@ -18,11 +30,13 @@ Registry::Spec blank_spec(Kind kind) {
     case Kind::character: return Character{};
     case Kind::joint: return Joint{};
     case Kind::area: return Area{};
-    default: return Body{};
+    case Kind::body: return Body{};
+    case Kind::query: break;  // It can't be changed or spawned.
   }
+  unreachable();
 }
 
-[[noreturn]] void refuse_state() { refuse("the stored state is damaged: it doesn't fit its scene"); }
+[[noreturn]] void fail_invariant() { throw InternalError("the registry doesn't fit its scene"); }
 
 }  // namespace
 
@@ -42,7 +56,7 @@ void Registry::save(Writer& writer) const {
 void Registry::restore(Reader& reader) {
   Id own = 0;
   reader(own, next_id_, unnamed_);
-  if (own != gone_.size() || next_id_ <= own) refuse_state();
+  if (own != gone_.size() || next_id_ <= own) fail_invariant();
   std::vector<std::pair<Id, Id>> owners;
   for (std::size_t left = reader.count(); left > 0; --left) {
     Id id = no_id;
@@ -51,14 +65,14 @@ void Registry::restore(Reader& reader) {
     reader(id, owner, stored);
     const bool fits =
         id > own ? id < next_id_ && (owner != no_id) == (stored == Kind::collider) && owner < id : kind(id) == stored;
-    if (!fits || stored == Kind::query || specs_.contains(id)) refuse_state();
+    if (!fits || stored == Kind::query || specs_.contains(id)) fail_invariant();
     std::visit([&](auto& value) { reader(value); }, specs_[id] = blank_spec(stored));
     if (id > own) owners.emplace_back(id, owner);
   }
   std::vector<Id> gone;
   reader(gone);
   for (const Id id : gone) {
-    if (id == no_id) refuse_state();
+    if (id == no_id) fail_invariant();
     if (id <= own) {
       gone_[id - 1] = true;
     } else {
@@ -71,7 +85,7 @@ void Registry::restore(Reader& reader) {
 const Entry& Registry::entry(Id id) const {
   if (id != no_id && id <= gone_.size()) return scene_.entries[id - 1];
   const auto found = spawned_.find(id);
-  if (found == spawned_.end()) refuse_state();
+  if (found == spawned_.end()) fail_invariant();
   return found->second;
 }
 
@@ -97,12 +111,12 @@ bool Registry::matches(Id id, const Strings& selector) const {
 template <class T>
 const T& Registry::get(Id id) const {
   if (const auto found = specs_.find(id); found != specs_.end()) {
-    if (!std::holds_alternative<T>(found->second)) refuse_state();
+    if (!std::holds_alternative<T>(found->second)) fail_invariant();
     return std::get<T>(found->second);
   }
   const Entry& own = entry(id);
   static const Kind wanted = kind_of(T{});
-  if (own.kind != wanted) refuse_state();
+  if (own.kind != wanted) fail_invariant();
   if constexpr (std::is_same_v<T, Body>) return scene_.bodies[own.index].body;
   if constexpr (std::is_same_v<T, Collider>) return scene_.bodies[own.index].colliders[id - own.owner - 1];
   if constexpr (std::is_same_v<T, Character>) return scene_.characters[own.index].spec;
@@ -167,7 +181,7 @@ void Registry::enter(Id id, Id owner) {
   std::visit([&](const auto& value) { std::tie(own.name, own.tags) = std::pair(&value.name, &value.tags); }, spec);
   own.name_hash = hash_text(name(id));
   if (!exists(id)) return;
-  if (!own.name->empty() && !names_.emplace(*own.name, id).second) refuse_state();
+  if (!own.name->empty() && !names_.emplace(*own.name, id).second) fail_invariant();
   if (owner != no_id) owned_.emplace(owner, id);
 }
 
@@ -200,7 +214,7 @@ void Registry::remove(Id id) {
 }
 
 void Registry::forget(Id id) {
-  if (exists(id)) refuse_state();
+  if (exists(id)) fail_invariant();
   spawned_and_gone_.erase(id);
   spawned_.erase(id);
   specs_.erase(id);

@@ -1,7 +1,5 @@
 #include "sim/set_values.hpp"
 
-#include <algorithm>
-#include <initializer_list>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -9,14 +7,16 @@
 #include "scene/read_things.hpp"
 #include "scene/tables.hpp"
 #include "sim/characters.hpp"
+#include "sim/life_cycle.hpp"
 #include "sim/surroundings.hpp"
 
 namespace restep {
 
 namespace {
 
-bool sets_any(const Table& table, std::initializer_list<const char*> keys) {
-  return std::ranges::any_of(keys, [&](const char* key) { return table.find(key) != nullptr; });
+template <class Value>
+std::optional<Value> if_set(const Table& table, const char* key, const Value& value) {
+  return table.find(key) != nullptr ? std::optional(value) : std::nullopt;
 }
 
 // Returns whether the body's mass may have changed.
@@ -25,44 +25,45 @@ bool set_collider(Run& run, Id id, Table& table, LiveReading& reading) {
   const Collider& old = run.things.get<Collider>(id);
   Collider collider = old;
   ThingReader(reading).change(collider, table);
-  const bool rebuild = std::ranges::any_of(table.entries, is_shape_key, &Node::key) ||
-                       sets_any(table, {"offset", "offset_angle"}) || collider.sensor != old.sensor ||
+  const unsigned effects = effects_of(table.entries, parts_of(collider));
+  const bool rebuild = has(effects, Affects::geometry) || collider.sensor != old.sensor ||
                        collider.enabled != old.enabled || collider.one_way != old.one_way;
   run.world.update_collider(id, collider, rebuild);
   run.things.replace(id, std::move(collider));
   if (rebuild) run.changed.push_back(id);
-  return rebuild || sets_any(table, {"density", "material"});
+  return rebuild || has(effects, Affects::mass);
 }
 
-void set_body(Run& run, Id id, const Node& values, LiveReading& reading) {
-  auto [own, first, others] = split_body_values(values);
+void set_body(Run& run, Id id, SetTables& values, LiveReading& reading) {
+  Table& own = values.body;
+  Table& first = values.first_collider;
   Body body = run.things.get<Body>(id);
   ThingReader(reading).change(body, own);
-  const auto sets = [&table = own](const char* key) { return table.find(key) != nullptr; };
-  const bool disturbs = !first.entries.empty() || sets_any(own, {"position", "angle", "type", "enabled"});
+  const unsigned effects = effects_of(own.entries, parts_of(body));
+  const bool disturbs = !first.entries.empty() || has(effects, Affects::placement);
   if (disturbs) run.world.wake_around(id);
   run.things.replace(id, body);
   run.world.update_body(id, body);
-  hold_forces(run, id, body);
+  run.forces.hold(id, body);
 
-  bool weight_changed = sets_any(own, {"type", "mass", "center_of_mass", "inertia", "fixed_rotation", "enabled"});
+  bool weight_changed = has(effects, Affects::mass);
   const std::vector<Id> colliders = run.things.colliders_of(id);
   if (colliders.empty() && !first.entries.empty())
     refuse(first.entries[0]->key_at, "`{}` has no collider to take `{}`; spawn one", body.name, first.entries[0]->key);
   for (const Id collider : colliders)
-    weight_changed = set_collider(run, collider, collider == colliders[0] ? first : others, reading) || weight_changed;
-  if (weight_changed) reweigh(run, id, values.at);
+    weight_changed = set_collider(run, collider, collider == colliders[0] ? first : values.other_colliders, reading) ||
+                     weight_changed;
+  if (weight_changed) reweigh(run, id, own.at);
 
-  if (sets("position") || sets("angle")) {
-    run.world.teleport(id, sets("position") ? std::optional(body.position) : std::nullopt,
-                       sets("angle") ? std::optional(body.angle) : std::nullopt);
-  }
-  if (disturbs) refuse_overcrowding(run, id, values.at);
+  const std::optional<Vec> position = if_set(own, "position", body.position);
+  const std::optional<double> angle = if_set(own, "angle", body.angle);
+  if (position || angle) run.world.teleport(id, position, angle);
+  if (disturbs) refuse_overcrowding(run, id, own.at);
   const BodyReading now = run.world.body(id);
-  run.world.set_velocity(id, sets("velocity") ? body.velocity : now.velocity,
-                         sets("angular_velocity") ? body.angular_velocity : now.omega);
-  if (sets_any(own, {"position", "angle", "velocity", "angular_velocity", "type"})) run.destinations.erase(id);
-  run.world.set_awake(id, !sets("awake") || body.awake);
+  run.world.set_velocity(id, if_set(own, "velocity", body.velocity).value_or(now.velocity),
+                         if_set(own, "angular_velocity", body.angular_velocity).value_or(now.omega));
+  if (has(effects, Affects::motion)) run.moves.cancel(id);
+  run.world.set_awake(id, if_set(own, "awake", body.awake).value_or(true));
   if (disturbs) run.world.wake_around(id);
 }
 
@@ -77,33 +78,24 @@ const Spec& change(Run& run, Id id, Table& table, LiveReading& reading) {
 
 void set_character(Run& run, Id id, Table& table, LiveReading& reading) {
   const CapsuleSize before = size_of(run.things.get<Character>(id));
-  const auto& character = change<Character>(run, id, table, reading);
-
-  run.world.update_collider(id, collider_of(character), sets_any(table, {"radius", "length"}));
-  Walker& walker = run.state.walkers.at(id);
-  if (sets_any(table, {"mass", "gravity_scale"})) wake_bearer(run, walker.weight);
-  if (sets_any(table, {"radius", "length"})) {
-    // A key that isn't set now keeps the value that it is still growing to.
-    CapsuleSize wanted = walker.growing_to.value_or(before);
-    if (sets_any(table, {"radius"})) wanted.radius = character.radius;
-    if (sets_any(table, {"length"})) wanted.length = character.length;
-    // A character that is also teleported arrives at its full size, if there is room for that.
-    if (sets_any(table, {"position"})) walker.position = character.position;
-    const bool fits =
-        sets_any(table, {"position"}) &&
-        Surroundings(run, id, character.length + 2 * character.radius).has_room_for_growth(walker.position, before);
-    resize_character(run, id, fits ? wanted : before, wanted);
-    if (sets_any(table, {"position"}) && !fits) return place_character(run, id, Vec(walker.position));
-  }
-  if (!sets_any(table, {"position"})) return;
-  place_character(run, id, run.things.get<Character>(id).position);
+  Character character = change<Character>(run, id, table, reading);
+  const unsigned effects = effects_of(table.entries, parts_of(character));
+  run.world.update_collider(id, collider_of(character), has(effects, Affects::geometry));
+  if (has(effects, Affects::mass)) run.characters.wake_ground(id);
+  const std::optional<Vec> place = if_set(table, "position", character.position);
+  const std::optional<double> radius = if_set(table, "radius", character.radius);
+  const std::optional<double> length = if_set(table, "length", character.length);
+  if (radius || length) run.characters.resize(id, before, radius, length, place);
+  if (!place) return;
+  // Growing may have raised it from there.
+  run.characters.place(id, radius || length ? run.characters[id].position : *place);
   refuse_overcrowding(run, id, table.at);
 }
 
 }  // namespace
 
-void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
-  Table table(values, "its target");
+void set_values(Run& run, Id target, SetTables values, LiveReading& reading) {
+  Table& table = values.whole;
   if (target == no_id) {
     WorldSettings world;
     read_table(table, {part_of(world)}, reading, Purpose::change);
@@ -114,8 +106,8 @@ void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
     case Kind::collider: {
       const Id body = run.things.owner(target);
       run.world.wake_around(body);
-      if (set_collider(run, target, table, reading)) reweigh(run, body, values.at);
-      refuse_overcrowding(run, body, values.at);
+      if (set_collider(run, target, table, reading)) reweigh(run, body, table.at);
+      refuse_overcrowding(run, body, table.at);
       run.world.set_awake(body, true);
       return run.world.wake_around(body);
     }
@@ -126,11 +118,11 @@ void set_values(Run& run, Id target, const Node& values, LiveReading& reading) {
       return run.world.set_awake(b, true);
     }
     case Kind::character: return set_character(run, target, table, reading);
-    default:
-      wake_area(run, target);
+    case Kind::area:
+      run.areas.disturb(target);
       change<Area>(run, target, table, reading);
-      run.area_windows.erase(target);
-      wake_area(run, target);
+      return run.areas.disturb(target);
+    case Kind::query: unreachable();
   }
 }
 

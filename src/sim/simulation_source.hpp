@@ -14,7 +14,9 @@ RunInfo run_info(const Scene& scene, FrameNumber first_frame);
 class SimulationSource : public FrameSource {
  public:
   explicit SimulationSource(Simulation& simulation)
-      : simulation_(simulation), info_(run_info(*simulation.scene(), simulation.number())) {}
+      : simulation_(simulation), info_(run_info(*simulation.scene(), simulation.number())) {
+    info_.last_frame = simulation.last_frame();
+  }
 
   const RunInfo& info() const override { return info_; }
   const Frame* next() override;
@@ -35,8 +37,8 @@ class SimulationSource : public FrameSource {
 // A new run of a scene, as a source.
 class SceneSource : private Simulation, public SimulationSource {
  public:
-  explicit SceneSource(ScenePtr scene)
-      : Simulation(std::move(scene)), SimulationSource(static_cast<Simulation&>(*this)) {}
+  explicit SceneSource(ScenePtr scene, const RunOptions& options = {})
+      : Simulation(std::move(scene), options), SimulationSource(static_cast<Simulation&>(*this)) {}
 };
 
 }  // namespace restep

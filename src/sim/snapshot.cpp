@@ -17,7 +17,7 @@ void write_snapshot(const Simulation& simulation, const ByteSink& sink) {
 
 Snapshot read_snapshot(const std::string& path) {
   BlockReader blocks(snapshot_format, path);
-  Snapshot snapshot{.version = blocks.version()};
+  Snapshot snapshot{.version = blocks.version(), .path = path};
   Reader(blocks.next(), path, snapshot.version)(snapshot.recipe, snapshot.platform, snapshot.frame);
   snapshot.state = blocks.last();
   return snapshot;

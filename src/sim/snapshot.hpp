@@ -14,7 +14,11 @@ struct Snapshot {
   Platform platform;
   FrameNumber frame = 0;
   std::uint32_t version = format_version;
-  std::string state;  // For Simulation's constructor.
+  std::string path;
+  std::string state;
+
+  // For Simulation's constructor. It points into `state`.
+  SavedState saved_state() const { return {.bytes = state, .path = path, .version = version}; }
 };
 
 void write_snapshot(const Simulation& simulation, const ByteSink& sink);

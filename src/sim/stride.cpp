@@ -10,6 +10,7 @@ namespace restep {
 namespace {
 
 constexpr int most_slides = 6;
+constexpr double most_parts = 64;
 constexpr double no_distance = 1e-7;
 constexpr double height_tolerance = 0.002;
 
@@ -27,7 +28,7 @@ void Stride::carry(Vec motion, Id carrier) {
 
 // Casts never tunnel; short parts only let it follow the ground's ups and downs.
 int Stride::parts_for(Vec motion) const {
-  return 1 + static_cast<int>(std::min(length(motion) / (around_.character.radius / 2), 63.0));
+  return 1 + static_cast<int>(std::min(length(motion) / (around_.character.radius / 2), most_parts - 1));
 }
 
 // Up slopes that it may walk on, at its full speed along x. Returns what is left when something stops it.
@@ -68,7 +69,7 @@ bool Stride::step_up(double across) {
   const double lift = (most + height_tolerance) * (roof ? roof->fraction : 1);
   Vec trial = at_ + around_.up * lift;
   if (std::abs(move_across(trial, across, false)) > std::abs(across) - no_distance) return false;
-  const double depth = height_of(trial - at_) + character_skin;
+  const double depth = height_of(trial - at_) + tolerance::skin;
   const std::optional<Obstruction> landing = around_.drop(trial, depth);
   if (!landing) return false;
   trial -= around_.up * (depth * landing->fraction);
@@ -86,11 +87,11 @@ bool Stride::is_at_ledge(double across) const {
 
 // `from` is where this part of the stride began.
 bool Stride::keep_to_ground(Vec from) {
-  const double steepest = std::min(around_.character.max_slope, 1.4);
+  const double steepest = std::min(around_.character.max_slope, tolerance::steepest_descent);
   const Vec slope = Pose::at({}, steepest).x_axis;
   const double by_slope = std::abs(at_.x - from.x) * slope.y / slope.x + height_tolerance;
   const double by_step = around_.character.step_down + height_tolerance;
-  const double depth = std::max(by_slope, by_step) + character_skin;
+  const double depth = std::max(by_slope, by_step) + tolerance::skin;
   const std::optional<Obstruction> landing = around_.drop(at_, depth);
   if (!landing) return false;
   const Vec lower = at_ - around_.up * (depth * landing->fraction);
@@ -103,7 +104,7 @@ bool Stride::keep_to_ground(Vec from) {
 }
 
 void Stride::walk(double across, double gravity, double dt) {
-  const std::optional<Obstruction> ground = around_.support(at_, true, 0.03);
+  const std::optional<Obstruction> ground = around_.support(at_, true, tolerance::still_on_ground);
   foothold_ =
       ground ? height_of(ground->gap.point) : height_of(at_) - around_.character.length / 2 - around_.character.radius;
   if (walker_.rise > 0) walker_.grounded = false;
@@ -146,9 +147,9 @@ void Stride::feel() {
   const std::optional<Obstruction> ground = around_.ground_of(walker_);
   walker_.ground_normal = ground ? ground->gap.normal : around_.up;
   walker_.wall = stopped_by_;
-  for (const Obstruction& o : around_.near(at_, 0.005)) {
-    const bool underfoot =
-        around_.is_walkable(o.gap.normal) || (ground && length(ground->gap.point - o.gap.point) < 1e-6);
+  for (const Obstruction& o : around_.near(at_, tolerance::touching)) {
+    const bool underfoot = around_.is_walkable(o.gap.normal) ||
+                           (ground && length(ground->gap.point - o.gap.point) < tolerance::same_point);
     if (around_.is_ceiling(o.gap.normal)) {
       walker_.ceiling = true;
     } else if (!underfoot && !around_.is_entering(o) && (walker_.wall == 0 || walker_.walk * o.gap.normal.x < 0)) {

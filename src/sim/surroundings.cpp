@@ -7,10 +7,11 @@ namespace restep {
 
 namespace {
 
-// Sideways it may come this much closer than its skin, so that it doesn't graze the floor that it rests on.
-constexpr double slack = 0.001;
+using tolerance::slack;
 
-bool blocks(const Piece& piece, Vec normal) { return !piece.one_way || dot(normal, piece.up) > 0.3; }
+bool blocks(const Piece& piece, Vec normal) {
+  return !piece.one_way || dot(normal, piece.up) > tolerance::one_way_cosine;
+}
 
 std::optional<Obstruction> obstruction_by(const Piece& piece, const Convex& mover, Vec motion, double margin) {
   const std::optional<Impact> impact = cast(mover, motion, piece.shape, margin);
@@ -21,33 +22,34 @@ std::optional<Obstruction> obstruction_by(const Piece& piece, const Convex& move
 // Whether its point is only a seam in a surface that comes nearer elsewhere, so that its normal means nothing.
 bool is_seam(const Obstruction& o, const std::vector<Obstruction>& all) {
   return std::ranges::any_of(all, [&](const Obstruction& other) {
-    return other.gap.distance < o.gap.distance - 1e-6 &&
-           gap(other.piece->shape, Convex::circle(o.gap.point, 0)).distance < 1e-4;
+    return other.gap.distance < o.gap.distance - tolerance::same_point &&
+           gap(other.piece->shape, Convex::circle(o.gap.point, 0)).distance < tolerance::on_surface;
   });
 }
 
 bool is_static(const Obstruction& o) { return o.piece->motion == Motion::fixed; }
 
-Vec way_out(const Obstruction& o) { return o.gap.normal * (character_skin - o.gap.distance); }
+Vec way_out(const Obstruction& o) { return o.gap.normal * (tolerance::skin - o.gap.distance); }
 
 }  // namespace
 
 Surroundings::Surroundings(const Run& run, Id id, const Character& spec, double reach)
     : character(spec),
-      up{0, run.scene.world.up() * (run.state.walkers.at(id).upside_down ? -1 : 1)},
-      least_rise_(std::max(Pose::at({}, character.max_slope).x_axis.x - 1e-5, 0.01)) {
-  const Walker& walker = run.state.walkers.at(id);
+      up{0, run.scene.world.up() * (run.characters[id].upside_down ? -1 : 1)},
+      least_rise_(std::max(Pose::at({}, character.max_slope).x_axis.x - tolerance::slope_rounding,
+                           tolerance::least_ground_cosine)) {
+  const Walker& walker = run.characters[id];
   heading_ = walker.drive ? walker.drive->x : walker.walk;
   const Surface surface = surface_of(collider_of(character), run.scene);
   const Convex own = capsule(walker.position);
-  for (const Piece& piece : run.world.pieces_within(own.bounds().grown(reach + 0.1))) {
+  for (const Piece& piece : run.world.pieces_within(own.bounds().grown(reach + tolerance::search_margin))) {
     if (piece.sensor || piece.body == id || !piece.filter.meets({.category = surface.category, .mask = surface.mask}))
       continue;
     if (piece.one_way) {
       // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
       const double risen =
           std::max(0.0, dot(run.world.body(piece.body).velocity_at(walker.position), piece.up)) * run.dt();
-      if (gap(piece.shape, own).distance < -0.005 - risen ||
+      if (gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen ||
           std::ranges::count(walker.dropping_through, piece.collider) != 0)
         continue;
     }
@@ -72,12 +74,12 @@ std::optional<Obstruction> Surroundings::first_hit(const Convex& mover, Vec moti
 }
 
 std::optional<Obstruction> Surroundings::sweep(Vec from, Vec motion, Id ignored) const {
-  return first_hit(capsule(from), motion, character_skin - slack,
+  return first_hit(capsule(from), motion, tolerance::skin - slack,
                    [&](const Obstruction& o) { return o.piece->body != ignored; });
 }
 
 std::optional<Obstruction> Surroundings::sweep_walking(Vec from, Vec motion, bool enters_ledges) const {
-  return first_hit(capsule(from), motion, character_skin - slack,
+  return first_hit(capsule(from), motion, tolerance::skin - slack,
                    [&](const Obstruction& o) { return !is_rider(o) && !(enters_ledges && is_entering(o)); });
 }
 
@@ -87,7 +89,7 @@ bool Surroundings::is_entering(const Obstruction& o) const {
 }
 
 std::optional<Obstruction> Surroundings::sweep_against(const Piece& piece, Vec from, Vec motion) const {
-  return obstruction_by(piece, capsule(from), motion, character_skin - slack);
+  return obstruction_by(piece, capsule(from), motion, tolerance::skin - slack);
 }
 
 std::optional<Obstruction> Surroundings::drop(Vec from, double depth) const {
@@ -99,12 +101,12 @@ std::optional<Obstruction> Surroundings::drop(Vec from, double depth) const {
 
 std::vector<Obstruction> Surroundings::near(Vec at, double within) const {
   const Convex own = capsule(at);
-  const Bounds reach = own.bounds().grown(character_skin + std::max(within, 0.0));
+  const Bounds reach = own.bounds().grown(tolerance::skin + std::max(within, 0.0));
   std::vector<Obstruction> found;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
     if (!bounds_[i].overlaps(reach)) continue;
     const Gap between = gap(pieces_[i].shape, own);
-    if (between.distance <= character_skin + within && blocks(pieces_[i], between.normal))
+    if (between.distance <= tolerance::skin + within && blocks(pieces_[i], between.normal))
       found.push_back({.piece = &pieces_[i], .gap = between});
   }
   return found;
@@ -112,16 +114,18 @@ std::vector<Obstruction> Surroundings::near(Vec at, double within) const {
 
 // A round foot meets a step's corner at a steep angle, though the step is level. A short ray just past it tells.
 std::optional<Vec> Surroundings::ledge_normal(const Obstruction& corner) const {
-  if (dot(corner.gap.normal, up) < 0.02) return std::nullopt;
-  const Vec above = corner.gap.point + Vec{corner.gap.normal.x > 0 ? -0.005 : 0.005, 0} + up * 0.03;
+  if (dot(corner.gap.normal, up) < tolerance::bearing_cosine) return std::nullopt;
+  const Vec above = corner.gap.point + Vec{corner.gap.normal.x > 0 ? -1.0 : 1.0, 0} * tolerance::ledge_ray_inset +
+                    up * tolerance::ledge_ray_height;
   const Convex start = Convex::circle(above, 0);
   // From inside the ground, the ray would take a seam between its pieces for a surface.
   const auto buries = [&](const Piece& piece) { return !piece.one_way && gap(piece.shape, start).distance < 0; };
   if (std::ranges::any_of(pieces_, buries)) return std::nullopt;
-  const std::optional<Obstruction> top = first_hit(start, up * -0.06, 0, [](const Obstruction&) { return true; });
+  const std::optional<Obstruction> top =
+      first_hit(start, up * (-2 * tolerance::ledge_ray_height), 0, [](const Obstruction&) { return true; });
   // On a steep face just below its top, the ray finds the top too; only a true corner turns the normal with the foot.
-  const bool at_corner = std::ranges::any_of(corner.piece->shape.core(),
-                                             [&](Vec point) { return length(point - corner.gap.point) < 1e-6; });
+  const bool at_corner = std::ranges::any_of(
+      corner.piece->shape.core(), [&](Vec point) { return length(point - corner.gap.point) < tolerance::same_point; });
   return at_corner && top && top->fraction > 0 && is_walkable(top->gap.normal) ? std::optional(top->gap.normal)
                                                                                : std::nullopt;
 }
@@ -129,7 +133,9 @@ std::optional<Vec> Surroundings::ledge_normal(const Obstruction& corner) const {
 std::optional<Obstruction> Surroundings::support(Vec at, bool on_ledges, double within) const {
   const std::vector<Obstruction> all = near(at, within);
   std::vector<Obstruction> touched = all;
-  std::erase_if(touched, [&](const Obstruction& o) { return dot(o.gap.normal, up) < -0.01 || is_seam(o, all); });
+  std::erase_if(touched, [&](const Obstruction& o) {
+    return dot(o.gap.normal, up) < tolerance::overhang_cosine || is_seam(o, all);
+  });
   // The nearest, since the next tile's corner shows a tilted normal where the ground is straight.
   std::ranges::stable_sort(touched, {}, [](const Obstruction& o) { return o.gap.distance; });
   for (const Obstruction& o : touched) {
@@ -143,7 +149,7 @@ std::optional<Obstruction> Surroundings::support(Vec at, bool on_ledges, double 
   // Wedged between two steep slopes it can't fall, so it stands.
   for (Obstruction o : touched) {
     const auto opposes = [&](const Obstruction& other) { return other.gap.normal.x * o.gap.normal.x < 0; };
-    if (dot(o.gap.normal, up) < 0.02 || std::ranges::none_of(touched, opposes)) continue;
+    if (dot(o.gap.normal, up) < tolerance::bearing_cosine || std::ranges::none_of(touched, opposes)) continue;
     o.gap.normal = up;
     return o;
   }
@@ -152,7 +158,7 @@ std::optional<Obstruction> Surroundings::support(Vec at, bool on_ledges, double 
 
 std::optional<Obstruction> Surroundings::ground_of(const Walker& walker) const {
   if (!walker.grounded) return std::nullopt;
-  return support(walker.position, true, 0.03);
+  return support(walker.position, true, tolerance::still_on_ground);
 }
 
 // Box2D pushes a dynamic body out of a character, so a character gives way only to one that it stands on.
@@ -168,13 +174,14 @@ std::optional<Obstruction> Surroundings::deepest(Vec at, bool fixed) const {
 }
 
 Vec Surroundings::leave_static(Vec at) const {
-  constexpr double harmless = -0.005;
+  constexpr double harmless = -tolerance::harmless_overlap;
+  constexpr int most_rounds = 12;
   const std::optional<Obstruction> first = deepest(at, true);
   if (!first) return at;
   Vec moved = at;
   std::optional<Obstruction> worst = first;
   int rounds = 0;
-  for (; rounds < 12 && worst; ++rounds) worst = deepest(moved += way_out(*worst), true);
+  for (; rounds < most_rounds && worst; ++rounds) worst = deepest(moved += way_out(*worst), true);
   // In a gap barely its own size, pushing from side to side would only make it shiver.
   if (first->gap.distance >= harmless) return worst ? at : moved;
   if (worst && worst->gap.distance < harmless) return search_for_room(at, HUGE_VAL).value_or(at);
@@ -190,7 +197,7 @@ Vec Surroundings::recover(Vec at) const {
     if (!worst) break;
     Vec shove = way_out(*worst);
     for (int slide = 0; slide < 3; ++slide) {
-      const std::optional<Obstruction> hit = first_hit(capsule(at), shove, character_skin - slack, is_static);
+      const std::optional<Obstruction> hit = first_hit(capsule(at), shove, tolerance::skin - slack, is_static);
       at += shove * (hit ? hit->fraction : 1);
       if (!hit) break;
       shove = (shove - hit->gap.normal * dot(shove, hit->gap.normal)) * (1 - hit->fraction);
@@ -235,7 +242,7 @@ std::optional<Vec> Surroundings::search_for_room(Vec at, double reach) const {
       const Vec outward = Pose::at({}, 2 * pi * from_top / spokes).turn(up) * spacing;
       const Vec place = at + outward * ring;
       if (deepest(place, true)) continue;
-      const std::optional<Obstruction> rim = first_hit(capsule(place), -outward, character_skin, is_static);
+      const std::optional<Obstruction> rim = first_hit(capsule(place), -outward, tolerance::skin, is_static);
       const Vec snug = place - outward * (rim ? rim->fraction : 0);
       if (length(snug - at) < reach) return snug;
     }

@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "sim/run.hpp"
+#include "sim/tolerances.hpp"
 
 namespace restep {
-
-// A character keeps this far from what it touches, as Box2D's polygons do.
-constexpr double character_skin = 0.015;
 
 struct Obstruction {
   const Piece* piece = nullptr;
@@ -35,7 +33,7 @@ class Surroundings {
   std::optional<Obstruction> drop(Vec from, double depth) const;
   std::vector<Obstruction> near(Vec at, double within) const;
   // What it can stand on there. On a ledge's corner, its `gap.normal` is that of the ledge's top.
-  std::optional<Obstruction> support(Vec at, bool on_ledges, double within = 0.003) const;
+  std::optional<Obstruction> support(Vec at, bool on_ledges, double within = tolerance::landed) const;
   std::optional<Obstruction> ground_of(const Walker& walker) const;
   // The nearest place that overlaps nothing static, and as little else as can be.
   Vec recover(Vec at) const;
@@ -46,13 +44,13 @@ class Surroundings {
   // Whether the capsule fits at `at`, or would after moving by no more than it has grown from `before`.
   bool has_room_for_growth(Vec at, CapsuleSize before) const {
     const double growth = character.radius - before.radius + (character.length - before.length) / 2;
-    return growth <= 0 || room_near(at, growth + character_skin).has_value();
+    return growth <= 0 || room_near(at, growth + tolerance::skin).has_value();
   }
 
   // Whether it is walking into the corner of a one-way collider, which doesn't block from the side.
   bool is_entering(const Obstruction& o) const;
   bool is_walkable(Vec normal) const { return dot(normal, up) >= least_rise_; }
-  bool is_ceiling(Vec normal) const { return dot(normal, up) < -0.5; }
+  bool is_ceiling(Vec normal) const { return dot(normal, up) < tolerance::ceiling_cosine; }
 
   const Character& character;
   const Vec up;

@@ -26,13 +26,10 @@ using Field = BodyState::Field;
 std::string in_words(const Event& event, const Roster& names, const std::string& subject) {
   const std::string& a = names[event.a].name;
   const std::string& other = a == subject ? names[event.b].name : a;
-  switch (event.type) {
-    case EventType::contact_begin: return fmt::format("{} began touching {}", subject, other);
-    case EventType::contact_end: return fmt::format("{} stopped touching {}", subject, other);
-    case EventType::sleep: return a + " fell asleep";
-    case EventType::wake: return a + " woke";
-    default: return describe(event, names);
-  }
+  if (event.type == EventType::contact_begin) return fmt::format("{} began touching {}", subject, other);
+  if (event.type == EventType::contact_end) return fmt::format("{} stopped touching {}", subject, other);
+  if (event.type == EventType::sleep) return a + " fell asleep";
+  return event.type == EventType::wake ? a + " woke" : describe(event, names);
 }
 
 class Comparer {
@@ -393,7 +390,7 @@ class Comparer {
   FrameSource& actual_;
   const CompareOptions& options_;
   bool by_hash_;
-  std::array<std::optional<double>, Field::field_count> allowed_;
+  std::array<std::optional<double>, BodyState::field_count> allowed_;
   std::optional<double> probe_allowed_;
   EventMatcher events_;
   std::vector<Id> expected_ids_;

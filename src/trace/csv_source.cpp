@@ -1,6 +1,12 @@
 #include "trace/csv_source.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
+#include <cstdint>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "base/files.hpp"

@@ -1,6 +1,11 @@
 #include "trace/pose_codec.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <functional>
 #include <numeric>
+#include <string_view>
+#include <utility>
 
 namespace restep {
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "base/archive.hpp"
 #include "trace/frame.hpp"
 

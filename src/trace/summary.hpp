@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "trace/stream.hpp"
 
 namespace restep {

@@ -1,5 +1,11 @@
 #include "trace/table_header.hpp"
 
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
 namespace restep {
 
 namespace {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <array>
+#include <optional>
+#include <string_view>
+
 #include "base/csv.hpp"
 #include "trace/frame.hpp"
 

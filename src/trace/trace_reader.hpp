@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "base/block_file.hpp"
 #include "trace/pose_codec.hpp"
 #include "trace/stream.hpp"

@@ -1,5 +1,10 @@
 #include "trace/trace_writer.hpp"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "model/selector.hpp"
 
 namespace restep {

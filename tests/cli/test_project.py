@@ -28,7 +28,8 @@ INCLUDES = {
     "measure": ["sim"],
     "importers": ["scene"],
     "report": ["results"],
-    "cli": ["check", "measure", "importers", "report"],
+    "workflow": ["check", "importers", "report"],
+    "cli": ["workflow", "measure"],
 }
 
 

@@ -21,8 +21,9 @@ struct Coverage {
 
   void note(const Run& run) {
     ++frames;
-    for (const Event& event : run.state.events) ++events[event.type];
-    for (const auto& [id, walker] : run.state.walkers) {
+    for (const Event& event : run.events) ++events[event.type];
+    for (const Id id : run.things.select({"*"}, bits(Kind::character))) {
+      const Walker& walker = run.characters[id];
       if (!walker.grounded && walker.rise > 0 && !walker.drive) ++mid_jump;
       if (walker.grounded && walker.walk == 0 && !walker.drive && length(walker.velocity) > 0.1) ++on_platform;
     }
@@ -45,7 +46,7 @@ std::string relay(const ScenePtr& scene, Coverage& coverage) {
   Simulation straight(scene);
   std::string state = saved(straight);
   while (!straight.at_end()) {
-    Simulation restored(scene, state);
+    Simulation restored(scene, {.bytes = state});
     if (saved(restored) != state) FAIL("saving again gives other bytes at frame " << straight.number());
     coverage.note(restored.run());
     std::string failure = try_to_advance(straight);
@@ -99,7 +100,7 @@ TEST_CASE("The random scenes draw on every shape, joint, query and action") {
 
 TEST_CASE("A cold restore, which keeps only poses and velocities, doesn't continue exactly") {
   Play play(random_scene(1));
-  Simulation cold(play.simulation().scene(), saved(play.to(20).simulation()), Restore::cold);
+  Simulation cold(play.simulation().scene(), {.bytes = saved(play.to(20).simulation()), .mode = Restore::cold});
   while (play.until(40)) cold.advance();
   CHECK(cold.hash() != play.simulation().hash());
 }

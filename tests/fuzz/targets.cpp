@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "importers/level.hpp"
-#include "importers/scene_writer.hpp"
 #include "inputs.hpp"
 #include "report/outputs.hpp"
+#include "scene/document.hpp"
 #include "scene/load.hpp"
 #include "sim/simulation_source.hpp"
 #include "sim/snapshot.hpp"
@@ -104,7 +104,7 @@ void fuzz_snapshot(std::string_view input) {
   static ScenePtr scene;
   if (!scene || scene->recipe != snapshot.recipe) scene = load_scene(snapshot.recipe, read_level);
   if (!is_small(*scene)) return;
-  Simulation simulation(scene, snapshot.state);
+  Simulation simulation(scene, snapshot.saved_state());
   play_a_little(simulation);
 }
 

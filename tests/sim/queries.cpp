@@ -110,7 +110,7 @@ std::size_t check_query(const Run& run, Id query, const std::vector<Sketch>& ske
   }
   std::ranges::sort(wanted);
   if (search.is_cast() && !search.all && !wanted.empty()) wanted.resize(1);
-  std::vector<Event> hits = run.state.events;
+  std::vector<Event> hits = run.events;
   std::erase_if(hits, [&](const Event& event) { return event.a != query; });
   CAPTURE(run.things.name(query));
   REQUIRE(hits.size() == wanted.size());
@@ -140,7 +140,7 @@ TEST_CASE("Queries agree with a brute-force search", "[property]") {
     for (const BodyPlan& plan : run.scene.bodies)
       sketches.push_back(sketch_of(plan, run.things.colliders_of(run.things.find(plan.body.name))[0]));
     std::size_t hits = 0;
-    for (Id query = run.first_query(); query <= run.scene.entries.size(); ++query)
+    for (Id query = first_query_id(run.scene); query <= run.scene.entries.size(); ++query)
       hits += check_query(run, query, sketches);
     CHECK(hits > 5);
   }

@@ -64,18 +64,18 @@ bool alike(const std::vector<double>& a, const std::vector<double>& b) {
 
 bool covers(const Bench& bench, const Trial& trial, const Fields& rows, const Field& row) {
   if (key_of(trial.change) != row.key) return false;
-  if (row.only == ~0U) return true;
+  if (row.variants == ~0U) return true;
   const Strings& variants = rows[0].key == "shape" ? words<ShapeType>() : words<JointType>();
   const std::string given = keys_of({bench.usual, trial.before}).at(std::string(rows[0].key));
   const auto named = std::ranges::find(variants, split(given, '\'')[1]);
-  return (row.only >> (named - variants.begin()) & 1U) != 0;
+  return (row.variants >> (named - variants.begin()) & 1U) != 0;
 }
 
 void check_bench(const Bench& bench) {
   for (const Part& part : bench.parts) {
     for (const Field& row : *part.fields) {
       INFO("the row `" << row.key << "` needs a trial");
-      CHECK((row.frozen ||
+      CHECK((row.is_immutable ||
              std::ranges::any_of(bench.trials, [&](const Trial& t) { return covers(bench, t, *part.fields, row); })));
     }
   }

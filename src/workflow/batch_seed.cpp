@@ -1,4 +1,4 @@
-#include "cli/batch_seed.hpp"
+#include "workflow/batch_seed.hpp"
 
 #include <fmt/format.h>
 

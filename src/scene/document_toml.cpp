@@ -1,6 +1,8 @@
-#include "importers/scene_writer.hpp"
+#include <algorithm>
+#include <string>
 
 #include "base/toml.hpp"
+#include "scene/document.hpp"
 
 namespace restep {
 
@@ -8,7 +10,9 @@ namespace {
 
 constexpr std::size_t line_width = 120;
 
-bool is_table_list(const Node& node) { return node.is_list() && !node.items.empty() && node.items[0].is_table(); }
+bool holds_tables(const Node& node) {
+  return node.is_list() && !node.items.empty() && std::ranges::all_of(node.items, &Node::is_table);
+}
 
 std::string assignment(const Node& value) {
   const std::string start = toml_key(value.key) + " = ";
@@ -28,30 +32,33 @@ std::string assignment(const Node& value) {
   return text + "\n]\n";
 }
 
-void write_toml_table(const Node& table, const std::string& prefix, std::string& text) {
-  if (const Node* name = table.find("name")) text += assignment(*name);
+void write_toml_table(const Node& table, const std::string& prefix, bool is_entity, std::string& text) {
+  // An entity's name comes first. In [params] and [probes], the order of the keys matters.
+  const Node* name = is_entity ? table.find("name") : nullptr;
+  if (name != nullptr) text += assignment(*name);
   for (const Node& item : table.items) {
-    if (item.key != "name" && !item.is_table() && !is_table_list(item)) text += assignment(item);
+    if (&item != name && !item.is_table() && !holds_tables(item)) text += assignment(item);
   }
   for (const Node& item : table.items) {
     const std::string path = prefix + toml_key(item.key);
-    if (item.is_table() && !item.items.empty()) {
+    // An empty [material.NAME] still defines its name.
+    if (item.is_table() && (!item.items.empty() || !prefix.empty())) {
       text += "\n[" + path + "]\n";
-      write_toml_table(item, path + ".", text);
+      write_toml_table(item, path + ".", false, text);
     }
-    if (!is_table_list(item)) continue;
+    if (!holds_tables(item)) continue;
     for (const Node& entry : item.items) {
       text += "\n[[" + path + "]]\n";
-      write_toml_table(entry, path + ".", text);
+      write_toml_table(entry, path + ".", true, text);
     }
   }
 }
 
 }  // namespace
 
-std::string scene_toml(const Node& document) {
+std::string scene_toml(const Node& root) {
   std::string text;
-  write_toml_table(document, "", text);
+  write_toml_table(root, "", false, text);
   return text;
 }
 

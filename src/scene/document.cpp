@@ -1,10 +1,12 @@
-#include "scene/documents.hpp"
+#include "scene/document.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
+#include <set>
 #include <span>
 
 #include "base/files.hpp"
@@ -46,29 +48,64 @@ void merge_document(Node& root, Node document) {
   merge_keys(root, std::move(document));
 }
 
-}  // namespace
+// Finds a scene's files, on disk or in a recipe, and merges them into one document.
+class DocumentReader {
+ public:
+  // With `stored`, nothing is read from disk.
+  DocumentReader(SceneDocument& document, const Recipe* stored, LevelReader read_level)
+      : document_(document), stored_(stored), read_level_(std::move(read_level)) {
+    document.files = std::make_shared<std::deque<SourceFile>>();
+  }
 
-const SourceFile& Documents::keep(SourceFile file, const Location& at) {
+  // `path` is ignored for a recipe, whose first file is the scene.
+  Node read(const std::string& path);
+  const SourceFile& stored_file(const std::string& name, const Location& at);
+  Level read_level(const SourceFile& file, const Strings& layers) {
+    const OpenFile opener = [this](const SourceFile& from, const std::string& path,
+                                   const Location& at) -> const SourceFile& { return open(from, path, at); };
+    return read_level_(file, {.layers = layers, .open = opener, .version = document_.recipe.version});
+  }
+
+ private:
+  const SourceFile& open(const SourceFile& from, const std::string& path, const Location& at);
+  const SourceFile& keep(SourceFile file, const Location& at);
+  bool is_included(const SourceFile& file) const;
+  void gather(const SourceFile& file, Node& root);
+  void add_includes(const Node& include, const SourceFile& file, Node& root);
+  void add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root);
+
+  SceneDocument& document_;
+  const Recipe* stored_;
+  LevelReader read_level_;
+  std::map<std::string, const SourceFile*> opened_;
+  std::map<std::string, const SourceFile*> by_real_path_;
+  std::set<const SourceFile*> included_;
+  std::vector<const SourceFile*> chain_;
+  Node level_settings_ = Node::table();
+  std::size_t bytes_ = 0;
+};
+
+const SourceFile& DocumentReader::keep(SourceFile file, const Location& at) {
   bytes_ += file.text.size();
   if (bytes_ > limit::source_bytes)
     refuse(at, "the scene's files hold more than the limit of {} MiB", limit::source_bytes >> 20);
-  const SourceFile& kept = scene_.files.emplace_back(std::move(file));
-  scene_.recipe.files.emplace_back(kept.name, kept.text);
+  const SourceFile& kept = document_.files->emplace_back(std::move(file));
+  document_.recipe.files.emplace_back(kept.name, kept.text);
   if (stored_ == nullptr) {
-    scene_.paths.push_back(kept.path);
+    document_.paths.push_back(kept.path);
     by_real_path_[real_path(kept.path)] = &kept;
   }
   opened_[kept.name] = &kept;
   return kept;
 }
 
-const SourceFile& Documents::stored_file(const std::string& name, const Location& at) {
+const SourceFile& DocumentReader::stored_file(const std::string& name, const Location& at) {
   const auto found = std::ranges::find(stored_->files, name, &std::pair<std::string, std::string>::first);
   if (found == stored_->files.end()) refuse(at, "`{}` wasn't stored with this scene", name);
   return keep({.name = name, .path = name, .text = found->second}, at);
 }
 
-const SourceFile& Documents::open(const SourceFile& from, const std::string& path, const Location& at) {
+const SourceFile& DocumentReader::open(const SourceFile& from, const std::string& path, const Location& at) {
   const std::string written = replace_all(path, "\\", "/");
   // A stored name never shows where on a machine the file was.
   const std::string name =
@@ -77,7 +114,7 @@ const SourceFile& Documents::open(const SourceFile& from, const std::string& pat
           : normal_path(join_path(folder_of(from.name), written));
   if (const auto known = opened_.find(name); known != opened_.end()) return *known->second;
   const auto same_as = [&](const SourceFile* first) -> const SourceFile& {
-    scene_.recipe.aliases[name] = first->name;
+    document_.recipe.aliases[name] = first->name;
     return *(opened_[name] = first);
   };
   if (stored_ != nullptr) {
@@ -100,9 +137,9 @@ const SourceFile& Documents::open(const SourceFile& from, const std::string& pat
   return keep(std::move(file), at);
 }
 
-Node Documents::read(const std::string& path) {
+Node DocumentReader::read(const std::string& path) {
   if (stored_ != nullptr && stored_->files.empty()) refuse("no scene was stored");
-  if (stored_ != nullptr) scene_.recipe.version = stored_->version;
+  if (stored_ != nullptr) document_.recipe.version = stored_->version;
   const SourceFile& file =
       stored_ != nullptr ? stored_file(stored_->files[0].first, {}) : keep(read_text_file(path), {});
   Node root = Node::table();
@@ -112,7 +149,7 @@ Node Documents::read(const std::string& path) {
   return std::move(level_settings_);
 }
 
-void Documents::gather(const SourceFile& file, Node& root) {
+void DocumentReader::gather(const SourceFile& file, Node& root) {
   chain_.push_back(&file);
   included_.insert(&file);
   Node document = parse_toml(file);
@@ -129,7 +166,7 @@ void Documents::gather(const SourceFile& file, Node& root) {
   chain_.pop_back();
 }
 
-void Documents::add_includes(const Node& include, const SourceFile& file, Node& root) {
+void DocumentReader::add_includes(const Node& include, const SourceFile& file, Node& root) {
   for (const Node& item : include.is_list() ? std::span(include.items) : std::span(&include, 1)) {
     if (!item.is_text()) refuse(item.at, "`include` takes file names in quotes, not {}", item.type_name());
     const SourceFile& next = open(file, item.text, item.at);
@@ -141,8 +178,8 @@ void Documents::add_includes(const Node& include, const SourceFile& file, Node& 
   }
 }
 
-bool Documents::is_included(const SourceFile& file) const {
-  if (scene_.recipe.version >= 2) return included_.contains(&file);
+bool DocumentReader::is_included(const SourceFile& file) const {
+  if (document_.recipe.version >= 2) return included_.contains(&file);
   // Version 1 stored no aliases, and guessed from the name and the text whether two files were one.
   return std::ranges::any_of(included_, [&](const SourceFile* other) {
     return other == &file || (name_of(other->name) == name_of(file.name) && other->text == file.text &&
@@ -150,7 +187,7 @@ bool Documents::is_included(const SourceFile& file) const {
   });
 }
 
-void Documents::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
+void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
   for (const Node& entry : table.items) {
     if (entry.key != "file" && entry.key != "layers")
       refuse(entry.key_at, "`{}` isn't a key of a level; it has `file` and `layers`", entry.key);
@@ -164,11 +201,8 @@ void Documents::add_level(const Node& table, const SourceFile& file, const Node&
       layers.push_back(item.text);
     }
   }
-  const OpenFile opener = [this](const SourceFile& from, const std::string& path,
-                                 const Location& at) -> const SourceFile& { return open(from, path, at); };
-  Level level =
-      read_level_(open(file, name.text, name.at), {.layers = layers, .open = opener, .version = scene_.recipe.version});
-  std::ranges::move(level.warnings, std::back_inserter(scene_.warnings));
+  Level level = read_level(open(file, name.text, name.at), layers);
+  std::ranges::move(level.warnings, std::back_inserter(document_.warnings));
   const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
   if (units.is_text() && level.document["world"]["units_per_meter"].is_null())
     refuse(units.at, "to scale a level, `units_per_meter` must be a plain number");
@@ -181,6 +215,46 @@ void Documents::add_level(const Node& table, const SourceFile& file, const Node&
   merge_keys(settings, std::move(level_settings_));
   level_settings_ = std::move(settings);
   merge_document(root, std::move(level.document));
+}
+
+}  // namespace
+
+SceneDocument read_document(const std::string& path, const LevelReader& read_level) {
+  SceneDocument document;
+  document.root = DocumentReader(document, nullptr, read_level).read(path);
+  return document;
+}
+
+SceneDocument read_document(const Recipe& recipe, const LevelReader& read_level) {
+  SceneDocument document{.recipe = {.added_actions = recipe.added_actions}};
+  DocumentReader reader(document, &recipe, read_level);
+  document.root = reader.read({});
+  for (const AddedActions& added : recipe.added_actions)
+    document.added_actions.emplace_back(parse_toml(reader.stored_file(added.file, {})), added.from);
+  return document;
+}
+
+Level read_level_alone(const std::string& path, const Strings& layers, const LevelReader& read_level,
+                       SceneDocument& keeper) {
+  DocumentReader reader(keeper, nullptr, read_level);
+  keeper.paths.push_back(path);
+  return reader.read_level(keeper.files->emplace_back(read_text_file(path)), layers);
+}
+
+void SceneDocument::commit_edits() {
+  Recipe edited{.files = {{recipe.files.at(0).first, scene_toml(root)}}, .added_actions = recipe.added_actions};
+  for (const AddedActions& added : recipe.added_actions)
+    edited.files.push_back(*std::ranges::find(recipe.files, added.file, &std::pair<std::string, std::string>::first));
+  *this = read_document(edited, {});
+}
+
+SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {
+  SceneDocument document;
+  if (!Problems().attempt([&] { document.root = DocumentReader(document, nullptr, read_level).read(path); }))
+    return {.paths = document.paths};
+  Strings tags{document.root["tags"].text};
+  for (const Node& tag : document.root["tags"].items) tags.push_back(tag.text);
+  return {.tags = std::move(tags), .paths = document.paths, .is_whole = true};
 }
 
 }  // namespace restep

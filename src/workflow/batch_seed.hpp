@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <string_view>
+
 #include "base/diagnostic.hpp"
 #include "report/manifest.hpp"
 #include "report/outputs.hpp"

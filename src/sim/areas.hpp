@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "scene/scene.hpp"
+
+namespace restep {
+
+struct Run;
+
+// Applies the wind, attraction, drag and buoyancy of the scene's [[area]] tables. It has no state to save.
+class Areas {
+ public:
+  Areas(Run& run, const Scene& scene) : run_(run), first_(first_area_id(scene)) {}
+
+  // Before each substep.
+  void apply();
+  // Call it before and after an area changes or goes: it wakes the bodies inside, and forgets the area's outline.
+  void disturb(Id area);
+
+ private:
+  const std::vector<Points>& outlines_of(Id area);
+
+  Run& run_;
+  Id first_;
+  std::map<Id, std::vector<Points>> outlines_;  // Convex, in the world's frame. Computed when first needed.
+};
+
+}  // namespace restep

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "engine/world.hpp"
+
+namespace restep {
+
+// A force through a body's centre of mass, and a torque about it. In SI units, in the world's frame.
+struct Push {
+  Id body = no_id;
+  Vec force;
+  double torque = 0;
+  bool keeps_awake = true;
+};
+
+template <class Archive>
+void transfer(Archive& archive, Push& p) {
+  archive(p.body, p.force, p.torque);
+}
+
+// Box2D clears forces after each step, so this class applies them again in each substep of a frame.
+class Forces {
+ public:
+  explicit Forces(World& world) : world_(world) {}
+
+  // For the coming frame only.
+  void add(const Push& push) { this_frame_.push_back(push); }
+  // Applies the body's `force` and `torque` keys in every frame, instead of any that it held before.
+  void hold(Id id, const Body& body) {
+    held_.erase(id);
+    if (body.force != Vec{} || body.torque != 0) held_[id] = {.body = id, .force = body.force, .torque = body.torque};
+  }
+  void remove_body(Id id) {
+    held_.erase(id);
+    std::erase_if(this_frame_, [&](const Push& push) { return push.body == id; });
+  }
+
+  void begin_frame() {
+    for (const auto& entry : held_) add(entry.second);
+  }
+  void apply() const {
+    for (const Push& push : this_frame_) world_.apply_force(push.body, push.force, push.torque, push.keeps_awake);
+  }
+  void end_frame() { this_frame_.clear(); }
+
+  template <class Archive>
+  friend void transfer(Archive& archive, Forces& forces) {
+    archive(forces.held_);
+  }
+
+ private:
+  World& world_;
+  std::map<Id, Push> held_;
+  std::vector<Push> this_frame_;
+};
+
+}  // namespace restep

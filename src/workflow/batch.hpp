@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "report/manifest.hpp"
+#include "report/outputs.hpp"
+#include "results/verdict.hpp"
+#include "workflow/observer.hpp"
+
+namespace restep {
+
+// The arguments of `restep batch`.
+struct BatchRequest {
+  std::string scene;
+  std::string seeds;  // "1..100"
+  Strings overrides;
+  OutputOptions outputs;
+  std::string manifest;
+  Shard shard;
+  int processes = 1;
+  std::optional<double> timeout;
+};
+
+struct BatchResult {
+  std::map<std::int64_t, SeedRow> rows;  // For each seed of the shard.
+  std::size_t done_before = 0;
+  Exit exit = Exit::ok;
+};
+
+// Runs each seed that the manifest doesn't list as done, and keeps the manifest up to date. Throws an Error if the
+// request is wrong or an output can't be written.
+BatchResult run_batch(const BatchRequest& given, const Observer& observer);
+
+}  // namespace restep

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "trace/compare.hpp"
+#include "workflow/observer.hpp"
+
+namespace restep {
+
+// The arguments of `restep diff`. Each side is a trace, a scene or a CSV table.
+struct DiffRequest {
+  std::string expected;
+  std::string actual;
+  Strings tolerance;  // KEY=VALUE
+  Strings overrides;  // For `actual`.
+  bool partial = false;
+  std::string json;  // The caller writes this one. It is here so that it can't replace an input.
+  std::string html;
+};
+
+struct DiffResult {
+  Comparison comparison;
+  Strings explanation;  // The first difference, its likely cause, and what was compared.
+};
+
+// Throws an Error if a side can't be read or run, or if the two have nothing to compare.
+DiffResult diff_runs(const DiffRequest& given, const Observer& observer);
+
+}  // namespace restep

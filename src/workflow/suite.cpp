@@ -1,0 +1,187 @@
+#include "workflow/suite.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <utility>
+
+#include "base/archive.hpp"
+#include "base/hash.hpp"
+#include "base/output_file.hpp"
+#include "base/process_pool.hpp"
+#include "check/check_scene.hpp"
+#include "check/golden_file.hpp"
+#include "importers/level.hpp"
+#include "report/html.hpp"
+#include "report/verdict_text.hpp"
+#include "scene/load.hpp"
+#include "scene/overrides.hpp"
+
+namespace restep {
+
+namespace {
+
+unsigned parse_checks(const SuiteRequest& given) {
+  unsigned checks = given.checks.empty() ? default_checks : 0;
+  for (const std::string& name : given.checks.empty() ? Strings() : split(join(given.checks, ","), ',')) {
+    const std::optional<Check> check = from_word<Check>(replace_all(name, "_", "-"));
+    if (!check && name != "all" && name != "default") {
+      refuse("there is no check `{}`; there are {}, and `default` or `all`{}", name, join(words<Check>(), ", "),
+             did_you_mean(name, words<Check>()));
+    }
+    const unsigned group = name == "all" ? (1U << words<Check>().size()) - 1 : default_checks;
+    checks |= check ? bits(*check) : group;
+  }
+  return given.update ? checks | bits(Check::golden) : checks;
+}
+
+bool is_selected(const SceneFile& file, const SuiteRequest& given) {
+  const auto named = [&](const std::string& filter) {
+    if (filter.find_first_of("*?") == std::string::npos) return file.path.find(filter) != std::string::npos;
+    return std::ranges::any_of(Strings{file.path, file.key, file.key + ".toml", name_of(file.key), name_of(file.path)},
+                               [&](const std::string& name) { return glob_matches(filter, name); });
+  };
+  if (!given.filters.empty() && std::ranges::none_of(given.filters, named)) return false;
+  if (given.tags.empty()) return true;
+  // One that can't be read may have the tag, and mustn't be passed over in silence.
+  const SceneOutline outline = outline_scene(file.path, read_level);
+  return !outline.is_whole || std::ranges::find_first_of(outline.tags, given.tags) != outline.tags.end();
+}
+
+}  // namespace
+
+Suite::Suite(const SuiteRequest& given, Observer observer)
+    : given_(given),
+      observer_(std::move(observer)),
+      options_{.checks = parse_checks(given),
+               .overrides = given.overrides,
+               .update = given.update,
+               .force = given.force,
+               .may_record = given.overrides.empty() || !given.golden.empty(),
+               .rollback_depth = given.rollback_depth.value_or(2),
+               .read_level = read_level} {
+  for (const std::string& setting : given.overrides) split_setting(setting, "--set");
+  if (given.update && !options_.may_record)
+    refuse("--update won't record a run made with --set as the scene's own golden; give it a folder with --golden DIR");
+  suite_.shard = given.shard;
+  select_scenes();
+}
+
+void Suite::select_scenes() {
+  std::vector<Diagnostic> warnings;
+  std::vector<SceneFile> all = locate_goldens(find_scenes(given_.paths, &warnings), given_.golden);
+  observer_.warn(warnings);
+  observer_.warn(find_case_clashes(all));
+  if (has(options_.checks, Check::golden) && given_.filters.empty() && given_.tags.empty())
+    suite_.orphans = find_orphans(given_.paths, given_.golden, all);
+  Strings inputs;
+  const bool replaces_a_file = std::ranges::any_of(given_.reports, is_regular_file);
+  for (const SceneFile& file : all) {
+    inputs.insert(inputs.end(), {file.path, file.golden(), summary_path(file.golden())});
+    if (replaces_a_file) std::ranges::move(outline_scene(file.path, read_level).paths, std::back_inserter(inputs));
+    keys_.insert(file.key);
+    golden_folders_.insert(file.golden_folder);
+  }
+  check_outputs(given_.reports, inputs);
+  std::erase_if(all, [&](const SceneFile& file) { return !is_selected(file, given_); });
+  if (all.empty()) refuse("no scene matches the --filter and --tag given");
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (suite_.shard.takes(i)) files_.push_back(all[i]);
+  }
+  if (given_.needs_identity) suite_.suite = hex(identity_of(all));
+}
+
+// All that the verdicts depend on, so that `merge` can tell whether shards belong together.
+std::uint64_t Suite::identity_of(const std::vector<SceneFile>& scenes) const {
+  Writer options;
+  options(given_.overrides, options_.checks, options_.rollback_depth, given_.update, suite_.orphans.size(),
+          given_.golden.empty() ? std::string() : relative_path(given_.golden, "."));
+  std::uint64_t identity = hash_text(options.bytes());
+  const auto add_file = [&](const std::string& path, bool is_text) {
+    // A file that can't be read counts as empty, and its scene's row says why.
+    Problems().attempt(
+        [&] { identity = hash_text(is_text ? read_text_file(path).text : read_file(path, SIZE_MAX), identity); });
+  };
+  for (const SceneFile& file : scenes) {
+    identity = hash_text(file.key, identity);
+    for (const std::string& path : outline_scene(file.path, read_level).paths) add_file(path, true);
+    // With --update, the shards themselves change the goldens.
+    if (has(options_.checks, Check::golden) && !given_.update) add_file(file.golden(), false);
+  }
+  return identity;
+}
+
+SceneResult Suite::check_in_child(const SceneFile& file) const {
+  CheckOptions options = options_;
+  const std::string key = keys_.count(file.key) > 1 ? file.long_key() : file.key;
+  if (given_.keeps_candidates) options.candidate = file.candidate();
+  if (!given_.actual.empty()) options.collected = join_path(given_.actual, key + ".trace");
+  std::string page;
+  if (!given_.html.empty()) {
+    options.draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
+      page = key + (key == "index" ? ".scene.html" : ".html");
+      write_diff_page(join_path(given_.html, page), expected, actual, comparison);
+    };
+  }
+  check_outputs({options.collected}, {file.golden()});
+  SceneResult result = check_scene(file, options);
+  result.page = page;
+  return result;
+}
+
+SceneResult Suite::result_of(const SceneFile& file, Attempt<SceneResult> attempt) const {
+  SceneResult result = std::move(attempt.result);
+  if (attempt.breakdown)
+    result = {.scene = file.path, .exit = attempt.breakdown->exit, .diagnostics = attempt.breakdown->errors};
+  result.seconds = attempt.seconds;
+  result.reproduce = "restep test " + shell_word(file.path.starts_with('-') ? "./" + file.path : file.path);
+  if (!given_.checks.empty()) result.reproduce += " --check " + shell_word(join(given_.checks, ","));
+  if (!given_.golden.empty()) result.reproduce += " --golden " + shell_word(given_.golden);
+  if (given_.rollback_depth) result.reproduce += fmt::format(" --rollback-depth {}", *given_.rollback_depth);
+  if (given_.timeout) result.reproduce += " --timeout " + shortest(*given_.timeout);
+  for (const std::string& setting : given_.overrides) result.reproduce += " --set " + shell_word(setting);
+  return result;
+}
+
+const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& finished) {
+  constexpr double default_timeout = 300;
+  for (const std::string& folder : given_.update ? golden_folders_ : std::set<std::string>())
+    observer_.warn(separate_linked_goldens(folder));
+  observer_.progress(0, files_.size());
+  std::map<std::size_t, SceneResult> early;
+  std::uint64_t ended = 0;
+  bool stopping = false;
+  const auto stopped = [&] {
+    return given_.fail_fast && !suite_.scenes.empty() && suite_.scenes.back().exit != Exit::ok;
+  };
+  attempt_jobs(
+      files_.size(), given_.processes, given_.timeout.value_or(default_timeout),
+      [&](std::size_t index) { return check_in_child(files_[index]); },
+      [&](std::size_t index, const std::string& reason) { return lost_run(files_[index].path, reason); },
+      [&](std::size_t index, Attempt<SceneResult> attempt) {
+        const SceneResult& result = early[index] = result_of(files_[index], std::move(attempt));
+        stopping = stopping || (result.exit != Exit::ok && given_.fail_fast);
+        while (early.contains(suite_.scenes.size()) && !stopped())
+          finished(suite_.scenes.emplace_back(std::move(early.extract(suite_.scenes.size()).mapped())));
+        observer_.progress(++ended, files_.size());
+        return !stopping;
+      });
+  suite_.not_run = files_.size() - suite_.scenes.size();
+  if (!given_.html.empty()) write_index();
+  return suite_;
+}
+
+void Suite::write_index() const {
+  std::vector<IndexEntry> failures;
+  for (const SceneResult& result : suite_.scenes) {
+    if (result.exit != Exit::ok)
+      failures.push_back({.scene = result.scene, .page = result.page, .report = report_of(result)});
+  }
+  for (const std::string& orphan : suite_.orphans)
+    failures.push_back({.scene = orphan, .report = orphan_message(orphan)});
+  write_index_page(join_path(given_.html, "index.html"), failures);
+}
+
+}  // namespace restep

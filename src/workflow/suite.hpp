@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/attempt.hpp"
+#include "check/check_scene.hpp"
+#include "workflow/observer.hpp"
+
+namespace restep {
+
+// The arguments of `restep test`.
+struct SuiteRequest {
+  Strings paths;
+  Strings checks;
+  bool update = false;
+  bool force = false;
+  std::string golden;
+  Strings overrides;
+  Strings filters;
+  Strings tags;
+  int processes = 1;
+  Shard shard;
+  std::optional<double> timeout;
+  std::optional<std::int64_t> rollback_depth;
+  bool fail_fast = false;
+  std::string html;
+  std::string actual;
+  bool keeps_candidates = false;  // Whether a run that differs is stored for `restep review`.
+  bool needs_identity = false;    // Whether `merge` may be given the result.
+  Strings reports;                // The files that the caller will write. None may replace an input.
+};
+
+// Checks a set of scenes, each in a process of its own.
+class Suite {
+ public:
+  // Finds and selects the scenes. Throws an Error if the request is wrong.
+  Suite(const SuiteRequest& given, Observer observer);
+
+  const std::vector<SceneFile>& scenes() const { return files_; }
+  // Calls `finished` for each scene in the order of the paths, whatever order they end in.
+  const SuiteResult& run(const std::function<void(const SceneResult&)>& finished);
+
+ private:
+  void select_scenes();
+  std::uint64_t identity_of(const std::vector<SceneFile>& scenes) const;
+  SceneResult check_in_child(const SceneFile& file) const;
+  SceneResult result_of(const SceneFile& file, Attempt<SceneResult> attempt) const;
+  void write_index() const;
+
+  const SuiteRequest& given_;
+  Observer observer_;
+  CheckOptions options_;
+  std::vector<SceneFile> files_;
+  std::multiset<std::string> keys_;
+  std::set<std::string> golden_folders_;
+  SuiteResult suite_;
+};
+
+}  // namespace restep
