@@ -9,7 +9,7 @@
 #include <ctime>
 
 #include "importers/level.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -25,11 +25,11 @@ int print_rows(const std::string& path, const std::string& output) {
   while (const Frame* frame = trace.next()) {
     const std::clock_t start = std::clock();
     for (std::size_t i = 0; i < frame->ids.size(); ++i) {
-      const Figure& figure = trace.roster()[frame->ids[i]];
-      if (figure.motion == Motion::fixed) continue;
+      const EntityInfo& entity = trace.entities()[frame->ids[i]];
+      if (entity.motion == Motion::fixed) continue;
       const auto& v = frame->states[i].values;
       std::fprintf(file, "%d,%.9g,%s,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%d\n", static_cast<int>(frame->number),
-                   trace.info().time_of(frame->number), figure.name.c_str(), v[0], v[1], v[2], v[3], v[4], v[5],
+                   trace.info().time_of(frame->number), entity.name.c_str(), v[0], v[1], v[2], v[3], v[4], v[5],
                    static_cast<int>(v[6]));
     }
     spent += std::clock() - start;
@@ -39,11 +39,11 @@ int print_rows(const std::string& path, const std::string& output) {
 }
 
 int fork_and_run(const std::string& path, int count) {
-  const Recipe recipe = load_scene(path, {}, read_level)->recipe;
+  const SceneSources sources = load_scene(path, {}, read_level)->sources;
   for (int seed = 1; seed <= count; ++seed) {
     if (fork() == 0) {
       Simulation simulation(
-          load_scene({.files = recipe.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
+          load_scene({.files = sources.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
       while (!simulation.at_end()) simulation.advance();
       _exit(0);
     }

@@ -10,7 +10,7 @@
 #include "base/json.hpp"
 #include "importers/level.hpp"
 #include "measure/statistics.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation.hpp"
 
 namespace restep {

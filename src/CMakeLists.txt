@@ -27,13 +27,10 @@ foreach(source ${sources})
   string(REGEX REPLACE "/.*" "" folder ${name})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
-if(NOT CMAKE_UNITY_BUILD)
-  target_precompile_headers(restep_core PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory> <optional>
-                            <set> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
-endif()
-
-add_executable(restep cli/main.cpp)
-target_link_libraries(restep PRIVATE restep_core)
+add_library(restep_main OBJECT cli/main.cpp)
+target_link_libraries(restep_main PUBLIC restep_settings)
+add_executable(restep)
+target_link_libraries(restep PRIVATE restep_main restep_core)
 
 include(embed.cmake)
 restep_embed(restep_core report/viewer cli/starter)

@@ -1,4 +1,4 @@
-# Builds text files into the program; base/embedded.hpp reads them. Included, this defines restep_embed(); run as a
+# Builds text files into the program; base/io/embedded.hpp reads them. Included, this defines restep_embed(); run as a
 # script, it writes the source file.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   # restep_embed(TARGET FOLDER...), once: the folders are relative to src/, and so are their files' names.
@@ -25,7 +25,7 @@ foreach(name ${names})
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND entries "      {\"${name}\", \"${bytes}\"},\n")
 endforeach()
-file(WRITE ${output} "#include \"base/embedded.hpp\"
+file(WRITE ${output} "#include \"base/io/embedded.hpp\"
 
 const restep::EmbeddedFiles& restep::embedded_files() {
   static const EmbeddedFiles files{

@@ -43,14 +43,14 @@ template <class Archive, class T>
 void transfer(Archive& archive, std::optional<T>& value) {
   bool present = value.has_value();
   archive(present);
-  if constexpr (Archive::reading) value = present ? std::optional<T>(T{}) : std::nullopt;
+  if constexpr (Archive::is_reader) value = present ? std::optional<T>(T{}) : std::nullopt;
   if (value) archive(*value);
 }
 
 template <class Archive, class T>
 void transfer(Archive& archive, std::vector<T>& values) {
   const std::size_t count = archive.count(values.size());
-  if constexpr (Archive::reading) {
+  if constexpr (Archive::is_reader) {
     // Grown item by item, so that a false count runs out of bytes before it runs out of memory.
     values.clear();
     for (std::size_t i = 0; i < count; ++i) archive(values.emplace_back());
@@ -62,7 +62,7 @@ void transfer(Archive& archive, std::vector<T>& values) {
 template <class Archive, class Key, class Value>
 void transfer(Archive& archive, std::map<Key, Value>& map) {
   const std::size_t count = archive.count(map.size());
-  if constexpr (Archive::reading) {
+  if constexpr (Archive::is_reader) {
     map.clear();
     for (std::size_t i = 0; i < count; ++i) {
       std::pair<Key, Value> entry;
@@ -76,7 +76,7 @@ void transfer(Archive& archive, std::map<Key, Value>& map) {
 
 class Writer {
  public:
-  static constexpr bool reading = false;
+  static constexpr bool is_reader = false;
   static constexpr std::uint32_t version() { return format_version; }
 
   template <class... T>
@@ -121,7 +121,7 @@ class Writer {
 
 class Reader {
  public:
-  static constexpr bool reading = true;
+  static constexpr bool is_reader = true;
 
   // `path` names the source of the bytes in messages.
   explicit Reader(std::string_view bytes, std::string path = {}, std::uint32_t version = format_version)

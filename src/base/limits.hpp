@@ -11,14 +11,14 @@ constexpr int include_depth = 16;
 constexpr int key_depth = 64;
 constexpr std::size_t expression_length = 4096;
 constexpr int expression_depth = 200;
-constexpr std::size_t things = 1'000'000;
+constexpr std::size_t entities = 1'000'000;
 constexpr std::size_t points = 100'000;
 constexpr std::int64_t frames = 100'000'000;
 constexpr int substeps = 256;
 constexpr int iterations = 1000;
 constexpr double coordinate = 10'000;  // metres
 constexpr double extent = 0.01;        // metres
-constexpr int heaped_colliding = 250;
-constexpr int heaped_at_all = 5000;
+constexpr int overlapping_colliding = 250;
+constexpr int overlapping_at_all = 5000;
 
 }  // namespace restep::limit

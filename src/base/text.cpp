@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/encoding.hpp"
+#include "base/io/encoding.hpp"
 
 namespace restep {
 

@@ -9,7 +9,7 @@
 #include "check/golden_check.hpp"
 #include "check/golden_file.hpp"
 #include "results/explanation.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -31,10 +31,10 @@ std::vector<Candidate> find_candidates(const std::vector<SceneFile>& scenes, con
 void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
   const TraceReader reader(candidate.path);
   const RunInfo& info = reader.info();
-  if (!info.recipe.overrides.empty() && !rules.allow_overrides)
+  if (!info.sources.overrides.empty() && !rules.allow_overrides)
     refuse_file(candidate.path, "this run was made with --set, so it needs a --golden folder of its own");
-  const ScenePtr scene = load_scene(candidate.scene.path, info.recipe.overrides, rules.read_level);
-  if (scene->recipe != info.recipe)
+  const ScenePtr scene = load_scene(candidate.scene.path, info.sources.overrides, rules.read_level);
+  if (scene->sources != info.sources)
     refuse_file(candidate.path, "this is stale: {} has changed since it was made; run `restep test` again",
                 candidate.scene.path);
   if (info.first_frame != 0 || reader.end().last_frame != scene->last_frame)
@@ -54,7 +54,7 @@ Strings describe_candidate(const Candidate& candidate, const LevelReader& read_l
     return split("a new golden:\n" + std::string(trim(summarize(reader))), '\n');
   try {
     const StoredRun golden(candidate.scene.golden(), read_level);
-    const ScenePtr scene = load_scene(reader.info().recipe, read_level);
+    const ScenePtr scene = load_scene(reader.info().sources, read_level);
     Strings lines = explain(compare(*golden.open(scene->golden.tolerance),
                                     *StoredRun(candidate.path, read_level).open(scene->golden.tolerance),
                                     {.tolerance = scene->golden.tolerance}),

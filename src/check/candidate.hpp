@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "check/scene_files.hpp"
-#include "scene/source.hpp"
+#include "scene/spec/source.hpp"
 
 namespace restep {
 

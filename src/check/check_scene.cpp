@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/output_file.hpp"
+#include "base/io/output_file.hpp"
 #include "check/golden_file.hpp"
 #include "check/hash_log.hpp"
 #include "check/repeatability.hpp"
 #include "results/explanation.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/platform.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -126,7 +126,7 @@ class SceneChecker {
     const std::vector<FrameNumber> frames = restore_frames_.pick(scene_->last_frame);
     if ((checks & second_run_checks) != 0) {
       for (CheckResult& check :
-           check_second_run(checks, {.recipe = scene_->recipe, .hashes = hashes_.path(), .restores = frames}))
+           check_second_run(checks, {.sources = scene_->sources, .hashes = hashes_.path(), .restores = frames}))
         add(std::move(check));
     }
     if (has(checks, Check::cold_restore)) add(check_cold_restore(scene_, frames));
@@ -140,7 +140,7 @@ class SceneChecker {
       check.details = {
           damage_ ? "the golden can't be read"
                   : fmt::format("there is no golden {} yet; `restep test --update` records it", file_.golden())};
-    } else if (!matches_golden_ || golden_->info().recipe != scene_->recipe) {
+    } else if (!matches_golden_ || golden_->info().sources != scene_->sources) {
       const auto draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
         keeping_verdict(false, [&] { options_.draw(expected, actual, comparison); });
       };
@@ -212,7 +212,7 @@ class SceneChecker {
   bool matches_golden_ = false;
   HashLog hashes_;
   RestoreFrames restore_frames_;
-  Judgement judgement_;
+  ExpectationResults judgement_;
 };
 
 }  // namespace

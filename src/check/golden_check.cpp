@@ -35,7 +35,7 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
   // An edit may show only in values that the golden didn't keep.
   bool differs_unkept = false;
   if (const auto before =
-          comparison.equal() && stored.info().recipe != scene->recipe ? stored.open_as_run_here() : nullptr) {
+          comparison.equal() && stored.info().sources != scene->sources ? stored.open_as_run_here() : nullptr) {
     SceneSource again(scene);
     Comparison edit = compare(*before, again, {.tolerance = tolerance});
     differs_unkept = !edit.equal();
@@ -58,7 +58,7 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
         .details = {"one run left the golden's hashes and the next kept to them, so the scene isn't deterministic"}};
   for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
   std::string command = fmt::format("restep diff {} {}", shell_word(file.golden()), shell_word(file.path));
-  for (const std::string& setting : scene->recipe.overrides) command += " --set " + shell_word(setting);
+  for (const std::string& setting : scene->sources.overrides) command += " --set " + shell_word(setting);
   result.details.push_back(labelled("see it", command + " --html diff.html"));
   if (draw) {
     SceneSource again(scene);

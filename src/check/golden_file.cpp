@@ -8,7 +8,7 @@
 #include <map>
 #include <utility>
 
-#include "base/output_file.hpp"
+#include "base/io/output_file.hpp"
 #include "check/scene_files.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
@@ -28,7 +28,7 @@ std::optional<std::string> thinned(const ScratchFile& whole, const Thinning& thi
   constexpr int compression = 6;
   TraceWriter writer(reader.info(), [&](std::string_view more) { bytes += more; }, thinning, compression);
   for (const Frame* frame = nullptr; bytes.size() <= most && (frame = reader.next()) != nullptr;)
-    writer.add(*frame, reader.roster());
+    writer.add(*frame, reader.entities());
   writer.finish(reader.end());
   return bytes.size() <= most ? std::optional(std::move(bytes)) : std::nullopt;
 }
@@ -58,7 +58,7 @@ std::string record_golden(const ScenePtr& scene) {
   ScratchFile whole;
   SceneSource source(scene);
   TraceWriter writer(source.info(), [&](std::string_view bytes) { whole.write(bytes); });
-  pour(source, writer);
+  copy_frames(source, writer);
   if (source.failure) throw Error(*source.failure);
 
   const FrameNumber last = scene->last_frame;

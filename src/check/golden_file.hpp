@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scene/scene.hpp"
+#include "scene/spec/scene.hpp"
 
 namespace restep {
 

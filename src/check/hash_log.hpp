@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "base/files.hpp"
-#include "model/things.hpp"
+#include "base/io/files.hpp"
+#include "model/entities.hpp"
 
 namespace restep {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "results/explanation.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -51,7 +51,7 @@ CheckResult second_run_failure(Check check, const Replay& plan, const Divergence
   }
   const ScratchFile first;
   const ScratchFile second;
-  record_replay({.recipe = plan.recipe, .hashes = plan.hashes}, frame, first.descriptor());
+  record_replay({.sources = plan.sources, .hashes = plan.hashes}, frame, first.descriptor());
   record_replay(plan, frame, second.descriptor());
   Comparison comparison;
   try {
@@ -131,7 +131,7 @@ CheckResult Rollback::result(const ScenePtr& scene) const {
 }
 
 std::vector<CheckResult> check_second_run(unsigned checks, const Replay& plan) {
-  const Replay straight{.recipe = plan.recipe, .hashes = plan.hashes};
+  const Replay straight{.sources = plan.sources, .hashes = plan.hashes};
   const bool continues = has(checks, Check::continuation);
   CheckResult determinism{.check = Check::determinism};
   CheckResult continuation{.check = Check::continuation};
@@ -170,7 +170,7 @@ CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNum
 CheckResult check_order(const ScenePtr& scene, const LevelReader& read_level) {
   if (!scene->golden.tolerance)
     return {.check = Check::order, .outcome = Outcome::skip, .details = {"`order` needs a `tolerance` under [golden]"}};
-  const ScenePtr reversed = load_scene(scene->recipe, read_level, Perturbation::reverse_bodies);
+  const ScenePtr reversed = load_scene(scene->sources, read_level, Perturbation::reverse_bodies);
   SceneSource expected(scene);
   SceneSource actual(reversed);
   const Comparison comparison = compare(expected, actual, {.tolerance = scene->golden.tolerance});

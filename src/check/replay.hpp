@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "scene/scene.hpp"
-#include "scene/source.hpp"
+#include "scene/spec/scene.hpp"
+#include "scene/spec/source.hpp"
 
 namespace restep {
 
 // A second run of a scene, in newly started processes whose heaps are laid out differently.
 struct Replay {
-  Recipe recipe;
+  SceneSources sources;
   std::string hashes;  // The first run's HashLog.
   // At each of these the state goes through snapshot bytes into a fresh world; at the middle one, into a new process.
   std::vector<FrameNumber> restores;

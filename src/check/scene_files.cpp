@@ -11,7 +11,7 @@
 #include <set>
 #include <utility>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 
 namespace restep {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "results/explanation.hpp"
-#include "scene/changes.hpp"
-#include "scene/load.hpp"
+#include "scene/describe/changes.hpp"
+#include "scene/load/load.hpp"
 #include "sim/platform.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
@@ -34,7 +34,7 @@ StoredRun::StoredRun(std::string path, const LevelReader& read_level) : path_(st
   is_thinned_ = !info_.kept_bodies.empty();
   while (const Frame* frame = reader.next()) is_thinned_ = is_thinned_ || !frame->has_poses || !frame->has_events;
   try {
-    scene_ = load_scene(info_.recipe, read_level);
+    scene_ = load_scene(info_.sources, read_level);
     options_.last_frame = reader.end().last_frame;
   } catch (const Error&) {
     scene_ = nullptr;  // The values that it holds are still good.

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "scene/scene.hpp"
-#include "scene/source.hpp"
+#include "scene/spec/scene.hpp"
+#include "scene/spec/source.hpp"
 #include "sim/simulation.hpp"
 #include "trace/stream.hpp"
 

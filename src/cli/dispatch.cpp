@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
@@ -118,7 +118,7 @@ Exit dispatch(const Strings& arguments) {
   const std::size_t leading =
       !rest.empty() && rest[0].starts_with("--color") ? 1 + (rest[0] == "--color" ? 1U : 0U) : 0;
   if (rest.size() <= leading) {
-    print_aside(overview(commands));
+    print_stderr(overview(commands));
     return Exit::bad_input;
   }
   const std::string name = rest[leading];

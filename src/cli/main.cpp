@@ -6,7 +6,7 @@
 #include <exception>
 #include <new>
 
-#include "base/output_file.hpp"
+#include "base/io/output_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 
@@ -30,7 +30,7 @@ int main(int count, char** arguments) {
     exit = error.exit;
 
   } catch (const std::bad_alloc&) {
-    print_aside("restep: error: out of memory\n");
+    print_stderr("restep: error: out of memory\n");
   } catch (const std::exception& error) {
     print_diagnostics({error_at({}, error.what())});
   }

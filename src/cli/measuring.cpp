@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/io/output_file.hpp"
 #include "base/json.hpp"
-#include "base/output_file.hpp"
 #include "importers/level.hpp"
-#include "report/measurement_json.hpp"
-#include "report/measurement_text.hpp"
+#include "report/measure/measurement_json.hpp"
+#include "report/measure/measurement_text.hpp"
 
 namespace restep {
 
@@ -18,8 +18,8 @@ constexpr double usual_run_timeout = 300;
 
 template <class Report>
 void publish(const Report& report, const MeasurementReports& files) {
-  const Findings findings = findings_of(report);
-  (std::ranges::count(files.paths(), "-") != 0 ? print_aside : print)(to_text(findings));
+  const MeasurementSummary findings = findings_of(report);
+  (std::ranges::count(files.paths(), "-") != 0 ? print_stderr : print)(to_text(findings));
   if (!files.json.empty()) write_file(files.json, to_json(to_node(report)));
   if (!files.csv.empty()) write_file(files.csv, to_csv(report));
   if (!files.markdown.empty()) write_file(files.markdown, to_markdown(findings));

@@ -6,8 +6,8 @@
 #include <memory>
 #include <string_view>
 
+#include "base/io/output_file.hpp"
 #include "base/json.hpp"
-#include "base/output_file.hpp"
 #include "cli/terminal.hpp"
 #include "sim/simulation_source.hpp"
 #include "sim/snapshot.hpp"
@@ -62,7 +62,7 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
   const std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
   const bool may_stop_early = is_only_a_stream(*simulation.scene(), options);
   for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit()) {
-    sink->add(*frame, source.roster());
+    sink->add(*frame, source.entities());
     if (may_stop_early && frame->number % 256 == 0 && standard_output_is_closed()) break;
   }
   sink->finish(source.end());
@@ -96,7 +96,7 @@ Options play_options(PlayOptions& options) {
          };
 }
 
-Node summary_node(const std::string& scene, const RunEnd& end, const Judgement& judgement) {
+Node summary_node(const std::string& scene, const RunEnd& end, const ExpectationResults& judgement) {
   Node summary = Node::table({{"scene", scene},
                               {"frames", end.last_frame},
                               {"bodies", end.bodies},
@@ -118,7 +118,7 @@ Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inp
   check_play_options(simulation, options, inputs);
   const std::optional<Error> failure = play_frames(simulation, options);
   RunEnd end = simulation.summary();
-  const Judgement judgement = simulation.judgement();
+  const ExpectationResults judgement = simulation.judgement();
   print_diagnostics(simulation.warnings());
   print_diagnostics(judgement.failures);
   if (failure) {
@@ -132,7 +132,7 @@ Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inp
                         judgement.skipped > 0 ? fmt::format(", {} skipped", judgement.skipped) : "");
   }
   const bool output_is_taken = options.snapshot == "-" || std::ranges::count(options.outputs.paths(), "-") != 0;
-  if (options.json != "-" && !standard_output_is_closed()) (output_is_taken ? print_aside : print)(text);
+  if (options.json != "-" && !standard_output_is_closed()) (output_is_taken ? print_stderr : print)(text);
   if (failure) return failure->exit;
   return judgement.failures.empty() ? Exit::ok : Exit::failed;
 }

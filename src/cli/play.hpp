@@ -22,7 +22,7 @@ Options play_options(PlayOptions& options);
 // To the simulation's end. `inputs` are the files that no output may replace; the first names the run.
 Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs);
 
-Node summary_node(const std::string& scene, const RunEnd& end, const Judgement& judgement);
+Node summary_node(const std::string& scene, const RunEnd& end, const ExpectationResults& judgement);
 std::string summary_line(const std::string& scene, const RunEnd& end);
 
 }  // namespace restep

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "base/cores.hpp"
-#include "base/process_pool.hpp"
+#include "base/io/cores.hpp"
+#include "base/io/process_pool.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 
 namespace restep {
 

@@ -7,7 +7,7 @@
 #include "cli/command.hpp"
 #include "report/outputs.hpp"
 #include "results/verdict.hpp"
-#include "scene/scene.hpp"
+#include "scene/spec/scene.hpp"
 
 namespace restep {
 

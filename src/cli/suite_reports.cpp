@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/io/output_file.hpp"
 #include "base/json.hpp"
-#include "base/output_file.hpp"
 #include "cli/terminal.hpp"
-#include "report/verdict_json.hpp"
-#include "report/verdict_text.hpp"
+#include "report/suite/verdict_json.hpp"
+#include "report/suite/verdict_text.hpp"
 
 namespace restep {
 
@@ -22,7 +22,7 @@ Options SuiteReports::options() {
 
 void SuiteReports::say(std::string_view text) {
   try {
-    (std::ranges::count(paths(), "-") != 0 ? print_aside : print)(text);
+    (std::ranges::count(paths(), "-") != 0 ? print_stderr : print)(text);
   } catch (const Error& error) {
     print_failure_ = error;
   }

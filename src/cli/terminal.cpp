@@ -11,7 +11,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 
 namespace restep {
 
@@ -52,7 +52,7 @@ void print(std::string_view text) {
     break_run("can't write standard output: {}", std::strerror(errno));
 }
 
-void print_aside(std::string_view text) {
+void print_stderr(std::string_view text) {
   clear_bar();
   write_all(STDERR_FILENO, text);
 }
@@ -61,8 +61,8 @@ void print_diagnostics(const std::vector<Diagnostic>& diagnostics) {
   for (const Diagnostic& diagnostic : diagnostics) {
     std::string text = to_text(diagnostic);
     const std::string level = diagnostic.warning ? "warning:" : "error:";
-    print_aside(text.replace(text.find(level, diagnostic.path.size()), level.size(),
-                             paint(level, diagnostic.warning ? Color::yellow : Color::red, STDERR_FILENO)));
+    print_stderr(text.replace(text.find(level, diagnostic.path.size()), level.size(),
+                              paint(level, diagnostic.warning ? Color::yellow : Color::red, STDERR_FILENO)));
   }
 }
 

@@ -17,8 +17,8 @@ enum class Color : std::uint8_t { red = 31, green = 32, yellow = 33 };
 void choose_color(const std::string& when);
 std::string paint(std::string_view text, Color color, int descriptor = 1);
 
-void print(std::string_view text);        // Results.
-void print_aside(std::string_view text);  // To standard error.
+void print(std::string_view text);         // Results.
+void print_stderr(std::string_view text);  // To standard error.
 void print_diagnostics(const std::vector<Diagnostic>& diagnostics);
 // Whether the variable is set to something other than "", "0" or "false".
 bool environment_says(const char* name);

@@ -4,7 +4,7 @@
 
 #include "base/limits.hpp"
 #include "engine/engine.hpp"
-#include "scene/shapes.hpp"
+#include "scene/spec/shapes.hpp"
 
 namespace restep {
 
@@ -44,8 +44,8 @@ void World::add_body(Id id, const Body& body, bool is_character) {
   BodyRecord& record = engine_->bodies.add(id);
   b2BodyDef definition;
   definition.type = static_cast<b2BodyType>(body.type);
-  definition.position = narrow(body.position);
-  definition.angle = narrow(body.angle);
+  definition.position = to_b2(body.position);
+  definition.angle = to_b2(body.angle);
   definition.awake = body.awake;
   definition.enabled = body.enabled;
   definition.userData.pointer = reinterpret_cast<uintptr_t>(&record);
@@ -70,29 +70,29 @@ void World::update_body(Id id, const Body& body) {
     look_for_contacts(engine_->world);
   }
   target.SetEnabled(body.enabled);
-  target.SetLinearDamping(narrow(body.linear_damping));
-  target.SetAngularDamping(narrow(body.angular_damping));
-  target.SetGravityScale(narrow(body.gravity_scale));
+  target.SetLinearDamping(to_b2(body.linear_damping));
+  target.SetAngularDamping(to_b2(body.angular_damping));
+  target.SetGravityScale(to_b2(body.gravity_scale));
   target.SetBullet(body.bullet);
   if (body.fixed_rotation && !target.IsFixedRotation()) set_velocity_only(target, target.GetLinearVelocity(), 0);
   set_flags_only(target, body.fixed_rotation, body.can_sleep);
-  record.break_speed = narrow(body.break_speed.value_or(-1));
+  record.break_speed = to_b2(body.break_speed.value_or(-1));
   engine_->index(record);
 }
 
-void World::weigh(Id id, const Body& body, std::span<const Collider* const> colliders) {
+void World::update_mass(Id id, const Body& body, std::span<const Collider* const> colliders) {
   b2Body& target = *engine_->bodies[id].body;
   if (target.GetType() != b2_dynamicBody) return;
   std::optional<b2MassData> mass;
   if (body.mass == 0 && !body.center_of_mass && !body.inertia) mass = native_mass(target);
   if (!mass) {
     const Moments moments = mass_of(body, colliders, engine_->scene);
-    mass = {.mass = narrow(moments.area), .center = narrow(moments.centroid), .I = narrow(moments.inertia)};
+    mass = {.mass = to_b2(moments.area), .center = to_b2(moments.centroid), .I = to_b2(moments.inertia)};
   }
   set_mass_only(target, *mass);
 }
 
-bool World::is_heaped(Id body) const {
+bool World::exceeds_overlap_limit(Id body) const {
   const b2Body& own = *engine_->bodies[body].body;
   const b2Fixture* first = own.GetFixtureList();
   if (first == nullptr || !own.IsEnabled()) return false;
@@ -105,9 +105,9 @@ bool World::is_heaped(Id body) const {
     const ColliderRecord& a = record_of(*first);
     const ColliderRecord& b = record_of(other);
     if (dynamic && !a.sensor && !b.sensor && a.filter.meets(b.filter)) ++colliding;
-    return ++there < limit::heaped_at_all;
+    return ++there < limit::overlapping_at_all;
   });
-  return colliding >= limit::heaped_colliding || there >= limit::heaped_at_all;
+  return colliding >= limit::overlapping_colliding || there >= limit::overlapping_at_all;
 }
 
 void World::remove_body(Id id) {
@@ -119,11 +119,11 @@ void World::remove_body(Id id) {
 
 void World::teleport(Id id, std::optional<Vec> position, std::optional<double> angle) {
   b2Body& body = *engine_->bodies[id].body;
-  body.SetTransform(position ? narrow(*position) : body.GetTransform().p, angle ? narrow(*angle) : body.GetAngle());
+  body.SetTransform(position ? to_b2(*position) : body.GetTransform().p, angle ? to_b2(*angle) : body.GetAngle());
 }
 
 void World::set_velocity(Id id, Vec velocity, double omega) {
-  set_velocity_only(*engine_->bodies[id].body, narrow(velocity), narrow(omega));
+  set_velocity_only(*engine_->bodies[id].body, to_b2(velocity), to_b2(omega));
 }
 
 void World::set_awake(Id id, bool awake) {
@@ -139,14 +139,14 @@ void World::wake_around(Id body) {
   for (const b2Fixture* fixture = own.GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
     const ColliderRecord& collider = record_of(*fixture);
     if (collider.sensor) continue;
-    const Convex outline = outline_of(*fixture).placed(wide(own.GetTransform()));
+    const Convex outline = outline_of(*fixture).placed(from_b2(own.GetTransform()));
     constexpr double near = 0.05;
-    for_each_fixture_in(engine_->world, narrow(outline.bounds().grown(near)), [&](b2Fixture& other) {
+    for_each_fixture_in(engine_->world, to_b2(outline.bounds().grown(near)), [&](b2Fixture& other) {
       b2Body& neighbour = *other.GetBody();
       if (&neighbour == &own || neighbour.GetType() != b2_dynamicBody || record_of(other).sensor ||
           !collider.filter.meets(record_of(other).filter))
         return true;
-      if (gap(outline, outline_of(other).placed(wide(neighbour.GetTransform()))).distance < near)
+      if (gap(outline, outline_of(other).placed(from_b2(neighbour.GetTransform()))).distance < near)
         neighbour.SetAwake(true);
       return true;
     });
@@ -154,7 +154,7 @@ void World::wake_around(Id body) {
 }
 
 void World::wake_within(const Bounds& bounds) {
-  for_each_fixture_in(engine_->world, narrow(bounds), [](b2Fixture& fixture) {
+  for_each_fixture_in(engine_->world, to_b2(bounds), [](b2Fixture& fixture) {
     if (fixture.GetBody()->GetType() == b2_dynamicBody) fixture.GetBody()->SetAwake(true);
     return true;
   });
@@ -165,11 +165,11 @@ void World::apply_impulse(Id id, Vec impulse, std::optional<Vec> point, double a
   if (!body.IsEnabled()) return;
   body.SetAwake(true);
   if (point) {
-    body.ApplyLinearImpulse(narrow(impulse), narrow(*point), true);
+    body.ApplyLinearImpulse(to_b2(impulse), to_b2(*point), true);
   } else {
-    body.ApplyLinearImpulseToCenter(narrow(impulse), true);
+    body.ApplyLinearImpulseToCenter(to_b2(impulse), true);
   }
-  if (angular != 0) body.ApplyAngularImpulse(narrow(angular), true);
+  if (angular != 0) body.ApplyAngularImpulse(to_b2(angular), true);
 }
 
 void World::apply_force(Id id, Vec force, double torque, bool keep_awake) {
@@ -177,17 +177,17 @@ void World::apply_force(Id id, Vec force, double torque, bool keep_awake) {
   if (body.GetType() != b2_dynamicBody || !body.IsEnabled()) return;
   if (keep_awake) body.SetAwake(true);
   engine_->world.SetAutoClearForces(true);
-  body.ApplyForceToCenter(narrow(force), false);
-  body.ApplyTorque(narrow(torque), false);
+  body.ApplyForceToCenter(to_b2(force), false);
+  body.ApplyTorque(to_b2(torque), false);
 }
 
 void World::set_ground(Id character, Id ground) { engine_->bodies[character].ground = ground; }
 
-BodyReading World::body(Id id) const { return reading_of(*engine_->bodies[id].body); }
+BodyInfo World::body(Id id) const { return info_of(*engine_->bodies[id].body); }
 
-void World::for_each_body(const std::function<void(const BodyReading&)>& visit) const {
+void World::for_each_body(const std::function<void(const BodyInfo&)>& visit) const {
   engine_->bodies.for_each([&](const BodyRecord& record) {
-    if (!record.is_character) visit(reading_of(*record.body));
+    if (!record.is_character) visit(info_of(*record.body));
   });
 }
 

@@ -21,7 +21,7 @@ void Breakables::add_impulse(const b2Contact& contact, const b2ContactImpulse& i
   const BodyRecord& a = *record_of(*contact.GetFixtureA()).owner;
   const BodyRecord& b = *record_of(*contact.GetFixtureB()).owner;
   if (a.break_speed < 0 && b.break_speed < 0) return;
-  const Vec normal = wide(touch_of(contact).normal);
+  const Vec normal = from_b2(touch_of(contact).normal);
   Vec on_b;
   for (int32 i = 0; i < impulse.count; ++i)
     on_b += normal * impulse.normalImpulses[i] - perpendicular(normal) * impulse.tangentImpulses[i];
@@ -37,7 +37,7 @@ std::vector<Id> Breakables::take_broken_bodies() {
     // The smaller of the two counts: contacts that only hold a body up against a push don't change its velocity, and a
     // push alone is no impact.
     const double by_contacts = length(impact->second.contact_impulse) * (1.0F / record->body->GetMass());
-    const double in_all = length(wide(record->body->GetLinearVelocity() - impact->second.start_velocity));
+    const double in_all = length(from_b2(record->body->GetLinearVelocity() - impact->second.start_velocity));
     if (std::min(by_contacts, in_all) > record->break_speed) ids.push_back(id);
   }
   impacts_.clear();

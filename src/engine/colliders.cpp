@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "scene/shapes.hpp"
+#include "scene/spec/shapes.hpp"
 
 namespace restep {
 
@@ -26,10 +26,10 @@ bool suits_box2d(const Convex& piece) {
 b2PolygonShape raw_polygon(const Convex& piece) {
   b2PolygonShape polygon;
   polygon.m_count = static_cast<int32>(piece.count);
-  polygon.m_centroid = narrow(polygon_moments(piece.core()).centroid);
+  polygon.m_centroid = to_b2(polygon_moments(piece.core()).centroid);
   for (std::size_t i = 0; i < piece.count; ++i) {
-    polygon.m_vertices[i] = narrow(piece.points[i]);
-    polygon.m_normals[i] = narrow(normalized(perpendicular(piece.points[i] - piece.points[(i + 1) % piece.count])));
+    polygon.m_vertices[i] = to_b2(piece.points[i]);
+    polygon.m_normals[i] = to_b2(normalized(perpendicular(piece.points[i] - piece.points[(i + 1) % piece.count])));
   }
   return polygon;
 }
@@ -72,16 +72,16 @@ class FixtureMaker {
 
   void add_box(Vec half, Vec center) {
     b2PolygonShape box;
-    box.SetAsBox(narrow(half.x), narrow(half.y));
+    box.SetAsBox(to_b2(half.x), to_b2(half.y));
     if (pose_.to_world(center) != Vec{} || collider_.offset_angle != 0)
-      box.SetAsBox(narrow(half.x), narrow(half.y), narrow(pose_.to_world(center)), narrow(collider_.offset_angle));
+      box.SetAsBox(to_b2(half.x), to_b2(half.y), to_b2(pose_.to_world(center)), to_b2(collider_.offset_angle));
     add(box);
   }
 
   void add_circle(Vec center) {
     b2CircleShape circle;
-    circle.m_p = narrow(pose_.to_world(center));
-    circle.m_radius = narrow(collider_.shape.radius);
+    circle.m_p = to_b2(pose_.to_world(center));
+    circle.m_radius = to_b2(collider_.shape.radius);
     add(circle);
   }
 
@@ -92,7 +92,7 @@ class FixtureMaker {
     record_.native = false;
     add_circle({0, half});
     if (half < 1e-3) return;
-    record_.capsule_radius = narrow(radius);
+    record_.capsule_radius = to_b2(radius);
     add_circle({0, -half});
     add_box({radius - std::min<double>(b2_polygonRadius, radius / 2), half}, {});
   }
@@ -112,7 +112,7 @@ class FixtureMaker {
   void add_edges(Points run) {
     const bool one_sided = collider_.shape.type == ShapeType::heightfield;
     if (one_sided && engine_.up > 0) std::ranges::reverse(run);
-    const auto at = [&](Vec point) { return narrow(pose_.to_world(point)); };
+    const auto at = [&](Vec point) { return to_b2(pose_.to_world(point)); };
     const Vec below{0, -engine_.up};
     for (std::size_t i = 0; i + 1 < run.size(); ++i) {
       b2EdgeShape edge;
@@ -162,17 +162,17 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
       record.filter,
       {.category = surface.category, .mask = surface.mask, .group = static_cast<std::int32_t>(collider.group)});
   record.material = surface.material;
-  record.density = narrow(surface.density);
-  record.surface_speed = narrow(collider.surface_speed);
-  record.force_threshold = narrow(collider.force_threshold.value_or(-1));
+  record.density = to_b2(surface.density);
+  record.surface_speed = to_b2(collider.surface_speed);
+  record.force_threshold = to_b2(collider.force_threshold.value_or(-1));
   record.sensor = collider.sensor;
   record.one_way = collider.one_way;
   if (collider.force_threshold) engine_->contacts.watch_forces();
   if (rebuild && collider.enabled) FixtureMaker(*engine_, record, collider).make();
   for_each_fixture_of(record, [&](b2Fixture& fixture) {
-    fixture.SetFriction(narrow(surface.friction));
-    fixture.SetRestitution(narrow(surface.restitution));
-    fixture.SetRestitutionThreshold(narrow(surface.restitution_threshold));
+    fixture.SetFriction(to_b2(surface.friction));
+    fixture.SetRestitution(to_b2(surface.restitution));
+    fixture.SetRestitutionThreshold(to_b2(surface.restitution_threshold));
   });
   if (rebuild) return;
   b2Body& body = *record.owner->body;

@@ -10,7 +10,7 @@ namespace restep {
 
 namespace {
 
-ContactNote note_of(const b2Contact& contact, int change) {
+ContactRecord contact_record(const b2Contact& contact, int change) {
   const ColliderRecord* a = &record_of(*contact.GetFixtureA());
   const ColliderRecord* b = &record_of(*contact.GetFixtureB());
   if (a->owner->id > b->owner->id) std::swap(a, b);
@@ -21,16 +21,16 @@ ContactNote note_of(const b2Contact& contact, int change) {
           .force_threshold = lower >= 0 ? lower : std::max(a->force_threshold, b->force_threshold)};
 }
 
-ContactNote begin_note(const b2Contact& contact, const Touch& touch) {
-  ContactNote note = note_of(contact, 1);
-  note.point = touch.point;
-  note.normal =
-      note.sides.a.collider == record_of(*contact.GetFixtureA()).id ? touch.normal : b2Vec2_zero - touch.normal;
-  note.speed = touch.speed;
-  return note;
+ContactRecord begin_record(const b2Contact& contact, const Touch& touch) {
+  ContactRecord record = contact_record(contact, 1);
+  record.point = touch.point;
+  record.normal =
+      record.sides.a.collider == record_of(*contact.GetFixtureA()).id ? touch.normal : b2Vec2_zero - touch.normal;
+  record.speed = touch.speed;
+  return record;
 }
 
-void forget_note(b2Contact& contact) { flags_of(contact) &= (1U << contact_flag::note_shift) - 1; }
+void detach_record(b2Contact& contact) { flags_of(contact) &= (1U << contact_flag::record_shift) - 1; }
 
 // As the bodies stand now, which for sleepers may not be what the contact says.
 b2Manifold fresh_manifold(b2Contact& contact) {
@@ -57,11 +57,11 @@ void Contacts::prepare_for_sleep(BodyRecord& record) {
 }
 
 // The contact's impulses are added to this record from now on.
-void Contacts::open_record(b2Contact& contact, const ContactNote& note) {
-  records_.push_back(note);
-  if (records_.size() >> (32 - contact_flag::note_shift) != 0) return;
+void Contacts::open_record(b2Contact& contact, const ContactRecord& record) {
+  records_.push_back(record);
+  if (records_.size() >> (32 - contact_flag::record_shift) != 0) return;
   records_.back().contact = &contact;
-  flags_of(contact) |= static_cast<uint32>(records_.size()) << contact_flag::note_shift;
+  flags_of(contact) |= static_cast<uint32>(records_.size()) << contact_flag::record_shift;
 }
 
 bool Contacts::is_sleeping_pair(const SidePair& pair) const {
@@ -69,49 +69,49 @@ bool Contacts::is_sleeping_pair(const SidePair& pair) const {
 }
 
 // How many contacts join the pair now. Its earlier count follows from the notes, so no table of pairs is kept.
-int Contacts::count_now(std::span<const ContactNote* const> story) const {
-  if (std::ranges::all_of(story, &ContactNote::single)) return story.back()->change >= 0 ? 1 : 0;
-  const ColliderRecord* a = core_.colliders.find(story[0]->sides.a.collider);
-  const ColliderRecord* b = core_.colliders.find(story[0]->sides.b.collider);
+int Contacts::count_now(std::span<const ContactRecord* const> pair_records) const {
+  if (std::ranges::all_of(pair_records, &ContactRecord::single)) return pair_records.back()->change >= 0 ? 1 : 0;
+  const ColliderRecord* a = core_.colliders.find(pair_records[0]->sides.a.collider);
+  const ColliderRecord* b = core_.colliders.find(pair_records[0]->sides.b.collider);
   if (a == nullptr || b == nullptr) return 0;
-  return count_between(*a, *b, is_reported) + (is_sleeping_pair(story[0]->sides) ? 1 : 0);
+  return count_between(*a, *b, is_reported) + (is_sleeping_pair(pair_records[0]->sides) ? 1 : 0);
 }
 
-void Contacts::emit_pair_events(std::span<const ContactNote* const> story, std::vector<Event>& out) const {
+void Contacts::emit_pair_events(std::span<const ContactRecord* const> pair_records, std::vector<Event>& out) const {
   const double scale = core_.scene.world.units_per_meter;
-  const ContactNote* begin = nullptr;
-  const int now = count_now(story);
+  const ContactRecord* begin = nullptr;
+  const int now = count_now(pair_records);
   int before = now;
   double impulse = 0;
-  for (const ContactNote* note : story) {
-    if (begin == nullptr && note->change > 0) begin = note;
-    before -= note->change;
-    impulse += note->impulse;
+  for (const ContactRecord* record : pair_records) {
+    if (begin == nullptr && record->change > 0) begin = record;
+    before -= record->change;
+    impulse += record->impulse;
   }
   if (before == 0 && begin != nullptr) {
     out.emplace_back(begin->sides.event(EventType::contact_begin)).numbers = {
-        narrow(begin->point.x * scale), narrow(begin->point.y * scale), begin->normal.x, begin->normal.y,
-        narrow(begin->speed * scale),   narrow(impulse * scale)};
+        to_b2(begin->point.x * scale), to_b2(begin->point.y * scale), begin->normal.x, begin->normal.y,
+        to_b2(begin->speed * scale),   to_b2(impulse * scale)};
   }
-  const ContactNote& last = *story.back();
+  const ContactRecord& last = *pair_records.back();
   if (const double force = impulse * core_.scene.solver.rate;
       last.force_threshold >= 0 && force > last.force_threshold) {
-    out.emplace_back(last.sides.event(EventType::contact_force)).numbers[0] = narrow(force * scale);
+    out.emplace_back(last.sides.event(EventType::contact_force)).numbers[0] = to_b2(force * scale);
   }
   if (now == 0) out.push_back(last.sides.event(EventType::contact_end));
 }
 
 // The begin that Box2D would report if it looked at this contact between sleepers.
-std::optional<ContactNote> Contacts::overlooked_begin(b2Contact& contact) const {
+std::optional<ContactRecord> Contacts::overlooked_begin(b2Contact& contact) const {
   // A pair that woke in mid-step hasn't been looked at either.
   const bool asleep = !contact.GetFixtureA()->GetBody()->IsAwake() && !contact.GetFixtureB()->GetBody()->IsAwake();
-  if (contact.IsTouching() || !(asleep || is_sleeping_pair(note_of(contact, 0).sides))) return std::nullopt;
+  if (contact.IsTouching() || !(asleep || is_sleeping_pair(contact_record(contact, 0).sides))) return std::nullopt;
   const b2Manifold unseen = std::exchange(*contact.GetManifold(), fresh_manifold(contact));
   const Touch touch = touch_of(contact);
   const bool touches =
       contact.GetManifold()->pointCount > 0 && approach_of(core_, contact, touch) == Approach::from_above;
   *contact.GetManifold() = unseen;
-  return touches ? std::optional(begin_note(contact, touch)) : std::nullopt;
+  return touches ? std::optional(begin_record(contact, touch)) : std::nullopt;
 }
 
 // Box2D doesn't look at a contact until one of its bodies is awake, and making it look would change how a stack wakes.
@@ -124,18 +124,18 @@ void Contacts::record_sleeping_pairs() {
   }
   std::ranges::sort(sleepers);
   sleepers.erase(std::unique(sleepers.begin(), sleepers.end()), sleepers.end());
-  std::map<std::uint64_t, ContactNote> begins;
+  std::map<std::uint64_t, ContactRecord> begins;
   for (const Id id : sleepers) {
     const BodyRecord* record = core_.bodies.find(id);
     if (record == nullptr || record->body->GetType() == b2_staticBody) continue;
     for (b2ContactEdge* edge = record->body->GetContactList(); edge != nullptr; edge = edge->next) {
-      if (const auto note = overlooked_begin(*edge->contact)) begins.try_emplace(note->sides.key(), *note);
+      if (const auto begin = overlooked_begin(*edge->contact)) begins.try_emplace(begin->sides.key(), *begin);
     }
   }
   sleeping_pairs_.clear();
-  for (const auto& [key, note] : begins) {
-    records_.emplace_back(note).single = false;
-    sleeping_pairs_.push_back(note.sides);
+  for (const auto& [key, record] : begins) {
+    records_.emplace_back(record).single = false;
+    sleeping_pairs_.push_back(record.sides);
   }
 }
 
@@ -160,20 +160,21 @@ void Contacts::BeginContact(b2Contact* contact) {
   const ColliderRecord& b = record_of(*contact->GetFixtureB());
   if (a.surface_speed != 0 || b.surface_speed != 0) mix_surfaces(*contact);
   const Touch touch = touch_of(*contact);
-  const bool was_resting = (a.one_way || b.one_way) && ended_by_actions_.contains(note_of(*contact, 0).sides.key());
+  const bool was_resting =
+      (a.one_way || b.one_way) && ended_by_actions_.contains(contact_record(*contact, 0).sides.key());
   const Approach approach = approach_of(core_, *contact, touch, was_resting);
   if (approach != Approach::from_above) flags_of(*contact) |= contact_flag::passing;
   if (approach == Approach::from_side) flags_of(*contact) |= contact_flag::from_side;
   if (a.owner->is_character || b.owner->is_character) flags_of(*contact) |= contact_flag::character;
-  if (is_reported(*contact)) open_record(*contact, begin_note(*contact, touch));
+  if (is_reported(*contact)) open_record(*contact, begin_record(*contact, touch));
 }
 
 void Contacts::EndContact(b2Contact* contact) {
-  if (const uint32 number = flags_of(*contact) >> contact_flag::note_shift; number != 0)
+  if (const uint32 number = flags_of(*contact) >> contact_flag::record_shift; number != 0)
     records_[number - 1].contact = nullptr;
-  forget_note(*contact);
+  detach_record(*contact);
   if ((flags_of(*contact) & (contact_flag::passing | contact_flag::character)) == 0) {
-    records_.push_back(note_of(*contact, -1));
+    records_.push_back(contact_record(*contact, -1));
     if (!core_.world.IsLocked()) ended_by_actions_.insert(records_.back().sides.key());
   }
   flags_of(*contact) &= ~(contact_flag::passing | contact_flag::from_side);
@@ -187,7 +188,7 @@ void Contacts::PreSolve(b2Contact* contact, const b2Manifold* /*old*/) {
     const Touch touch = touch_of(*contact);
     if (touch.speed > -leaving_speed && approach_of(core_, *contact, touch) == Approach::from_above) {
       flags_of(*contact) &= ~(contact_flag::passing | contact_flag::from_side);
-      if (is_reported(*contact)) open_record(*contact, begin_note(*contact, touch));
+      if (is_reported(*contact)) open_record(*contact, begin_record(*contact, touch));
     }
   }
   const BodyRecord& a = *record_of(*contact->GetFixtureA()).owner;
@@ -200,30 +201,30 @@ void Contacts::PostSolve(b2Contact* contact, const b2ContactImpulse* impulse) {
   // Most frames of a settled world measure no impulse, and looking at each contact to learn that costs a cache miss.
   if (records_.empty() && !breakables_.is_watching() && !has_force_thresholds_) return;
   if (breakables_.is_watching()) breakables_.add_impulse(*contact, *impulse);
-  if (has_force_thresholds_ && flags_of(*contact) >> contact_flag::note_shift == 0 && is_reported(*contact) &&
+  if (has_force_thresholds_ && flags_of(*contact) >> contact_flag::record_shift == 0 && is_reported(*contact) &&
       std::max(record_of(*contact->GetFixtureA()).force_threshold,
                record_of(*contact->GetFixtureB()).force_threshold) >= 0) {
-    open_record(*contact, note_of(*contact, 0));
+    open_record(*contact, contact_record(*contact, 0));
   }
-  const uint32 number = flags_of(*contact) >> contact_flag::note_shift;
+  const uint32 number = flags_of(*contact) >> contact_flag::record_shift;
   for (int32 i = 0; number != 0 && i < impulse->count; ++i) records_[number - 1].impulse += impulse->normalImpulses[i];
 }
 
 void Contacts::finish_frame(std::vector<Event>& out) {
   record_sleeping_pairs();
-  std::vector<std::pair<std::uint64_t, const ContactNote*>> order;
+  std::vector<std::pair<std::uint64_t, const ContactRecord*>> order;
   order.reserve(records_.size());
-  for (const ContactNote& note : records_) {
-    if (note.contact != nullptr) forget_note(*note.contact);
-    order.emplace_back(note.sides.key(), &note);
+  for (const ContactRecord& record : records_) {
+    if (record.contact != nullptr) detach_record(*record.contact);
+    order.emplace_back(record.sides.key(), &record);
   }
   std::ranges::sort(order);
-  std::vector<const ContactNote*> story;
+  std::vector<const ContactRecord*> pair_records;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    story.push_back(order[i].second);
+    pair_records.push_back(order[i].second);
     if (i + 1 < order.size() && order[i + 1].first == order[i].first) continue;
-    emit_pair_events(story, out);
-    story.clear();
+    emit_pair_events(pair_records, out);
+    pair_records.clear();
   }
   discard_records();
 }
@@ -263,7 +264,7 @@ double Contacts::penetration_towards(Id body, Vec direction) const {
     if (!is_reported(*edge->contact)) continue;
     const Touch touch = touch_of(*edge->contact);
     const double facing =
-        dot(wide(touch.normal), direction) * (edge->contact->GetFixtureA()->GetBody() == &own ? 1 : -1);
+        dot(from_b2(touch.normal), direction) * (edge->contact->GetFixtureA()->GetBody() == &own ? 1 : -1);
     if (facing > 0.5) deepest = std::max(deepest, -touch.separation);
   }
   return deepest;

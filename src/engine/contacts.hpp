@@ -13,7 +13,7 @@
 namespace restep {
 
 // A begin or an end that Box2D reported in this frame, or a lasting contact whose force is being measured.
-struct ContactNote {
+struct ContactRecord {
   SidePair sides;
   int change = 0;                // +1 for a begin, -1 for an end, 0 for a lasting contact.
   b2Contact* contact = nullptr;  // While it touches.
@@ -61,18 +61,18 @@ class Contacts final : public b2ContactListener, public b2ContactFilter {
   void PreSolve(b2Contact* contact, const b2Manifold* old) override;
   void PostSolve(b2Contact* contact, const b2ContactImpulse* impulse) override;
 
-  void open_record(b2Contact& contact, const ContactNote& note);
+  void open_record(b2Contact& contact, const ContactRecord& record);
   bool is_sleeping_pair(const SidePair& pair) const;
-  int count_now(std::span<const ContactNote* const> story) const;
-  void emit_pair_events(std::span<const ContactNote* const> story, std::vector<Event>& out) const;
-  std::optional<ContactNote> overlooked_begin(b2Contact& contact) const;
+  int count_now(std::span<const ContactRecord* const> pair_records) const;
+  void emit_pair_events(std::span<const ContactRecord* const> pair_records, std::vector<Event>& out) const;
+  std::optional<ContactRecord> overlooked_begin(b2Contact& contact) const;
   void record_sleeping_pairs();
 
   EngineCore& core_;
   Breakables& breakables_;
   std::vector<SidePair> sleeping_pairs_;  // Sleepers that touch though Box2D hasn't looked at them yet, sorted by key.
   std::vector<Id> put_to_sleep_;          // By the scene, since the last step.
-  std::vector<ContactNote> records_;      // Of this frame.
+  std::vector<ContactRecord> records_;    // Of this frame.
   std::set<std::uint64_t> ended_by_actions_;  // The keys of pairs whose solid contact this frame's actions ended.
   bool has_force_thresholds_ = false;
 };

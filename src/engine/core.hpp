@@ -94,7 +94,7 @@ namespace contact_flag {
 constexpr uint32 passing = 0x40;     // Going through a one-way collider.
 constexpr uint32 character = 0x80;   // These have no events.
 constexpr uint32 from_side = 0x100;  // With `passing`: it came in from the side, and may yet land on top.
-constexpr unsigned note_shift =
+constexpr unsigned record_shift =
     9;  // Above these stands the number of the contact's ContactRecord in this frame, from 1.
 }  // namespace contact_flag
 
@@ -111,16 +111,16 @@ struct EngineCore {
   std::vector<Event> events;  // This frame's sensor and joint events, in the order that they happened.
 };
 
-inline b2Vec2 narrow(Vec v) { return {static_cast<float>(v.x), static_cast<float>(v.y)}; }
-inline float narrow(double value) { return static_cast<float>(value); }
-inline Vec wide(b2Vec2 v) { return {v.x, v.y}; }
-inline Pose wide(const b2Transform& transform) {
-  return {.origin = wide(transform.p), .x_axis = {transform.q.c, transform.q.s}};
+inline b2Vec2 to_b2(Vec v) { return {static_cast<float>(v.x), static_cast<float>(v.y)}; }
+inline float to_b2(double value) { return static_cast<float>(value); }
+inline Vec from_b2(b2Vec2 v) { return {v.x, v.y}; }
+inline Pose from_b2(const b2Transform& transform) {
+  return {.origin = from_b2(transform.p), .x_axis = {transform.q.c, transform.q.s}};
 }
-inline b2AABB narrow(const Bounds& bounds) {
-  return {.lowerBound = narrow(bounds.low), .upperBound = narrow(bounds.high)};
+inline b2AABB to_b2(const Bounds& bounds) {
+  return {.lowerBound = to_b2(bounds.low), .upperBound = to_b2(bounds.high)};
 }
-inline Bounds wide(const b2AABB& box) { return {.low = wide(box.lowerBound), .high = wide(box.upperBound)}; }
+inline Bounds from_b2(const b2AABB& box) { return {.low = from_b2(box.lowerBound), .high = from_b2(box.upperBound)}; }
 
 // Box2D 2.4.1 has no const GetUserData, and its user data is an integer.
 template <class Record, class Object>

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
-#include "model/things.hpp"
+#include "model/entities.hpp"
 
 namespace restep {
 

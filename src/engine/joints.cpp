@@ -77,9 +77,9 @@ void Joints::update(Id id, const Joint& joint) {
     create_joint(record, *ground_, joint.collide_connected);
     anchor_joint(record, joint);
   }
-  record.reference_angle = joint.reference_angle ? narrow(*joint.reference_angle) : record.built_angle;
-  record.break_force = narrow(joint.break_force.value_or(-1));
-  record.break_torque = narrow(joint.break_torque.value_or(-1));
+  record.reference_angle = joint.reference_angle ? to_b2(*joint.reference_angle) : record.built_angle;
+  record.break_force = to_b2(joint.break_force.value_or(-1));
+  record.break_torque = to_b2(joint.break_torque.value_or(-1));
   if (joint.break_force || joint.break_torque) breakable_[id] = &record;
   configure_joint(record, joint);
 }
@@ -131,7 +131,7 @@ std::pair<Id, Id> Joints::bodies_of(Id id) const {
   return {record.a != nullptr ? record.a->id : no_id, record.b->id};
 }
 
-JointReading Joints::info(Id id) const { return measure_joint(records_[id], core_.step_time); }
+JointInfo Joints::info(Id id) const { return measure_joint(records_[id], core_.step_time); }
 
 double Joints::max_error() const {
   double largest = 0;

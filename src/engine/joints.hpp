@@ -27,7 +27,7 @@ class Joints {
 
   std::vector<Id> attached_to(Id body) const;
   std::pair<Id, Id> bodies_of(Id id) const;
-  JointReading info(Id id) const;
+  JointInfo info(Id id) const;
   double max_error() const;
 
  private:

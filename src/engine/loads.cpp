@@ -17,16 +17,16 @@ void for_each_downward_force(const b2Body& body, Vec up, float step_time, const 
     if (!contact.IsTouching() || !contact.IsEnabled()) continue;
     b2WorldManifold manifold{};
     contact.GetWorldManifold(&manifold);
-    const double downward = dot(wide(manifold.normal), up) * (contact.GetFixtureA()->GetBody() == &body ? 1 : -1);
+    const double downward = dot(from_b2(manifold.normal), up) * (contact.GetFixtureA()->GetBody() == &body ? 1 : -1);
     for (int32 i = 0; i < contact.GetManifold()->pointCount; ++i) {
       const double force = contact.GetManifold()->points[i].normalImpulse * downward / step_time;
-      if (force > 0) visit(*edge->other, wide(manifold.points[i]), force);
+      if (force > 0) visit(*edge->other, from_b2(manifold.points[i]), force);
     }
   }
   for (const b2JointEdge* edge = body.GetJointList(); edge != nullptr; edge = edge->next) {
     const bool is_a = edge->joint->GetBodyA() == &body;
-    const double force = dot(wide(edge->joint->GetReactionForce(1 / step_time)), up) * (is_a ? 1 : -1);
-    if (force > 0) visit(*edge->other, wide(is_a ? edge->joint->GetAnchorA() : edge->joint->GetAnchorB()), force);
+    const double force = dot(from_b2(edge->joint->GetReactionForce(1 / step_time)), up) * (is_a ? 1 : -1);
+    if (force > 0) visit(*edge->other, from_b2(is_a ? edge->joint->GetAnchorA() : edge->joint->GetAnchorB()), force);
   }
 }
 

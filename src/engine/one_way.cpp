@@ -44,9 +44,10 @@ Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const 
       visitor.GetBody()->GetLinearVelocity() - platform.GetBody()->GetLinearVelocityFromWorldPoint(touch.point);
   const float sideways = -b2Cross(up, velocity) * std::copysign(1.0F, b2Cross(up, normal));
   const bool moves_sideways = sideways > b2_linearSleepTolerance && -b2Dot(velocity, up) < sideways / 10;
-  if (!moves_sideways || piece_of(engine, platform).shape.has_face_towards(wide(normal))) return Approach::from_above;
+  if (!moves_sideways || piece_of(engine, platform).shape.has_face_towards(from_b2(normal)))
+    return Approach::from_above;
   const Convex outline = piece_of(engine, visitor).shape;
-  const auto height = [&](Vec point) { return dot(point - wide(touch.point), wide(up)); };
+  const auto height = [&](Vec point) { return dot(point - from_b2(touch.point), from_b2(up)); };
   const bool is_below = height(std::ranges::min(outline.core(), {}, height)) - outline.radius < -landing_depth;
   const auto continues = [&](const Touch& other) { return b2Dot(other.normal, normal) > same_surface; };
   return is_below && !any_other_support(*visitor.GetBody(), contact, continues) ? Approach::from_side

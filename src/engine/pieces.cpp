@@ -30,15 +30,15 @@ bool line_meets(const Bounds& box, Vec from, Vec motion, double fraction) {
 Convex outline_of(const b2Fixture& fixture) {
   const b2Shape& shape = *fixture.GetShape();
   if (shape.GetType() == b2Shape::e_circle)
-    return Convex::circle(wide(static_cast<const b2CircleShape&>(shape).m_p), shape.m_radius);
+    return Convex::circle(from_b2(static_cast<const b2CircleShape&>(shape).m_p), shape.m_radius);
   if (shape.GetType() == b2Shape::e_edge) {
     const auto& edge = static_cast<const b2EdgeShape&>(shape);
-    return Convex::capsule(wide(edge.m_vertex1), wide(edge.m_vertex2), 0);
+    return Convex::capsule(from_b2(edge.m_vertex1), from_b2(edge.m_vertex2), 0);
   }
   const auto& polygon = static_cast<const b2PolygonShape&>(shape);
   Convex outline{.count = static_cast<std::size_t>(polygon.m_count)};
   std::ranges::transform(std::span(polygon.m_vertices, outline.count), outline.points.begin(),
-                         [](b2Vec2 vertex) { return wide(vertex); });
+                         [](b2Vec2 vertex) { return from_b2(vertex); });
   // A capsule's box stands for the whole capsule.
   const float radius = record_of(fixture).capsule_radius;
   return radius > 0 ? Convex::capsule((outline.points[0] + outline.points[1]) / 2,
@@ -48,7 +48,7 @@ Convex outline_of(const b2Fixture& fixture) {
 
 Piece piece_of(const EngineCore& engine, const b2Fixture& fixture) {
   const ColliderRecord& collider = record_of(fixture);
-  const Pose pose = wide(fixture.GetBody()->GetTransform());
+  const Pose pose = from_b2(fixture.GetBody()->GetTransform());
   return {.shape = outline_of(fixture).placed(pose),
           .collider = collider.id,
           .body = collider.owner->id,
@@ -68,14 +68,14 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
   // Most nodes miss the box around the whole path, which is far cheaper to test. Its margin covers rounding to float.
   Bounds path = bounds;
   path.add(Bounds{.low = bounds.low + motion, .high = bounds.high + motion});
-  const b2AABB reach = narrow(path.grown(0.01));
+  const b2AABB reach = to_b2(path.grown(0.01));
   double fraction = 1;
   b2GrowableStack<int32, 256> stack;
   if (tree.root != b2_nullNode) stack.Push(tree.root);
   while (stack.GetCount() > 0) {
     const b2TreeNode& node = tree.nodes[stack.Pop()];
     if (!b2TestOverlap(node.aabb, reach)) continue;
-    if (!line_meets({.low = wide(node.aabb.lowerBound) - half, .high = wide(node.aabb.upperBound) + half},
+    if (!line_meets({.low = from_b2(node.aabb.lowerBound) - half, .high = from_b2(node.aabb.upperBound) + half},
                     bounds.low + half, motion, fraction))
       continue;
     if (node.IsLeaf()) {
@@ -84,7 +84,7 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
     }
     // The nearer child first, so that its hit cuts the other short.
     const bool first_is_nearer =
-        dot(wide(tree.nodes[node.child1].aabb.GetCenter() - tree.nodes[node.child2].aabb.GetCenter()), motion) < 0;
+        dot(from_b2(tree.nodes[node.child1].aabb.GetCenter() - tree.nodes[node.child2].aabb.GetCenter()), motion) < 0;
     stack.Push(first_is_nearer ? node.child2 : node.child1);
     stack.Push(first_is_nearer ? node.child1 : node.child2);
   }

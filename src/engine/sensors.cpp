@@ -10,7 +10,7 @@ namespace restep {
 
 namespace {
 
-struct Sighting {
+struct SensorOverlap {
   SidePair sides;
   bool inside = false;  // Otherwise it passed through within the step.
 };
@@ -25,7 +25,7 @@ class SensorPass {
   SensorPass(const EngineCore& engine, const std::vector<StartPose>& start_poses)
       : engine_(engine), start_poses_(start_poses) {}
 
-  std::vector<Sighting> run(const Sensors::Fixtures& sensors) {
+  std::vector<SensorOverlap> run(const Sensors::Fixtures& sensors) {
     for (const auto& [id, fixtures] : sensors) {
       for (const b2Fixture* sensor : fixtures) {
         if (has_proxy(*sensor)) search_from(*sensor, path_of(*sensor));
@@ -41,8 +41,8 @@ class SensorPass {
           search_from(*fixture, path);
       }
     });
-    std::ranges::sort(sightings_, {}, [](const Sighting& s) { return std::pair(s.sides.key(), !s.inside); });
-    const auto repeats = std::ranges::unique(sightings_, {}, [](const Sighting& s) { return s.sides.key(); });
+    std::ranges::sort(sightings_, {}, [](const SensorOverlap& s) { return std::pair(s.sides.key(), !s.inside); });
+    const auto repeats = std::ranges::unique(sightings_, {}, [](const SensorOverlap& s) { return s.sides.key(); });
     sightings_.erase(repeats.begin(), repeats.end());
     return std::move(sightings_);
   }
@@ -60,19 +60,19 @@ class SensorPass {
     fixture.GetShape()->ComputeAABB(&start, start_of(*fixture.GetBody()).transform, 0);
     path.Combine(start);
     if (std::abs(start_of(*fixture.GetBody()).angle - fixture.GetBody()->GetAngle()) < 0.1F) return path;
-    Bounds turning = wide(path);
+    Bounds turning = from_b2(path);
     turning.add(outline_of(fixture).placed(pose_at(*fixture.GetBody(), 0.5)).bounds());
-    return narrow(turning);
+    return to_b2(turning);
   }
 
   Pose pose_at(const b2Body& body, double fraction) const {
     const StartPose& start = start_of(body);
-    if (fraction == 1) return wide(body.GetTransform());
-    if (fraction == 0) return wide(start.transform);
-    const Vec center = wide(body.GetLocalCenter());
+    if (fraction == 1) return from_b2(body.GetTransform());
+    if (fraction == 0) return from_b2(start.transform);
+    const Vec center = from_b2(body.GetLocalCenter());
     const Pose turned = Pose::at({}, std::lerp(start.angle, body.GetAngle(), fraction));
-    return {.origin = wide(start.transform).to_world(center) * (1 - fraction) + wide(body.GetWorldCenter()) * fraction -
-                      turned.turn(center),
+    return {.origin = from_b2(start.transform).to_world(center) * (1 - fraction) +
+                      from_b2(body.GetWorldCenter()) * fraction - turned.turn(center),
             .x_axis = turned.x_axis};
   }
 
@@ -116,7 +116,7 @@ class SensorPass {
 
   const EngineCore& engine_;
   const std::vector<StartPose>& start_poses_;
-  std::vector<Sighting> sightings_;
+  std::vector<SensorOverlap> sightings_;
 };
 
 }  // namespace
@@ -142,7 +142,8 @@ void Sensors::update() {
   if (empty() && overlaps_.empty()) return;
   const std::vector<SidePair> before = std::exchange(overlaps_, {});
   auto old = before.begin();
-  for (const Sighting& sighting : empty() ? std::vector<Sighting>() : SensorPass(core_, start_poses_).run(fixtures_)) {
+  for (const SensorOverlap& sighting :
+       empty() ? std::vector<SensorOverlap>() : SensorPass(core_, start_poses_).run(fixtures_)) {
     for (; old != before.end() && old->key() < sighting.sides.key(); ++old)
       core_.events.push_back(old->event(EventType::sensor_end));
     if (old != before.end() && old->key() == sighting.sides.key()) {

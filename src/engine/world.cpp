@@ -21,9 +21,9 @@ inline bool is_in_range(const b2Body& body) {
 
 EngineCore::EngineCore(const Scene& source)
     : scene(source),
-      step_time(1.0F / narrow(source.solver.rate) / static_cast<float>(source.solver.substeps)),
-      up(narrow(source.world.up())),
-      world(narrow(source.world.gravity_or_default())) {
+      step_time(1.0F / to_b2(source.solver.rate) / static_cast<float>(source.solver.substeps)),
+      up(to_b2(source.world.up())),
+      world(to_b2(source.world.gravity_or_default())) {
   check_box2d_library();
   constexpr std::size_t many_bodies = 500;
   if (scene.bodies.size() >= many_bodies) prefer_huge_pages();
@@ -40,10 +40,10 @@ World::~World() {
   if (step_aborted_) std::ignore = engine_.release();
 }
 
-Vec World::gravity() const { return wide(engine_->world.GetGravity()); }
+Vec World::gravity() const { return from_b2(engine_->world.GetGravity()); }
 
 void World::set_gravity(Vec gravity) {
-  engine_->world.SetGravity(narrow(gravity));
+  engine_->world.SetGravity(to_b2(gravity));
   engine_->bodies.for_each([](const BodyRecord& record) { record.body->SetAwake(true); });
 }
 
@@ -96,7 +96,7 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
               body.GetLinearVelocity().y, body.GetAngularVelocity(), awake ? 1.0F : 0.0F};
     if (scale != 1) {
       for (const auto field : {BodyState::x, BodyState::y, BodyState::vx, BodyState::vy})
-        values[field] = narrow(values[field] * scale);
+        values[field] = to_b2(values[field] * scale);
     }
     if (!awake && !record.was_awake) return;
     if (awake != std::exchange(record.was_awake, awake))
@@ -109,14 +109,14 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
 }
 
 void World::sense() { engine_->sensors.update(); }
-std::vector<Id> World::jolted() { return engine_->breakables.take_broken_bodies(); }
+std::vector<Id> World::take_broken_bodies() { return engine_->breakables.take_broken_bodies(); }
 
 void World::add_joint(Id id, Id a, Id b, const Joint& joint) { engine_->joints.add(id, a, b, joint); }
 void World::update_joint(Id id, const Joint& joint) { engine_->joints.update(id, joint); }
 void World::remove_joint(Id id) { engine_->joints.remove(id); }
 std::vector<Id> World::joints_of(Id body) const { return engine_->joints.attached_to(body); }
 std::pair<Id, Id> World::bodies_of(Id joint) const { return engine_->joints.bodies_of(joint); }
-JointReading World::joint(Id id) const { return engine_->joints.info(id); }
+JointInfo World::joint(Id id) const { return engine_->joints.info(id); }
 double World::max_joint_error() const { return engine_->joints.max_error(); }
 
 std::vector<std::pair<Id, Id>> World::touching(Id body) const { return engine_->contacts.touching(body); }

@@ -10,7 +10,7 @@
 
 #include "geometry/convex.hpp"
 #include "model/body_state.hpp"
-#include "scene/scene.hpp"
+#include "scene/spec/scene.hpp"
 
 namespace restep {
 
@@ -19,7 +19,7 @@ class Writer;
 struct Engine;
 
 // A body as it is now.
-struct BodyReading {
+struct BodyInfo {
   Pose pose;         // Of its origin.
   double angle = 0;  // Not wrapped: it counts whole turns.
   Vec center;        // Of mass.
@@ -39,7 +39,7 @@ struct BodyReading {
 };
 
 // A joint as it is now. Each value is of body b relative to body a.
-struct JointReading {
+struct JointInfo {
   Vec local_anchor_a;  // In a's frame.
   Vec local_anchor_b;
   double angle = 0;        // From the reference angle.
@@ -105,13 +105,13 @@ class World {
   // Between frames only. Equal states give equal bytes.
   void save(Writer& writer) const;
 
-  // Each new id must be above the earlier ones of its kind. Add a body, then its colliders, then call `weigh`.
+  // Each new id must be above the earlier ones of its kind. Add a body, then its colliders, then call `update_mass`.
   void add_body(Id id, const Body& body, bool is_character = false);
   void add_collider(Id id, Id body, const Collider& collider);
   // Sets mass, centre and inertia. Call it after any change to a body's type or colliders. It keeps the velocity.
-  void weigh(Id id, const Body& body, std::span<const Collider* const> colliders);
+  void update_mass(Id id, const Body& body, std::span<const Collider* const> colliders);
   // Whether too many other shapes cover the middle of its newest one; see base/limits.hpp.
-  bool is_heaped(Id body) const;
+  bool exceeds_overlap_limit(Id body) const;
   // Applies all of the body's keys but its pose, velocity, mass and sleep. Only a change of type wakes it.
   void update_body(Id id, const Body& body);
   // Applies the material and the filter. With `rebuild` it also makes the fixtures again, which ends their contacts.
@@ -156,22 +156,22 @@ class World {
   // Finds what entered, left or crossed a sensor in that step.
   void sense();
   // The bodies whose `break_speed` this frame's contacts exceeded. The caller breaks them.
-  std::vector<Id> jolted();
+  std::vector<Id> take_broken_bodies();
   // Appends the frame's contact, sensor and joint events. Their numbers are in scene units.
   void finish_frame(std::vector<Event>& events);
   // Fills `ids` and `states` for every body and character, in scene units, and appends sleep and wake events.
   void observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::vector<Event>& events);
 
   // The first body that wasn't finite or was 10 km away, or no_id. After that the world must not be stepped.
-  Id runaway() const { return out_of_range_body_; }
+  Id first_out_of_range_body() const { return out_of_range_body_; }
   // The first body that met Box2D's speed cap, or no_id.
-  Id capped() const { return speed_capped_body_; }
+  Id first_speed_capped_body() const { return speed_capped_body_; }
 
   Vec gravity() const;
-  BodyReading body(Id id) const;
+  BodyInfo body(Id id) const;
   // In rising order of id. It leaves out characters.
-  void for_each_body(const std::function<void(const BodyReading&)>& visit) const;
-  JointReading joint(Id id) const;
+  void for_each_body(const std::function<void(const BodyInfo&)>& visit) const;
+  JointInfo joint(Id id) const;
   double max_joint_error() const;
   // As the solver measures it, so with the polygons' skin.
   double max_penetration() const;

@@ -12,23 +12,23 @@ namespace {
 
 Fragment side_of(const Fragment& whole, Vec normal, double offset) {
   Fragment side;
-  for (const Splinter& splinter : whole) {
-    Points points = clip(splinter.points, normal, offset);
-    if (signed_area(points) > 0) side.push_back({.points = std::move(points), .source = splinter.source});
+  for (const FragmentPolygon& polygon : whole) {
+    Points points = clip(polygon.points, normal, offset);
+    if (signed_area(points) > 0) side.push_back({.points = std::move(points), .source = polygon.source});
   }
   return side;
 }
 
 double area_of(const Fragment& fragment) {
   double area = 0;
-  for (const Splinter& splinter : fragment) area += signed_area(splinter.points);
+  for (const FragmentPolygon& polygon : fragment) area += signed_area(polygon.points);
   return area;
 }
 
 std::pair<double, double> span_along(const Fragment& fragment, Vec direction) {
   std::pair span{HUGE_VAL, -HUGE_VAL};
-  for (const Splinter& splinter : fragment) {
-    for (const Vec point : splinter.points)
+  for (const FragmentPolygon& polygon : fragment) {
+    for (const Vec point : polygon.points)
       span = {std::min(span.first, dot(point, direction)), std::max(span.second, dot(point, direction))};
   }
   return span;

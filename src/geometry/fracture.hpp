@@ -7,12 +7,12 @@
 namespace restep {
 
 // A convex polygon, and the index of whatever it came from.
-struct Splinter {
+struct FragmentPolygon {
   Points points;
   std::size_t source = 0;
 };
 
-using Fragment = std::vector<Splinter>;
+using Fragment = std::vector<FragmentPolygon>;
 
 // Cuts `whole` with straight lines into `count` fragments of equal area.
 std::vector<Fragment> fracture(const Fragment& whole, int count);

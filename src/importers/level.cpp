@@ -5,12 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "importers/rube.hpp"
-#include "importers/tiled.hpp"
+#include "importers/rube/rube.hpp"
+#include "importers/tiled/tiled.hpp"
 #include "importers/values.hpp"
 #include "importers/version_1.hpp"
 #include "importers/xml.hpp"
-#include "scene/tables.hpp"
+#include "scene/fields/tables.hpp"
 
 namespace restep {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene/source.hpp"
+#include "scene/spec/source.hpp"
 
 namespace restep {
 

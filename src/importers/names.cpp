@@ -8,18 +8,18 @@
 
 namespace restep {
 
-Strings LevelNames::grant(const std::vector<NameWish>& wishes) {
+Strings LevelNames::grant(const std::vector<NameRequest>& requests) {
   Strings names;
-  std::map<std::string, int> wished;
-  for (const NameWish& wish : wishes) ++wished[names.emplace_back(literal_name(wish.name))];
+  std::map<std::string, int> requested;
+  for (const NameRequest& request : requests) ++requested[names.emplace_back(literal_name(request.name))];
 
   std::vector<std::size_t> waiting;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i].empty() || wished[names[i]] > 1 || !used_.insert(names[i]).second) waiting.push_back(i);
+    if (names[i].empty() || requested[names[i]] > 1 || !used_.insert(names[i]).second) waiting.push_back(i);
   }
   std::map<std::string, int> twins;
   for (const std::size_t i : waiting) {
-    const std::string marked = (names[i].empty() ? literal_name(wishes[i].kind) : names[i]) + "_" + wishes[i].mark;
+    const std::string marked = (names[i].empty() ? literal_name(requests[i].kind) : names[i]) + "_" + requests[i].mark;
     do {
       const int count = ++twins[marked];
       names[i] = count == 1 ? marked : marked + "_" + std::to_string(count);

@@ -9,7 +9,7 @@
 
 namespace restep {
 
-struct NameWish {
+struct NameRequest {
   std::string name;  // As the level has it; it may be empty, or repeat.
   std::string kind;  // Stands in for an empty name.
   std::string mark;  // Tells it from its namesakes, and depends on nothing but the thing itself.
@@ -19,7 +19,7 @@ struct NameWish {
 class LevelNames {
  public:
   // Earlier calls win a name that is wished for again.
-  Strings grant(const std::vector<NameWish>& wishes);
+  Strings grant(const std::vector<NameRequest>& requests);
 
  private:
   std::set<std::string> used_{"world", "event", "it"};

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/encoding.hpp"
+#include "base/io/encoding.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 
@@ -90,7 +90,7 @@ std::span<const Node> list_of(const Node& table, std::string_view key) {
 
 std::span<const Node> tables_of(const Node& table, std::string_view key) {
   const std::span<const Node> list = list_of(table, key);
-  if (list.size() > limit::things) refuse(table[key].at, "`{}` is longer than the limit of {}", key, limit::things);
+  if (list.size() > limit::entities) refuse(table[key].at, "`{}` is longer than the limit of {}", key, limit::entities);
   for (const Node& item : list) {
     if (!item.is_table()) refuse(item.at, "each entry of `{}` must be an object, not {}", key, shown(item));
   }
@@ -133,7 +133,7 @@ void append(Node& table, std::string_view key, Node value) {
   if (table.find(key) == nullptr) put(table, key, Node::list());
   place_within(value, table.at);
   std::vector<Node>& items = table.find(key)->items;
-  if (items.size() >= limit::things) refuse(value.at, "this level has more than {} of `{}`", limit::things, key);
+  if (items.size() >= limit::entities) refuse(value.at, "this level has more than {} of `{}`", limit::entities, key);
   items.push_back(std::move(value));
 }
 

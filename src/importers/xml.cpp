@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/encoding.hpp"
+#include "base/io/encoding.hpp"
 #include "base/json.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"

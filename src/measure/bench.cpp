@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 #include "measure/statistics.hpp"
 #include "measure/survey.hpp"
 #include "measure/timing.hpp"

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "scene/overrides.hpp"
+#include "scene/load/overrides.hpp"
 
 namespace restep {
 

@@ -10,7 +10,7 @@
 
 #include "expr/expression.hpp"
 #include "measure/statistics.hpp"
-#include "scene/overrides.hpp"
+#include "scene/load/overrides.hpp"
 
 namespace restep {
 
@@ -25,7 +25,7 @@ class RowScope : public Scope {
                              {"expectations_pass", row.expectations_pass()},
                              {"chaos", row.chaos},
                              {"pareto", row.pareto}})) {
-    for (const AccuracyFigure& figure : accuracy_figures) values_.set(figure.name, row.accuracy.*figure.value);
+    for (const AccuracyMetric& metric : accuracy_metrics) values_.set(metric.name, row.accuracy.*metric.value);
     for (const Node& setting : row.settings.items) {
       if (setting.is_number() || setting.is_boolean()) values_.set(setting.key, setting);
     }
@@ -68,10 +68,10 @@ bool meets(const SweepRow& row, const Strings& requirements) {
 }
 
 bool beats(const SweepRow& one, const SweepRow& other) {
-  const auto is_worse = [&](const AccuracyFigure& figure) {
-    return one.accuracy.*figure.value > other.accuracy.*figure.value;
+  const auto is_worse = [&](const AccuracyMetric& metric) {
+    return one.accuracy.*metric.value > other.accuracy.*metric.value;
   };
-  return one.error.empty() && one.cost.median < other.cost.median && std::ranges::none_of(accuracy_figures, is_worse);
+  return one.error.empty() && one.cost.median < other.cost.median && std::ranges::none_of(accuracy_metrics, is_worse);
 }
 
 void recommend(SweepReport& report) {

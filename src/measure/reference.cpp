@@ -14,17 +14,17 @@ double seconds_of(const Simulation& simulation) {
   return static_cast<double>(simulation.number()) / simulation.scene()->solver.rate;
 }
 
-Moment moment_of(Simulation& simulation) {
+PositionSample sample_positions(Simulation& simulation) {
   const Frame& frame = simulation.frame();
   const Run& run = simulation.run();
-  Moment moment{.seconds = seconds_of(simulation)};
+  PositionSample moment{.seconds = seconds_of(simulation)};
   for (std::size_t i = 0; i < frame.ids.size(); ++i) {
     if (run.world.body(frame.ids[i]).motion == Motion::fixed) continue;
     const auto& values = frame.states[i].values;
     moment.places.push_back(
-        {.name_hash = run.things.name_hash(frame.ids[i]), .x = values[BodyState::x], .y = values[BodyState::y]});
+        {.name_hash = run.entities.name_hash(frame.ids[i]), .x = values[BodyState::x], .y = values[BodyState::y]});
   }
-  std::ranges::sort(moment.places, {}, &Moment::Place::name_hash);
+  std::ranges::sort(moment.places, {}, &PositionSample::Place::name_hash);
   return moment;
 }
 
@@ -46,12 +46,12 @@ Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelR
   const FrameNumber stride = frames_between_moments(*scene, from);
   visit_frames(scene, [&](Simulation& simulation) {
     if (simulation.number() >= from && (scene->last_frame - simulation.number()) % stride == 0)
-      reference.moments.push_back(moment_of(simulation));
+      reference.moments.push_back(sample_positions(simulation));
   });
 
   try {
     Deviation deviation(reference);
-    visit_frames(load_scene(scene->recipe, read_level, Perturbation::nudge),
+    visit_frames(load_scene(scene->sources, read_level, Perturbation::nudge),
                  [&](Simulation& simulation) { deviation.add(simulation); });
     reference.chaos = deviation.result();
   } catch (const Error& error) {
@@ -66,9 +66,9 @@ void Deviation::add(Simulation& simulation) {
   while (!moments_.empty() && moments_.front().seconds < now - same_time) moments_ = moments_.subspan(1);
   if (moments_.empty() || moments_.front().seconds > now + same_time) return;
   compared_ = compared_ || now > 0;
-  const std::vector<Moment::Place>& expected = moments_.front().places;
-  for (const Moment::Place& place : moment_of(simulation).places) {
-    const auto other = std::ranges::lower_bound(expected, place.name_hash, {}, &Moment::Place::name_hash);
+  const std::vector<PositionSample::Place>& expected = moments_.front().places;
+  for (const PositionSample::Place& place : sample_positions(simulation).places) {
+    const auto other = std::ranges::lower_bound(expected, place.name_hash, {}, &PositionSample::Place::name_hash);
     if (other == expected.end() || other->name_hash != place.name_hash) continue;
     const Vec apart = Vec{place.x, place.y} - Vec{other->x, other->y};
     squares_ += dot(apart, apart);

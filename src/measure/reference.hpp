@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation.hpp"
 
 namespace restep {
 
 // Where the bodies that can move were at one time, sorted by the hashes of their names.
-struct Moment {
+struct PositionSample {
   struct Place {
     std::uint64_t name_hash = 0;
     float x = 0;
@@ -24,17 +24,17 @@ struct Moment {
 
 // A run with fine settings, which others are measured against.
 struct Reference {
-  std::vector<Moment> moments;
+  std::vector<PositionSample> moments;
   double chaos = NAN;  // How far the same run strays when it is nudged by one bit.
   std::string chaos_error;
 };
 
 template <class Archive>
-void transfer(Archive& archive, Moment::Place& p) {
+void transfer(Archive& archive, PositionSample::Place& p) {
   archive(p.name_hash, p.x, p.y);
 }
 template <class Archive>
-void transfer(Archive& archive, Moment& m) {
+void transfer(Archive& archive, PositionSample& m) {
   archive(m.seconds, m.places);
 }
 template <class Archive>
@@ -54,7 +54,7 @@ class Deviation {
   double result() const;
 
  private:
-  std::span<const Moment> moments_;  // Those still to come.
+  std::span<const PositionSample> moments_;  // Those still to come.
   bool compared_ = false;
   double squares_ = 0;
   double count_ = 0;

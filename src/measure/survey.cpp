@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "sim/live_reading.hpp"
+#include "sim/script/runtime_context.hpp"
 
 namespace restep {
 
@@ -14,7 +14,7 @@ class WorkloadGauge {
  public:
   void add(const Run& run) {
     std::uint64_t bodies = 0;
-    run.world.for_each_body([&](const BodyReading& body) {
+    run.world.for_each_body([&](const BodyInfo& body) {
       ++bodies;
       if (body.motion == Motion::fixed || !body.enabled) return;
       ++movable_;

@@ -14,7 +14,7 @@ struct Survey {
   FrameNumber frames = 0;
   Workload workload;
   Accuracy accuracy;  // Without the position error, which takes a second run.
-  Judgement judgement;
+  ExpectationResults judgement;
 };
 
 template <class Archive>

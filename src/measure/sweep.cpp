@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 #include "measure/ranking.hpp"
 #include "measure/reference.hpp"
 #include "measure/survey.hpp"
@@ -101,8 +101,8 @@ class SweepRun {
     const StoredReference& reference = references_[plan_.reference_of[trial]];
     for (std::size_t run = 0; run < row.cost.samples.size(); ++run)
       row.cost.samples[run] += timings_[trial].samples[run];
-    for (const AccuracyFigure& figure : accuracy_figures)
-      row.accuracy.*figure.value = worse_of(row.accuracy.*figure.value, survey.accuracy.*figure.value);
+    for (const AccuracyMetric& metric : accuracy_metrics)
+      row.accuracy.*metric.value = worse_of(row.accuracy.*metric.value, survey.accuracy.*metric.value);
     row.awake += survey.workload.awake;
     row.chaos = worse_of(row.chaos, reference.chaos);
     if (row.reference_error.empty()) row.reference_error = reference.error;

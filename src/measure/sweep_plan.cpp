@@ -9,8 +9,8 @@
 #include "measure/combinations.hpp"
 #include "measure/ranking.hpp"
 #include "measure/timing.hpp"
-#include "scene/overrides.hpp"
-#include "scene/reading.hpp"
+#include "scene/fields/eval_context.hpp"
+#include "scene/load/overrides.hpp"
 
 namespace restep {
 
@@ -80,7 +80,7 @@ class SweepPlanner {
     for (const Strings& settings : combinations_) hash = hash_text(join(settings, "\n"), hash);
     for (const std::string& path : request_.scenes) {
       const ScenePtr scene = load({.path = path, .overrides = joined(request_.overrides, combinations_.front())});
-      hash = hash_text(to_bytes(scene->recipe.files), hash);
+      hash = hash_text(to_bytes(scene->sources.files), hash);
     }
     return hash;
   }
@@ -135,7 +135,7 @@ FrameNumber first_measured_frame(const std::string& from, const Scene& scene) {
   const SourceFile option{.path = "--from " + from};
   Node time = parse_setting_value(from);
   time.at = {.file = &option};
-  return Reading(scene).time(time);
+  return EvalContext(scene).time(time);
 }
 
 }  // namespace restep

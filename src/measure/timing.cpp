@@ -9,7 +9,7 @@
 #include <ctime>
 #include <utility>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 #include "sim/platform.hpp"
 #include "sim/simulation.hpp"
 

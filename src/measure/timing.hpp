@@ -14,7 +14,7 @@ struct Timing {
   Trial trial;
   std::vector<double> samples;  // As in Cost.
   std::vector<float> frames;    // The least milliseconds that each step took.
-  std::optional<Breakdown> breakdown;
+  std::optional<JobFailure> breakdown;
 };
 
 // Adds a sample to each timing that hasn't broken down, in every round. The trials take turns, one process at a time,

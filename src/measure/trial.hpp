@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/attempt.hpp"
-#include "scene/load.hpp"
+#include "base/io/attempt.hpp"
+#include "scene/load/load.hpp"
 
 namespace restep {
 

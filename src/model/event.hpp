@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/words.hpp"
-#include "model/things.hpp"
+#include "model/entities.hpp"
 
 namespace restep {
 

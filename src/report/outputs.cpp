@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "model/selector.hpp"
-#include "report/html.hpp"
-#include "report/npz.hpp"
-#include "report/svg.hpp"
-#include "report/text_dumps.hpp"
+#include "report/dump/npz.hpp"
+#include "report/dump/text_dumps.hpp"
+#include "report/picture/html.hpp"
+#include "report/picture/svg.hpp"
 #include "trace/trace_writer.hpp"
 
 namespace restep {
@@ -98,7 +98,7 @@ class TraceFile : public FrameSink {
  public:
   TraceFile(const std::string& path, const Thinning& thinning, const RunInfo& info)
       : file_(path), writer_(info, [this](std::string_view bytes) { file_.write(bytes); }, thinning) {}
-  void add(const Frame& frame, const Roster& roster) override { writer_.add(frame, roster); }
+  void add(const Frame& frame, const EntityTable& entities) override { writer_.add(frame, entities); }
   void finish(const RunEnd& end) override {
     writer_.finish(end);
     file_.commit();
@@ -115,7 +115,7 @@ class PictureFile : public FrameSink {
 
   PictureFile(const std::string& path, Draw draw, const Thinning& thinning, const RunInfo& info)
       : path_(path), file_(path), draw_(draw), recording_(info, thinning) {}
-  void add(const Frame& frame, const Roster& roster) override { recording_.add(frame, roster); }
+  void add(const Frame& frame, const EntityTable& entities) override { recording_.add(frame, entities); }
   void finish(const RunEnd& end) override {
     recording_.finish(end);
     if (recording_.frames() == 0) {
@@ -150,13 +150,13 @@ class UnmatchedPatterns {
  public:
   UnmatchedPatterns(Strings patterns, Strings kept) : patterns_(std::move(patterns)), kept_(std::move(kept)) {}
 
-  void note(const Figure& figure) {
+  void note(const EntityInfo& entity) {
     constexpr std::size_t most_names = 1000;
-    if (patterns_.empty() || (figure.kind != Kind::body && figure.kind != Kind::character)) return;
-    if (!kept_.empty() && figure.motion != Motion::fixed && !any_matches(kept_, figure.name, figure.tags)) return;
+    if (patterns_.empty() || (entity.kind != Kind::body && entity.kind != Kind::character)) return;
+    if (!kept_.empty() && entity.motion != Motion::fixed && !any_matches(kept_, entity.name, entity.tags)) return;
     std::erase_if(patterns_,
-                  [&](const std::string& pattern) { return pattern_matches(pattern, figure.name, figure.tags); });
-    if (names_.size() < most_names) names_.push_back(figure.name);
+                  [&](const std::string& pattern) { return pattern_matches(pattern, entity.name, entity.tags); });
+    if (names_.size() < most_names) names_.push_back(entity.name);
   }
 
   void refuse_any() const {
@@ -185,9 +185,9 @@ class AllOutputs : public FrameSink {
       sinks_.emplace_back(path, open_probe_table(path, table_style(path, options), options, info));
   }
 
-  void add(const Frame& frame, const Roster& roster) override {
-    for (const Figure& figure : frame.figures) unmatched_.note(figure);
-    for_each_sink([&](FrameSink& sink) { sink.add(frame, roster); });
+  void add(const Frame& frame, const EntityTable& entities) override {
+    for (const EntityInfo& entity : frame.entities) unmatched_.note(entity);
+    for_each_sink([&](FrameSink& sink) { sink.add(frame, entities); });
   }
 
   void finish(const RunEnd& end) override {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/embedded.hpp"
+#include "base/io/embedded.hpp"
 
 namespace restep {
 

@@ -72,11 +72,11 @@ struct Accuracy {
   double position_error = NAN;
 };
 
-struct AccuracyFigure {
+struct AccuracyMetric {
   const char* name;
   double Accuracy::* value;
 };
-inline constexpr std::array<AccuracyFigure, 4> accuracy_figures{{{"max_penetration", &Accuracy::max_penetration},
+inline constexpr std::array<AccuracyMetric, 4> accuracy_metrics{{{"max_penetration", &Accuracy::max_penetration},
                                                                  {"max_joint_error", &Accuracy::max_joint_error},
                                                                  {"energy_gain", &Accuracy::energy_gain},
                                                                  {"position_error", &Accuracy::position_error}}};

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "scene/shapes.hpp"
+#include "scene/spec/shapes.hpp"
 #include "sim/buoyancy.hpp"
 #include "sim/run.hpp"
 
@@ -22,7 +22,7 @@ Bounds reach_of(const std::vector<Points>& windows) {
 double decay(double x) { return 1 / (1 + x * (1 + x * (0.5 + x / 6))); }
 
 void act_on_body(Run& run, const Area& area, const std::vector<Points>& windows, std::uint32_t layers, Id id) {
-  const BodyReading body = run.world.body(id);
+  const BodyInfo body = run.world.body(id);
   const bool pushes = area.force != Vec{} || area.attract != 0;
   if (!body.awake && !pushes) return;
   const auto substeps = static_cast<double>(run.scene.solver.substeps);
@@ -58,7 +58,7 @@ void act_on_body(Run& run, const Area& area, const std::vector<Points>& windows,
 
 // Whether the piece could get into `bounds` within a frame.
 bool may_reach(const Run& run, const Piece& piece, const Bounds& bounds) {
-  const BodyReading body = run.world.body(piece.body);
+  const BodyInfo body = run.world.body(piece.body);
   const Bounds own = piece.shape.bounds();
   const double arm = length(own.high - body.center) + length(own.high - own.low);
   const double acceleration = length(run.world.gravity() * body.gravity_scale + body.force / body.mass);
@@ -71,7 +71,7 @@ bool may_reach(const Run& run, const Piece& piece, const Bounds& bounds) {
 const std::vector<Points>& Areas::outlines_of(Id area) {
   const auto [entry, is_new] = outlines_.try_emplace(area);
   if (is_new) {
-    const Area& spec = run_.things.get<Area>(area);
+    const Area& spec = run_.entities.get<Area>(area);
     constexpr int sides = 96;
     for (const Convex& piece : solid_pieces(spec.shape))
       entry->second.push_back(piece.placed(Pose::at(spec.position, spec.angle)).polygon(sides));
@@ -82,8 +82,8 @@ const std::vector<Points>& Areas::outlines_of(Id area) {
 void Areas::apply() {
   Run& run = run_;
   for (Id id = first_; id < first_query_id(run.scene); ++id) {
-    if (!run.things.exists(id) || !run.things.get<Area>(id).enabled) continue;
-    const Area& area = run.things.get<Area>(id);
+    if (!run.entities.exists(id) || !run.entities.get<Area>(id).enabled) continue;
+    const Area& area = run.entities.get<Area>(id);
     const std::vector<Points>& windows = outlines_of(id);
     std::set<Id> bodies;
     // A light body feels a fluid in the step in which it enters, and Box2D moves nothing further than this in a step.

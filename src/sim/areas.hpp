@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "scene/scene.hpp"
+#include "scene/spec/scene.hpp"
 
 namespace restep {
 

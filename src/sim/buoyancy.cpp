@@ -16,7 +16,7 @@ Moments part_inside(const std::vector<Points>& outlines, const std::vector<Point
 
 // An upper bound on (ω h)², where ω is the frequency at which the body bobs or rocks, and h is the step.
 double stiffness_of(const Immersion& immersion) {
-  const BodyReading& body = immersion.body;
+  const BodyInfo& body = immersion.body;
   double width = 0;
   for (const Points& outline : immersion.outlines) {
     for (const Vec point : outline) width = std::max(width, 2 * length(point - body.center));
@@ -36,7 +36,7 @@ class LiftSolver {
         up_(immersion.gravity / -gravity_),
         mass_(immersion.body.mass),
         inertia_(immersion.body.inertia) {
-    const BodyReading& body = in_.body;
+    const BodyInfo& body = in_.body;
     other_forces_ = {dot(body.force, up_) - body.mass * body.gravity_scale * gravity_, body.torque};
     // Each force that holds the body down counts as a weight that rides on it at that point.
     double weight = 0;
@@ -81,7 +81,7 @@ class LiftSolver {
 
   // The lift after a step under `applied`, less `applied`.
   Vec error_at(Vec applied) const {
-    const BodyReading& body = in_.body;
+    const BodyInfo& body = in_.body;
     const Vec change = acceleration_by(applied + other_forces_) * in_.step_time;
     const Pose moved = Pose::at(body.center + (body.velocity + up_ * change.x) * in_.step_time,
                                 (body.omega + change.y) * in_.step_time);

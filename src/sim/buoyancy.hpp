@@ -9,7 +9,7 @@ namespace restep {
 
 // A body that may be in a fluid. All is in metres, in the world's frame.
 struct Immersion {
-  BodyReading body;
+  BodyInfo body;
   std::vector<Points> outlines;      // The body's convex pieces that the fluid acts on.
   const std::vector<Points>& fluid;  // The area's convex pieces.
   double fluid_density = 0;

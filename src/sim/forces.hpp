@@ -8,7 +8,7 @@
 namespace restep {
 
 // A force through a body's centre of mass, and a torque about it. In SI units, in the world's frame.
-struct Push {
+struct ExternalForce {
   Id body = no_id;
   Vec force;
   double torque = 0;
@@ -16,7 +16,7 @@ struct Push {
 };
 
 template <class Archive>
-void transfer(Archive& archive, Push& p) {
+void transfer(Archive& archive, ExternalForce& p) {
   archive(p.body, p.force, p.torque);
 }
 
@@ -26,7 +26,7 @@ class Forces {
   explicit Forces(World& world) : world_(world) {}
 
   // For the coming frame only.
-  void add(const Push& push) { this_frame_.push_back(push); }
+  void add(const ExternalForce& push) { this_frame_.push_back(push); }
   // Applies the body's `force` and `torque` keys in every frame, instead of any that it held before.
   void hold(Id id, const Body& body) {
     held_.erase(id);
@@ -34,14 +34,15 @@ class Forces {
   }
   void remove_body(Id id) {
     held_.erase(id);
-    std::erase_if(this_frame_, [&](const Push& push) { return push.body == id; });
+    std::erase_if(this_frame_, [&](const ExternalForce& push) { return push.body == id; });
   }
 
   void begin_frame() {
     for (const auto& entry : held_) add(entry.second);
   }
   void apply() const {
-    for (const Push& push : this_frame_) world_.apply_force(push.body, push.force, push.torque, push.keeps_awake);
+    for (const ExternalForce& push : this_frame_)
+      world_.apply_force(push.body, push.force, push.torque, push.keeps_awake);
   }
   void end_frame() { this_frame_.clear(); }
 
@@ -52,8 +53,8 @@ class Forces {
 
  private:
   World& world_;
-  std::map<Id, Push> held_;
-  std::vector<Push> this_frame_;
+  std::map<Id, ExternalForce> held_;
+  std::vector<ExternalForce> this_frame_;
 };
 
 }  // namespace restep

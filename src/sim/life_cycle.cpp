@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "scene/shapes.hpp"
-#include "sim/characters.hpp"
+#include "scene/spec/shapes.hpp"
+#include "sim/character/characters.hpp"
 
 namespace restep {
 
@@ -14,7 +14,7 @@ namespace {
 
 std::vector<const Collider*> collider_specs(const Run& run, Id body) {
   std::vector<const Collider*> specs;
-  for (const Id id : run.things.colliders_of(body)) specs.push_back(&run.things.get<Collider>(id));
+  for (const Id id : run.entities.colliders_of(body)) specs.push_back(&run.entities.get<Collider>(id));
   return specs;
 }
 
@@ -22,7 +22,7 @@ std::vector<const Collider*> collider_specs(const Run& run, Id body) {
 void build_body(Run& run, Id id, const BodyPlan& plan) {
   run.world.add_body(id, plan.body);
   for (Id next = id; const Collider& collider : plan.colliders) run.world.add_collider(++next, id, collider);
-  run.world.weigh(id, plan.body, colliders_of(plan));
+  run.world.update_mass(id, plan.body, colliders_of(plan));
   run.forces.hold(id, plan.body);
   refuse_overcrowding(run, id, plan.at);
 }
@@ -36,25 +36,25 @@ void build_character(Run& run, Id id, const Character& character, const Location
 
 std::pair<Id, Id> joined_bodies(const Run& run, const Joint& joint, const Location& at) {
   const auto body = [&](const std::string& name) {
-    const Id id = run.things.find(name);
-    if (id == no_id || run.things.kind(id) != Kind::body) refuse(at, "there is no body `{}` to join", name);
+    const Id id = run.entities.find(name);
+    if (id == no_id || run.entities.kind(id) != Kind::body) refuse(at, "there is no body `{}` to join", name);
     return id;
   };
   if (joint.a == joint.b) refuse(at, "a joint needs two bodies, and both of these are `{}`", joint.b);
   return {joint.a.empty() ? no_id : body(joint.a), body(joint.b)};
 }
 
-Id enrol(Run& run, Registry::Spec spec, Id owner, const Location& at) {
-  return run.changed.emplace_back(run.things.add(std::move(spec), owner, at));
+Id register_entity(Run& run, Registry::Spec spec, Id owner, const Location& at) {
+  return run.changed.emplace_back(run.entities.add(std::move(spec), owner, at));
 }
 
 void check_piece_count(const Run& run, const Location& at) {
-  if (run.world.piece_count() > limit::things)
-    refuse(at, "the colliders now need more than the limit of {} engine pieces", limit::things);
+  if (run.world.piece_count() > limit::entities)
+    refuse(at, "the colliders now need more than the limit of {} engine pieces", limit::entities);
 }
 
-void strike_off(Run& run, Id id) {
-  run.things.remove(id);
+void mark_removed(Run& run, Id id) {
+  run.entities.remove(id);
   run.gone.push_back(id);
 }
 
@@ -63,15 +63,15 @@ void strike_off(Run& run, Id id) {
 void refuse_overcrowding(const Run& run, Id id, const Location& at) {
   const Vec spot = run.world.body(id).pose.origin;
   constexpr std::size_t pieces_of_a_character = 3;
-  const bool crowded = run.things.kind(id) == Kind::character
+  const bool crowded = run.entities.kind(id) == Kind::character
                            ? run.world.pieces_within({.low = spot, .high = spot}).size() >
-                                 pieces_of_a_character * limit::heaped_colliding
-                           : run.world.is_heaped(id);
+                                 pieces_of_a_character * limit::overlapping_colliding
+                           : run.world.exceeds_overlap_limit(id);
   if (!crowded) return;
   refuse(at,
          "`{}` is heaped on one spot with hundreds of other bodies, which would take minutes a step (the limit is {} "
          "that collide); give each its own `position`, as in [\"1.1 * i\", 0]",
-         run.things.name(id), limit::heaped_colliding);
+         run.entities.name(id), limit::overlapping_colliding);
 }
 
 void create_scene(Run& run) {
@@ -89,8 +89,8 @@ void create_scene(Run& run) {
 }
 
 Id spawn_body(Run& run, BodyPlan plan) {
-  const Id id = enrol(run, plan.body, no_id, plan.at);
-  for (const Collider& collider : plan.colliders) enrol(run, collider, id, plan.at);
+  const Id id = register_entity(run, plan.body, no_id, plan.at);
+  for (const Collider& collider : plan.colliders) register_entity(run, collider, id, plan.at);
   build_body(run, id, plan);
   check_piece_count(run, plan.at);
   // An awake dynamic body wakes what it touches by itself.
@@ -99,10 +99,10 @@ Id spawn_body(Run& run, BodyPlan plan) {
 }
 
 Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
-  const Id id = enrol(run, std::move(collider), body, at);
-  run.world.add_collider(id, body, run.things.get<Collider>(id));
+  const Id id = register_entity(run, std::move(collider), body, at);
+  run.world.add_collider(id, body, run.entities.get<Collider>(id));
   check_piece_count(run, at);
-  reweigh(run, body, at);
+  update_mass(run, body, at);
   refuse_overcrowding(run, body, at);
   run.world.set_awake(body, true);
   run.world.wake_around(body);
@@ -111,48 +111,48 @@ Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
 
 Id spawn_joint(Run& run, Joint joint, const Location& at) {
   const auto [a, b] = joined_bodies(run, joint, at);
-  const Id id = enrol(run, std::move(joint), no_id, at);
-  run.world.add_joint(id, a, b, run.things.get<Joint>(id));
+  const Id id = register_entity(run, std::move(joint), no_id, at);
+  run.world.add_joint(id, a, b, run.entities.get<Joint>(id));
   if (a != no_id) run.world.set_awake(a, true);
   run.world.set_awake(b, true);
   return id;
 }
 
 Id spawn_character(Run& run, Character character, const Location& at) {
-  const Id id = enrol(run, std::move(character), no_id, at);
-  build_character(run, id, run.things.get<Character>(id), at);
+  const Id id = register_entity(run, std::move(character), no_id, at);
+  build_character(run, id, run.entities.get<Character>(id), at);
   return id;
 }
 
-void reweigh(Run& run, Id body, const Location& at) {
-  const Body& spec = run.things.get<Body>(body);
+void update_mass(Run& run, Id body, const Location& at) {
+  const Body& spec = run.entities.get<Body>(body);
   const std::vector<const Collider*> colliders = collider_specs(run, body);
   check_body(spec, colliders, run.scene, at);
-  run.world.weigh(body, spec, colliders);
+  run.world.update_mass(body, spec, colliders);
   // A spring given in hertz follows the mass.
-  for (const Id joint : run.world.joints_of(body)) run.world.update_joint(joint, run.things.get<Joint>(joint));
+  for (const Id joint : run.world.joints_of(body)) run.world.update_joint(joint, run.entities.get<Joint>(joint));
   run.changed.push_back(body);
 }
 
-void remove_thing(Run& run, Id id, const Location& at) {
-  switch (run.things.kind(id)) {
+void remove_entity(Run& run, Id id, const Location& at) {
+  switch (run.entities.kind(id)) {
     case Kind::body:
       run.world.wake_around(id);
-      for (const Id joint : run.world.joints_of(id)) remove_thing(run, joint, at);
-      for (const Id collider : run.things.colliders_of(id) | std::views::reverse) {
+      for (const Id joint : run.world.joints_of(id)) remove_entity(run, joint, at);
+      for (const Id collider : run.entities.colliders_of(id) | std::views::reverse) {
         run.world.remove_collider(collider);
-        strike_off(run, collider);
+        mark_removed(run, collider);
       }
       run.world.remove_body(id);
       run.forces.remove_body(id);
       run.moves.cancel(id);
       break;
     case Kind::collider:
-      run.world.wake_around(run.things.owner(id));
-      run.world.set_awake(run.things.owner(id), true);
+      run.world.wake_around(run.entities.owner(id));
+      run.world.set_awake(run.entities.owner(id), true);
       run.world.remove_collider(id);
-      strike_off(run, id);
-      return reweigh(run, run.things.owner(id), at);
+      mark_removed(run, id);
+      return update_mass(run, run.entities.owner(id), at);
     case Kind::character:
       run.characters.remove(id);
       run.world.remove_collider(id);
@@ -163,7 +163,7 @@ void remove_thing(Run& run, Id id, const Location& at) {
     case Kind::area: run.areas.disturb(id); break;
     case Kind::query: unreachable();
   }
-  strike_off(run, id);
+  mark_removed(run, id);
 }
 
 }  // namespace restep

@@ -14,11 +14,11 @@ Id spawn_collider(Run& run, Id body, Collider collider, const Location& at);
 Id spawn_joint(Run& run, Joint joint, const Location& at);
 Id spawn_character(Run& run, Character character, const Location& at);
 // A body takes its colliders and joints with it. It emits no `destroy` event.
-void remove_thing(Run& run, Id id, const Location& at);
+void remove_entity(Run& run, Id id, const Location& at);
 // Replaces a body with its pieces, which keep its mass and momentum, and emits a `break` event.
 void break_body(Run& run, Id body);
 // Call it after a change to the body's type, mass or colliders. Refuses a body that is no longer valid.
-void reweigh(Run& run, Id body, const Location& at);
+void update_mass(Run& run, Id body, const Location& at);
 // Refuses a body or character that is on one spot with too many others. Call it after anything that could put it there.
 void refuse_overcrowding(const Run& run, Id id, const Location& at);
 

@@ -22,7 +22,7 @@ std::uint64_t arithmetic_fingerprint() {
     const Collider collider{.shape = shape};
     world.add_body(id, body);
     world.add_collider(id, id, collider);
-    world.weigh(id, body, std::array{&collider});
+    world.update_mass(id, body, std::array{&collider});
   };
   add(1, {.type = Motion::fixed, .angle = 32.7297783}, {.size = {1, 4}});
   add(2, {.position = {0.3, 1.2}, .angle = 0.4, .velocity = {0, -6}, .angular_velocity = 3}, {.size = {0.6, 0.4}});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/recipe.hpp"
+#include "model/scene_sources.hpp"
 
 namespace restep {
 

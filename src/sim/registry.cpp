@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "base/limits.hpp"
 #include "model/selector.hpp"
-#include "scene/spec_archive.hpp"
+#include "scene/fields/spec_archive.hpp"
 
 namespace restep {
 
@@ -101,7 +101,7 @@ const std::string& Registry::name(Id id) const {
 
 bool Registry::matches(Id id, const Strings& selector) const {
   const Entry& own = entry(id);
-  // A pattern that is some thing's very name, as "why?" may be, means that thing alone.
+  // A pattern that is some entity's very name, as "why?" may be, means that entity alone.
   return std::ranges::any_of(selector, [&](const std::string& pattern) {
     return pattern == *own.name || (pattern_matches(pattern, *own.name, *own.tags) &&
                                     (!own.name->empty() || pattern[0] == '#') && !scene_.ids.contains(pattern));
@@ -189,8 +189,8 @@ Id Registry::add(Spec spec, Id owner, const Location& at) {
   const std::string& wanted = std::visit([](const auto& value) -> const std::string& { return value.name; }, spec);
   if (find(wanted) != no_id)
     refuse(at, "the name `{}` is in use; put {{n}} in it, so that each spawn has its own", wanted);
-  if (next_id_ - gone_.size() > 2 * limit::things)
-    refuse(at, "more than the limit of {} things have been spawned", limit::things);
+  if (next_id_ - gone_.size() > 2 * limit::entities)
+    refuse(at, "more than the limit of {} entities have been spawned", limit::entities);
   specs_.emplace_hint(specs_.end(), next_id_, std::move(spec));
   enter(next_id_, owner);
   return next_id_++;
@@ -213,7 +213,7 @@ void Registry::remove(Id id) {
   spawned_and_gone_.insert(id);
 }
 
-void Registry::forget(Id id) {
+void Registry::purge(Id id) {
   if (exists(id)) fail_invariant();
   spawned_and_gone_.erase(id);
   spawned_.erase(id);

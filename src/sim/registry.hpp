@@ -10,14 +10,14 @@
 #include <variant>
 #include <vector>
 
-#include "scene/scene.hpp"
+#include "scene/spec/scene.hpp"
 
 namespace restep {
 
 class Reader;
 class Writer;
 
-// Every thing of a run, by id, name and tag. The scene's own are only pointed to until they change, so that saving
+// Every entity of a run, by id, name and tag. The scene's own are only pointed to until they change, so that saving
 // and restoring don't copy them.
 class Registry {
  public:
@@ -29,7 +29,7 @@ class Registry {
   void restore(Reader& reader);
 
   bool exists(Id id) const;
-  // These work for a thing that is gone too, until it is forgotten.
+  // These work for an entity that is gone too, until it is forgotten.
   Kind kind(Id id) const { return entry(id).kind; }
   Id owner(Id id) const { return entry(id).owner; }
   std::uint64_t name_hash(Id id) const { return entry(id).name_hash; }
@@ -50,7 +50,7 @@ class Registry {
   Id add(Spec spec, Id owner, const Location& at);
   void replace(Id id, Spec spec);
   void remove(Id id);
-  void forget(Id id);
+  void purge(Id id);
   // The first free name of the form "body_7".
   std::string next_name(std::string_view kind);
 

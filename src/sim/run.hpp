@@ -3,16 +3,16 @@
 #include <vector>
 
 #include "engine/world.hpp"
-#include "sim/actions.hpp"
 #include "sim/areas.hpp"
-#include "sim/characters.hpp"
-#include "sim/expectations.hpp"
+#include "sim/character/characters.hpp"
 #include "sim/forces.hpp"
-#include "sim/history.hpp"
-#include "sim/kinematic_moves.hpp"
-#include "sim/probes.hpp"
-#include "sim/queries.hpp"
 #include "sim/registry.hpp"
+#include "sim/script/actions.hpp"
+#include "sim/script/expectations.hpp"
+#include "sim/script/history.hpp"
+#include "sim/script/kinematic_moves.hpp"
+#include "sim/script/probes.hpp"
+#include "sim/script/queries.hpp"
 
 namespace restep {
 
@@ -29,7 +29,7 @@ struct Run {
 
   const Scene& scene;
   World world;
-  Registry things{scene};
+  Registry entities{scene};
   Forces forces{world};
   KinematicMoves moves{world, dt()};
   Characters characters{*this};

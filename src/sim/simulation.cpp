@@ -10,11 +10,11 @@
 
 #include "base/archive.hpp"
 #include "base/hash.hpp"
-#include "sim/characters.hpp"
-#include "sim/expectations.hpp"
-#include "sim/figures.hpp"
+#include "sim/character/characters.hpp"
+#include "sim/entity_info.hpp"
 #include "sim/life_cycle.hpp"
-#include "sim/live_reading.hpp"
+#include "sim/script/expectations.hpp"
+#include "sim/script/runtime_context.hpp"
 
 namespace restep {
 
@@ -63,7 +63,7 @@ Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions
   Reader reader(saved.bytes, saved.path, saved.version);
   blaming_snapshot([&] {
     run_ = std::make_unique<Run>(*scene_, reader, saved.mode);
-    run_->things.restore(reader);
+    run_->entities.restore(reader);
   });
   transfer_state(*this, reader);
   const auto has_material = [&](const Event& event) {
@@ -77,7 +77,7 @@ Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions
 
 void Simulation::save(Writer& writer) const {
   run_->world.save(writer);
-  run_->things.save(writer);
+  run_->entities.save(writer);
   transfer_state(*this, writer);
 }
 
@@ -89,9 +89,9 @@ void Simulation::advance() {
   run.events.clear();
   run.changed.clear();
   blaming_snapshot([&] {
-    run.moves.stop_arrived(run.things);
+    run.moves.stop_arrived(run.entities);
     naming_frame(run.frame, [&] { run.actions.apply(frame_.events); });
-    for (const Id id : gone) run.things.forget(id);
+    for (const Id id : gone) run.entities.purge(id);
     naming_frame(run.frame + 1, [&] {
       step();
       ++run.frame;
@@ -117,16 +117,16 @@ void Simulation::step() {
     world.sense();
   }
   run.forces.end_frame();
-  for (const Id body : world.jolted()) break_body(run, body);
+  for (const Id body : world.take_broken_bodies()) break_body(run, body);
   std::vector<Event>& events = run.events;
   world.finish_frame(events);
   for (const Event& event : events) {
-    if (event.type == EventType::joint_break && run_->things.exists(event.a)) remove_thing(run, event.a, {});
+    if (event.type == EventType::joint_break && run_->entities.exists(event.a)) remove_entity(run, event.a, {});
   }
 }
 
 void Simulation::check_range() const {
-  const Id id = run_->world.runaway();
+  const Id id = run_->world.first_out_of_range_body();
   if (id == no_id) return;
   const Vec at = run_->world.body(id).pose.origin;
   const char* what = std::isfinite(at.x + at.y) && std::max(std::abs(at.x), std::abs(at.y)) > limit::coordinate
@@ -135,7 +135,7 @@ void Simulation::check_range() const {
   const Location scene{.file = &scene_->files->front()};
   throw Error(Exit::broke,
               {error_at(scene, fmt::format("the body `{}` {}; it fell out of the world, or the solver blew up",
-                                           run_->things.name(id), what))});
+                                           run_->entities.name(id), what))});
 }
 
 void Simulation::record() {
@@ -144,8 +144,8 @@ void Simulation::record() {
   has_poses_ = true;
   is_filled_ = false;
   check_range();
-  if (const Id capped = run.world.capped(); speed_capped_body_.empty() && capped != no_id)
-    speed_capped_body_ = run.things.name(capped);
+  if (const Id capped = run.world.first_speed_capped_body(); speed_capped_body_.empty() && capped != no_id)
+    speed_capped_body_ = run.entities.name(capped);
   run.probes.invalidate();
   run.history.begin_frame();
   run.queries.run_due();
@@ -163,13 +163,13 @@ void Simulation::record() {
 
 // By names, not ids, so that it depends on nothing that a user can't observe.
 std::uint64_t Simulation::frame_hash() {
-  const Registry& things = run_->things;
+  const Registry& entities = run_->entities;
   if (frame_.ids != named_ids_) {
     std::vector<std::uint64_t> hashes;
     hashes.reserve(frame_.ids.size());
     for (std::size_t old = 0; const Id id : frame_.ids) {
       while (old < named_ids_.size() && named_ids_[old] < id) ++old;
-      hashes.push_back(old < named_ids_.size() && named_ids_[old] == id ? name_hashes_[old] : things.name_hash(id));
+      hashes.push_back(old < named_ids_.size() && named_ids_[old] == id ? name_hashes_[old] : entities.name_hash(id));
     }
     named_ids_ = frame_.ids;
     name_hashes_ = std::move(hashes);
@@ -177,7 +177,7 @@ std::uint64_t Simulation::frame_hash() {
   }
   std::uint64_t hash = hash_text(bytes_of<BodyState>(frame_.states), frame_.ids.empty() ? 0 : names_hash_);
   for (const Event& event : run_->events) {
-    const auto name = [&](Id id) { return id != no_id ? things.name_hash(id) : 0; };
+    const auto name = [&](Id id) { return id != no_id ? entities.name_hash(id) : 0; };
     std::array<std::uint64_t, 8> words{static_cast<std::uint64_t>(event.type), name(event.a), name(event.b),
                                        name(event.collider_a), name(event.collider_b)};
     std::memcpy(&words[5], event.numbers.data(), sizeof event.numbers);
@@ -199,20 +199,20 @@ const Frame& Simulation::frame() {
   frame_.events = run_->events;
   frame_.probes = run_->probes.values();
   frame_.gone = run_->gone;
-  frame_.looks = run_->queries.shapes();
-  frame_.figures.clear();
+  frame_.query_shapes = run_->queries.shapes();
+  frame_.entities.clear();
   return frame_;
 }
 
 const Frame& Simulation::describe_frame(bool everything) {
   frame();
-  std::vector<Id> ids = everything ? run_->things.all() : run_->changed;
+  std::vector<Id> ids = everything ? run_->entities.all() : run_->changed;
   if (everything) ids.insert(ids.end(), frame_.gone.begin(), frame_.gone.end());
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  frame_.figures.clear();
+  frame_.entities.clear();
   blaming_snapshot([&] {
-    for (const Id id : ids) frame_.figures.push_back(figure_of(*run_, id));
+    for (const Id id : ids) frame_.entities.push_back(entity_info(*run_, id));
   });
   return frame_;
 }
@@ -228,7 +228,7 @@ std::vector<Diagnostic> Simulation::warnings() const {
   if (!speed_capped_body_.empty()) {
     const double cap = 2 * scene_->solver.rate * static_cast<double>(scene_->solver.substeps) * run_->scale();
     const auto own = scene_->ids.find(speed_capped_body_);
-    const Location at = own != scene_->ids.end() && run_->things.kind(own->second) == Kind::body
+    const Location at = own != scene_->ids.end() && run_->entities.kind(own->second) == Kind::body
                             ? scene_->bodies[scene_->entries[own->second - 1].index].at
                             : Location{};
     found.push_back(warning_at(

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/archive.hpp"
-#include "results/judgement.hpp"
+#include "results/expectation_results.hpp"
 #include "sim/run.hpp"
 
 namespace restep {
@@ -58,7 +58,7 @@ class Simulation {
   const Run& run() const { return *run_; }
   // As of the last frame that was recorded in full.
   RunEnd summary() const { return summary_; }
-  Judgement judgement() const { return run_->expectations.sum_up(summary_.last_frame); }
+  ExpectationResults judgement() const { return run_->expectations.sum_up(summary_.last_frame); }
   // Of actions that never fired, and of the speed cap.
   std::vector<Diagnostic> warnings() const;
 

@@ -5,7 +5,7 @@
 namespace restep {
 
 RunInfo run_info(const Scene& scene, FrameNumber first_frame) {
-  RunInfo info{.recipe = scene.recipe,
+  RunInfo info{.sources = scene.sources,
                .platform = this_platform(),
                .description = scene.header.description,
                .rate = scene.solver.rate,
@@ -31,7 +31,7 @@ const Frame* SimulationSource::next() {
     }
   }
   const Frame& frame = simulation_.describe_frame(first);
-  roster_.advance(frame);
+  entities_.advance(frame);
   return &frame;
 }
 
@@ -44,7 +44,7 @@ const Frame* SimulationSource::next_past_end() {
     return nullptr;  // The scene never promised to work out here.
   }
   const Frame& frame = simulation_.describe_frame(false);
-  roster_.advance(frame);
+  entities_.advance(frame);
   return &frame;
 }
 

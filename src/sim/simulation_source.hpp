@@ -21,7 +21,7 @@ class SimulationSource : public FrameSource {
   const RunInfo& info() const override { return info_; }
   const Frame* next() override;
   const Frame* next_past_end() override;
-  const Roster& roster() const override { return roster_; }
+  const EntityTable& entities() const override { return entities_; }
   RunEnd end() const override;
 
   std::optional<Error> failure;
@@ -29,7 +29,7 @@ class SimulationSource : public FrameSource {
  private:
   Simulation& simulation_;
   RunInfo info_;
-  Roster roster_;
+  EntityTable entities_;
   bool started_ = false;
   std::optional<RunEnd> end_;  // Set once the run goes past it.
 };

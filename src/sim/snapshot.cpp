@@ -8,7 +8,7 @@ namespace restep {
 void write_snapshot(const Simulation& simulation, const ByteSink& sink) {
   BlockWriter blocks(snapshot_format, sink);
   Writer writer;
-  writer(simulation.scene()->recipe, this_platform(), simulation.number());
+  writer(simulation.scene()->sources, this_platform(), simulation.number());
   blocks.add(writer.bytes());
   writer.clear();
   simulation.save(writer);
@@ -18,7 +18,7 @@ void write_snapshot(const Simulation& simulation, const ByteSink& sink) {
 Snapshot read_snapshot(const std::string& path) {
   BlockReader blocks(snapshot_format, path);
   Snapshot snapshot{.version = blocks.version(), .path = path};
-  Reader(blocks.next(), path, snapshot.version)(snapshot.recipe, snapshot.platform, snapshot.frame);
+  Reader(blocks.next(), path, snapshot.version)(snapshot.sources, snapshot.platform, snapshot.frame);
   snapshot.state = blocks.last();
   return snapshot;
 }

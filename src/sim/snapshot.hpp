@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <string>
 
-#include "base/block_file.hpp"
+#include "base/io/block_file.hpp"
 #include "sim/simulation.hpp"
 
 namespace restep {
 
 // A run at one frame, with all that is needed to go on from it alone.
 struct Snapshot {
-  Recipe recipe;
+  SceneSources sources;
   Platform platform;
   FrameNumber frame = 0;
   std::uint32_t version = format_version;

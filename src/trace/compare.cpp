@@ -23,7 +23,7 @@ namespace {
 
 using Field = BodyState::Field;
 
-std::string in_words(const Event& event, const Roster& names, const std::string& subject) {
+std::string in_words(const Event& event, const EntityTable& names, const std::string& subject) {
   const std::string& a = names[event.a].name;
   const std::string& other = a == subject ? names[event.b].name : a;
   if (event.type == EventType::contact_begin) return fmt::format("{} began touching {}", subject, other);
@@ -40,7 +40,7 @@ class Comparer {
         options_(options),
         by_hash_(!options.tolerance && !options.partial && !options.poses_only),
         events_(expected, actual, options.tolerance) {
-    const RunInfo& info = (expected.info().recipe.files.empty() ? actual : expected).info();
+    const RunInfo& info = (expected.info().sources.files.empty() ? actual : expected).info();
     result_.rate = info.rate;
     result_.units_per_meter = info.units_per_meter;
     const Tolerance loose = options.tolerance.value_or(Tolerance{0, 0, 0, 0, 0});
@@ -97,7 +97,7 @@ class Comparer {
   // A table has no rows for a frame in which nothing can move.
   static bool lists_something(const Frame& frame, const FrameSource& source) {
     return frame.has_poses &&
-           std::ranges::any_of(frame.ids, [&](Id id) { return source.roster()[id].motion != Motion::fixed; });
+           std::ranges::any_of(frame.ids, [&](Id id) { return source.entities()[id].motion != Motion::fixed; });
   }
 
   void note(const Difference& difference) {
@@ -130,19 +130,19 @@ class Comparer {
   // A hash doesn't say which bodies are static, though a trajectory lists only those that aren't.
   void compare_types(const Frame& expected, const Frame& actual) {
     for (const Frame* frame : {&expected, &actual}) {
-      for (const Figure& figure : frame->figures) {
-        if (figure.kind != Kind::body && figure.kind != Kind::character) continue;
-        is_static_[figure.name][frame == &actual ? 1 : 0] = figure.motion == Motion::fixed;
+      for (const EntityInfo& entity : frame->entities) {
+        if (entity.kind != Kind::body && entity.kind != Kind::character) continue;
+        is_static_[entity.name][frame == &actual ? 1 : 0] = entity.motion == Motion::fixed;
       }
     }
     for (const Frame* frame : {&expected, &actual}) {
-      for (const Figure& figure : frame->figures) {
-        const auto found = is_static_.find(figure.name);
+      for (const EntityInfo& entity : frame->entities) {
+        const auto found = is_static_.find(entity.name);
         if (found == is_static_.end()) continue;
         const auto [wanted, got] = found->second;
         if (wanted && got && *wanted != *got && !unhashed_)
           unhashed_ = {.frame = frame->number,
-                       .body = figure.name,
+                       .body = entity.name,
                        .field = "static",
                        .expected = *wanted ? 1.0 : 0.0,
                        .actual = *got ? 1.0 : 0.0};
@@ -204,7 +204,7 @@ class Comparer {
     result_.first = worst;
     result_.bodies_at_first = differing_.size();
     for (const Event& event : worst->frame == actual.number ? actual.events : std::vector<Event>()) {
-      const Roster& names = actual_.roster();
+      const EntityTable& names = actual_.entities();
       if (names[event.a].name == worst->body || names[event.b].name == worst->body)
         result_.at_that_frame.push_back(in_words(event, names, worst->body));
     }
@@ -221,20 +221,20 @@ class Comparer {
     expected_ids_ = expected.ids;
     actual_ids_ = actual.ids;
     std::map<std::string_view, std::size_t> unpaired;
-    for (std::size_t i = 0; i < actual.ids.size(); ++i) unpaired[actual_.roster()[actual.ids[i]].name] = i;
+    for (std::size_t i = 0; i < actual.ids.size(); ++i) unpaired[actual_.entities()[actual.ids[i]].name] = i;
     pairs_.clear();
     for (std::size_t i = 0; i < expected.ids.size(); ++i) {
-      const auto partner = unpaired.extract(expected_.roster()[expected.ids[i]].name);
+      const auto partner = unpaired.extract(expected_.entities()[expected.ids[i]].name);
       pairs_.emplace_back(i, partner ? partner.mapped() : absent);
     }
     for (const auto& entry : unpaired) pairs_.emplace_back(absent, entry.second);
   }
 
   // Whether a side ought to list this body.
-  bool is_missed(const Figure& figure, const FrameSource& side) const {
+  bool is_missed(const EntityInfo& entity, const FrameSource& side) const {
     const Strings& kept = side.info().kept_bodies;
-    return !options_.partial && (by_hash_ || figure.motion != Motion::fixed) &&
-           (kept.empty() || any_matches(kept, figure.name, figure.tags));
+    return !options_.partial && (by_hash_ || entity.motion != Motion::fixed) &&
+           (kept.empty() || any_matches(kept, entity.name, entity.tags));
   }
 
   // The largest difference is the likeliest to be the cause of the others.
@@ -250,28 +250,29 @@ class Comparer {
       worst = {.frame = expected.number, .body = name, .field = field, .expected = wanted, .actual = found};
     };
     for (const auto& [e, a] : pairs_) {
-      const Figure& figure = e != absent ? expected_.roster()[expected.ids[e]] : actual_.roster()[actual.ids[a]];
+      const EntityInfo& entity =
+          e != absent ? expected_.entities()[expected.ids[e]] : actual_.entities()[actual.ids[a]];
       if (e == absent || a == absent) {
-        if (figure.motion != Motion::fixed) lone_bodies_[e != absent ? 0 : 1].insert(figure.name);
-        if (is_missed(figure, e == absent ? expected_ : actual_))
-          offer(figure.name, "exists", e != absent ? 1 : 0, a != absent ? 1 : 0, HUGE_VAL);
+        if (entity.motion != Motion::fixed) lone_bodies_[e != absent ? 0 : 1].insert(entity.name);
+        if (is_missed(entity, e == absent ? expected_ : actual_))
+          offer(entity.name, "exists", e != absent ? 1 : 0, a != absent ? 1 : 0, HUGE_VAL);
         continue;
       }
       ++result_.values;
-      has_common_moving_body_ = has_common_moving_body_ || (figure.motion != Motion::fixed &&
-                                                            actual_.roster()[actual.ids[a]].motion != Motion::fixed);
+      has_common_moving_body_ = has_common_moving_body_ || (entity.motion != Motion::fixed &&
+                                                            actual_.entities()[actual.ids[a]].motion != Motion::fixed);
       for (std::size_t field = 0; field < allowed_.size(); ++field) {
         const double wanted = expected.states[e].values[field];
         const double found = actual.states[a].values[field];
         if (!allowed_[field] || !differs(wanted, found, allowed_[field].value_or(0))) continue;
         const double apart = std::abs(found - wanted);
         const bool linear = field != Field::angle && field < Field::omega;
-        offer(figure.name, words<Field>()[field], wanted, found,
+        offer(entity.name, words<Field>()[field], wanted, found,
               linear ? apart / result_.units_per_meter : apart * (field == Field::awake ? 1e-12 : 0.01));
         if (field <= Field::y &&
             apart > (result_.largest ? std::abs(result_.largest->actual - result_.largest->expected) : 0)) {
           result_.largest = {.frame = expected.number,
-                             .body = figure.name,
+                             .body = entity.name,
                              .field = words<Field>()[field],
                              .expected = wanted,
                              .actual = found};
@@ -299,8 +300,9 @@ class Comparer {
     for (std::size_t i = 0; i < std::min(expected.events.size(), actual.events.size()); ++i) {
       const Event& wanted = expected.events[i];
       const Event& found = actual.events[i];
-      const std::string name = describe(wanted, expected_.roster());
-      for (std::size_t n = 0; n < number_names(wanted.type).size() && name == describe(found, actual_.roster()); ++n) {
+      const std::string name = describe(wanted, expected_.entities());
+      for (std::size_t n = 0; n < number_names(wanted.type).size() && name == describe(found, actual_.entities());
+           ++n) {
         if (wanted.numbers[n] == found.numbers[n]) continue;
         return Difference{.frame = expected.number,
                           .body = name,
@@ -312,7 +314,7 @@ class Comparer {
     return std::nullopt;
   }
 
-  // Says what --partial, or a trace that keeps only some things, left out.
+  // Says what --partial, or a trace that keeps only some entities, left out.
   void list_what_was_left_out() {
     if (frames_with_events_ == 0) {
       result_.left_out.emplace_back("events");

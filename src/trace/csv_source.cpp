@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 #include "trace/table_header.hpp"
 #include "trace/table_numbers.hpp"
 
@@ -179,9 +179,9 @@ CsvSource::CsvSource(const std::string& path, double rate) {
 
 const Frame* CsvSource::next() {
   if (next_row_ == rows_.size()) return nullptr;
-  frame_.figures.clear();
+  frame_.entities.clear();
   for (Id id = 1; next_row_ == 0 && id <= names_.size(); ++id)
-    frame_.figures.push_back({.id = id, .name = names_[id - 1], .motion = Motion::dynamic});
+    frame_.entities.push_back({.id = id, .name = names_[id - 1], .motion = Motion::dynamic});
   frame_.number = rows_[next_row_].frame;
   frame_.ids.clear();
   frame_.states.clear();
@@ -189,7 +189,7 @@ const Frame* CsvSource::next() {
     frame_.ids.push_back(rows_[next_row_].body);
     frame_.states.push_back(rows_[next_row_].state);
   }
-  roster_.advance(frame_);
+  entities_.advance(frame_);
   return &frame_;
 }
 

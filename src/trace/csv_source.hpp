@@ -18,7 +18,7 @@ class CsvSource : public FrameSource {
 
   const RunInfo& info() const override { return info_; }
   const Frame* next() override;
-  const Roster& roster() const override { return roster_; }
+  const EntityTable& entities() const override { return entities_; }
   RunEnd end() const override { return {.last_frame = info_.last_frame, .bodies = frame_.ids.size()}; }
 
   struct Row {
@@ -35,7 +35,7 @@ class CsvSource : public FrameSource {
   std::vector<Row> rows_;
   std::size_t next_row_ = 0;
   Frame frame_;
-  Roster roster_;
+  EntityTable entities_;
 };
 
 }  // namespace restep

@@ -51,7 +51,7 @@ std::string EventMatcher::material_hit(const Event& event, bool expected) const 
 }
 
 void EventMatcher::offer(const Event& event, FrameNumber frame, bool expected) {
-  const Roster& names = side(expected).roster();
+  const EntityTable& names = side(expected).entities();
   if (loose_ && (event.type == EventType::sleep || event.type == EventType::wake)) return;
   Event sorted = event;
   if (is_contact(event.type) && names[event.b].name < names[event.a].name) {

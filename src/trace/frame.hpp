@@ -9,7 +9,7 @@
 #include "geometry/vec.hpp"
 #include "model/body_state.hpp"
 #include "model/event.hpp"
-#include "model/recipe.hpp"
+#include "model/scene_sources.hpp"
 
 namespace restep {
 
@@ -27,8 +27,8 @@ struct Outline {
 };
 constexpr std::string_view spelling(Outline::Form /*tag*/) { return "polygon round line plane"; }
 
-// What a thing is called and how it looks, recorded when it appears or changes, so that pictures need no engine.
-struct Figure {
+// What an entity is called and how it looks, recorded when it appears or changes, so that pictures need no engine.
+struct EntityInfo {
   Id id = no_id;
   Kind kind = Kind::body;
   std::string name;  // An unnamed collider has its body's.
@@ -46,7 +46,7 @@ struct Figure {
 };
 
 // Where a query looked in this frame, in the world's frame.
-struct Look {
+struct QueryShape {
   Id query = no_id;
   Outline outline;
 };
@@ -60,17 +60,17 @@ struct Frame {
   std::vector<Id> ids;  // Bodies and characters, static ones too, in rising order.
   std::vector<BodyState> states;
   std::vector<double> probes;
-  std::vector<Look> looks;
+  std::vector<QueryShape> query_shapes;
 
   bool has_events = true;
   std::vector<Event> events;
 
-  std::vector<Figure> figures;  // New or changed. A run's first frame has them all.
-  std::vector<Id> gone;         // This frame's events may still name these.
+  std::vector<EntityInfo> entities;  // New or changed. A run's first frame has them all.
+  std::vector<Id> gone;              // This frame's events may still name these.
 };
 
 struct RunInfo {
-  Recipe recipe;
+  SceneSources sources;
   Platform platform;
   std::string description;
   double rate = 60;
@@ -83,7 +83,7 @@ struct RunInfo {
   FrameNumber last_frame = 0;  // As planned; a run that breaks ends sooner.
   Strings kept_bodies;         // If not empty, the only moving bodies whose poses are kept.
 
-  std::string scene_name() const { return recipe.files.empty() ? "" : recipe.files.front().first; }
+  std::string scene_name() const { return sources.files.empty() ? "" : sources.files.front().first; }
   double time_of(FrameNumber frame) const { return static_cast<double>(frame) / rate; }
 };
 
@@ -101,16 +101,16 @@ void transfer(Archive& archive, Outline& o) {
   archive.require(o.points.size() >= (o.form == Outline::Form::round ? 1U : 2U), "an outline has too few points");
 }
 template <class Archive>
-void transfer(Archive& archive, Figure& f) {
+void transfer(Archive& archive, EntityInfo& f) {
   archive(f.id, f.kind, f.name, f.tags, f.motion, f.mass, f.enabled, f.sensor, f.one_way, f.body, f.other, f.outlines);
 }
 template <class Archive>
-void transfer(Archive& archive, Look& look) {
-  archive(look.query, look.outline);
+void transfer(Archive& archive, QueryShape& shape) {
+  archive(shape.query, shape.outline);
 }
 template <class Archive>
 void transfer(Archive& archive, RunInfo& i) {
-  archive(i.recipe, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
+  archive(i.sources, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
           i.first_frame, i.last_frame, i.kept_bodies);
 }
 template <class Archive>

@@ -6,33 +6,33 @@
 
 namespace restep {
 
-void Roster::advance(const Frame& frame) {
-  for (const Id id : leaving_) figures_.erase(id);
+void EntityTable::advance(const Frame& frame) {
+  for (const Id id : leaving_) entities_.erase(id);
   leaving_ = frame.gone;
-  for (const Figure& figure : frame.figures) figures_[figure.id] = figure;
+  for (const EntityInfo& entity : frame.entities) entities_[entity.id] = entity;
 }
 
-const Figure& Roster::operator[](Id id) const {
-  static const Figure nobody;
-  const auto found = figures_.find(id);
-  return found != figures_.end() ? found->second : nobody;
+const EntityInfo& EntityTable::operator[](Id id) const {
+  static const EntityInfo nobody;
+  const auto found = entities_.find(id);
+  return found != entities_.end() ? found->second : nobody;
 }
 
-std::vector<const Figure*> Roster::all() const {
-  std::vector<const Figure*> list;
-  list.reserve(figures_.size());
-  for (const auto& entry : figures_) list.push_back(&entry.second);
-  std::ranges::sort(list, {}, &Figure::id);
+std::vector<const EntityInfo*> EntityTable::all() const {
+  std::vector<const EntityInfo*> list;
+  list.reserve(entities_.size());
+  for (const auto& entry : entities_) list.push_back(&entry.second);
+  std::ranges::sort(list, {}, &EntityInfo::id);
   return list;
 }
 
-void pour(FrameSource& source, FrameSink& sink) {
-  while (const Frame* frame = source.next()) sink.add(*frame, source.roster());
+void copy_frames(FrameSource& source, FrameSink& sink) {
+  while (const Frame* frame = source.next()) sink.add(*frame, source.entities());
   sink.finish(source.end());
 }
 
-std::string describe(const Event& event, const Roster& roster) {
-  const auto side = [&](Id thing, Id collider) { return roster[collider != no_id ? collider : thing].name; };
+std::string describe(const Event& event, const EntityTable& entities) {
+  const auto side = [&](Id entity, Id collider) { return entities[collider != no_id ? collider : entity].name; };
   const std::string text = fmt::format("{} {}", word(event.type), side(event.a, event.collider_a));
   return event.b == no_id ? text : fmt::format("{}/{}", text, side(event.b, event.collider_b));
 }

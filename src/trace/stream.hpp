@@ -9,16 +9,16 @@
 namespace restep {
 
 // The figures that the current frame may refer to.
-class Roster {
+class EntityTable {
  public:
   void advance(const Frame& frame);
   // An empty figure for no_id, or for an id that it doesn't know.
-  const Figure& operator[](Id id) const;
+  const EntityInfo& operator[](Id id) const;
   // In rising order of id.
-  std::vector<const Figure*> all() const;
+  std::vector<const EntityInfo*> all() const;
 
  private:
-  std::unordered_map<Id, Figure> figures_;
+  std::unordered_map<Id, EntityInfo> entities_;
   std::vector<Id> leaving_;
 };
 
@@ -31,7 +31,7 @@ class FrameSource {
   virtual const Frame* next() = 0;
   // Once `next` has returned null: the frames that would follow if the run went on. Null if it can't go on.
   virtual const Frame* next_past_end() { return nullptr; }
-  virtual const Roster& roster() const = 0;
+  virtual const EntityTable& entities() const = 0;
   // Once `next` has returned null.
   virtual RunEnd end() const = 0;
 };
@@ -39,14 +39,14 @@ class FrameSource {
 class FrameSink {
  public:
   virtual ~FrameSink() = default;
-  virtual void add(const Frame& frame, const Roster& roster) = 0;
+  virtual void add(const Frame& frame, const EntityTable& entities) = 0;
   virtual void finish(const RunEnd& end) = 0;
 };
 
 // Sends every frame, and then the end.
-void pour(FrameSource& source, FrameSink& sink);
+void copy_frames(FrameSource& source, FrameSink& sink);
 
 // "contact_begin crate/ground"
-std::string describe(const Event& event, const Roster& roster);
+std::string describe(const Event& event, const EntityTable& entities);
 
 }  // namespace restep

@@ -10,14 +10,14 @@ namespace restep {
 
 namespace {
 
-std::string poses_table(const Frame& frame, const Roster& roster) {
+std::string poses_table(const Frame& frame, const EntityTable& entities) {
   constexpr std::size_t most = 40;
   std::vector<std::size_t> moving;
   std::size_t width = 4;
   for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-    if (roster[frame.ids[i]].motion == Motion::fixed) continue;
+    if (entities[frame.ids[i]].motion == Motion::fixed) continue;
     moving.push_back(i);
-    width = std::max(width, std::min<std::size_t>(display_width(roster[frame.ids[i]].name), 40));
+    width = std::max(width, std::min<std::size_t>(display_width(entities[frame.ids[i]].name), 40));
   }
   if (moving.empty()) return {};
   std::string text = fmt::format("\n{:{}} {:>12} {:>12} {:>12} {:>12} {:>12} {:>12}  at frame {}\n", "body", width, "x",
@@ -27,7 +27,7 @@ std::string poses_table(const Frame& frame, const Roster& roster) {
   for (std::size_t row = 0; row < shown; ++row) {
     const std::size_t i = moving[row * moving.size() / shown];
     const BodyState& state = frame.states[i];
-    text += fmt::format("{:{}}", roster[frame.ids[i]].name, width);
+    text += fmt::format("{:{}}", entities[frame.ids[i]].name, width);
     for (std::size_t field = 0; field < BodyState::awake; ++field)
       text += fmt::format(" {:12.6g}", state.values[field]);
     text += state.values[BodyState::awake] != 0 ? "\n" : "  asleep\n";
@@ -42,11 +42,11 @@ std::string describe(const Platform& platform) {
                      platform.engine_build != 0 ? ", build " + hex(platform.engine_build) : "");
 }
 
-std::string describe(const Recipe& recipe, const Platform& platform) {
+std::string describe(const SceneSources& sources, const Platform& platform) {
   Strings files;
-  for (const auto& file : recipe.files) files.push_back(file.first);
+  for (const auto& file : sources.files) files.push_back(file.first);
   const std::string overrides =
-      recipe.overrides.empty() ? "" : fmt::format("overrides  {}\n", join(recipe.overrides, " "));
+      sources.overrides.empty() ? "" : fmt::format("overrides  {}\n", join(sources.overrides, " "));
   return fmt::format("scene      {}\n{}engine     {}\n", join(files, ", "), overrides, describe(platform));
 }
 
@@ -63,10 +63,10 @@ std::string summarize(FrameSource& trace) {
     if (!frame->has_poses) continue;
     ++with_poses;
     last.probes = frame->probes;
-    if (frame->number == trace.end().last_frame) poses = poses_table(*frame, trace.roster());
+    if (frame->number == trace.end().last_frame) poses = poses_table(*frame, trace.entities());
   }
   const RunEnd end = trace.end();
-  std::string text = describe(info.recipe, info.platform);
+  std::string text = describe(info.sources, info.platform);
   text += fmt::format("frames     {} to {} at {} Hz, {} with poses\nbodies     {}\ndigest     {}\n", info.first_frame,
                       end.last_frame, shortest(info.rate), with_poses, end.bodies, hex(end.digest));
   text += fmt::format("events     {}{}\n", end.events,

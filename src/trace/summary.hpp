@@ -12,6 +12,6 @@ std::string summarize(FrameSource& trace);
 // "Box2D 2.4.1 on x86_64, arithmetic 1f2e..."
 std::string describe(const Platform& platform);
 // The lines that a trace's and a snapshot's summaries share.
-std::string describe(const Recipe& recipe, const Platform& platform);
+std::string describe(const SceneSources& sources, const Platform& platform);
 
 }  // namespace restep

@@ -32,20 +32,20 @@ const Frame* TraceReader::next() {
   }
   ++frame_.number;
   hashes_(frame_.hash);
-  notes_(frame_.figures, frame_.gone, frame_.has_events, frame_.has_poses);
+  notes_(frame_.entities, frame_.gone, frame_.has_events, frame_.has_poses);
   frame_.events.clear();
   if (frame_.has_events) notes_(frame_.events);
   if (frame_.has_poses) {
-    notes_(frame_.probes, frame_.looks);
+    notes_(frame_.probes, frame_.query_shapes);
     codec_.decode(poses_, frame_.ids, frame_.states);
   } else {
     frame_.ids.clear();
     frame_.states.clear();
     frame_.probes.clear();
-    frame_.looks.clear();
+    frame_.query_shapes.clear();
   }
   check_frame();
-  roster_.advance(frame_);
+  entities_.advance(frame_);
   return &frame_;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/block_file.hpp"
+#include "base/io/block_file.hpp"
 #include "trace/pose_codec.hpp"
 #include "trace/stream.hpp"
 
@@ -13,7 +13,7 @@ class TraceReader : public FrameSource {
   explicit TraceReader(const std::string& path);
   const RunInfo& info() const override { return info_; }
   const Frame* next() override;
-  const Roster& roster() const override { return roster_; }
+  const EntityTable& entities() const override { return entities_; }
   RunEnd end() const override { return end_; }  // Known from the start.
 
  private:
@@ -29,7 +29,7 @@ class TraceReader : public FrameSource {
   Reader poses_{""};
   PoseCodec codec_;
   Frame frame_;
-  Roster roster_;
+  EntityTable entities_;
 };
 
 }  // namespace restep

@@ -18,24 +18,24 @@ TraceWriter::TraceWriter(RunInfo info, ByteSink sink, Thinning thinning, int com
   blocks_.add(to_bytes(info));
 }
 
-void TraceWriter::add(const Frame& frame, const Roster& roster) {
+void TraceWriter::add(const Frame& frame, const EntityTable& entities) {
   const bool in_range = frame.number >= thinning_.from && frame.number <= thinning_.to;
   const bool due = in_range && (frame.number - thinning_.from) % thinning_.every == 0;
   const bool has_poses = frame.has_poses && (due || (thinning_.keep_last && frame.number == last_frame_));
   const bool has_events = frame.has_events && in_range && frame.number <= thinning_.events_to;
   hashes_(frame.hash);
-  notes_(frame.figures, frame.gone, has_events, has_poses);
+  notes_(frame.entities, frame.gone, has_events, has_poses);
   if (has_events) notes_(frame.events);
   if (has_poses) {
-    notes_(frame.probes, frame.looks);
-    add_poses(frame, roster);
+    notes_(frame.probes, frame.query_shapes);
+    add_poses(frame, entities);
   }
   constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
   constexpr std::uint32_t chunk_frames = 1024;
   if (++frames_ == chunk_frames || notes_.bytes().size() + poses_.bytes().size() > chunk_bytes) flush();
 }
 
-void TraceWriter::add_poses(const Frame& frame, const Roster& roster) {
+void TraceWriter::add_poses(const Frame& frame, const EntityTable& entities) {
   if (thinning_.bodies.empty()) {
     codec_.encode(frame.ids, frame.states, poses_);
     return;
@@ -43,8 +43,8 @@ void TraceWriter::add_poses(const Frame& frame, const Roster& roster) {
   std::vector<Id> ids;
   std::vector<BodyState> states;
   for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-    const Figure& figure = roster[frame.ids[i]];
-    if (figure.motion != Motion::fixed && !any_matches(thinning_.bodies, figure.name, figure.tags)) continue;
+    const EntityInfo& entity = entities[frame.ids[i]];
+    if (entity.motion != Motion::fixed && !any_matches(thinning_.bodies, entity.name, entity.tags)) continue;
     ids.push_back(frame.ids[i]);
     states.push_back(frame.states[i]);
   }

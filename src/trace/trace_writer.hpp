@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "base/block_file.hpp"
+#include "base/io/block_file.hpp"
 #include "trace/pose_codec.hpp"
 #include "trace/stream.hpp"
 
@@ -22,11 +22,11 @@ struct Thinning {
 class TraceWriter : public FrameSink {
  public:
   TraceWriter(RunInfo info, ByteSink sink, Thinning thinning = {}, int compression_level = 1);
-  void add(const Frame& frame, const Roster& roster) override;
+  void add(const Frame& frame, const EntityTable& entities) override;
   void finish(const RunEnd& end) override;
 
  private:
-  void add_poses(const Frame& frame, const Roster& roster);
+  void add_poses(const Frame& frame, const EntityTable& entities);
   void flush();
 
   BlockWriter blocks_;

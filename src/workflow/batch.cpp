@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "base/archive.hpp"
-#include "base/attempt.hpp"
-#include "base/files.hpp"
 #include "base/hash.hpp"
-#include "base/process_pool.hpp"
+#include "base/io/attempt.hpp"
+#include "base/io/files.hpp"
+#include "base/io/process_pool.hpp"
 #include "base/toml.hpp"
 #include "importers/level.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
 #include "workflow/batch_seed.hpp"
 
@@ -38,8 +38,8 @@ std::pair<std::int64_t, std::int64_t> parse_seeds(const std::string& text) {
   const std::int64_t first = seed(text.substr(0, dots));
   const std::int64_t last = dots == std::string::npos ? first : seed(text.substr(dots + 2));
   if (first > last) refuse("--seeds {} is empty: the first seed is above the last", text);
-  if (static_cast<std::size_t>(last - first) >= limit::things)
-    refuse("--seeds {} is more than the limit of {} seeds at a time", text, limit::things);
+  if (static_cast<std::size_t>(last - first) >= limit::entities)
+    refuse("--seeds {} is more than the limit of {} seeds at a time", text, limit::entities);
   return {first, last};
 }
 
@@ -77,33 +77,33 @@ ScenePtr open_for_some_seed(const BatchRequest& given, std::int64_t first, std::
 }
 
 // All but the seed that decides what a seed's files hold.
-std::string hash_inputs(const Recipe& recipe, const OutputOptions& outputs, const Platform& platform) {
+std::string hash_inputs(const SceneSources& sources, const OutputOptions& outputs, const Platform& platform) {
   Writer writer;
-  writer(recipe.files, recipe.overrides, recipe.added_actions, outputs.trajectories, outputs.events, outputs.probes,
+  writer(sources.files, sources.overrides, sources.added_actions, outputs.trajectories, outputs.events, outputs.probes,
          outputs.bodies, outputs.every, outputs.from, outputs.to, outputs.fps, platform.arithmetic);
   return hex(hash_text(writer.bytes(), platform.engine_build));
 }
 
 // Without comments and layout. A file that isn't TOML stays as it is.
-Recipe without_layout(Recipe recipe) {
-  for (auto& file : recipe.files)
+SceneSources without_layout(SceneSources sources) {
+  for (auto& file : sources.files)
     Problems().attempt([&] { file.second = toml_value(parse_toml({.text = file.second})); });
-  return recipe;
+  return sources;
 }
 
 Manifest open_manifest(const std::string& path, const OutputOptions& outputs, const RunInfo& info) {
   Strings params;
   for (const auto& param : info.params) params.push_back(param.first);
   // Release 1.0 hashed the files' whole text, and knew no build of the engine.
-  const std::string older_hash = hash_inputs(info.recipe, outputs, {.arithmetic = info.platform.arithmetic});
-  return {path, params, {hash_inputs(without_layout(info.recipe), outputs, info.platform), older_hash}};
+  const std::string older_hash = hash_inputs(info.sources, outputs, {.arithmetic = info.platform.arithmetic});
+  return {path, params, {hash_inputs(without_layout(info.sources), outputs, info.platform), older_hash}};
 }
 
 class Batch {
  public:
   Batch(const BatchRequest& given, const RunInfo& info, const std::string& manifest, Seeds seeds)
       : given_(given),
-        recipe_(info.recipe),
+        sources_(info.sources),
         manifest_(open_manifest(manifest, given.outputs, info)),
         seeds_(std::move(seeds)) {}
 
@@ -118,7 +118,7 @@ class Batch {
     observer.progress(done, missing_.size());
     attempt_jobs(
         missing_.size(), given_.processes, given_.timeout.value_or(default_timeout),
-        [&](std::size_t job) { return run_seed(recipe_, given_.outputs, missing_[job]); },
+        [&](std::size_t job) { return run_seed(sources_, given_.outputs, missing_[job]); },
         [](std::size_t /*job*/, const std::string& reason) { return error_at({}, reason); },
         [&](std::size_t job, const Attempt<SeedResult>& attempt) {
           record(missing_[job], attempt.breakdown ? SeedResult{.row = {.message = attempt.breakdown->errors[0].message}}
@@ -167,7 +167,7 @@ class Batch {
   }
 
   const BatchRequest& given_;
-  Recipe recipe_;
+  SceneSources sources_;
   Manifest manifest_;
   Seeds seeds_;
   Seeds missing_;
@@ -186,7 +186,7 @@ BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
   const ScenePtr scene = open_for_some_seed(given, first, last);
   observer.warn(scene->warnings);
   RunInfo info = run_info(*scene, 0);
-  info.recipe.overrides = given.overrides;
+  info.sources.overrides = given.overrides;
   given.outputs.check(info);
 
   Seeds seeds;

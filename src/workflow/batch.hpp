@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "report/manifest.hpp"
+#include "report/dump/manifest.hpp"
 #include "report/outputs.hpp"
 #include "results/verdict.hpp"
 #include "workflow/observer.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "importers/level.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
 
 namespace restep {
@@ -34,21 +34,21 @@ OutputOptions outputs_of_seed(OutputOptions outputs, std::int64_t seed) {
   return outputs;
 }
 
-SeedResult run_seed(Recipe recipe, const OutputOptions& outputs, std::int64_t seed) {
+SeedResult run_seed(SceneSources sources, const OutputOptions& outputs, std::int64_t seed) {
   SeedResult result{.row = {.status = SeedStatus::ok}, .exit = Exit::ok};
   bool writing = false;
   try {
-    recipe.overrides.push_back(seed_override(seed));
-    const ScenePtr scene = load_scene(recipe, read_level);
+    sources.overrides.push_back(seed_override(seed));
+    const ScenePtr scene = load_scene(sources, read_level);
     for (const auto& param : scene->params) result.row.params.push_back(shortest(param.second));
     Simulation simulation(scene);
     SimulationSource source(simulation);
     const OutputOptions own = outputs_of_seed(outputs, seed);
     writing = true;
-    pour(source, *open_outputs(own, source.info()));
+    copy_frames(source, *open_outputs(own, source.info()));
     result.row.file = own.paths().front();
     result.row.digest = hex(source.end().digest);
-    const Judgement judgement = simulation.judgement();
+    const ExpectationResults judgement = simulation.judgement();
     if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front());
     if (source.failure) set_outcome(result, source.failure->exit, source.failure->diagnostics.front());
   } catch (const Error& error) {

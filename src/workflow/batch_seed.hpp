@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/diagnostic.hpp"
-#include "report/manifest.hpp"
+#include "report/dump/manifest.hpp"
 #include "report/outputs.hpp"
 
 namespace restep {
@@ -28,6 +28,6 @@ void transfer(Archive& archive, SeedResult& result) {
 std::string seed_override(std::int64_t seed);
 // With the seed in each name.
 OutputOptions outputs_of_seed(OutputOptions outputs, std::int64_t seed);
-SeedResult run_seed(Recipe recipe, const OutputOptions& outputs, std::int64_t seed);
+SeedResult run_seed(SceneSources sources, const OutputOptions& outputs, std::int64_t seed);
 
 }  // namespace restep

@@ -6,15 +6,15 @@
 #include <optional>
 #include <utility>
 
-#include "base/output_file.hpp"
+#include "base/io/output_file.hpp"
 #include "base/toml.hpp"
 #include "check/stored_run.hpp"
 #include "importers/level.hpp"
-#include "report/html.hpp"
+#include "report/picture/html.hpp"
 #include "results/explanation.hpp"
-#include "scene/changes.hpp"
-#include "scene/load.hpp"
-#include "scene/read_settings.hpp"
+#include "scene/describe/changes.hpp"
+#include "scene/load/load.hpp"
+#include "scene/load/read_settings.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/csv_source.hpp"
 #include "trace/trace_reader.hpp"
@@ -58,7 +58,7 @@ struct DiffSide {
 Strings causes(const DiffSide& expected, const DiffSide& actual, const RunInfo& actual_info) {
   if (expected.is_table() || actual.is_table()) return {};
   try {
-    const ScenePtr after = actual.scene ? actual.scene : load_scene(actual_info.recipe, read_level);
+    const ScenePtr after = actual.scene ? actual.scene : load_scene(actual_info.sources, read_level);
     if (expected.stored) return expected.stored->blame(actual_info, after.get());
     const Strings changes = changes_between(*expected.scene, *after);
     return changes.empty() ? Strings() : Strings{labelled("changed", first_few(changes, 4))};

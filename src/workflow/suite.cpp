@@ -9,15 +9,15 @@
 
 #include "base/archive.hpp"
 #include "base/hash.hpp"
-#include "base/output_file.hpp"
-#include "base/process_pool.hpp"
+#include "base/io/output_file.hpp"
+#include "base/io/process_pool.hpp"
 #include "check/check_scene.hpp"
 #include "check/golden_file.hpp"
 #include "importers/level.hpp"
-#include "report/html.hpp"
-#include "report/verdict_text.hpp"
-#include "scene/load.hpp"
-#include "scene/overrides.hpp"
+#include "report/picture/html.hpp"
+#include "report/suite/verdict_text.hpp"
+#include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 
 namespace restep {
 

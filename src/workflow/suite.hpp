@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/attempt.hpp"
+#include "base/io/attempt.hpp"
 #include "check/check_scene.hpp"
 #include "workflow/observer.hpp"
 

@@ -1,4 +1,4 @@
-#include "base/cores.hpp"
+#include "base/io/cores.hpp"
 
 #include "support/catch.hpp"
 #include "support/folder.hpp"

@@ -90,6 +90,10 @@ class Project:
         return (self.path / name).read_text()
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "heavy: needs a tool or a library that only `./dev test-all` installs")
+
+
 @pytest.fixture
 def project(tmp_path: Path) -> Project:
     return Project(tmp_path)

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from conftest import Project
 
+pytestmark = pytest.mark.heavy
+
 THROW = """
 frames = 30
 params = { speed = "random(1, 50)", size = 0.5, start = 0 }

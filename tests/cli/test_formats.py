@@ -9,6 +9,8 @@ import pytest
 from conftest import ROOT, Project
 from trace_reader import SNAPSHOT, TRACE, Cursor, Trace, pack_blocks, read_blocks, read_origin
 
+pytestmark = pytest.mark.heavy
+
 PINS = ROOT / "tests/data/format-1"
 SCENE = PINS / "scenes/everything.toml"
 PINNED_TRACE = PINS / "everything.trace"

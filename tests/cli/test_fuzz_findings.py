@@ -6,6 +6,8 @@ import pytest
 from conftest import ROOT, Project
 from trace_reader import SNAPSHOT, TRACE, pack_blocks, read_blocks
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.mark.parametrize(
     ("name", "signature", "command"),

@@ -1,7 +1,6 @@
 """What is installed: the program, its man page, the completions and the CMake package."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -73,7 +72,7 @@ def test_the_man_page_has_every_command_and_option(project: Project) -> None:
         assert options <= set(re.findall(r"--[a-z-]+", sections[command]))
 
 
-@pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")
+@pytest.mark.heavy
 def test_the_man_page_is_sound_roff(project: Project) -> None:
     page = project.write("restep.1", project.run("generate", "man").out)
     assert tool("groff", "-man", "-ww", "-z", "-Tutf8", page) == ""
@@ -91,7 +90,7 @@ def test_bash_completes(project: Project, line: str, offered: str) -> None:
     assert tool("bash", "-c", ask, script).strip() == offered
 
 
-@pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")
+@pytest.mark.heavy
 def test_zsh_completes(project: Project) -> None:
     project.write("_restep", project.run("generate", "zsh").out)
     # Completion needs a terminal. `restep` is a function there, which notes the line as it was completed.

@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 from conftest import RESTEP, ROOT, Project
 
+pytestmark = pytest.mark.heavy
+
 FIELDS = ["x", "y", "angle", "vx", "vy", "omega", "awake"]
 ODD_NAMES = ['a,"b"', "=1+1", "</script><b>x", "Größe 箱", "'=quoted", " padded; "]
 ENDINGS = ["csv", "jsonl", "npz", "svg", "html", "trace"]

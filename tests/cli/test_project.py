@@ -55,7 +55,14 @@ def test_no_two_types_share_a_name() -> None:
     assert names and [name for name, count in names.items() if count > 1] == []
 
 
-@pytest.mark.parametrize("document", DOCUMENTS, ids=lambda path: path.name)
+def test_no_folder_is_crowded() -> None:
+    assert max(Counter(path.parent for path in (ROOT / "src").rglob("*") if path.is_file()).values()) <= 26
+
+
+@pytest.mark.parametrize(
+    "document",
+    [pytest.param(path, id=path.name, marks=[pytest.mark.heavy] if "```python" in path.read_text() else []) for path in DOCUMENTS],
+)
 def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project, document: Path) -> None:
     """A `toml` block that starts with `# NAME` is written to that file, or with `# NAME, continued` added to it."""
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", document.read_text()):

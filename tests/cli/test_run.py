@@ -137,6 +137,7 @@ def test_diff_of_scenes_and_traces(project: Project) -> None:
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers hold on to freed memory")
 @pytest.mark.parametrize("command", ["run s.toml -o s.trace --events e.csv", "test s.toml --check expect,determinism,continuation"])
+@pytest.mark.heavy
 def test_memory_does_not_grow_with_the_frames(project: Project, command: str) -> None:
     drip = """
 [[action]]

@@ -1,13 +1,11 @@
 """Bad input gets a clear error, and a file as people save it reads like a clean one."""
 
-import re
 import resource
 import subprocess
 from collections.abc import Callable
-from pathlib import Path
 
 import pytest
-from conftest import BALL, ROOT, SANITIZED, Project
+from conftest import BALL, SANITIZED, Project
 
 CIRCLE = '[[body]]\nshape = "circle"\nradius = 0.5\n'
 
@@ -16,15 +14,6 @@ def cap_resources() -> None:
     if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
         resource.setrlimit(resource.RLIMIT_CPU, (5, 5))
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "tests/data/bad-input").glob("[!_]*.toml")), ids=lambda path: path.stem)
-def test_refused_as_its_first_line_says(project: Project, path: Path) -> None:
-    said = re.match(r'# refused: line (\w+), names "(.*)"', path.read_text())
-    assert said
-    error = project.run("run", path, code=2, preexec_fn=cap_resources).err.splitlines()[0]
-    found = re.match(rf"{re.escape(str(path))}:(\d+):\d+: error: (.*)", error)
-    assert found and said[1] in ("any", found[1]) and said[2] in found[2]
 
 
 LIMITS: dict[str, tuple[Callable[[], str | bytes], str]] = {
@@ -80,53 +69,6 @@ def test_mistakes_are_reported_together_with_their_lines(project: Project) -> No
     assert project.run("validate", "many.toml", code=2).err.count("error:") == 50
 
 
-@pytest.mark.parametrize(
-    ("table", "said"),
-    [
-        ('[[action]]\ndo = "set"\ntarget = "ball"\nvalues = { radius = "1 - t" }\nat = 59\nrepeat = 1\nfrom = 1', "not both"),
-        ('[[action]]\ndo = "set"\ntarget = "ball"\nvalues = { friction = "0.5 - t" }\nfrom = 0', "at frame 31: `friction` must be 0 or more"),
-        ('[[action]]\ndo = "set"\ntarget = "ball"\nvalues = { size = [1, 1] }', "`size` doesn't go with"),
-        ('[[action]]\ndo = "set"\ntarget = "ball"\nvalues = { name = "b" }', "can't change the `name`"),
-        ('[[action]]\ndo = "set"\ntarget = "ball"\nvalues = { frictoin = 1 }', "did you mean `friction`"),
-        ('[[action]]\ndo = "walk"\ntarget = "ball"\nvalue = 1', "a character is needed"),
-        ('[[action]]\ndo = "move_to"\ntarget = "ball"\nangle = 1', "needs a kinematic body"),
-        ('[[action]]\ndo = "destroy"\ntarget = "ball"\nat = 60', "only at the last frame"),
-        ('[[action]]\ndo = "destroy"\ntarget = "$a"', "needs an `on` event"),
-        ('[[action]]\ndo = "spawn"\nevery = 9\nbody = { name = "b", shape = "circle", radius = 1 }', "at frame 9: the name `b` is in use"),
-        ('[[expect]]\nevent = "contact_end"\nwhere = "event.speed > 1"', "has no `speed`"),
-        ('[[expect]]\nthat = "ball.grounded"', "has no `grounded`"),
-        ('[[expect]]\nalways = "1"\nfrom = 9\nto = 3', "is after `to`"),
-        ('[[expect]]\nthat = "1"\nat = 1.5', 'write "1.5s"'),
-        ('[probes]\na = "b"\nb = "a"', "depends on itself"),
-        ('[params]\na = "b"\nb = "a"', "depends on itself"),
-        ('[[joint]]\ntype = "spring"\nb = "ball"', "needs `hertz` or `stiffness`"),
-        ('[[joint]]\ntype = "prismatic"\nb = "ball"\naxis = [0, 0]', "no length"),
-        ('[[area]]\nshape = "plane"', "an area's `shape`"),
-        ('[[character]]\nlayer = "hero"', "no layer `hero`"),
-        ('[[character]]\nname = "world"', "reserved"),
-        ("pieces = 65", "64 or less"),
-    ],
-)
-def test_a_mistake_is_named_at_its_line(project: Project, table: str, said: str) -> None:
-    project.write("s.toml", f"{BALL}{table}\n")
-    found = re.search(r"s\.toml:(\d+):\d+: error: (.*)", project.run("run", "s.toml", code=2).err)
-    assert found and int(found[1]) >= 17 and said in found[2]
-
-
-@pytest.mark.parametrize(
-    ("scene", "said"),
-    [
-        (BALL + CIRCLE + 'name = "b"\nposition = [3, 2]\nmass = 500\n[[joint]]\ntype = "rope"\na = "ball"\nb = "b"', "mass ratio"),
-        (BALL + "velocity = [0, 200]", "raise `substeps`"),
-        ('[[body]]\nshape = "box"\nsize = [32, 32]', "look like pixels"),
-        (BALL + '[[action]]\ndo = "destroy"\ntarget = "ball"\nwhen = "t > 9"', "never fired"),
-    ],
-)
-def test_what_will_mislead_gets_a_warning(project: Project, scene: str, said: str) -> None:
-    project.write("s.toml", scene)
-    assert re.search(rf"s\.toml:\d+:\d+: warning: .*{said}", project.run("run", "s.toml").err)
-
-
 SAVED: dict[str, Callable[[str], bytes]] = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
@@ -138,6 +80,7 @@ SAVED: dict[str, Callable[[str], bytes]] = {
 }
 
 
+@pytest.mark.heavy
 def test_a_scene_as_people_save_it_reads_like_a_clean_one(project: Project) -> None:
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", project.path / "de_DE.UTF-8"], check=True)
     german = {"LOCPATH": str(project.path), "LC_ALL": "de_DE.UTF-8"}

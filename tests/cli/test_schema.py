@@ -9,6 +9,8 @@ import pytest
 from conftest import BALL, RESTEP, ROOT, Project
 from jsonschema import Draft7Validator
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture(scope="module")
 def validator() -> Any:

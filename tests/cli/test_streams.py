@@ -82,6 +82,7 @@ def test_a_linked_folder_and_names_that_differ_in_case_get_warnings(project: Pro
     assert "3 passed" in result.out and "this link leads to scenes/real" in result.err
 
 
+@pytest.mark.heavy
 def test_a_golden_is_on_disk_before_it_takes_its_name(project: Project) -> None:
     project.write("scenes/b.toml", BALL)
     done = project.shell("strace -f -o calls -e trace=fsync,rename,renameat,renameat2 restep test scenes/b.toml --update", {"ASAN_OPTIONS": "detect_leaks=0"})
@@ -100,3 +101,9 @@ def test_reports_are_xml_that_jenkins_takes(project: Project) -> None:
     counts = {"name", "time", "tests", "failures", "errors"}
     allowed = {"testsuites": counts, "testsuite": counts | {"skipped"}, "testcase": {"name", "time", "classname"}, "failure": {"type", "message"}}
     assert all(set(element.attrib) <= allowed[element.tag] for element in ElementTree.parse(project.path / "r.xml").iter())
+
+
+def test_reports_are_written_though_standard_output_is_full(project: Project) -> None:
+    project.write("scenes/b.toml", BALL)
+    assert project.shell("restep test --update --junit r.xml > /dev/full").returncode == 3
+    assert "b.toml" in project.read("r.xml")

@@ -29,17 +29,17 @@ using Readings = std::vector<std::pair<std::string, double>>;
 // All that a frame shows, in metres with y up.
 Readings readings_of(Simulation& simulation, const Viewpoint& view) {
   const Frame& frame = simulation.frame();
-  const Registry& things = simulation.run().things;
+  const Registry& entities = simulation.run().entities;
   Readings readings;
   const auto add = [&](const std::string& subject, const Strings& names, std::span<const float> values) {
     for (std::size_t i = 0; i < names.size(); ++i)
       readings.emplace_back(subject + names[i], view.read(names[i], values[i]));
   };
   for (std::size_t i = 0; i < frame.ids.size(); ++i)
-    add(things.name(frame.ids[i]) + ".", words<BodyState::Field>(), frame.states[i].values);
+    add(entities.name(frame.ids[i]) + ".", words<BodyState::Field>(), frame.states[i].values);
   for (const Event& event : frame.events) {
     const std::string subject =
-        fmt::format("{} of {} and {} ", word(event.type), things.name(event.a), event.collider_b);
+        fmt::format("{} of {} and {} ", word(event.type), entities.name(event.a), event.collider_b);
     readings.emplace_back(subject, 0);
     // From inside a collider, the way out depends on how it was cut into pieces.
     const bool from_inside = event.type == EventType::query_hit && event.numbers[4] == 0;

@@ -22,10 +22,10 @@ struct Coverage {
   void note(const Run& run) {
     ++frames;
     for (const Event& event : run.events) ++events[event.type];
-    for (const Id id : run.things.select({"*"}, bits(Kind::character))) {
-      const Walker& walker = run.characters[id];
-      if (!walker.grounded && walker.rise > 0 && !walker.drive) ++mid_jump;
-      if (walker.grounded && walker.walk == 0 && !walker.drive && length(walker.velocity) > 0.1) ++on_platform;
+    for (const Id id : run.entities.select({"*"}, bits(Kind::character))) {
+      const CharacterState& state = run.characters[id];
+      if (!state.grounded && state.rise > 0 && !state.drive) ++mid_jump;
+      if (state.grounded && state.walk == 0 && !state.drive && length(state.velocity) > 0.1) ++on_platform;
     }
   }
 };

@@ -16,18 +16,18 @@ Strings parts_in(std::string_view input) {
 
 }  // namespace
 
-std::string files_input(const Recipe& recipe) {
+std::string files_input(const SceneSources& sources) {
   Strings parts;
-  for (const auto& [name, text] : recipe.files) parts.insert(parts.end(), {name, text});
+  for (const auto& [name, text] : sources.files) parts.insert(parts.end(), {name, text});
   parts.erase(parts.begin());
   return join(parts, part_mark);
 }
 
-Recipe recipe_from(std::string_view input, const std::string& first_name) {
+SceneSources sources_from(std::string_view input, const std::string& first_name) {
   const Strings parts = parts_in(input);
-  Recipe recipe{.files = {{first_name, parts[0]}}};
-  for (std::size_t i = 1; i + 1 < parts.size(); i += 2) recipe.files.emplace_back(parts[i], parts[i + 1]);
-  return recipe;
+  SceneSources sources{.files = {{first_name, parts[0]}}};
+  for (std::size_t i = 1; i + 1 < parts.size(); i += 2) sources.files.emplace_back(parts[i], parts[i + 1]);
+  return sources;
 }
 
 std::string blocks_input(const BlockFormat& format, const std::string& path) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/block_file.hpp"
-#include "model/recipe.hpp"
+#include "base/io/block_file.hpp"
+#include "model/scene_sources.hpp"
 
 namespace restep {
 
@@ -9,8 +9,8 @@ namespace restep {
 constexpr std::string_view part_mark = "\n=====\n";
 
 // The first file's text, and then the name and text of each other.
-std::string files_input(const Recipe& recipe);
-Recipe recipe_from(std::string_view input, const std::string& first_name);
+std::string files_input(const SceneSources& sources);
+SceneSources sources_from(std::string_view input, const std::string& first_name);
 
 // The payloads of a file's blocks.
 std::string blocks_input(const BlockFormat& format, const std::string& path);

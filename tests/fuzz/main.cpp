@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "base/hash.hpp"
-#include "base/output_file.hpp"
+#include "base/io/output_file.hpp"
 #include "targets.hpp"
 
 namespace restep {

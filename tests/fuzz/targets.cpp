@@ -7,8 +7,8 @@
 #include "importers/level.hpp"
 #include "inputs.hpp"
 #include "report/outputs.hpp"
-#include "scene/document.hpp"
-#include "scene/load.hpp"
+#include "scene/load/document.hpp"
+#include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
 #include "sim/snapshot.hpp"
 #include "trace/compare.hpp"
@@ -36,18 +36,18 @@ void play_a_little(Simulation& simulation) {
   write_snapshot(simulation, [](std::string_view /*bytes*/) {});
 }
 
-void load_and_play(const Recipe& recipe) {
-  const ScenePtr scene = load_scene(recipe, read_level);
+void load_and_play(const SceneSources& sources) {
+  const ScenePtr scene = load_scene(sources, read_level);
   if (!is_small(*scene)) return;
   Simulation simulation(scene);
   play_a_little(simulation);
 }
 
-void fuzz_scene(std::string_view input) { load_and_play(recipe_from(input, "scene.toml")); }
+void fuzz_scene(std::string_view input) { load_and_play(sources_from(input, "scene.toml")); }
 
 Strings scene_seeds(const std::string& path) {
   try {
-    return {files_input(load_scene(path, {}, read_level)->recipe)};
+    return {files_input(load_scene(path, {}, read_level)->sources)};
   } catch (const Error&) {
     return {read_file(path)};
   }
@@ -81,13 +81,13 @@ void fuzz_trace(std::string_view input) {
   TraceReader exported(file.path());
   constexpr std::array formats{"csv", "jsonl", "svg", "html", "trace"};
   const OutputOptions options{.trajectories = {"/dev/null"}, .format = formats[input.size() % formats.size()]};
-  pour(exported, *open_outputs(options, exported.info()));
+  copy_frames(exported, *open_outputs(options, exported.info()));
 }
 
 ScratchFile short_run(const std::string& scene, const char* format) {
   SceneSource source(load_scene(scene, {fmt::format("frames={}", few_frames)}, read_level));
   const std::string path = std::filesystem::temp_directory_path() / fmt::format("restep-seed-{}.{}", getpid(), format);
-  pour(source, *open_outputs({.trajectories = {path}}, source.info()));
+  copy_frames(source, *open_outputs({.trajectories = {path}}, source.info()));
   ScratchFile file;
   file.write(read_file(path));
   remove_file(path);
@@ -102,7 +102,7 @@ void fuzz_snapshot(std::string_view input) {
   const Snapshot snapshot = read_snapshot(file_from(input, snapshot_format).path());
   // Loading is the slow part, and most inputs keep their seed's scene.
   static ScenePtr scene;
-  if (!scene || scene->recipe != snapshot.recipe) scene = load_scene(snapshot.recipe, read_level);
+  if (!scene || scene->sources != snapshot.sources) scene = load_scene(snapshot.sources, read_level);
   if (!is_small(*scene)) return;
   Simulation simulation(scene, snapshot.saved_state());
   play_a_little(simulation);
@@ -131,21 +131,21 @@ Strings csv_seeds(const std::string& path) {
 }
 
 void fuzz_level(std::string_view input) {
-  Recipe recipe = recipe_from(input, "level");
-  recipe.files.insert(recipe.files.begin(), {"scene.toml", "level = [{ file = 'level' }]"});
+  SceneSources sources = sources_from(input, "level");
+  sources.files.insert(sources.files.begin(), {"scene.toml", "level = [{ file = 'level' }]"});
   const LevelReader read_and_write = [](const SourceFile& file, const LevelRequest& request) {
     Level level = read_level(file, request);
     scene_toml(level.document);
     return level;
   };
-  load_scene(recipe, read_and_write);
+  load_scene(sources, read_and_write);
 }
 
 Strings level_seeds(const std::string& path) {
   if (!path.ends_with(".toml")) return {read_file(path)};
-  Recipe recipe = load_scene(path, {}, read_level)->recipe;
-  std::erase_if(recipe.files, [](const auto& file) { return file.first.ends_with(".toml"); });
-  return recipe.files.empty() ? Strings{} : Strings{files_input(recipe)};
+  SceneSources sources = load_scene(path, {}, read_level)->sources;
+  std::erase_if(sources.files, [](const auto& file) { return file.first.ends_with(".toml"); });
+  return sources.files.empty() ? Strings{} : Strings{files_input(sources)};
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ TEST_CASE("Fragments have equal areas and add up to the whole", "[property]") {
     Moments sum;
     for (const Fragment& fragment : fracture(whole, count)) {
       const double before = sum.area;
-      for (const Splinter& splinter : fragment) sum.add(polygon_moments(splinter.points));
+      for (const FragmentPolygon& polygon : fragment) sum.add(polygon_moments(polygon.points));
       REQUIRE(sum.area - before == Approx(polygon_moments(polygon).area / count));
     }
     check_same_moments(sum, polygon_moments(polygon), 1e-6);

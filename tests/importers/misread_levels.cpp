@@ -1,9 +1,9 @@
 // The files are in tests/data/levels.
 
-#include "base/files.hpp"
+#include "base/io/files.hpp"
 #include "importers/level.hpp"
-#include "scene/load.hpp"
-#include "scene/shapes.hpp"
+#include "scene/load/load.hpp"
+#include "scene/spec/shapes.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 
@@ -13,7 +13,8 @@ namespace {
 std::string level_text(const std::string& name) { return read_file(RESTEP_SOURCE_DIR "/tests/data/levels/" + name); }
 
 ScenePtr scene_on(const std::string& level, const std::string& more = "") {
-  return load_scene(Recipe{.files = {{"a.toml", "level = [{file = 'level'}]\n" + more}, {"level", level}}}, read_level);
+  return load_scene(SceneSources{.files = {{"a.toml", "level = [{file = 'level'}]\n" + more}, {"level", level}}},
+                    read_level);
 }
 
 }  // namespace

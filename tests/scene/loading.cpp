@@ -1,4 +1,4 @@
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 #include "support/play.hpp"
@@ -29,7 +29,7 @@ TEST_CASE("Includes are told apart by their real paths, also once they are store
                    "include = ['../left/_part.toml', '../right/_part.toml', '_shared.toml', '../here/_shared.toml']"),
       {}, {});
   CHECK(scene->bodies.size() == 3);
-  CHECK(load_scene(from_bytes<Recipe>(to_bytes(scene->recipe)), {})->bodies.size() == 3);
+  CHECK(load_scene(from_bytes<SceneSources>(to_bytes(scene->sources)), {})->bodies.size() == 3);
 }
 
 }  // namespace restep

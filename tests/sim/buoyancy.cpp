@@ -19,7 +19,7 @@ std::string pond(const std::string& bodies, double drag) {
 double energy_in_pond(Play& play) {
   const Run& run = play.simulation().run();
   double energy = play("world.energy");
-  for (const Piece& piece : run.world.pieces_of(run.things.find("float"))) {
+  for (const Piece& piece : run.world.pieces_of(run.entities.find("float"))) {
     const Moments wet = polygon_moments(clip(piece.shape.polygon(), {0, 1}, 0));
     energy -= water_density * 9.81 * wet.area * wet.centroid.y;
   }

@@ -39,9 +39,9 @@ Strings flat_grounds() {
 }
 
 // The least and the greatest value of a reading, from the next frame to `last`.
-Vec span_of(Play& play, const std::string& reading, FrameNumber last) {
+Vec span_of(Play& play, const std::string& context, FrameNumber last) {
   Vec span{HUGE_VAL, -HUGE_VAL};
-  while (play.until(last)) span = {std::min(span.x, play(reading)), std::max(span.y, play(reading))};
+  while (play.until(last)) span = {std::min(span.x, play(context)), std::max(span.y, play(context))};
   return span;
 }
 

@@ -20,7 +20,7 @@ double share_under_water(const Run& run, const std::string& name) {
   constexpr int cells = 120;
   double all = 0;
   double wet = 0;
-  for (const Piece& piece : run.world.pieces_of(run.things.find(name))) {
+  for (const Piece& piece : run.world.pieces_of(run.entities.find(name))) {
     const Bounds box = piece.shape.bounds();
     const Vec cell = (box.high - box.low) / cells;
     for (int i = 0; i < cells * cells; ++i) {
@@ -52,8 +52,8 @@ struct Totals {
 
 Totals totals_of(const Run& run, const std::string& selector) {
   Totals totals;
-  for (const Id id : run.things.select({selector}, bits(Kind::body))) {
-    const BodyReading body = run.world.body(id);
+  for (const Id id : run.entities.select({selector}, bits(Kind::body))) {
+    const BodyInfo body = run.world.body(id);
     totals.mass += body.mass;
     totals.moment += body.center * body.mass;
     totals.momentum += body.velocity * body.mass;

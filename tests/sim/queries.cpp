@@ -1,7 +1,7 @@
 // The search here works from the scene's own descriptions by signed distances and small steps, so it shares no
 // decomposition, broad phase or cast with the queries.
 #include "geometry/polygon.hpp"
-#include "scene/shapes.hpp"
+#include "scene/spec/shapes.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 #include "support/random_scene.hpp"
@@ -57,7 +57,7 @@ std::optional<double> march(const Sketch& sketch, Vec from, Vec motion, double r
   return std::nullopt;
 }
 
-bool meets_box(const Sketch& sketch, const Search& search) {
+bool meets_box(const Sketch& sketch, const QuerySpec& search) {
   const Pose pose = Pose::at(search.origin, search.angle);
   const Points corners = box_points(search.size, pose);
   for (std::size_t i = 0; i < corners.size(); ++i) {
@@ -68,7 +68,7 @@ bool meets_box(const Sketch& sketch, const Search& search) {
   });
 }
 
-std::optional<double> distance_by_force(const Sketch& sketch, const Search& search) {
+std::optional<double> distance_by_force(const Sketch& sketch, const QuerySpec& search) {
   const double from_origin = sketch.distance_to(search.origin);
   if (search.type == QueryType::ray && from_origin < 0) return std::nullopt;
   if (search.is_cast()) return march(sketch, search.origin, search.motion(), search.radius);
@@ -103,7 +103,7 @@ std::string strewn_field(Dice& dice) {
 
 // Returns how many hits there were.
 std::size_t check_query(const Run& run, Id query, const std::vector<Sketch>& sketches) {
-  const Search& search = run.things.query(query).search;
+  const QuerySpec& search = run.entities.query(query).search;
   std::vector<std::pair<double, const Sketch*>> wanted;
   for (const Sketch& sketch : sketches) {
     if (const auto distance = distance_by_force(sketch, search)) wanted.emplace_back(*distance, &sketch);
@@ -112,7 +112,7 @@ std::size_t check_query(const Run& run, Id query, const std::vector<Sketch>& ske
   if (search.is_cast() && !search.all && !wanted.empty()) wanted.resize(1);
   std::vector<Event> hits = run.events;
   std::erase_if(hits, [&](const Event& event) { return event.a != query; });
-  CAPTURE(run.things.name(query));
+  CAPTURE(run.entities.name(query));
   REQUIRE(hits.size() == wanted.size());
   for (std::size_t i = 0; i < hits.size(); ++i) {
     const auto& [x, y, normal_x, normal_y, distance, fraction] = hits[i].numbers;
@@ -138,7 +138,7 @@ TEST_CASE("Queries agree with a brute-force search", "[property]") {
     const Run& run = simulation.run();
     std::vector<Sketch> sketches;
     for (const BodyPlan& plan : run.scene.bodies)
-      sketches.push_back(sketch_of(plan, run.things.colliders_of(run.things.find(plan.body.name))[0]));
+      sketches.push_back(sketch_of(plan, run.entities.colliders_of(run.entities.find(plan.body.name))[0]));
     std::size_t hits = 0;
     for (Id query = first_query_id(run.scene); query <= run.scene.entries.size(); ++query)
       hits += check_query(run, query, sketches);

@@ -56,9 +56,9 @@ std::string cluttered_room(Dice& dice, FrameNumber frames, bool may_resize) {
 
 // Against every static piece there is, without the broad phase.
 double depth_in_static(const Run& run, const std::string& name) {
-  const Convex own = run.world.pieces_of(run.things.find(name))[0].shape;
+  const Convex own = run.world.pieces_of(run.entities.find(name))[0].shape;
   double deepest = 0;
-  for (const Id body : run.things.select({"body_*"}, bits(Kind::body))) {
+  for (const Id body : run.entities.select({"body_*"}, bits(Kind::body))) {
     for (const Piece& piece : run.world.pieces_of(body)) {
       if (piece.motion == Motion::fixed) deepest = std::max(deepest, -gap(piece.shape, own).distance);
     }

@@ -1,5 +1,5 @@
 #include "importers/level.hpp"
-#include "scene/load.hpp"
+#include "scene/load/load.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 
@@ -19,7 +19,7 @@ void check_grid(const std::string& name, const std::vector<std::pair<std::string
   }
   Simulation simulation(load_scene(RESTEP_SOURCE_DIR "/scenes/pitfalls/" + name + ".toml", overrides, read_level));
   while (!simulation.at_end()) simulation.advance();
-  const Judgement judgement = simulation.judgement();
+  const ExpectationResults judgement = simulation.judgement();
   CAPTURE(name, overrides);
   CHECK((judgement.failures.empty() ? "" : judgement.failures[0].message) == "");
 }

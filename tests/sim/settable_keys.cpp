@@ -1,6 +1,6 @@
 // Each key that `set` may change is tried three ways: left alone, set by an action, and written in the scene. The
 // last two must agree with each other, and differ from the first.
-#include "scene/tables.hpp"
+#include "scene/fields/tables.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 

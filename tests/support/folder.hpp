@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "base/output_file.hpp"
+#include "base/io/output_file.hpp"
 
 namespace restep {
 

@@ -1,11 +1,11 @@
 #include "support/play.hpp"
 
-#include "scene/load.hpp"
-#include "sim/live_reading.hpp"
+#include "scene/load/load.hpp"
+#include "sim/script/runtime_context.hpp"
 
 namespace restep {
 
-ScenePtr scene_from(const std::string& text) { return load_scene(Recipe{.files = {{"test.toml", text}}}, {}); }
+ScenePtr scene_from(const std::string& text) { return load_scene(SceneSources{.files = {{"test.toml", text}}}, {}); }
 
 std::string toml_of(Vec point) { return fmt::format("[{:.4f}, {:.4f}]", point.x, point.y); }
 
@@ -18,11 +18,11 @@ std::string toml_of(const Points& points) {
 bool Play::until(FrameNumber last) {
   if (frame() >= last) return false;
   simulation_.advance();
-  const Registry& things = simulation_.run().things;
+  const Registry& entities = simulation_.run().entities;
   for (const Event& event : simulation_.frame().events) {
     history_.push_back({.frame = frame(),
                         .type = event.type,
-                        .sides = {things.name(event.a), event.b != no_id ? things.name(event.b) : ""}});
+                        .sides = {entities.name(event.a), event.b != no_id ? entities.name(event.b) : ""}});
   }
   return true;
 }
@@ -33,12 +33,12 @@ Play& Play::to(FrameNumber last) {
   return *this;
 }
 
-double Play::operator()(const std::string& reading) const {
+double Play::operator()(const std::string& context) const {
   const Run& run = simulation_.run();
-  const std::string name = reading.substr(0, reading.find('.'));
-  const std::string property = reading.substr(name.size() + 1);
+  const std::string name = context.substr(0, context.find('.'));
+  const std::string property = context.substr(name.size() + 1);
   if (name == "world") return view_.read(property, world_property(run, property));
-  const Id id = run.things.find(name);
+  const Id id = run.entities.find(name);
   if (property == "exists") return id != no_id ? 1 : 0;
   if (id == no_id) throw std::out_of_range(name + " doesn't exist");
   return view_.read(property, property_of(run, id, property));

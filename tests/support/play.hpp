@@ -24,7 +24,7 @@ class Play {
   Play& to(FrameNumber last);
 
   // "hero.x", "world.contacts"
-  double operator()(const std::string& reading) const;
+  double operator()(const std::string& context) const;
   Vec position(const std::string& name) const { return {(*this)(name + ".x"), (*this)(name + ".y")}; }
   // The frames so far with such an event, once for each. Either side may have the name.
   std::vector<FrameNumber> frames_of(EventType type, const std::string& name) const;

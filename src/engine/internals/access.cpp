@@ -4,11 +4,11 @@
 
 namespace restep {
 
-BodyReading reading_of(const b2Body& body) {
-  return {.pose = wide(body.m_xf),
+BodyInfo info_of(const b2Body& body) {
+  return {.pose = from_b2(body.m_xf),
           .angle = body.m_sweep.a,
-          .center = wide(body.m_sweep.c),
-          .velocity = wide(body.m_linearVelocity),
+          .center = from_b2(body.m_sweep.c),
+          .velocity = from_b2(body.m_linearVelocity),
           .omega = body.m_angularVelocity,
           .mass = body.m_mass,
           .inertia = body.m_I,
@@ -16,7 +16,7 @@ BodyReading reading_of(const b2Body& body) {
           .motion = static_cast<Motion>(body.m_type),
           .awake = body.IsAwake(),
           .enabled = body.IsEnabled(),
-          .force = wide(body.m_force),
+          .force = from_b2(body.m_force),
           .torque = body.m_torque};
 }
 

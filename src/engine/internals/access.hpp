@@ -23,7 +23,7 @@ inline uint32 flags_of(const b2Contact& contact) { return contact.*ContactAccess
 inline bool has_proxy(const b2Fixture& fixture) { return fixture.*FixtureAccess::proxy_count > 0; }
 inline int32 proxy_of(const b2Fixture& fixture) { return (fixture.*FixtureAccess::proxies)->proxyId; }
 
-BodyReading reading_of(const b2Body& body);
+BodyInfo info_of(const b2Body& body);
 
 // Box2D's own setters also wake the body, recompute its mass or change its velocity. These do only what they say.
 void set_velocity_only(b2Body& body, b2Vec2 velocity, float angular_velocity);

@@ -5,7 +5,7 @@
 #include <csetjmp>
 #include <utility>
 
-#include "base/process_pool.hpp"
+#include "base/io/process_pool.hpp"
 #include "engine/engine.hpp"
 
 // Box2D reads the clock twice for each swept contact, for a profile that nothing here reads.

@@ -43,28 +43,28 @@ void visit_joint(const JointRecord& record, const Visit& visit) {
 
 template <class Class>
 void configure_motor(Class& joint, float& strength, float& lower, float& upper, const Joint& spec) {
-  strength = narrow(spec.max_motor.value_or(0));
+  strength = to_b2(spec.max_motor.value_or(0));
   joint.m_enableMotor = strength > 0;
-  joint.m_motorSpeed = narrow(spec.motor_speed);
+  joint.m_motorSpeed = to_b2(spec.motor_speed);
   joint.m_enableLimit = spec.limits.has_value();
-  lower = narrow(spec.limits.value_or(Vec{}).x);
-  upper = narrow(spec.limits.value_or(Vec{}).y);
+  lower = to_b2(spec.limits.value_or(Vec{}).x);
+  upper = to_b2(spec.limits.value_or(Vec{}).y);
 }
 
 // A unit axis keeps the bits that it would have in a plain Box2D program.
-b2Vec2 unit_axis(Vec axis) { return narrow(std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis)); }
+b2Vec2 unit_axis(Vec axis) { return to_b2(std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis)); }
 
 // Returns whether the spring is given by `hertz`, which the caller must then convert.
 template <class Class>
 bool configure_spring(Class& joint, const Joint& spec) {
-  joint.m_stiffness = narrow(spec.stiffness.value_or(0));
-  joint.m_damping = narrow(spec.damping.value_or(0));
+  joint.m_stiffness = to_b2(spec.stiffness.value_or(0));
+  joint.m_damping = to_b2(spec.damping.value_or(0));
   return spec.hertz.has_value();
 }
 
 template <class Class>
 void set_linear_spring(Class& joint, double hertz, double damping_ratio) {
-  b2LinearStiffness(joint.m_stiffness, joint.m_damping, narrow(hertz), narrow(damping_ratio), joint.m_bodyA,
+  b2LinearStiffness(joint.m_stiffness, joint.m_damping, to_b2(hertz), to_b2(damping_ratio), joint.m_bodyA,
                     joint.m_bodyB);
 }
 
@@ -77,15 +77,15 @@ struct Separation {
 double distance_outside(double value, double low, double high) { return std::max({0.0, low - value, value - high}); }
 
 template <class Class>
-void measure_along_axis(const Class& joint, const Separation& apart, JointReading& info) {
-  const Vec axis = wide(joint.m_bodyA->GetWorldVector(joint.m_localXAxisA));
+void measure_along_axis(const Class& joint, const Separation& apart, JointInfo& info) {
+  const Vec axis = from_b2(joint.m_bodyA->GetWorldVector(joint.m_localXAxisA));
   info.translation = dot(apart.offset, axis);
   info.speed = dot(apart.velocity, axis);
   const double overrun = distance_outside(info.translation, joint.m_lowerTranslation, joint.m_upperTranslation);
   info.error = length({cross(axis, apart.offset), joint.m_enableLimit ? overrun : 0});
 }
 
-void measure_turning(const b2Joint& joint, JointReading& info) {
+void measure_turning(const b2Joint& joint, JointInfo& info) {
   info.turns = true;
   info.speed = joint.m_bodyB->GetAngularVelocity() - joint.m_bodyA->GetAngularVelocity();
 }
@@ -97,7 +97,7 @@ void configure(b2RevoluteJoint& joint, const JointRecord& record, const Joint& s
   configure_motor(joint, joint.m_maxMotorTorque, joint.m_lowerAngle, joint.m_upperAngle, spec);
 }
 
-void measure(const b2RevoluteJoint& joint, const Separation& apart, JointReading& info) {
+void measure(const b2RevoluteJoint& joint, const Separation& apart, JointInfo& info) {
   info.error = length(apart.offset);
   measure_turning(joint, info);
 }
@@ -118,7 +118,7 @@ void configure(b2PrismaticJoint& joint, const JointRecord& record, const Joint& 
   joint.m_localYAxisA = b2Cross(1.0F, joint.m_localXAxisA);
 }
 
-void measure(const b2PrismaticJoint& joint, const Separation& apart, JointReading& info) {
+void measure(const b2PrismaticJoint& joint, const Separation& apart, JointInfo& info) {
   measure_along_axis(joint, apart, info);
 }
 
@@ -138,7 +138,7 @@ void configure(b2WheelJoint& joint, const JointRecord& /*record*/, const Joint& 
     set_linear_spring(joint, spec.hertz.value_or(4), spec.damping_ratio.value_or(spec.hertz ? 0 : 0.7));
 }
 
-void measure(const b2WheelJoint& joint, const Separation& apart, JointReading& info) {
+void measure(const b2WheelJoint& joint, const Separation& apart, JointInfo& info) {
   measure_along_axis(joint, apart, info);
   measure_turning(joint, info);
 }
@@ -157,12 +157,12 @@ void configure(b2WeldJoint& joint, const JointRecord& record, const Joint& spec)
   // Not b2AngularStiffness, which takes each inertia about the body's origin and so depends on where that is.
   const float inverse = joint.m_bodyA->m_invI + joint.m_bodyB->m_invI;
   const float inertia = inverse > 0 ? 1 / inverse : 0;
-  const float omega = 2 * b2_pi * narrow(*spec.hertz);
+  const float omega = 2 * b2_pi * to_b2(*spec.hertz);
   joint.m_stiffness = inertia * omega * omega;
-  joint.m_damping = 2 * inertia * narrow(spec.damping_ratio.value_or(0)) * omega;
+  joint.m_damping = 2 * inertia * to_b2(spec.damping_ratio.value_or(0)) * omega;
 }
 
-void measure(const b2WeldJoint& /*joint*/, const Separation& apart, JointReading& info) {
+void measure(const b2WeldJoint& /*joint*/, const Separation& apart, JointInfo& info) {
   info.error = length(apart.offset);
 }
 
@@ -177,12 +177,12 @@ void configure(b2DistanceJoint& joint, const JointRecord& record, const Joint& s
   // Box2D always has length limits, so "no limit" is a value that can't be reached. A minimum of 0 wouldn't do: it
   // would brake a body that falls through its anchor.
   constexpr float no_limit = 1e6;
-  joint.m_length = std::max(spec.length ? narrow(*spec.length) : record.built_length, b2_linearSlop);
+  joint.m_length = std::max(spec.length ? to_b2(*spec.length) : record.built_length, b2_linearSlop);
   joint.m_minLength = spec.type == JointType::distance ? joint.m_length : -no_limit;
   joint.m_maxLength = spec.type == JointType::spring ? no_limit : joint.m_length;
   if (spec.min_length || spec.max_length) {
-    joint.m_minLength = spec.min_length > 0 ? narrow(spec.min_length.value_or(0)) : -no_limit;
-    joint.m_maxLength = std::max(narrow(spec.max_length.value_or(no_limit)), b2_linearSlop);
+    joint.m_minLength = spec.min_length > 0 ? to_b2(spec.min_length.value_or(0)) : -no_limit;
+    joint.m_maxLength = std::max(to_b2(spec.max_length.value_or(no_limit)), b2_linearSlop);
   }
   // Box2D would go on applying the accumulated impulse of a part that it no longer solves.
   if (joint.m_minLength == joint.m_maxLength) {
@@ -192,7 +192,7 @@ void configure(b2DistanceJoint& joint, const JointRecord& record, const Joint& s
   }
 }
 
-void measure(const b2DistanceJoint& joint, const Separation& apart, JointReading& info) {
+void measure(const b2DistanceJoint& joint, const Separation& apart, JointInfo& info) {
   info.speed = dot(apart.velocity, normalized(apart.offset));
   info.error = distance_outside(info.length, joint.m_minLength, joint.m_maxLength);
 }
@@ -205,14 +205,14 @@ void transfer_fields(auto& archive, b2DistanceJoint& j) {
 // Motor
 
 void configure(b2MotorJoint& joint, const JointRecord& record, const Joint& spec) {
-  joint.m_maxForce = narrow(spec.max_force);
-  joint.m_maxTorque = narrow(spec.max_torque);
-  joint.m_linearOffset = spec.linear_offset ? narrow(*spec.linear_offset) : record.built_offset;
-  joint.m_angularOffset = spec.angular_offset ? narrow(*spec.angular_offset) : record.reference_angle;
-  joint.m_correctionFactor = narrow(spec.correction);
+  joint.m_maxForce = to_b2(spec.max_force);
+  joint.m_maxTorque = to_b2(spec.max_torque);
+  joint.m_linearOffset = spec.linear_offset ? to_b2(*spec.linear_offset) : record.built_offset;
+  joint.m_angularOffset = spec.angular_offset ? to_b2(*spec.angular_offset) : record.reference_angle;
+  joint.m_correctionFactor = to_b2(spec.correction);
 }
 
-void measure(const b2MotorJoint& /*joint*/, const Separation& /*apart*/, JointReading& /*info*/) {}
+void measure(const b2MotorJoint& /*joint*/, const Separation& /*apart*/, JointInfo& /*info*/) {}
 
 void transfer_fields(auto& archive, b2MotorJoint& j) {
   archive(j.m_maxForce, j.m_maxTorque, j.m_linearImpulse, j.m_angularImpulse, j.m_linearOffset, j.m_angularOffset,
@@ -222,11 +222,11 @@ void transfer_fields(auto& archive, b2MotorJoint& j) {
 // Friction
 
 void configure(b2FrictionJoint& joint, const JointRecord& /*record*/, const Joint& spec) {
-  joint.m_maxForce = narrow(spec.max_force);
-  joint.m_maxTorque = narrow(spec.max_torque);
+  joint.m_maxForce = to_b2(spec.max_force);
+  joint.m_maxTorque = to_b2(spec.max_torque);
 }
 
-void measure(const b2FrictionJoint& /*joint*/, const Separation& /*apart*/, JointReading& /*info*/) {}
+void measure(const b2FrictionJoint& /*joint*/, const Separation& /*apart*/, JointInfo& /*info*/) {}
 
 void transfer_fields(auto& archive, b2FrictionJoint& j) {
   archive(j.m_localAnchorA, j.m_localAnchorB, j.m_maxForce, j.m_maxTorque, j.m_linearImpulse, j.m_angularImpulse);
@@ -250,11 +250,11 @@ void create_joint(JointRecord& record, b2Body& ground, bool collide_connected) {
 void anchor_joint(JointRecord& record, const Joint& spec) {
   const b2Body& a = *record.joint->m_bodyA;
   const b2Body& b = *record.joint->m_bodyB;
-  b2Vec2 on_a = narrow(spec.anchor_a.value_or(Vec{}));
-  b2Vec2 on_b = narrow(spec.anchor_b.value_or(Vec{}));
+  b2Vec2 on_a = to_b2(spec.anchor_a.value_or(Vec{}));
+  b2Vec2 on_b = to_b2(spec.anchor_b.value_or(Vec{}));
   if (spec.anchor) {
-    on_a = a.GetLocalPoint(narrow(*spec.anchor));
-    on_b = b.GetLocalPoint(narrow(*spec.anchor));
+    on_a = a.GetLocalPoint(to_b2(*spec.anchor));
+    on_b = b.GetLocalPoint(to_b2(*spec.anchor));
   } else if (!spec.anchor_a && !spec.anchor_b && record.joint->GetType() != e_distanceJoint) {
     on_a = a.GetLocalPoint(b.GetPosition());
   }
@@ -275,23 +275,23 @@ void configure_joint(JointRecord& record, const Joint& spec) {
   visit_joint(record, [&](auto& joint) { configure(joint, record, spec); });
 }
 
-JointReading measure_joint(const JointRecord& record, float step_time) {
+JointInfo measure_joint(const JointRecord& record, float step_time) {
   if (record.joint == nullptr) return {};
   const b2Body& a = *record.joint->m_bodyA;
   const b2Body& b = *record.joint->m_bodyB;
   const b2Vec2 on_a = record.joint->GetAnchorA();
   const b2Vec2 on_b = record.joint->GetAnchorB();
   const Separation apart{
-      .offset = wide(on_b) - wide(on_a),
-      .velocity = wide(b.GetLinearVelocityFromWorldPoint(on_b)) - wide(a.GetLinearVelocityFromWorldPoint(on_b))};
-  JointReading info{.local_anchor_a = wide(a.GetLocalPoint(on_a)),
-                    .local_anchor_b = wide(b.GetLocalPoint(on_b)),
-                    .angle = b.GetAngle() - a.GetAngle() - record.reference_angle,
-                    .translation = length(apart.offset),
-                    .speed = length(apart.velocity),
-                    .length = length(apart.offset),
-                    .force = record.joint->GetReactionForce(1 / step_time).Length(),
-                    .torque = std::abs(record.joint->GetReactionTorque(1 / step_time))};
+      .offset = from_b2(on_b) - from_b2(on_a),
+      .velocity = from_b2(b.GetLinearVelocityFromWorldPoint(on_b)) - from_b2(a.GetLinearVelocityFromWorldPoint(on_b))};
+  JointInfo info{.local_anchor_a = from_b2(a.GetLocalPoint(on_a)),
+                 .local_anchor_b = from_b2(b.GetLocalPoint(on_b)),
+                 .angle = b.GetAngle() - a.GetAngle() - record.reference_angle,
+                 .translation = length(apart.offset),
+                 .speed = length(apart.velocity),
+                 .length = length(apart.offset),
+                 .force = record.joint->GetReactionForce(1 / step_time).Length(),
+                 .torque = std::abs(record.joint->GetReactionTorque(1 / step_time))};
   visit_joint(record, [&](const auto& joint) { measure(joint, apart, info); });
   return info;
 }

@@ -15,7 +15,7 @@ void anchor_joint(JointRecord& record, const Joint& spec);
 // Writes every key that `set` may change.
 void configure_joint(JointRecord& record, const Joint& spec);
 // All zeros for a disabled joint.
-JointReading measure_joint(const JointRecord& record, float step_time);
+JointInfo measure_joint(const JointRecord& record, float step_time);
 // Its parameters, its accumulated impulses, and the directions that Box2D's reaction getters read.
 template <class Archive>
 void transfer_joint(Archive& archive, JointRecord& record);

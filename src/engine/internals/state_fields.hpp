@@ -64,13 +64,13 @@ void transfer_contact(Archive& archive, b2Contact& c) {
   archive(flags, points, c.m_toiCount, c.m_friction, c.m_restitution, c.m_restitutionThreshold, c.m_tangentSpeed);
   archive.require(points <= b2_maxManifoldPoints && (points > 0) == ((flags & b2Contact::e_touchingFlag) != 0),
                   "a contact has the wrong number of points");
-  bool from_side = !Archive::reading && (c.m_flags & contact_flag::from_side) != 0;
+  bool from_side = !Archive::is_reader && (c.m_flags & contact_flag::from_side) != 0;
   if (archive.version() >= 2 && (flags & contact_flag::passing) != 0) archive(from_side);
   c.m_flags = flags | (from_side ? contact_flag::from_side : 0);
   manifold.pointCount = points;
   if ((flags & b2Contact::e_toiFlag) != 0) archive(c.m_toi);
   if (points == 0) return;
-  auto type = static_cast<std::uint8_t>(Archive::reading ? b2Manifold::e_circles : manifold.type);
+  auto type = static_cast<std::uint8_t>(Archive::is_reader ? b2Manifold::e_circles : manifold.type);
   archive(type, manifold.localNormal, manifold.localPoint, manifold.points[0]);
   archive.require(type <= b2Manifold::e_faceB, "a contact's type is unknown");
   manifold.type = static_cast<b2Manifold::Type>(type);

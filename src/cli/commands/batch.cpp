@@ -1,0 +1,74 @@
+#include "workflow/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/terminal.hpp"
+
+namespace restep {
+
+namespace {
+
+struct BatchArguments : BatchRequest {
+  std::string shard_text;
+  std::optional<std::int64_t> jobs;
+};
+
+Exit batch(BatchArguments& given) {
+  constexpr std::size_t most_shown = 10;
+  given.shard = parse_shard(given.shard_text);
+  given.processes = process_count(given.jobs);
+  const BatchResult result = run_batch(given, terminal_observer("seeds"));
+  std::map<SeedStatus, std::size_t> counts;
+  std::size_t shown = 0;
+  for (const auto& [seed, row] : result.rows) {
+    ++counts[row.status];
+    if (row.status != SeedStatus::ok && shown++ < most_shown)
+      print_stderr(fmt::format("seed {}: {}\n", seed, row.message));
+  }
+  print(fmt::format("{}: {} ({} done before): {} ok, {} failed an expectation, {} in error\n", given.scene,
+                    counted(result.rows.size(), "seed"), result.done_before, counts[SeedStatus::ok],
+                    counts[SeedStatus::fail], counts[SeedStatus::error]));
+  return result.exit;
+}
+
+}  // namespace
+
+Command batch_command() {
+  const auto given = std::make_shared<BatchArguments>();
+  Options outputs = output_options(given->outputs);
+  std::erase_if(outputs, [](const Option& option) { return option.names == "--format"; });
+  outputs.front().help = "Write each run as one of " + output_endings() + "; {seed} is filled in";
+  return {.name = "batch",
+          .summary = "Run a scene once for each seed, in parallel, to make a data set",
+          .example = "restep batch scenes/throw.toml --seeds 1..1000 -o 'out/{seed}.npz' --manifest out/manifest.csv",
+          .options = Options{{.names = "SCENE", .slot = &given->scene, .help = "A scene file", .required = true},
+                             {.names = "--seeds",
+                              .value = "A..B",
+                              .slot = &given->seeds,
+                              .help = "Both ends included",
+                              .required = true},
+                             {.names = "--manifest",
+                              .value = "FILE",
+                              .slot = &given->manifest,
+                              .help = "A CSV with a row for each seed (default: manifest.csv, with the outputs)"},
+                             {.names = "--timeout",
+                              .value = "SECONDS",
+                              .slot = &given->timeout,
+                              .help = "For each seed (default: 300)",
+                              .low = 0.001},
+                             set_option(given->overrides),
+                             jobs_option(given->jobs),
+                             shard_option(given->shard_text)} +
+                     outputs,
+          .run = [given] { return batch(*given); }};
+}
+
+}  // namespace restep

@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/io/encoding.hpp"
+#include "base/io/output_file.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "importers/level.hpp"
+#include "importers/values.hpp"
+#include "scene/load/document.hpp"
+#include "scene/load/load.hpp"
+
+namespace restep {
+
+namespace {
+
+struct ImportOptions {
+  std::string file;
+  std::string output;
+  Strings layers;
+  std::optional<double> units_per_meter;
+};
+
+// Loads the level as [[level]] would, so that a mistake is blamed on the level's own line. Gives the warnings.
+std::vector<Diagnostic> check_level(const Level& level) {
+  const SceneSources holder{.files = {{"import", "[[level]]\nfile = 'level'"}, {"level", ""}}};
+  return load_scene(holder, [&](const SourceFile&, const LevelRequest&) { return level; })->warnings;
+}
+
+Exit import_level(const ImportOptions& options) {
+  SceneDocument keeper;
+  Level level = read_level_alone(options.file, options.layers, read_level, keeper);
+  check_outputs({options.output}, keeper.paths);
+  if (options.units_per_meter) set_units(level.document, *options.units_per_meter);
+  print_diagnostics(check_level(level));
+
+  put(level.document, "description", fmt::format("Imported from {}.", as_utf8(keeper.files->front().name)));
+  const std::string text = scene_toml(level.document);
+  load_scene({.files = {{options.output, text}}}, read_level);
+  write_file(options.output, text);
+
+  const auto say = options.output == "-" ? print_stderr : print;
+  for (const std::string& line : level.taken) say(fmt::format("took {}\n", line));
+  say(fmt::format("wrote {}: {}, {}\n", options.output, counted(level.document["body"].items.size(), "body"),
+                  counted(level.document["joint"].items.size(), "joint")));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command import_command() {
+  const auto options = std::make_shared<ImportOptions>();
+  return {.name = "import",
+          .summary = "Write a R.U.B.E. scene or a Tiled map as a scene",
+          .example = "restep import cellar.tmx -o scenes/cellar.toml --layer walls",
+          .options = {{.names = "FILE",
+                       .slot = &options->file,
+                       .help = "R.U.B.E. JSON, or a Tiled map as TMX or JSON",
+                       .required = true},
+                      {.names = "-o,--output",
+                       .value = "SCENE",
+                       .slot = &options->output,
+                       .help = "The TOML file to write; - is standard output",
+                       .required = true},
+                      {.names = "--layer",
+                       .value = "NAME",
+                       .slot = &options->layers,
+                       .help = "A map's solid layer; by default, those that say that they are"},
+                      {.names = "--units-per-meter",
+                       .value = "N",
+                       .slot = &options->units_per_meter,
+                       .help = "Pixels in a metre; by default a tile's height, or 1 for R.U.B.E.",
+                       .low = 1e-3,
+                       .high = 1e6}},
+          .run = [options] { return import_level(*options); }};
+}
+
+}  // namespace restep

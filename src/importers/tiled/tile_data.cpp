@@ -1,0 +1,158 @@
+#include "importers/tiled/tile_data.hpp"
+
+#define ZLIB_CONST
+#include <fmt/format.h>
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/text.hpp"
+#include "importers/values.hpp"
+
+namespace restep {
+
+namespace {
+
+constexpr std::int64_t most_cells = std::int64_t{1} << 26;
+constexpr std::int64_t largest_gid = 0xffffffff;
+constexpr std::size_t gid_bytes = 4;
+
+std::string from_base64(const Node& data) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string bytes;
+  std::uint32_t pending = 0;
+  int pending_bits = 0;
+  for (const char c : data.text) {
+    if (c == ' ' || c == '=' || is_control(c)) continue;
+    const std::size_t digit = digits.find(c);
+    if (digit == std::string_view::npos) refuse(data.at, "this layer data isn't base64: it has a stray character");
+    pending = pending << 6U | static_cast<std::uint32_t>(digit);
+    pending_bits += 6;
+    if (pending_bits >= 8) bytes += static_cast<char>(pending >> (pending_bits -= 8));
+  }
+  return bytes;
+}
+
+// These two stop at `most` bytes, and give nothing for damaged data.
+std::optional<std::string> from_zlib_or_gzip(std::string_view packed, std::size_t most) {
+  constexpr int either_header = 32;
+  std::string bytes(most, '\0');
+  z_stream stream{};
+  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
+  stream.avail_in = static_cast<uInt>(packed.size());
+  stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
+  stream.avail_out = static_cast<uInt>(most);
+  if (inflateInit2(&stream, MAX_WBITS + either_header) != Z_OK) return std::nullopt;
+  const int status = inflate(&stream, Z_FINISH);
+  inflateEnd(&stream);
+  if (status != Z_STREAM_END && stream.avail_out != 0) return std::nullopt;
+  bytes.resize(most - stream.avail_out);
+  return bytes;
+}
+
+std::optional<std::string> from_zstd(std::string_view packed, std::size_t most) {
+  std::string bytes(most, '\0');
+  const std::size_t size = ZSTD_decompress(bytes.data(), most, packed.data(), packed.size());
+  if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) return bytes;
+  if (ZSTD_isError(size) != 0) return std::nullopt;
+  bytes.resize(size);
+  return bytes;
+}
+
+// Each reader gives at most one tile more than `count`, which is enough to tell that there are too many.
+std::vector<std::uint32_t> packed_gids(const Node& layer, const Node& data, std::size_t count) {
+  const std::string compression = lower(trim(text_of(layer, "compression")));
+  const std::size_t most = (count + 1) * gid_bytes;
+  std::optional<std::string> bytes = from_base64(data);
+  if (compression == "zlib" || compression == "gzip") {
+    bytes = from_zlib_or_gzip(*bytes, most);
+  } else if (compression == "zstd") {
+    bytes = from_zstd(*bytes, most);
+  } else if (!compression.empty()) {
+    refuse(layer["compression"].at, "the compression `{}` is unknown; use zlib, gzip or zstd", compression);
+  }
+  if (!bytes) refuse(data.at, "this {} layer data is damaged or cut short", compression);
+  if (bytes->size() % gid_bytes != 0) refuse(data.at, "this layer data is damaged: it ends within a tile");
+  std::vector<std::uint32_t> gids(std::min(bytes->size(), most) / gid_bytes);
+  for (std::size_t i = 0; i < gids.size() * gid_bytes; ++i)
+    gids[i / gid_bytes] |= std::uint32_t{static_cast<unsigned char>((*bytes)[i])} << (8 * (i % gid_bytes));
+  return gids;
+}
+
+std::vector<std::uint32_t> csv_gids(const Node& data, std::size_t count) {
+  constexpr std::string_view separators = ", \t\n";
+  const std::string_view text = data.text;
+  std::vector<std::uint32_t> gids;
+  Node cell = "";
+  cell.at = data.at;
+  for (std::size_t start = 0; start < text.size() && gids.size() <= count; ++start) {
+    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+    cell.text = text.substr(start, end - start);
+    if (end > start) gids.push_back(static_cast<std::uint32_t>(whole_in(cell, 0, largest_gid)));
+    cell.at.column += static_cast<int>(end - start) + 1;
+    if (text.substr(end).starts_with('\n')) cell.at = {.file = data.at.file, .line = cell.at.line + 1, .column = 1};
+    start = end;
+  }
+  return gids;
+}
+
+std::vector<std::uint32_t> gids_in(const Node& layer, const Node& data, std::size_t count) {
+  if (data.is_list()) {
+    std::vector<std::uint32_t> gids;
+    for (const Node& cell : data.items) gids.push_back(static_cast<std::uint32_t>(whole_in(cell, 0, largest_gid)));
+    return gids;
+  }
+  const std::string encoding = lower(trim(text_of(layer, "encoding")));
+  if (encoding == "base64") return packed_gids(layer, data, count);
+  if (encoding == "csv") return csv_gids(data, count);
+  refuse(data.at, "this layer data needs an `encoding` of csv or base64{}",
+         encoding.empty() ? "" : ", not `" + encoding + "`");
+}
+
+}  // namespace
+
+std::vector<TileBlock> TileDecoder::blocks_of(const Node& layer) {
+  std::vector<TileBlock> blocks;
+  for (const Node& chunk : tables_of(layer, "chunks")) blocks.push_back(block_of(layer, chunk));
+  if (!layer["data"].is_null() || (blocks.empty() && !flag_of(map_, "infinite")))
+    blocks.push_back(block_of(layer, layer));
+  return blocks;
+}
+
+TileBlock TileDecoder::block_of(const Node& layer, const Node& part) {
+  const auto whole = [&](std::string_view key) {
+    const std::int64_t size = whole_in(required(part, key), 0, most_cells);
+    const double most = flag_of(map_, "infinite") ? HUGE_VAL : number_of(map_, key, HUGE_VAL);
+    if (static_cast<double>(size) > most)
+      refuse(part[key].at, "this layer's {0} is beyond the map's {0} of {1}", key, most);
+    return size;
+  };
+  const auto corner = [&](std::string_view key) {
+    return part[key].is_null() ? 0 : whole_in(part[key], -most_cells, most_cells);
+  };
+  const Node& data = required(part, "data");
+  const std::int64_t width = whole("width");
+  const std::int64_t height = whole("height");
+  cells_ += width * height;
+  if (cells_ > most_cells) refuse(part.at, "this map's layers are larger than the limit of {} tiles", most_cells);
+
+  const auto count = static_cast<std::size_t>(width * height);
+  std::vector<std::uint32_t> gids = gids_in(layer, data, count);
+  const std::string owner = fmt::format("{}layer `{}`", &part == &layer ? "" : "a chunk of ", text_of(layer, "name"));
+  if (gids.size() > count)
+    refuse(data.at, "the data of {} holds more than its size of {} x {} tiles", owner, width, height);
+  if (gids.size() < count) {
+    refuse(data.at, "the data of {} holds {}, and its size of {} x {} needs {}", owner, counted(gids.size(), "tile"),
+           width, height, count);
+  }
+  return {.x = corner("x"), .y = corner("y"), .width = width, .gids = std::move(gids), .at = data.at};
+}
+
+}  // namespace restep

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "importers/names.hpp"
+#include "importers/tiled/object_shapes.hpp"
+#include "importers/tiled/tile_data.hpp"
+
+namespace restep {
+
+Level read_tiled(const Node& source, const LevelRequest& request);
+
+// A tile or object layer, with what it inherits from its groups.
+struct TiledLayer {
+  // Why a tile or an object in it takes part in the physics; empty if it doesn't.
+  std::string reason_for(const TiledProperties& own, const Tile* tile) const;
+
+  const Node* source = nullptr;
+  Strings path;  // Its groups' names, and then its own.
+  Vec offset;
+  Vec parallax{1, 1};
+  TiledProperties properties;
+  Strings classes;
+  std::optional<bool> solid;  // Unset leaves it to each tile and object.
+  std::string reason;         // Why it is solid.
+};
+
+// What was taken from one layer.
+struct LayerTally {
+  std::size_t taken = 0;
+  std::size_t others = 0;
+  std::set<std::string> reasons;
+};
+
+// The map being read, and the bodies made from it so far.
+struct TiledMap {
+  // A body with its keys and tags, and no colliders yet.
+  Node new_body(const Location& at, const TiledLayer& layer, const TiledProperties& properties,
+                const std::string& class_name);
+  ColliderMaker maker(const Location& at, const Node& body);
+  void add_colliders(Node& body, std::vector<Node> colliders, const TiledProperties& properties);
+  // `properties` are overridden by the figure's own.
+  void add_entity(Node& body, ObjectShape shape, const Affine& place, const TiledProperties& properties);
+  void add_body(Node body, NameRequest request);
+  // Tiled keeps the gids of tiles that were deleted, so one in the scenery is only a warning.
+  void report_lost_tile(const Location& at, bool solid, const std::string& message);
+  // Counts points as they are handled, since tiles and templates let a small file ask for very many.
+  void spend(std::size_t points, const Location& at);
+
+  Vec cell;
+  double units_per_meter = 1;
+  std::uint32_t version = format_version;  // As in LevelRequest.
+  TiledFiles files;
+  Tilesets tilesets;
+  TileDecoder decoder;
+  LevelWarnings warnings;
+  std::vector<Node> bodies;
+  std::vector<NameRequest> requests;
+  std::size_t spent = 0;
+};
+
+LayerTally read_tile_layer(TiledMap& map, const TiledLayer& layer);
+LayerTally read_object_layer(TiledMap& map, const TiledLayer& layer);
+
+}  // namespace restep

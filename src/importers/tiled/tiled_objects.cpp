@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "importers/tiled/tiled.hpp"
+
+namespace restep {
+
+namespace {
+
+// An object's shapes, from its position and before its rotation.
+struct ObjectShapes {
+  std::vector<ObjectShape> shapes;
+  Vec center;  // Where its body's origin goes.
+};
+
+ObjectShapes plain_object_shapes(const TiledObject& object) {
+  const std::optional<ObjectShape> shape = entity_info(object);
+  if (!shape) return {};
+  return {.shapes = {*shape}, .center = shape->place(shape->size / 2)};
+}
+
+ObjectShapes tile_object_shapes(TiledMap& map, const TiledObject& object, const Tile& tile) {
+  const Vec size{object.number("width") != 0 ? object.number("width") : tile.size.x,
+                 object.number("height") != 0 ? object.number("height") : tile.size.y};
+  const Affine corner{.origin = {-size.x * tile.set->alignment.x, -size.y * tile.set->alignment.y}};
+  map.spend(tile.shapes.size(), object.at());
+  std::vector<ObjectShape> shapes = tile_shapes(tile, object.gid, size, map.files);
+  if (tile.shapes.empty()) shapes = {{.size = tile.size, .place = image_to_box(tile, 0, size), .at = object.at()}};
+  for (ObjectShape& shape : shapes) shape.place = corner * shape.place;
+  return {.shapes = std::move(shapes), .center = corner(size / 2)};
+}
+
+// Tiled never gives an id out twice, so it makes a lasting name. Maps from before 0.11 have none.
+NameRequest name_for(const TiledObject& object, const std::string& class_name) {
+  const std::string id = text_of(*object.sources.front(), "id");
+  const Node& name = object["name"];
+  return {.name = name.is_number() ? shortest(name.number) : name.text,
+          .kind = trim(class_name).empty() ? "object" : class_name,
+          .mark = id.empty() ? mark_of(shortest(object.number("x")) + " " + shortest(object.number("y")))
+                             : literal_name(id)};
+}
+
+// Returns whether it has a shape.
+bool add_object(TiledMap& map, const TiledLayer& layer, const TiledObject& object, const Tile* tile) {
+  const ObjectShapes shapes = tile != nullptr ? tile_object_shapes(map, object, *tile) : plain_object_shapes(object);
+  const TiledProperties properties =
+      (tile != nullptr ? layer.properties.with(tile->properties) : layer.properties).with(object.properties);
+  const std::string& class_name = object.class_name.empty() && tile != nullptr ? tile->class_name : object.class_name;
+  const double degrees = object.number("rotation");
+  const Affine pose = Affine::turned(layer.offset + Vec{object.number("x"), object.number("y")}, degrees);
+
+  Node body = map.new_body(object.at(), layer, properties, class_name);
+  if (const Vec position = rounded(pose(shapes.center)); position != Vec{}) put(body, "position", vec_node(position));
+  if (degrees != 0) put(body, "angle", degrees_node(degrees));
+  for (const ObjectShape& shape : shapes.shapes) map.add_entity(body, shape, {.origin = -shapes.center}, properties);
+  map.add_body(std::move(body), name_for(object, class_name));
+  return !shapes.shapes.empty();
+}
+
+// A material on something that isn't solid is more likely an oversight than a choice.
+void warn_of_unused_material(TiledMap& map, const TiledLayer& layer, const TiledObject& object) {
+  if (layer.solid.has_value() || object.properties.claim()) return;
+  for (const char* key : {"friction", "density", "restitution"}) {
+    if (object.properties[key].is_null()) continue;
+    map.warnings.add(object.at(), fmt::format("this object has `{}`, but is left out: nothing says that it or layer "
+                                              "`{}` is solid",
+                                              key, layer.path.back()));
+    return;
+  }
+}
+
+}  // namespace
+
+LayerTally read_object_layer(TiledMap& map, const TiledLayer& layer) {
+  LayerTally tally;
+  for (const Node& source : tables_of(*layer.source, "objects")) {
+    const TiledObject object = map.files.object(source, map.tilesets);
+    const bool has_tile = (object.gid & gid_bit::tile) != 0;
+    const Tile* tile = has_tile ? find_tile(*object.tilesets, object.gid) : nullptr;
+    const std::string reason = layer.reason_for(object.properties, tile);
+    if (has_tile && tile == nullptr)
+      map.report_lost_tile(object["gid"].at, !reason.empty(), no_such_tile(*object.tilesets, object.gid));
+    if (reason.empty()) warn_of_unused_material(map, layer, object);
+    const bool taken = !reason.empty() && add_object(map, layer, object, tile);
+    ++(taken ? tally.taken : tally.others);
+    if (taken) tally.reasons.insert(reason);
+  }
+  return tally;
+}
+
+}  // namespace restep

@@ -1,0 +1,140 @@
+#include "report/dump/text_dumps.hpp"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "report/dump/event_row.hpp"
+#include "report/dump/sampler.hpp"
+
+namespace restep {
+
+namespace {
+
+// A table whose rows start with `frame` and `time`.
+class TimedTable : public FrameSink {
+ public:
+  TimedTable(const std::string& path, TableStyle style, const OutputOptions& options, const RunInfo& info,
+             Strings columns)
+      : table_(path, style, with_time(std::move(columns))), sampler_(options, info) {}
+  void finish(const RunEnd& /*end*/) override { table_.commit(); }
+
+ protected:
+  void set_time(FrameNumber frame, double time) {
+    frame_ = std::to_string(frame);
+    time_ = shortest(time);
+  }
+  void begin_row() {
+    table_.add_encoded(frame_);
+    table_.add_encoded(time_);
+  }
+
+  TextTable table_;
+  Sampler sampler_;
+
+ private:
+  static Strings with_time(Strings columns) {
+    for (std::string& column : columns) {
+      if (column == "frame" || column == "time") column.insert(0, "probes.");
+    }
+    columns.insert(columns.begin(), {"frame", "time"});
+    return columns;
+  }
+
+  std::string frame_;
+  std::string time_;
+};
+
+class BodyTable : public TimedTable {
+ public:
+  using TimedTable::TimedTable;
+
+  void add(const Frame& frame, const EntityTable& entities) override {
+    sampler_.add(frame, entities, [&](const Sample& sample) { write(sample, entities); });
+  }
+
+ private:
+  void write(const Sample& sample, const EntityTable& entities) {
+    if (sample.ids != ids_) {
+      ids_ = sample.ids;
+      names_.clear();
+      for (const Id id : ids_) names_.push_back(table_.encode(entities[id].name));
+    }
+    set_time(sample.frame, sample.time);
+    for (std::size_t i = 0; i < ids_.size(); ++i) {
+      begin_row();
+      table_.add_encoded(names_[i]);
+      for (const float value : sample.states[i].values) table_.add_number(value);
+      table_.end_row();
+    }
+  }
+
+  std::vector<Id> ids_;
+  Strings names_;
+};
+
+class EventTable : public TimedTable {
+ public:
+  EventTable(const std::string& path, TableStyle style, const OutputOptions& options, const RunInfo& info)
+      : TimedTable(path, style, options, info, columns()), rate_(info.rate), materials_(info.materials) {}
+
+  void add(const Frame& frame, const EntityTable& entities) override {
+    if (frame.events.empty() || !sampler_.covers(frame.number)) return;
+    set_time(frame.number, static_cast<double>(frame.number) / rate_);
+    for (const Event& event : frame.events) write(event_row(event, frame.number, entities, materials_));
+  }
+
+ private:
+  static Strings columns() {
+    Strings names(EventRow::text_columns.begin(), EventRow::text_columns.end());
+    names.insert(names.end(), EventRow::number_columns.begin(), EventRow::number_columns.end());
+    names.emplace_back("material");
+    return names;
+  }
+
+  void write(const EventRow& row) {
+    begin_row();
+    for (const std::string& text : row.texts) table_.add_text(text);
+    for (const std::optional<float>& number : row.numbers) number ? table_.add_number(*number) : table_.skip();
+    row.material.empty() ? table_.skip() : table_.add_text(row.material);
+    table_.end_row();
+  }
+
+  double rate_;
+  Strings materials_;
+};
+
+class ProbeTable : public TimedTable {
+ public:
+  using TimedTable::TimedTable;
+
+  void add(const Frame& frame, const EntityTable& entities) override {
+    sampler_.add(frame, entities, [&](const Sample& sample) {
+      set_time(sample.frame, sample.time);
+      begin_row();
+      for (const double value : sample.probes) table_.add_number(value);
+      table_.end_row();
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSink> open_body_table(const std::string& path, TableStyle style, const OutputOptions& options,
+                                           const RunInfo& info) {
+  Strings columns = words<BodyState::Field>();
+  columns.insert(columns.begin(), "body");
+  return std::make_unique<BodyTable>(path, style, options, info, columns);
+}
+
+std::unique_ptr<FrameSink> open_event_table(const std::string& path, TableStyle style, const OutputOptions& options,
+                                            const RunInfo& info) {
+  return std::make_unique<EventTable>(path, style, options, info);
+}
+
+std::unique_ptr<FrameSink> open_probe_table(const std::string& path, TableStyle style, const OutputOptions& options,
+                                            const RunInfo& info) {
+  return std::make_unique<ProbeTable>(path, style, options, info, info.probes);
+}
+
+}  // namespace restep

@@ -1,0 +1,156 @@
+#include "report/measure/measurement_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "report/measure/sweep_plot.hpp"
+#include "report/page.hpp"
+
+namespace restep {
+
+namespace {
+
+std::string percent_of(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string spread_of(const Cost& cost) {
+  return cost.samples.size() > 1 ? fmt::format("±{:.1f}%", 100 * cost.spread) : "-";
+}
+
+std::string baseline_cell(const BenchRow& row) {
+  if (!row.baseline) return "-";
+  return fmt::format("{:+.1f}% {}", 100 * row.baseline->change, row.baseline->regressed ? "REGRESSION" : "ok");
+}
+
+Strings bench_cells(const BenchRow& row) {
+  if (!row.errors.empty()) return {row.scene, "ERROR"};
+  const FrameTimes& times = row.frame_times;
+  return {row.scene,
+          rounded_number(row.cost.median),
+          spread_of(row.cost),
+          fmt::format("{}/{}", row.cost.outliers, row.cost.samples.size()),
+          rounded_number(times.p50),
+          rounded_number(times.p99),
+          rounded_number(times.worst),
+          std::to_string(times.worst_frame),
+          std::to_string(row.workload.bodies),
+          rounded_number(row.workload.contacts),
+          percent_of(row.workload.awake),
+          row.digest,
+          baseline_cell(row)};
+}
+
+std::string remarks_on(const SweepRow& row, const SweepReport& report) {
+  Strings remarks;
+  if (!row.expectations_pass()) remarks.emplace_back("fails an expectation");
+  if (!row.requirements_pass) remarks.emplace_back("misses a requirement");
+  if (row.pareto) remarks.emplace_back("pareto");
+  if (report.recommended && &report.rows[*report.recommended] == &row) remarks.emplace_back("recommended");
+  return row.error.empty() ? join(remarks, ", ") : "broke";
+}
+
+TextGrid sweep_grid(const SweepReport& report) {
+  TextGrid grid{.columns = {{"row"}}};
+  const Node keys = report.rows.empty() ? Node() : report.rows.front().settings;
+  for (const Node& setting : keys.items) grid.columns.push_back({setting.key});
+  grid.columns.insert(grid.columns.end(), {{"ms/s"}, {"spread"}, {"awake"}});
+  for (const AccuracyMetric& metric : accuracy_metrics) grid.columns.push_back({metric.name});
+  grid.columns.insert(grid.columns.end(), {{"chaos"}, {.heading = "", .is_text = true}});
+  for (const SweepRow& row : report.rows) {
+    Strings& cells = grid.rows.emplace_back(Strings{std::to_string(row.number)});
+    for (const Node& setting : keys.items) cells.push_back(plain_value(row.settings[setting.key]));
+    cells.insert(cells.end(), {rounded_number(row.cost.median), spread_of(row.cost),
+                               row.error.empty() ? percent_of(row.awake) : "-"});
+    for (const AccuracyMetric& metric : accuracy_metrics) cells.push_back(rounded_number(row.accuracy.*metric.value));
+    cells.insert(cells.end(), {rounded_number(row.chaos), remarks_on(row, report)});
+  }
+  return grid;
+}
+
+Strings sweep_notes(const SweepReport& report) {
+  Strings notes;
+  for (const SweepRow& row : report.rows) {
+    if (!row.expectations_pass())
+      notes.push_back(fmt::format("row {}: {}", row.number, row.error.empty() ? row.failed_expectation : row.error));
+    const std::string note = "the reference run is of no use; choose another with --reference: " + row.reference_error;
+    if (!row.reference_error.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
+  }
+  if (report.machines.size() > 1)
+    notes.emplace_back("the shards ran on different machines, so their costs can't be compared");
+  return notes;
+}
+
+std::string conclusion_of(const SweepReport& report) {
+  if (report.shard.count > 1)
+    return fmt::format("This is shard {}/{}; `restep merge` ranks the whole.", report.shard.index, report.shard.count);
+  if (report.recommended)
+    return fmt::format("Recommended: row {}, the cheapest that passes.", report.rows[*report.recommended].number);
+  if (std::ranges::none_of(report.rows, &std::string::empty, &SweepRow::error))
+    return "No recommendation: every row broke.";
+  return report.has_criteria() ? "No recommendation: no row passes every expectation and requirement."
+                               : "No recommendation: there is nothing to pass. Add an [[expect]] or a --require.";
+}
+
+}  // namespace
+
+MeasurementSummary findings_of(const BenchReport& report) {
+  MeasurementSummary findings{.command = "bench", .title = report.machine, .notes = report.notes};
+  if (!report.overrides.empty()) findings.title += "; with " + join(report.overrides, ", ");
+  std::vector<TextGrid::Column>& columns = findings.grid.columns;
+  columns = {{.heading = "scene", .is_text = true}};
+  for (const char* heading :
+       {"ms/s", "spread", "outliers", "p50 ms", "p99 ms", "worst ms", "at frame", "bodies", "contacts", "awake"})
+    columns.push_back({heading});
+  columns.push_back({.heading = "digest", .is_text = true});
+  if (std::ranges::any_of(report.rows, [](const BenchRow& row) { return row.baseline.has_value(); }))
+    columns.push_back({.heading = "baseline", .is_text = true});
+  for (const BenchRow& row : report.rows) findings.grid.rows.push_back(bench_cells(row));
+  return findings;
+}
+
+MeasurementSummary findings_of(const SweepReport& report) {
+  const std::string subject = report.scenes.size() == 1 ? report.scenes[0] : counted(report.scenes.size(), "scene");
+  return {.command = "sweep",
+          .title = fmt::format("{} against {}, on {}", subject, join(report.reference, ", "),
+                               join(report.machines, " and ")),
+          .grid = sweep_grid(report),
+          .notes = sweep_notes(report),
+          .conclusion = conclusion_of(report),
+          .toml = report.recommended_toml,
+          .plots = plot_sweep(report)};
+}
+
+std::string to_text(const MeasurementSummary& findings) {
+  std::string text = findings.title + "\n\n" + aligned_table(findings.grid);
+  if (!findings.notes.empty()) text += "\n" + join(findings.notes, "\n") + "\n";
+  if (!findings.conclusion.empty()) text += "\n" + findings.conclusion + "\n";
+  return findings.toml.empty() ? text : text + "\n" + findings.toml;
+}
+
+std::string to_markdown(const MeasurementSummary& findings) {
+  std::string text = fmt::format("## restep {}\n\n{}\n\n{}", findings.command, markdown_text(findings.title),
+                                 markdown_table(findings.grid));
+  if (!findings.notes.empty()) text += "\n";
+  for (const std::string& note : findings.notes) text += "- " + markdown_text(note) + "\n";
+  if (!findings.conclusion.empty()) text += "\n" + findings.conclusion + "\n";
+  // An indented block has no fence that a name could close.
+  if (!findings.toml.empty()) text += "\n    " + replace_all(trim(findings.toml), "\n", "\n    ") + "\n";
+  return text;
+}
+
+std::string to_html(const MeasurementSummary& findings) {
+  std::string body = fmt::format("<main>\n<p class=\"brand\">restep {}</p>\n<h2>{}</h2>\n", findings.command,
+                                 escape_markup(findings.title));
+  if (!findings.conclusion.empty()) {
+    body += fmt::format("<section>\n<header><h2>{}</h2></header>\n{}</section>\n", escape_markup(findings.conclusion),
+                        findings.toml.empty() ? "" : "<pre>" + escape_markup(findings.toml) + "</pre>\n");
+  }
+  body += fmt::format("{}<section class=\"figures\">\n{}</section>\n", findings.plots, html_table(findings.grid));
+  for (const std::string& note : findings.notes) body += fmt::format("<p>{}</p>\n", escape_markup(note));
+  return to_html(Page{.title = fmt::format("restep {}: {}", findings.command, findings.title),
+                      .styles = {"report/viewer/document.css", "report/viewer/measurement.css"},
+                      .body = body + "</main>\n"});
+}
+
+}  // namespace restep

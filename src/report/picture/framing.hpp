@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "report/picture/recording.hpp"
+
+namespace restep {
+
+// Where the body with this id stands, if the frame has it.
+std::optional<Pose> pose_in(const Frame& frame, Id body);
+
+// The part of the world that a picture should show. It is never empty.
+Bounds frame_the_action(const Recording& recording);
+
+}  // namespace restep

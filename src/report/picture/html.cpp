@@ -1,0 +1,174 @@
+#include "report/picture/html.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "base/io/embedded.hpp"
+#include "base/io/output_file.hpp"
+#include "base/json.hpp"
+#include "report/page.hpp"
+#include "report/picture/framing.hpp"
+#include "report/picture/page_track.hpp"
+
+namespace restep {
+
+namespace {
+
+// What a browser opens quickly and plays smoothly.
+constexpr std::size_t most_page_data = 14'500'000;
+constexpr std::uint64_t most_page_poses = 1'300'000;
+constexpr std::uint64_t most_page_frames = 20'000;
+constexpr std::size_t most_page_events = 30'000;
+
+struct PageTracks {
+  TrackDetail detail;
+  PackedTrack actual;
+  std::optional<PackedTrack> expected;
+
+  std::size_t size() const { return actual.size() + (expected ? expected->size() : 0); }
+};
+
+PageTracks pack_tracks(const Recording& actual, const Recording* expected, const TrackDetail& detail) {
+  if (expected == nullptr) return {.detail = detail, .actual = pack_track(actual, detail)};
+  // The run with fewer frames chooses first, and the other keeps those too, so that there is something to compare.
+  const bool expected_leads = expected->frames() <= actual.frames();
+  const auto pack = [&](bool of_expected, const std::set<FrameNumber>& also) {
+    TrackDetail own = detail;
+    own.also.insert(also.begin(), also.end());
+    if (of_expected) own.events_per_type = 0;
+    return pack_track(of_expected ? *expected : actual, own);
+  };
+  PackedTrack leader = pack(expected_leads, {});
+  PackedTrack follower = pack(!expected_leads, leader.frames);
+  if (!expected_leads) std::swap(leader, follower);
+  return {.detail = detail, .actual = std::move(follower), .expected = std::move(leader)};
+}
+
+// Gives up digits first, and then frames. A diff keeps its digits, since it is about the last of them.
+PageTracks pack_to_fit(const Recording& actual, const Recording* expected, std::set<FrameNumber> needed) {
+  const std::uint64_t poses = actual.poses() + (expected != nullptr ? expected->poses() : 0);
+  const std::uint64_t frames = std::max(actual.frames(), expected != nullptr ? expected->frames() : 0);
+  TrackDetail detail{.stride = std::max(poses / most_page_poses, frames / most_page_frames) + 1,
+                     .also = std::move(needed),
+                     .events_per_type = most_page_events};
+  for (;;) {
+    PageTracks tracks = pack_tracks(actual, expected, detail);
+    if (tracks.size() <= most_page_data || detail.stride >= frames) return tracks;
+    if (expected == nullptr && !detail.rounded) {
+      detail.rounded = true;
+    } else {
+      detail.stride = detail.stride * tracks.size() / most_page_data + 1;
+      detail.events_per_type = detail.events_per_type * 3 / 4;
+    }
+  }
+}
+
+Node page_notices(const PageTracks& tracks, const Recording& actual, const Recording* expected) {
+  const TraceReader run = actual.play();
+  Node notices = Node::list();
+  const auto add = [&](const std::string& text) { notices.items.emplace_back(text); };
+  if (!run.end().failure.empty()) add("The run broke: " + run.end().failure);
+  if (tracks.actual.frames.size() < actual.frames()) {
+    add(fmt::format("Thinned to fit: this page holds {} of {}. Use --from, --to or --bodies to see a part in full.",
+                    tracks.actual.frames.size(), counted(actual.frames(), "frame")));
+  }
+  if (tracks.detail.rounded) add("Values are rounded to about five digits; the dumps are exact.");
+  if (!tracks.actual.cut_events.empty()) add("Events left out to fit: " + join(tracks.actual.cut_events, ", ") + ".");
+  if (expected != nullptr && expected->frames() < actual.frames())
+    add(fmt::format("The expected run has poses for {}; its ghost shows on those.",
+                    counted(expected->frames(), "frame")));
+  return notices;
+}
+
+Node comparison_node(const Comparison& comparison) {
+  Node node = Node::table({{"compared", Node::list({comparison.compared.begin(), comparison.compared.end()})},
+                           {"eventDifference", comparison.first_event_difference},
+                           {"valuesFrame", comparison.values_frame},
+                           {"first", Node()}});
+  if (const auto& first = comparison.first) {
+    node.set("first", Node::table({{"frame", first->frame},
+                                   {"body", first->body},
+                                   {"field", first->field},
+                                   {"expected", first->expected},
+                                   {"actual", first->actual}}));
+  }
+  return node;
+}
+
+// `scene` is the recording that has outlines and units; another program's table has neither.
+Node run_node(const Recording& scene) {
+  const TraceReader run = scene.play();
+  const RunInfo& info = run.info();
+  const Bounds view = frame_the_action(scene);
+  Node event_numbers = Node::table();
+  for (std::size_t type = 0; type < words<EventType>().size(); ++type) {
+    const Strings& names = number_names(static_cast<EventType>(type));
+    event_numbers.set(words<EventType>()[type], Node::list({names.begin(), names.end()}));
+  }
+  return Node::table({{"scene", info.scene_name().empty() ? "Two tables" : info.scene_name()},
+                      {"description", info.description},
+                      {"rate", info.rate},
+                      {"unitsPerMeter", info.units_per_meter},
+                      {"yDown", info.y_down},
+                      {"view", Node::list({view.low.x, view.low.y, view.high.x, view.high.y})},
+                      {"eventNumbers", event_numbers}});
+}
+
+Node track_node(PackedTrack& track, const Recording& recording) {
+  const Strings probes = recording.play().info().probes;
+  track.data.set("probes", Node::list({probes.begin(), probes.end()}));
+  return std::move(track.data);
+}
+
+std::string viewer_page(const Recording& actual, const Recording* expected, const Comparison* comparison) {
+  std::set<FrameNumber> needed;
+  if (comparison != nullptr && comparison->first)
+    needed = {comparison->first->frame - 1, comparison->first->frame, comparison->values_frame};
+  PageTracks tracks = pack_to_fit(actual, expected, needed);
+  Node data = run_node(expected != nullptr && actual.play().info().sources.files.empty() ? *expected : actual);
+  data.set("notices", page_notices(tracks, actual, expected));
+  data.set("actual", track_node(tracks.actual, actual));
+  if (tracks.expected && expected != nullptr) data.set("expected", track_node(*tracks.expected, *expected));
+  if (comparison != nullptr) data.set("comparison", comparison_node(*comparison));
+  // Inside a script element only `<` means anything, and JSON has another spelling for it.
+  const std::string json = replace_all(to_json(data, false), "<", "\\u003c");
+  return to_html({.title = data["scene"].text + " · restep",
+                  .styles = {"report/viewer/viewer.css", "report/viewer/panels.css"},
+                  .body = fmt::format("{}<script id=\"data\" type=\"application/json\">{}</script>\n",
+                                      embedded_files().at("report/viewer/viewer.html"), json),
+                  .script = join_modules("report/viewer/")});
+}
+
+// A run that breaks is still worth seeing, up to there.
+void record(FrameSource& source, Recording& recording) {
+  RunEnd end;
+  try {
+    while (const Frame* frame = source.next()) recording.add(*frame, source.entities());
+    end = source.end();
+  } catch (const Error& error) {
+    end.failure = error.what();
+  }
+  recording.finish(end);
+}
+
+}  // namespace
+
+std::string draw_page(const Recording& recording) { return viewer_page(recording, nullptr, nullptr); }
+
+void write_diff_page(const std::string& path, FrameSource& expected, FrameSource& actual,
+                     const Comparison& comparison) {
+  OutputFile file(path);
+  Recording expected_run(expected.info());
+  record(expected, expected_run);
+  Recording actual_run(actual.info());
+  record(actual, actual_run);
+  file.write(viewer_page(actual_run, &expected_run, &comparison));
+  file.commit();
+}
+
+}  // namespace restep

@@ -1,0 +1,160 @@
+#include "report/picture/page_track.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <iterator>
+#include <new>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/json.hpp"
+
+namespace restep {
+
+namespace {
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  text.reserve(bytes.size() / 3 * 4 + 4);
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
+    std::uint32_t group = 0;
+    for (std::size_t i = 0; i < 3; ++i) group = group << 8U | (i < count ? std::uint8_t(bytes[at + i]) : 0U);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? digits[group >> (18 - 6 * i) & 63U] : '=';
+  }
+  return text;
+}
+
+// Deflate, since browsers can undo it themselves.
+std::string packed_text(std::string_view bytes) {
+  constexpr int level = 3;
+  uLongf size = compressBound(bytes.size());
+  std::string packed(size, '\0');
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(bytes.data()),
+                bytes.size(), level) != Z_OK)
+    throw std::bad_alloc();
+  packed.resize(size);
+  return base64(packed);
+}
+
+Node outline_node(const Outline& outline) {
+  Node points = Node::list();
+  for (const Vec point : outline.points)
+    points.items.push_back(Node::list({static_cast<float>(point.x), static_cast<float>(point.y)}));
+  return Node::table(
+      {{"form", word(outline.form)}, {"points", points}, {"radius", static_cast<float>(outline.radius)}});
+}
+
+Node entity_node(const EntityInfo& entity) {
+  Node outlines = Node::list();
+  for (const Outline& outline : entity.outlines) outlines.items.push_back(outline_node(outline));
+  return Node::table({{"id", entity.id},
+                      {"kind", word(entity.kind)},
+                      {"name", entity.name},
+                      {"tags", Node::list({entity.tags.begin(), entity.tags.end()})},
+                      {"motion", word(entity.motion)},
+                      {"mass", entity.mass},
+                      {"enabled", entity.enabled},
+                      {"sensor", entity.sensor},
+                      {"oneWay", entity.one_way},
+                      {"body", entity.body},
+                      {"other", entity.other},
+                      {"outlines", outlines}});
+}
+
+// Clears the lowest byte of each value, which is noise to the compressor.
+void round_states(std::vector<BodyState>& states) {
+  for (BodyState& state : states) {
+    for (float& value : state.values) {
+      if (std::isfinite(value)) value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x80U) & ~0xffU);
+    }
+  }
+}
+
+// A line of notes is a table for a kept frame, or a list for an event.
+class TrackPacker {
+ public:
+  explicit TrackPacker(const TrackDetail& detail) : detail_(detail), event_counts_(words<EventType>().size()) {}
+
+  void add_changes(const Frame& frame, const EntityTable& entities) {
+    for (const EntityInfo& entity : frame.entities) changed_.insert(entity.id);
+    for (const Id id : frame.gone) {
+      changed_.erase(id);
+      if (shown_.erase(id) != 0) gone_.push_back(id);
+    }
+    for (const Event& event : frame.events) add_event(event, frame.number, entities);
+  }
+
+  void keep(const Frame& frame, const EntityTable& entities) {
+    Node list = Node::list();
+    for (const Id id : changed_) list.items.push_back(entity_node(entities[id]));
+    Node query_shapes = Node::list();
+    for (const QueryShape& look : frame.query_shapes) query_shapes.items.push_back(outline_node(look.outline));
+    add_note(Node::table({{"number", frame.number},
+                          {"figures", list},
+                          {"gone", Node::list({gone_.begin(), gone_.end()})},
+                          {"looks", query_shapes},
+                          {"probes", Node::list({frame.probes.begin(), frame.probes.end()})}}));
+    shown_.insert(changed_.begin(), changed_.end());
+    changed_.clear();
+    gone_.clear();
+
+    std::vector<BodyState> states = frame.states;
+    if (detail_.rounded) round_states(states);
+    codec_.encode(frame.ids, states, poses_);
+    track_.frames.insert(frame.number);
+  }
+
+  PackedTrack finish() {
+    track_.data = Node::table({{"notes", packed_text(notes_)}, {"poses", packed_text(poses_.bytes())}});
+    return std::move(track_);
+  }
+
+ private:
+  void add_note(const Node& note) { notes_ += to_json(note, false) + "\n"; }
+
+  // Each type has its own allowance, so that a pile's contacts can't crowd out the one joint that broke.
+  void add_event(const Event& event, FrameNumber frame, const EntityTable& entities) {
+    const std::size_t earlier = event_counts_[static_cast<std::size_t>(event.type)]++;
+    if (earlier == detail_.events_per_type)
+      track_.cut_events.push_back(fmt::format("{} after frame {}", word(event.type), frame));
+    if (earlier >= detail_.events_per_type) return;
+    Node note = Node::list({frame, word(event.type), entities[event.a].name, entities[event.b].name});
+    note.items.insert(note.items.end(), event.numbers.begin(),
+                      event.numbers.begin() + std::ssize(number_names(event.type)));
+    add_note(note);
+  }
+
+  const TrackDetail& detail_;
+  std::vector<std::size_t> event_counts_;
+  std::set<Id> changed_;  // Since the last kept frame.
+  std::vector<Id> gone_;
+  std::set<Id> shown_;
+  std::string notes_;
+  Writer poses_;
+  PoseCodec codec_;
+  PackedTrack track_;
+};
+
+}  // namespace
+
+PackedTrack pack_track(const Recording& recording, const TrackDetail& detail) {
+  TrackPacker packer(detail);
+  TraceReader run = recording.play();
+  for (std::uint64_t seen = 0; const Frame* frame = run.next();) {
+    packer.add_changes(*frame, run.entities());
+    if (!frame->has_poses) continue;
+    if (seen++ % detail.stride == 0 || frame->number == recording.last_frame() || detail.also.contains(frame->number))
+      packer.keep(*frame, run.entities());
+  }
+  return packer.finish();
+}
+
+}  // namespace restep

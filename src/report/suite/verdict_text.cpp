@@ -1,0 +1,160 @@
+#include "report/suite/verdict_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "base/io/files.hpp"
+#include "report/text_grid.hpp"
+#include "results/explanation.hpp"
+
+namespace restep {
+
+namespace {
+
+std::string first_line_of(const SceneResult& result) {
+  for (const Diagnostic& diagnostic : result.diagnostics) {
+    if (!diagnostic.warning) return diagnostic.message;
+  }
+  for (const CheckResult& check : result.checks) {
+    if (check.outcome == Outcome::fail && !check.details.empty()) return check.details[0];
+  }
+  return result.status();
+}
+
+// GitHub takes an annotation's path from the top of the repository, whichever folder the job works in.
+std::string path_in_repository(const std::string& path) {
+  static const std::string top = [] {
+    for (std::string folder = absolute_path("."); folder != "/"; folder = folder_of(folder)) {
+      if (path_exists(join_path(folder, ".git"))) return folder;
+    }
+    const char* workspace = std::getenv("GITHUB_WORKSPACE");
+    return workspace != nullptr && is_folder(workspace) ? real_path(workspace) : ".";
+  }();
+  const std::string relative = relative_path(path, top);
+  return relative.starts_with("../") ? path : relative;
+}
+
+std::string annotation(const char* level, const std::string& path, int line, const std::string& title,
+                       const std::string& message) {
+  const auto data = [](const std::string& text) {
+    return replace_all(replace_all(replace_all(text, "%", "%25"), "\r", "%0D"), "\n", "%0A");
+  };
+  const auto property = [&](const std::string& text) {
+    return replace_all(replace_all(data(text), ":", "%3A"), ",", "%2C");
+  };
+  return fmt::format("::{} file={},line={},title={}::{}\n", level, property(path_in_repository(path)),
+                     std::max(line, 1), property(title), data(message));
+}
+
+}  // namespace
+
+std::string failed_checks(const SceneResult& result) {
+  Strings names;
+  for (const CheckResult& check : result.checks) {
+    if (check.outcome == Outcome::fail) names.push_back(word(check.check));
+  }
+  return join(names, ", ");
+}
+
+std::string status_label(const SceneResult& result) {
+  if (result.is_skipped()) return "SKIP";
+  if (result.exit == Exit::ok) return result.recorded ? "UPDATED" : "PASS";
+  return result.exit == Exit::failed ? "FAIL" : "ERROR";
+}
+
+std::string report_of(const SceneResult& result) {
+  Strings lines;
+  for (const Diagnostic& diagnostic : result.diagnostics) {
+    for (std::string& line : split(trim(to_text(diagnostic)), '\n')) lines.push_back(std::move(line));
+  }
+  const bool several =
+      std::ranges::count_if(result.checks, [](const CheckResult& check) { return !check.details.empty(); }) > 1;
+  for (const CheckResult& check : result.checks) {
+    if (several && !check.details.empty()) lines.push_back(word(check.check) + ":");
+    for (const std::string& line : check.details) lines.push_back(several ? "  " + line : line);
+  }
+  if (result.exit != Exit::ok && !result.reproduce.empty()) lines.push_back(labelled("reproduce", result.reproduce));
+  return lines.empty() ? "" : fmt::format("  {}\n", join(lines, "\n  "));
+}
+
+std::string totals_of(const SuiteResult& suite) {
+  std::string text = fmt::format("{} passed, {} failed", suite.passed(), suite.failed());
+  if (const auto recorded = std::ranges::count_if(suite.scenes, &SceneResult::recorded); recorded > 0)
+    text += fmt::format(", {} updated", recorded);
+  if (suite.skipped() > 0) text += fmt::format(", {} skipped", suite.skipped());
+  if (suite.not_run > 0) text += fmt::format(", {} not run", suite.not_run);
+  if (!suite.orphans.empty()) text += fmt::format(", {} with no scene", counted(suite.orphans.size(), "golden"));
+  return suite.shard.count > 1 ? fmt::format("{} (shard {}/{})", text, suite.shard.index, suite.shard.count) : text;
+}
+
+std::string orphan_message(const std::string& golden) {
+  return fmt::format("{} is an orphaned golden, with no scene; delete it and its .txt, or bring the scene back",
+                     golden);
+}
+
+std::string to_junit(const SuiteResult& suite) {
+  std::string cases;
+  double seconds = 0;
+  const auto add = [&](const std::string& name, double time, const std::string& inner) {
+    cases += fmt::format("    <testcase classname=\"restep\" name=\"{0}\" time=\"{1:.3f}\"{2}\n", escape_markup(name),
+                         time, inner.empty() ? "/>" : ">\n      " + inner + "\n    </testcase>");
+    seconds += time;
+  };
+  for (const SceneResult& result : suite.scenes) {
+    const std::string problem =
+        fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", result.exit == Exit::failed ? "failure" : "error",
+                    result.exit == Exit::failed ? failed_checks(result) : "error", escape_markup(first_line_of(result)),
+                    escape_markup(report_of(result)));
+    const std::string skip =
+        result.is_skipped() ? fmt::format(R"(<skipped message="{}"/>)", escape_markup(trim(report_of(result)))) : "";
+    add(result.scene, result.seconds, result.exit == Exit::ok ? skip : problem);
+  }
+  for (const std::string& orphan : suite.orphans)
+    add(orphan, 0, fmt::format(R"(<failure type="orphan" message="{}"/>)", escape_markup(orphan_message(orphan))));
+  const auto failures = static_cast<std::size_t>(std::ranges::count(suite.scenes, Exit::failed, &SceneResult::exit));
+  const std::string counts = fmt::format(R"(name="restep" tests="{}" failures="{}" errors="{}" time="{:.3f}")",
+                                         suite.scenes.size() + suite.orphans.size(), failures + suite.orphans.size(),
+                                         suite.failed() - failures, seconds);
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{2}\">\n{1}  "
+      "</testsuite>\n</testsuites>\n",
+      counts, cases, suite.skipped());
+}
+
+std::string to_markdown(const SuiteResult& suite) {
+  std::string text = fmt::format("## restep: {}\n", totals_of(suite));
+  for (const SceneResult& result : suite.scenes) {
+    if (result.exit == Exit::ok) continue;
+    // An indented block has no fence that a name could close.
+    text += fmt::format("\n### {} {}\n\n  {}\n", status_label(result), markdown_text(result.scene),
+                        replace_all(report_of(result), "\n  ", "\n    "));
+  }
+  for (const std::string& orphan : suite.orphans) text += fmt::format("\n{}\n", markdown_text(orphan_message(orphan)));
+  text +=
+      "\n<details><summary>All scenes</summary>\n\n| Scene | Status | Failed checks | Digest |\n|---|---|---|---|\n";
+  for (const SceneResult& result : suite.scenes)
+    text += fmt::format("| {} | {} | {} | {} |\n", markdown_text(result.scene), result.status(), failed_checks(result),
+                        result.digest);
+  return text + "\n</details>\n";
+}
+
+std::string to_annotations(const SuiteResult& suite) {
+  std::string text;
+  for (const SceneResult& result : suite.scenes) {
+    for (const Diagnostic& d : result.diagnostics)
+      text +=
+          annotation(d.warning ? "warning" : "error", d.line > 0 ? d.path : result.scene, d.line, "restep", d.message);
+    for (const CheckResult& check : result.checks) {
+      if (check.outcome == Outcome::fail && !check.details.empty())
+        text += annotation("error", result.scene, check.line, "restep " + word(check.check), join(check.details, "\n"));
+    }
+  }
+  for (const std::string& orphan : suite.orphans)
+    text += annotation("error", orphan, 1, "restep", orphan_message(orphan));
+  return text;
+}
+
+}  // namespace restep

@@ -1,0 +1,178 @@
+#include "scene/describe/changes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include "base/toml.hpp"
+#include "scene/fields/tables.hpp"
+
+namespace restep {
+
+namespace {
+
+struct ValueWriter {
+  Node operator()(double value) const {
+    return scale == 1 ? value : parse_number(fmt::format("{:.14g}", value * scale)).value_or(value);
+  }
+  Node operator()(bool value) const { return value; }
+  Node operator()(std::int64_t value) const { return value; }
+  Node operator()(Vec value) const { return Node::list({(*this)(value.x), (*this)(value.y)}); }
+  Node operator()(Time time) const { return time.frame; }
+  Node operator()(const std::string& text) const { return text.empty() ? Node() : Node(text); }
+  Node operator()(const Formula& formula) const { return (*this)(formula.text); }
+  Node operator()(const Node* node) const { return node != nullptr ? *node : Node(); }
+  template <class T>
+  Node operator()(const std::optional<T>& value) const {
+    return value ? (*this)(*value) : Node();
+  }
+  template <std::ranges::range List>
+  Node operator()(const List& values) const {
+    Node list = values.empty() ? Node() : Node::list();
+    for (const auto& value : values) list.items.push_back((*this)(value));
+    return list;
+  }
+
+  double scale;
+};
+
+// Each group is a table of values under its path.
+class Listing {
+ public:
+  explicit Listing(const Scene& scene) : scale_(scene.world.units_per_meter) {
+    add("", scene.header).set("frames", scene.last_frame);
+    groups[0].second.erase("description");
+    groups[0].second.erase("tags");
+    Node& params = groups.emplace_back("params", Node::table()).second;
+    for (const auto& [name, value] : scene.params) params.set(name, value);
+    add("world", scene.world).set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
+    add("solver", scene.solver);
+    add("layers", scene.layers);
+    for (const auto& [name, material] : scene.materials) add("material." + toml_key(name), material);
+    for (const BodyPlan& plan : scene.bodies) add_body(plan, scene);
+    for (const auto& [character, at] : scene.characters) add("character." + toml_key(character.name), character);
+    for (const auto& [joint, at] : scene.joints) add("joint." + toml_key(joint.name), joint);
+    for (const auto& [area, at] : scene.areas) fill(add("area." + toml_key(area.name), area), area.shape);
+    for (const Query& query : scene.queries) {
+      Node& values = fill(add("query." + toml_key(query.name), query.search), query.schedule);
+      for (const Node* entry : query.origin.computed) values.set(entry->key, *entry);
+    }
+    for (std::size_t i = 0; const Action& action : scene.actions) {
+      Node& values =
+          fill(fill(add(fmt::format("action.{}", action.name.empty() ? std::to_string(i) : toml_key(action.name)),
+                        action.effect),
+                    action),
+               action.schedule);
+      for (const Node* entry : action.origin.computed) values.set(entry->key, *entry);
+      ++i;
+    }
+    Node& probes = groups.emplace_back("probes", Node::table()).second;
+    for (const Probe& probe : scene.probes) probes.set(probe.name, probe.formula.text);
+  }
+
+  std::deque<std::pair<std::string, Node>> groups;
+
+ private:
+  template <class Spec>
+  Node& fill(Node& values, Spec spec) const {
+    const Part part = part_of(spec);
+    for (const Field& field : *part.fields) {
+      if ((field.variants & part.variant()) != 0) values.set(field.key, value_of(field, part.object, scale_));
+    }
+    return values;
+  }
+  template <class Spec>
+  Node& add(const std::string& path, const Spec& spec) {
+    return fill(groups.emplace_back(path, Node::table()).second, spec);
+  }
+
+  void add_body(const BodyPlan& plan, const Scene& scene) {
+    const std::string path = "body." + toml_key(plan.body.name);
+    Node& own = add(path, plan.body);
+    for (std::size_t i = 0; const Collider& collider : plan.colliders) {
+      const std::string label = collider.name.empty() ? std::to_string(i) : toml_key(collider.name);
+      const bool inline_first = i++ == 0 && collider.name.empty() && collider.enabled;
+      Node& values = inline_first ? own
+                                  : groups
+                                        .emplace_back(fmt::format("{}.collider.{}", path, label),
+                                                      Node::table({{"enabled", collider.enabled}}))
+                                        .second;
+      const Surface surface = surface_of(collider, scene);
+      // A change to a named material is listed once, not for each collider that has it.
+      const Material effective{surface.density, surface.friction, surface.restitution, surface.restitution_threshold};
+      fill(fill(fill(values, collider.shape), collider), collider.material.empty() ? effective : collider.own);
+    }
+  }
+
+  double scale_;
+};
+
+std::string brief(const Node& value) {
+  constexpr std::size_t longest = 60;
+  const std::string text = value.is_null() ? "none" : toml_value(value);
+  return text.size() > longest ? text.substr(0, text.find_last_of(", ", longest)) + " ..." : text;
+}
+
+void add_changes(const std::string& path, const Node& before, const Node& after, Strings& changes) {
+  if (!before.is_table() || !after.is_table()) {
+    if (toml_value(before) == toml_value(after)) return;
+    if (before.is_list() && brief(before) == brief(after) && before.items.size() == after.items.size()) {
+      for (std::size_t i = 0; i < before.items.size(); ++i)
+        add_changes(fmt::format("{}[{}]", path, i), before.items[i], after.items[i], changes);
+    } else {
+      changes.push_back(fmt::format("{} {} -> {}", path, brief(before), brief(after)));
+    }
+    return;
+  }
+  const auto below = [&](const Node& entry) { return (path.empty() ? "" : path + ".") + toml_key(entry.key); };
+  for (const Node& entry : after.items) add_changes(below(entry), before[entry.key], entry, changes);
+  for (const Node& entry : before.items) {
+    if (after.find(entry.key) == nullptr) add_changes(below(entry), entry, {}, changes);
+  }
+}
+
+}  // namespace
+
+Node value_of(const Field& field, void* object, double units_per_meter) {
+  return std::visit(
+      [&]<class T>(const T& slot) -> Node {
+        if constexpr (std::is_same_v<T, Choice>) {
+          return (*slot.words)[*slot.value];
+        } else {
+          return ValueWriter{scale_of(field.unit, units_per_meter)}(*slot);
+        }
+      },
+      field.slot(object));
+}
+
+Strings changes_between(const Scene& before, const Scene& after) {
+  const Listing old_listing(before);
+  std::map<std::string, const Node*> unmatched;
+  for (const auto& [path, values] : old_listing.groups) unmatched[path] = &values;
+  Strings changes;
+  for (const auto& [path, values] : Listing(after).groups) {
+    const auto old = unmatched.find(path);
+    if (old == unmatched.end()) {
+      changes.push_back(path + " added");
+      continue;
+    }
+    add_changes(path, *old->second, values, changes);
+    unmatched.erase(old);
+  }
+  for (const auto& entry : unmatched) changes.push_back(entry.first + " removed");
+  const auto same_name = [](const Entry& a, const Entry& b) { return a.name_hash == b.name_hash; };
+  if (changes.empty() && !std::ranges::equal(before.entries, after.entries, same_name))
+    changes.emplace_back("the order in which entities are created");
+  return changes;
+}
+
+}  // namespace restep

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "base/limits.hpp"
+#include "scene/spec/script.hpp"
+
+namespace restep {
+
+// One row a key. Reading, `--set`, the `set` action, snapshots, "changed since golden", the JSON Schema and the
+// reference page are all functions over these rows.
+
+// An enum, by its words.
+struct Choice {
+  std::uint8_t* value;
+  const Strings* words;
+};
+
+using Slot =
+    std::variant<bool*, double*, std::optional<double>*, std::int64_t*, std::optional<std::int64_t>*, Vec*,
+                 std::optional<Vec>*, Points*, std::vector<double>*, std::vector<std::int64_t>*, std::vector<Triangle>*,
+                 std::string*, Strings*, Choice, std::optional<Time>*, std::vector<Time>*, Formula*, const Node**>;
+
+enum class Unit : std::uint8_t { none, length, speed, acceleration, force, impulse, torque, angular_impulse, inertia };
+
+// How many times a length enters the unit: 1 for a force, 2 for a torque.
+inline int length_power(Unit unit) {
+  switch (unit) {
+    case Unit::none: return 0;
+    case Unit::length:
+    case Unit::speed:
+    case Unit::acceleration:
+    case Unit::force:
+    case Unit::impulse: return 1;
+    case Unit::torque:
+    case Unit::angular_impulse:
+    case Unit::inertia: return 2;
+  }
+  unreachable();
+}
+
+// How many of the scene's units make one SI unit.
+inline double scale_of(Unit unit, double units_per_meter) {
+  double scale = 1;
+  for (int power = length_power(unit); power > 0; --power) scale *= units_per_meter;
+  return scale;
+}
+
+// What must be done again when the `set` action changes a key.
+enum class Affects : std::uint8_t {
+  mass,        // The body's mass is computed again.
+  geometry,    // The collider is rebuilt.
+  solidity,    // It is rebuilt if the value differs.
+  placement,   // What is around the body wakes.
+  motion,      // A `move_to` under way is cancelled.
+  other_keys,  // It decides which values of other keys are valid.
+};
+
+// In metres, both ends included.
+struct Range {
+  double low = -3e38;
+  double high = 3e38;
+};
+
+constexpr unsigned all_variants = ~0U;
+
+// One key of a TOML table. A table's "discriminator" is the key that says which others exist, as `shape` or a joint's
+// `type` does, and each of its values is a "variant". Rows are written as
+//   field<&Shape::radius>("radius", "Of the circle.").in(Unit::length, half_extent).only_for(bits(circle)).required()
+struct Field {
+  std::string_view key;
+  Slot (*slot)(void* object) = nullptr;
+  const char* doc = "";
+  Unit unit = Unit::none;
+  Range range;
+  unsigned variants = all_variants;  // Those that have this key.
+  unsigned required_for = 0;
+  bool is_discriminator = false;   // Only a table's first row may be.
+  bool is_immutable = false;       // `set` may not change it.
+  bool is_literal_text = false;    // Braces in its text are just braces.
+  const char* fallback = nullptr;  // In words, for the reference, where the default isn't a value.
+  const char* rivals = "";         // Keys, between spaces, that say the same thing in another way.
+  unsigned effects = 0;            // Of Affects.
+
+  Field in(Unit value, Range limits = {}) const { return with(&Field::unit, value).within(limits); }
+  Field within(Range limits) const { return with(&Field::range, limits); }
+  Field only_for(unsigned set) const { return with(&Field::variants, set); }
+  Field required(unsigned set = all_variants) const { return with(&Field::required_for, set); }
+  Field discriminator() const { return with(&Field::is_discriminator, true).required(); }
+  Field immutable() const { return with(&Field::is_immutable, true); }
+  Field literal_text() const { return with(&Field::is_literal_text, true); }
+  Field by_default(const char* words) const { return with(&Field::fallback, words); }
+  Field instead_of(const char* keys) const { return with(&Field::rivals, keys); }
+  Field affects(std::same_as<Affects> auto... what) const { return with(&Field::effects, bits(what...)); }
+
+ private:
+  template <class T>
+  Field with(T Field::* setting, T value) const {
+    Field copy = *this;
+    copy.*setting = value;
+    return copy;
+  }
+};
+
+using Fields = std::vector<Field>;
+
+template <class Object, class Value>
+Object* owner_of(Value Object::*);
+
+template <auto Member>
+Slot member(void* object) {
+  auto& value = static_cast<decltype(owner_of(Member))>(object)->*Member;
+  using Value = std::remove_reference_t<decltype(value)>;
+  if constexpr (std::is_enum_v<Value>) {
+    return Choice{.value = reinterpret_cast<std::uint8_t*>(&value), .words = &words<Value>()};
+  } else {
+    return &value;
+  }
+}
+
+template <auto Member>
+Field field(std::string_view key, const char* doc) {
+  return {.key = key, .slot = member<Member>, .doc = doc};
+}
+constexpr Range not_negative{.low = 0};
+constexpr Range coordinate{.low = -limit::coordinate, .high = limit::coordinate};
+constexpr Range reach{.low = 0, .high = 2 * limit::coordinate};
+constexpr Range extent{.low = limit::extent, .high = 2 * limit::coordinate};
+constexpr Range half_extent{.low = limit::extent / 2, .high = limit::coordinate};
+constexpr Range filter_bits{.low = 0, .high = 0xffffffff};
+
+// Rows and the struct that they describe. A TOML table is one or more of these.
+struct Part {
+  const Fields* fields;
+  void* object;
+
+  // The value of the deciding key as a set of one; all, if there is no such key.
+  unsigned variant() const {
+    return fields->front().is_discriminator ? bits(*std::get<Choice>(fields->front().slot(object)).value) : ~0U;
+  }
+};
+
+using Parts = std::vector<Part>;
+
+}  // namespace restep

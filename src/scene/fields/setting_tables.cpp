@@ -1,0 +1,107 @@
+#include "scene/fields/tables.hpp"
+
+namespace restep {
+
+Part part_of(Header& header) {
+  static const Fields rows{
+      field<&Header::format>("format", "The version of the scene format. A newer one is refused.").within({1, 1}),
+      field<&Header::description>("description", "What the scene shows, for people.").literal_text(),
+      field<&Header::tags>("tags", "For `test --tag`.").literal_text(),
+      field<&Header::frames>("frames", "Steps to run.").by_default("`\"5s\"`"),
+      field<&Header::seed>("seed", "For `random()`.").within({-9e15, 9e15}),
+  };
+  return {&rows, &header};
+}
+
+Part part_of(WorldSettings& world) {
+  using W = WorldSettings;
+  static const Fields rows{
+      field<&W::units_per_meter>("units_per_meter", "How many scene units make a metre.")
+          .within({1e-6, 1e6})
+          .immutable(),
+      field<&W::y_axis>("y_axis", "Which way +y points. It changes no coordinate, only what counts as up.").immutable(),
+      field<&W::gravity>("gravity", "The acceleration of free fall.")
+          .in(Unit::acceleration)
+          .by_default("9.81 m/s² downward"),
+  };
+  return {&rows, &world};
+}
+
+Part part_of(Solver& solver) {
+  static const Fields rows{
+      field<&Solver::rate>("rate", "Frames a second.").within({10, 1000}),
+      field<&Solver::substeps>("substeps", "Equal engine steps in each frame.").within({1, limit::substeps}),
+      field<&Solver::velocity_iterations>("velocity_iterations", "Passes of the velocity solver in each engine step.")
+          .within({1, limit::iterations}),
+      field<&Solver::position_iterations>("position_iterations", "Most passes of the position solver.")
+          .within({0, limit::iterations}),
+      field<&Solver::warm_starting>("warm_starting", "Start each solve from the last one's impulses."),
+      field<&Solver::continuous>("continuous", "Sweep fast bodies, so that they don't pass through walls."),
+      field<&Solver::sleep>("sleep", "Let bodies sleep after half a second of rest."),
+  };
+  return {&rows, &solver};
+}
+
+Part part_of(GoldenSettings& golden) {
+  using G = GoldenSettings;
+  static const Fields rows{
+      field<&G::every>("every", "Frames between kept poses.")
+          .within({.low = 1})
+          .by_default("the least that fits 128 KiB"),
+      field<&G::bodies>("bodies", "A selector of the bodies whose poses are kept.").by_default("all"),
+      field<&G::tolerance_table>("tolerance", "How far a run may be from its golden.").by_default("bit-exact"),
+  };
+  return {&rows, &golden};
+}
+
+Part part_of(Tolerance& tolerance) {
+  using T = Tolerance;
+  static const Fields rows{
+      field<&T::position>("position", "For `x` and `y`, in scene units.")
+          .within(not_negative)
+          .by_default("not compared"),
+      field<&T::angle>("angle", "For `angle`.").within(not_negative).by_default("not compared"),
+      field<&T::velocity>("velocity", "For `vx` and `vy`, in scene units.")
+          .within(not_negative)
+          .by_default("not compared"),
+      field<&T::angular_velocity>("angular_velocity", "For `omega`.").within(not_negative).by_default("not compared"),
+      field<&T::probe>("probe", "For every probe.").within(not_negative).by_default("not compared"),
+      field<&T::relative>("relative", "A share of the expected value, added to each of the above.")
+          .within(not_negative),
+      field<&T::event_frames>("event_frames", "How many frames early or late an event may be.")
+          .within({0, limit::frames}),
+  };
+  return {&rows, &tolerance};
+}
+
+Part part_of(Layers& layers) {
+  static const Fields rows{
+      field<&Layers::names>("names", "Up to 32. The first is the default layer.").required().literal_text(),
+      field<&Layers::ignore>("ignore", "Pairs of layers that pass through each other."),
+      field<&Layers::collide>("collide", "Instead of `ignore`: the only pairs that meet."),
+  };
+  return {&rows, &layers};
+}
+
+Part part_of(Material& material) {
+  using M = Material;
+  static const Fields rows{
+      field<&M::density>("density", "In kg/m², whatever the scene's units.")
+          .within(not_negative)
+          .by_default("1")
+          .affects(Affects::mass),
+      field<&M::friction>("friction", "A contact takes the geometric mean of its two.")
+          .within({0, 1e18})
+          .by_default("0.6"),
+      field<&M::restitution>("restitution", "Bounciness. A contact takes the larger of its two.")
+          .within(not_negative)
+          .by_default("0"),
+      field<&M::restitution_threshold>("restitution_threshold",
+                                       "Slower impacts don't bounce. A contact takes the lower of its two.")
+          .in(Unit::speed, not_negative)
+          .by_default("1 m/s"),
+  };
+  return {&rows, &material};
+}
+
+}  // namespace restep

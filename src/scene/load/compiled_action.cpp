@@ -1,0 +1,49 @@
+#include "scene/load/compiled_action.hpp"
+
+#include <utility>
+
+#include "scene/fields/tables.hpp"
+#include "scene/spec/properties.hpp"
+
+namespace restep {
+
+SetTables::SetTables(const Node& values)
+    : whole(values, "its target"), body(values.at, "a body"), first_collider(body), other_colliders(body) {
+  for (const Node& entry : values.items) {
+    (is_collider_key(entry.key) ? first_collider : body).put(entry);
+    if (is_surface_key(entry.key)) other_colliders.put(entry);
+  }
+}
+
+std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalContext& context) {
+  const Table empty(action.origin.at, "an action");
+  CompiledAction compiled{
+      .target = empty, .effect = empty, .when_reads_it = action.when && reads_it(*action.when.term)};
+  Effect scratch = action.effect;
+  for (const Node* entry : action.origin.computed)
+    (entry->key == "target" ? compiled.target : compiled.effect).entries.push_back(entry);
+  if (scratch.values != nullptr) compiled.set.emplace(*scratch.values);
+  const EntityReader entities(context);
+  if (scratch.body != nullptr) compiled.spawn = entities.body_tables(*scratch.body);
+  if (scratch.joint != nullptr) compiled.spawn = {.own = Table(*scratch.joint, "a joint")};
+  if (scratch.character != nullptr) compiled.spawn = {.own = Table(*scratch.character, "a character")};
+  if (scratch.collider != nullptr) compiled.spawn = {.own = Table(*scratch.collider, "a collider")};
+
+  // Binding costs as much as a firing, so it gains nothing for an action that is due only once.
+  if (action.schedule.at.size() != 1 || action.on) {
+    compiled.effect.compile({part_of(scratch)}, context);
+    Blanks blanks;
+    const Parts parts = parts_of(blanks);
+    if (auto& set = compiled.set) {
+      set->whole.compile(parts, context);
+      set->body.bindings = set->first_collider.bindings = set->other_colliders.bindings = set->whole.bindings;
+    }
+    if (auto& spawn = compiled.spawn) {
+      spawn->own.compile(parts, context);
+      for (auto& collider : spawn->colliders) collider.second.compile(parts, context);
+    }
+  }
+  return std::make_shared<const CompiledAction>(std::move(compiled));
+}
+
+}  // namespace restep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "scene/load/read_entities.hpp"
+
+namespace restep {
+
+// The values of a `set` action, as each kind of target takes them.
+struct SetTables {
+  explicit SetTables(const Node& values);
+
+  Table whole;            // For any target but a body.
+  Table body;             // A body's own keys,
+  Table first_collider;   // those for its first collider,
+  Table other_colliders;  // and those that all its colliders take.
+};
+
+// What the loader prepares so that a firing has only to evaluate the action's expressions and check the result:
+// templates are merged, keys are bound to their rows, and constants are converted to SI units.
+struct CompiledAction {
+  Table target;  // If it depends on the run. It is evaluated first, since the other values may depend on it.
+  Table effect;  // The other keys of the Effect that depend on the run.
+  std::optional<SetTables> set;
+  std::optional<EntityTables> spawn;
+  bool when_reads_it = false;
+};
+
+// `context` has the action's repeat indices.
+std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalContext& context);
+
+}  // namespace restep

@@ -1,0 +1,260 @@
+#include "scene/load/document.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <set>
+#include <span>
+
+#include "base/hash.hpp"
+#include "base/io/files.hpp"
+#include "base/toml.hpp"
+#include "scene/load/read_entities.hpp"
+
+namespace restep {
+
+namespace {
+
+bool is_table_list(const std::string& key) {
+  return std::ranges::count(split("body joint area character query action expect", ' '), key) != 0;
+}
+
+// `later` wins, key by key.
+void merge_keys(Node& earlier, Node later) {
+  if (!earlier.is_table() || !later.is_table()) {
+    earlier = std::move(later);
+    return;
+  }
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < earlier.items.size(); ++i) places[earlier.items[i].key] = i;
+  for (Node& item : later.items) {
+    const auto old = places.find(item.key);
+    merge_keys(old != places.end() ? earlier.items[old->second] : earlier.items.emplace_back(), std::move(item));
+  }
+}
+
+void merge_document(Node& root, Node document) {
+  for (Node& item : document.items) {
+    if (!is_table_list(item.key)) continue;
+    tables_in(item);
+    if (Node* list = root.find(item.key)) {
+      std::ranges::move(item.items, std::back_inserter(list->items));
+      item.items = std::move(list->items);
+    }
+  }
+  merge_keys(root, std::move(document));
+}
+
+// Finds a scene's files, on disk or in a SceneSources, and merges them into one document.
+class DocumentReader {
+ public:
+  // With `stored`, nothing is read from disk.
+  DocumentReader(SceneDocument& document, const SceneSources* stored, LevelReader read_level)
+      : document_(document), stored_(stored), read_level_(std::move(read_level)) {
+    document.files = std::make_shared<std::deque<SourceFile>>();
+  }
+
+  // `path` is ignored for a SceneSources, whose first file is the scene.
+  Node read(const std::string& path);
+  const SourceFile& stored_file(const std::string& name, const Location& at);
+  Level read_level(const SourceFile& file, const Strings& layers) {
+    const OpenFile opener = [this](const SourceFile& from, const std::string& path,
+                                   const Location& at) -> const SourceFile& { return open(from, path, at); };
+    return read_level_(file, {.layers = layers, .open = opener, .version = document_.sources.version});
+  }
+
+ private:
+  const SourceFile& open(const SourceFile& from, const std::string& path, const Location& at);
+  const SourceFile& keep(SourceFile file, const Location& at);
+  bool is_included(const SourceFile& file) const;
+  void gather(const SourceFile& file, Node& root);
+  void add_includes(const Node& include, const SourceFile& file, Node& root);
+  void add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root);
+
+  SceneDocument& document_;
+  const SceneSources* stored_;
+  LevelReader read_level_;
+  std::map<std::string, const SourceFile*> opened_;
+  std::map<std::string, const SourceFile*> by_real_path_;
+  std::set<const SourceFile*> included_;
+  std::vector<const SourceFile*> chain_;
+  Node level_settings_ = Node::table();
+  std::size_t bytes_ = 0;
+};
+
+const SourceFile& DocumentReader::keep(SourceFile file, const Location& at) {
+  bytes_ += file.text.size();
+  if (bytes_ > limit::source_bytes)
+    refuse(at, "the scene's files hold more than the limit of {} MiB", limit::source_bytes >> 20);
+  const SourceFile& kept = document_.files->emplace_back(std::move(file));
+  document_.sources.files.emplace_back(kept.name, kept.text);
+  if (stored_ == nullptr) {
+    document_.paths.push_back(kept.path);
+    by_real_path_[real_path(kept.path)] = &kept;
+  }
+  opened_[kept.name] = &kept;
+  return kept;
+}
+
+const SourceFile& DocumentReader::stored_file(const std::string& name, const Location& at) {
+  const auto found = std::ranges::find(stored_->files, name, &std::pair<std::string, std::string>::first);
+  if (found == stored_->files.end()) refuse(at, "`{}` wasn't stored with this scene", name);
+  return keep({.name = name, .path = name, .text = found->second}, at);
+}
+
+const SourceFile& DocumentReader::open(const SourceFile& from, const std::string& path, const Location& at) {
+  const std::string written = replace_all(path, "\\", "/");
+  // A stored name never shows where on a machine the file was.
+  const std::string name =
+      written.starts_with('/')
+          ? fmt::format("external/{}/{}", hex(hash_text(folder_of(normal_path(written)))), name_of(written))
+          : normal_path(join_path(folder_of(from.name), written));
+  if (const auto known = opened_.find(name); known != opened_.end()) return *known->second;
+  const auto same_as = [&](const SourceFile* first) -> const SourceFile& {
+    document_.sources.aliases[name] = first->name;
+    return *(opened_[name] = first);
+  };
+  if (stored_ != nullptr) {
+    const auto alias = stored_->aliases.find(name);
+    const auto first = alias != stored_->aliases.end() ? opened_.find(alias->second) : opened_.end();
+    return first != opened_.end() ? same_as(first->second) : stored_file(name, at);
+  }
+  std::string place = join_path(folder_of(from.path), written);
+  if (real_path(normal_path(place)) == real_path(place)) place = normal_path(place);
+  if (!path_exists(place) || is_folder(place) || path.find('\0') != std::string::npos) {
+    const std::string folder = folder_of(place).empty() ? "." : folder_of(place);
+    refuse(at, "there is no file `{}`{}", place,
+           is_folder(folder) ? did_you_mean(name_of(place), list_folder(folder)) : "");
+  }
+  // One file may be reached by two names, as "_a.toml" and "../here/_a.toml", or through a link.
+  if (const auto first = by_real_path_.find(real_path(place)); first != by_real_path_.end())
+    return same_as(first->second);
+  SourceFile file = read_text_file(place);
+  file.name = name;
+  return keep(std::move(file), at);
+}
+
+Node DocumentReader::read(const std::string& path) {
+  if (stored_ != nullptr && stored_->files.empty()) refuse("no scene was stored");
+  if (stored_ != nullptr) document_.sources.version = stored_->version;
+  const SourceFile& file =
+      stored_ != nullptr ? stored_file(stored_->files[0].first, {}) : keep(read_text_file(path), {});
+  Node root = Node::table();
+  gather(file, root);
+  merge_keys(level_settings_, std::move(root));
+  level_settings_.at = {.file = &file, .line = 1, .column = 1};
+  return std::move(level_settings_);
+}
+
+void DocumentReader::gather(const SourceFile& file, Node& root) {
+  chain_.push_back(&file);
+  included_.insert(&file);
+  Node document = parse_toml(file);
+  if (const Node& format = document["format"]; format.is_number() && format.number > 1) {
+    refuse(format.at, "this scene has format {}, and this restep reads format 1; use a newer restep",
+           shortest(format.number));
+  }
+  if (const Node* include = document.find("include")) add_includes(*include, file, root);
+  for (const Node& table : tables_in(document["level"]))
+    add_level(table, file, document["world"]["units_per_meter"], root);
+  document.erase("include");
+  document.erase("level");
+  merge_document(root, std::move(document));
+  chain_.pop_back();
+}
+
+void DocumentReader::add_includes(const Node& include, const SourceFile& file, Node& root) {
+  for (const Node& item : include.is_list() ? std::span(include.items) : std::span(&include, 1)) {
+    if (!item.is_text()) refuse(item.at, "`include` takes file names in quotes, not {}", item.type_name());
+    const SourceFile& next = open(file, item.text, item.at);
+    if (std::ranges::count(chain_, &next) != 0)
+      refuse(item.at, "includes form a cycle: `{}` is already being read", next.path);
+    if (chain_.size() > limit::include_depth)
+      refuse(item.at, "includes are nested more than {} deep, or form a cycle", limit::include_depth);
+    if (!is_included(next)) gather(next, root);
+  }
+}
+
+bool DocumentReader::is_included(const SourceFile& file) const {
+  if (document_.sources.version >= 2) return included_.contains(&file);
+  // Version 1 stored no aliases, and guessed from the name and the text whether two files were one.
+  return std::ranges::any_of(included_, [&](const SourceFile* other) {
+    return other == &file || (name_of(other->name) == name_of(file.name) && other->text == file.text &&
+                              file.text.find("include") == std::string::npos);
+  });
+}
+
+void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
+  for (const Node& entry : table.items) {
+    if (entry.key != "file" && entry.key != "layers")
+      refuse(entry.key_at, "`{}` isn't a key of a level; it has `file` and `layers`", entry.key);
+  }
+  const Node& name = table["file"];
+  if (!name.is_text()) refuse(table.at, "a level needs `file`, in quotes");
+  Strings layers;
+  if (const Node* list = table.find("layers")) {
+    for (const Node& item : list->is_list() ? std::span(list->items) : std::span(list, 1)) {
+      if (!item.is_text()) refuse(item.at, "`layers` takes names in quotes, not {}", item.type_name());
+      layers.push_back(item.text);
+    }
+  }
+  Level level = read_level(open(file, name.text, name.at), layers);
+  std::ranges::move(level.warnings, std::back_inserter(document_.warnings));
+  const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
+  if (units.is_text() && level.document["world"]["units_per_meter"].is_null())
+    refuse(units.at, "to scale a level, `units_per_meter` must be a plain number");
+  if (units.number > 0 && std::isfinite(units.number)) level.set_units(level.document, units.number);
+  Node settings = Node::table();
+  for (const char* key : {"world", "solver"}) {
+    if (Node* found = level.document.find(key)) settings.set(key, std::move(*found));
+    std::erase_if(level.document.items, [&](const Node& item) { return item.key == key || item.key.empty(); });
+  }
+  merge_keys(settings, std::move(level_settings_));
+  level_settings_ = std::move(settings);
+  merge_document(root, std::move(level.document));
+}
+
+}  // namespace
+
+SceneDocument read_document(const std::string& path, const LevelReader& read_level) {
+  SceneDocument document;
+  document.root = DocumentReader(document, nullptr, read_level).read(path);
+  return document;
+}
+
+SceneDocument read_document(const SceneSources& sources, const LevelReader& read_level) {
+  SceneDocument document{.sources = {.added_actions = sources.added_actions}};
+  DocumentReader reader(document, &sources, read_level);
+  document.root = reader.read({});
+  for (const AddedActions& added : sources.added_actions)
+    document.added_actions.emplace_back(parse_toml(reader.stored_file(added.file, {})), added.from);
+  return document;
+}
+
+Level read_level_alone(const std::string& path, const Strings& layers, const LevelReader& read_level,
+                       SceneDocument& keeper) {
+  DocumentReader reader(keeper, nullptr, read_level);
+  keeper.paths.push_back(path);
+  return reader.read_level(keeper.files->emplace_back(read_text_file(path)), layers);
+}
+
+void SceneDocument::commit_edits() {
+  SceneSources edited{.files = {{sources.files.at(0).first, scene_toml(root)}}, .added_actions = sources.added_actions};
+  for (const AddedActions& added : sources.added_actions)
+    edited.files.push_back(*std::ranges::find(sources.files, added.file, &std::pair<std::string, std::string>::first));
+  *this = read_document(edited, {});
+}
+
+SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {
+  SceneDocument document;
+  if (!Problems().attempt([&] { document.root = DocumentReader(document, nullptr, read_level).read(path); }))
+    return {.paths = document.paths};
+  Strings tags{document.root["tags"].text};
+  for (const Node& tag : document.root["tags"].items) tags.push_back(tag.text);
+  return {.tags = std::move(tags), .paths = document.paths, .is_whole = true};
+}
+
+}  // namespace restep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/scene_sources.hpp"
+#include "scene/spec/source.hpp"
+
+namespace restep {
+
+// A scene as it is written, before `compile`: one tree that holds its file, includes and levels, with expressions,
+// templates and `repeat` still in it. A copy is independent, and `root` may be edited freely.
+struct SceneDocument {
+  Node root;
+  std::vector<std::pair<Node, FrameNumber>> added_actions;  // Each file of `resume --actions`, and its first frame.
+  SceneSources sources;                                     // What it was read from, which traces and snapshots store.
+  Strings paths;                                            // Of its files on disk.
+  std::vector<Diagnostic> warnings;
+  std::shared_ptr<std::deque<SourceFile>> files;  // The nodes' locations point into these.
+
+  // Call it after editing `root`. It makes the printed text the document's only source, so that messages, traces and
+  // snapshots show the scene as it now is.
+  void commit_edits();
+};
+
+// Both throw an Error for a file that is missing or malformed. The second reads nothing from disk.
+SceneDocument read_document(const std::string& path, const LevelReader& read_level);
+SceneDocument read_document(const SceneSources& sources, const LevelReader& read_level);
+
+// A level on its own, for `restep import`. `keeper` holds its files, tilesets and templates, and their paths.
+Level read_level_alone(const std::string& path, const Strings& layers, const LevelReader& read_level,
+                       SceneDocument& keeper);
+
+// A scene's tags and files, without the cost of compiling it.
+struct SceneOutline {
+  Strings tags;
+  Strings paths;  // As far as they could be read.
+  bool is_whole = false;
+};
+SceneOutline outline_scene(const std::string& path, const LevelReader& read_level);
+
+// A document's root as a TOML file, laid out as a person would write it.
+std::string scene_toml(const Node& root);
+
+}  // namespace restep

@@ -1,0 +1,238 @@
+#include "scene/load/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "base/toml.hpp"
+#include "scene/lint/vacuous.hpp"
+#include "scene/lint/warnings.hpp"
+#include "scene/load/overrides.hpp"
+#include "scene/load/read_script.hpp"
+#include "scene/load/read_settings.hpp"
+
+namespace restep {
+
+namespace {
+
+class SceneLoader {
+ public:
+  SceneLoader(Scene& scene, const Strings& settings)
+      : scene_(scene), overrides_(settings, scene.setting_files, scene.documents) {
+    scene.sources.overrides = settings;
+    entities_.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
+    if (!overrides_.names_entities()) return;
+    entities_.overrides = [this](std::string_view kind, const std::string& name, const Strings& tags) {
+      return overrides_.for_entity(kind, name, tags);
+    };
+  }
+
+  void read(Node document) {
+    Node& root = scene_.documents.emplace_back(std::move(document));
+    const Node own_frames = root["frames"];
+    overrides_.patch(root);
+    read_settings(root, own_frames, scene_, context_);
+    read_entities(root);
+    index_entities(scene_);
+    check_entities(root);
+    start_table();
+    script_.probes(root["probes"]);
+    read_actions(root["action"], 0);
+    for_each(root["expect"], scene_.expectations, [&](const Node& node) { return script_.expectation(node); });
+    // Bodies are most of a large scene's nodes, and nothing points into them.
+    if (Node* bodies = root.find("body")) bodies->items = {};
+  }
+
+  void read_actions(const Node& list, FrameNumber start) {
+    for_each(list, scene_.actions, [&](const Node& node) { return script_.action(node, start); });
+  }
+
+  void add_actions(Node document, FrameNumber start) {
+    const Node& root = scene_.documents.emplace_back(std::move(document));
+    for (const Node& entry : root.items) {
+      if (entry.key != "action")
+        refuse(entry.key_at, "a file of added actions holds only [[action]] tables, not `{}`", entry.key);
+    }
+    if (root.items.empty()) refuse({.file = root.at.file}, "this file has no [[action]] tables");
+    read_actions(root["action"], start);
+  }
+
+  void finish() {
+    for (const Action& action : scene_.actions) {
+      if (action.effect.values == nullptr || action.effect.values->find("break_speed") == nullptr) continue;
+      for (const BodyPlan& plan : scene_.bodies) known_.add_pieces_of(plan.body.name);
+      break;
+    }
+    // After a table that couldn't be read, its name is missing, and every use of it would be reported too.
+    if (names_are_whole_) {
+      script_.check_references();
+      problems_.attempt([&] { known_.check(scene_.golden.bodies, bits(Kind::body, Kind::character), golden_at_); });
+      problems_.attempt([&] {
+        overrides_.refuse_unused(overrides_.names_entities() ? Strings(names_.begin(), names_.end()) : Strings{});
+      });
+    }
+    problems_.throw_if_any();
+    // A scene in an old golden or snapshot must still open.
+    if (scene_.sources.version >= 2) refuse_vacuous_checks(scene_, capabilities_, problems_);
+    problems_.throw_if_any();
+    scene_.first_time_in_frames = context_.first_time_in_frames;
+    add_warnings(scene_);
+  }
+
+ private:
+  void start_table() {
+    context_.failed = context_.in_action = false;
+    context_.indices = {};
+    context_.subject = 0;
+    context_.deferred = nullptr;
+  }
+
+  template <class Item, class Read>
+  void for_each(const Node& list, std::vector<Item>& items, const Read& read) {
+    problems_.attempt([&] {
+      for (const Node& node : tables_in(list)) {
+        start_table();
+        const bool whole = problems_.attempt(
+            [&] { for_each_copy(node, context_, items.size(), [&] { items.push_back(read(node)); }); });
+        const bool names_entities = list.key != "expect" && (list.key != "action" || node["do"].text == "spawn");
+        if (names_entities && (!whole || (context_.failed && (node.find("repeat") != nullptr || list.key == "action"))))
+          names_are_whole_ = false;
+      }
+    });
+  }
+
+  void read_entities(const Node& root) {
+    for (const Node& list : root.items) {
+      for (const Node& node : list.is_list() ? std::span(list.items) : std::span<const Node>()) {
+        if (node["name"].is_text()) written_names_.insert(node["name"].text);
+      }
+    }
+    for_each(root["body"], scene_.bodies, [&](const Node& node) {
+      BodyPlan plan = entities_.body(entities_.body_tables(node));
+      claim(plan.body.name, node);
+      for (const Collider& collider : plan.colliders)
+        claim(collider.name, node["collider"].is_null() ? node : node["collider"]);
+      if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
+      return plan;
+    });
+    const auto placed = [&]<class Spec>(Spec spec, const Node& node) {
+      claim(spec.name, node);
+      return Placed<Spec>{.spec = std::move(spec), .at = node.at};
+    };
+    for_each(root["character"], scene_.characters,
+             [&](const Node& node) { return placed(entities_.character({node, "a character"}), node); });
+    for_each(root["joint"], scene_.joints, [&](const Node& node) {
+      Placed<Joint> joint = placed(entities_.joint({node, "a joint"}), node);
+      joint_tables_.push_back(&node);
+      return joint;
+    });
+    for_each(root["area"], scene_.areas,
+             [&](const Node& node) { return placed(entities_.area({node, "an area"}), node); });
+    for_each(root["query"], scene_.queries, [&](const Node& node) { return placed(script_.query(node), node).spec; });
+  }
+
+  void check_entities(const Node& root) {
+    golden_at_ = root["golden"]["bodies"].at;
+    if (!names_are_whole_) return;
+    if (scene_.bodies.empty() && scene_.characters.empty()) {
+      problems_.attempt([&] { refuse(root.at, "a scene needs a [[body]] or a [[character]]"); });
+    }
+    const Node* failed = nullptr;
+    for (std::size_t i = 0; i < scene_.joints.size(); ++i) {
+      const Node& table = *joint_tables_[i];
+      const Joint& joint = scene_.joints[i].spec;
+      if (&table != failed && !problems_.attempt([&] {
+            check_joined(joint.a, Table(table, "a joint").place_of("a"));
+            check_joined(joint.b, Table(table, "a joint").place_of("b"));
+          }))
+        failed = &table;
+    }
+  }
+
+  void check_joined(const std::string& name, const Location& at) const {
+    if (name.empty()) return;
+    const auto found = scene_.ids.find(name);
+    if (found == scene_.ids.end()) refuse(at, "there is no body `{}` to join{}", name, known_.suggest(name));
+    const Kind kind = scene_.entries[found->second - 1].kind;
+    if (kind != Kind::body) refuse(at, "`{}` is {}, and a joint needs a body", name, kind_list(bits(kind)));
+  }
+
+  void claim(const std::string& name, const Node& node) {
+    if (name.empty() || names_.insert(name).second) return;
+    context_.attempt(
+        [&] { refuse(node["name"].is_null() ? node.at : node["name"].at, "the name `{}` is used twice", name); });
+  }
+
+  std::string next_name(const std::string& kind) {
+    std::string name;
+    while (name.empty() || written_names_.contains(name) || names_.contains(name))
+      name = fmt::format("{}_{}", kind, unnamed_[kind]++);
+    return name;
+  }
+
+  Scene& scene_;
+  Problems problems_;
+  Overrides overrides_;
+  EvalContext context_{scene_, &problems_};
+  EntityReader entities_{context_};
+  KnownNames known_{scene_};
+  Capabilities capabilities_{scene_};
+  ScriptReader script_{scene_, context_, entities_, known_, capabilities_};
+  std::unordered_set<std::string> names_;
+  std::unordered_set<std::string> written_names_;
+  std::map<std::string, std::size_t> unnamed_;
+  std::vector<const Node*> joint_tables_;
+  Location golden_at_;
+  bool names_are_whole_ = true;
+};
+
+// The last bit of a float this large. Near zero, that bit would be lost in the first addition.
+double last_bit_of(double value) {
+  const auto size = static_cast<float>(std::max(std::abs(value), 1.0));
+  return std::nextafter(size, INFINITY) - size;
+}
+
+void nudge(Scene& scene) {
+  bool nudged = false;
+  double sign = 1;  // It alternates, or the scene would only be shifted.
+  for (BodyPlan& plan : scene.bodies) {
+    if (plan.body.type != Motion::dynamic) continue;
+    Vec& position = plan.body.position;
+    position += Vec{last_bit_of(position.x), last_bit_of(position.y)} * sign;
+    sign = -sign;
+    nudged = true;
+  }
+  // Gravity reaches what is spawned later.
+  const Vec gravity = scene.world.gravity_or_default();
+  if (!nudged) scene.world.gravity = gravity + Vec{0, last_bit_of(gravity.y)};
+}
+
+}  // namespace
+
+ScenePtr compile(SceneDocument document, const Strings& overrides, Perturbation perturbation) {
+  auto scene = std::make_shared<Scene>();
+  scene->sources = std::move(document.sources);
+  scene->paths = std::move(document.paths);
+  scene->warnings = std::move(document.warnings);
+  scene->files = document.files;
+  SceneLoader loader(*scene, overrides);
+  loader.read(std::move(document.root));
+  for (auto& [actions, start] : document.added_actions) loader.add_actions(std::move(actions), start);
+  loader.finish();
+  if (perturbation == Perturbation::nudge) nudge(*scene);
+  if (perturbation == Perturbation::reverse_bodies) {
+    std::ranges::reverse(scene->bodies);
+    index_entities(*scene);
+  }
+  return scene;
+}
+
+}  // namespace restep

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/node.hpp"
+#include "base/text.hpp"
+
+namespace restep {
+
+// The values of `--set KEY=VALUE`.
+class Overrides {
+ public:
+  // Its nodes point into `files`, where it adds one for each setting.
+  Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents);
+
+  // Applies those that don't name an entity: `solver.substeps`, `params.speed`, ...
+  void patch(Node& root) const;
+  bool names_entities() const { return !entities_.empty(); }
+  // Tables of the values for this entity, in the order given.
+  std::vector<const Node*> for_entity(std::string_view kind, const std::string& name, const Strings& tags);
+  void refuse_unused(const Strings& names) const;
+
+ private:
+  struct Setting {
+    Strings path;
+    const Node* values;  // A table of the path's last key.
+    bool used = false;
+  };
+
+  std::vector<Setting> settings_;
+  std::vector<Setting> entities_;
+};
+
+// "KEY=VALUE" at the first `=` outside quotes. `option` is what a message calls it.
+std::pair<std::string, std::string> split_setting(const std::string& setting, const char* option);
+// A TOML value, or else the text as a string.
+Node parse_setting_value(const std::string& text);
+// A table of values by their dotted paths, as a scene would write them.
+std::string settings_as_toml(const Node& settings);
+
+}  // namespace restep

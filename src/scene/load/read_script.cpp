@@ -1,0 +1,161 @@
+#include "scene/load/read_script.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
+
+#include "base/hash.hpp"
+#include "scene/fields/tables.hpp"
+#include "scene/spec/properties.hpp"
+
+namespace restep {
+
+void check_search(const QuerySpec& search, const Table& table, const Scene& scene) {
+  table.either("layers", "mask");
+  table.either("end", "direction");
+  table.either("end", "distance");
+  check_layers(search.layers, table, "layers", scene);
+  if (!search.is_cast()) return;
+  if (!search.end && !(search.direction && search.distance))
+    refuse(table.at, "a {} needs `end`, or `direction` with `distance`", word(search.type));
+  const bool waits = table.is_computed("direction") || table.is_computed("distance");
+  if (!waits && length(search.motion()) < 1e-9) {
+    const char* key = search.direction == Vec{} ? "direction" : "distance";
+    refuse(table.place_of(search.end ? "end" : key), "this {} has no length: {}", word(search.type),
+           search.end ? "`end` is at `origin`" : fmt::format("`{}` is zero", key));
+  }
+}
+
+void ScriptReader::check_schedule(Schedule& schedule, const Table& table) const {
+  for (const char* key : {"from", "to", "every"}) table.either("at", key);
+  std::ranges::sort(schedule.at);
+  const auto within = [&](const char* key, Time time) {
+    if (time.frame > scene_.horizon)
+      refuse(table.place_of(key), "`{}` is frame {}, beyond the scene's last frame, {}", key, time.frame,
+             scene_.horizon);
+  };
+  if (!schedule.at.empty()) within("at", schedule.at.back());
+  within("from", schedule.from.value_or(Time{}));
+  within("to", schedule.to.value_or(Time{}));
+  if (schedule.to && schedule.first() > schedule.to->frame)
+    refuse(table.place_of("from"), "`from` (frame {}) is after `to` (frame {})", schedule.first(), schedule.to->frame);
+}
+
+void ScriptReader::check_filter(const EventFilter& filter, const Table& table, const Origin& origin) {
+  if (!has_two_sides(filter.type)) {
+    for (const char* key : {"b", "material"}) {
+      if (table.find(key) != nullptr)
+        refuse(table.place_of(key), "a {} event has no `{}`, only `a`", word(filter.type), key);
+    }
+  }
+  check_material(filter.material, table, scene_);
+  constexpr unsigned solids = bits(Kind::body, Kind::collider, Kind::character);
+  unsigned first = has_two_sides(filter.type) ? solids : all_kinds & ~bits(Kind::query);
+  if (filter.type == EventType::query_hit) first = bits(Kind::query);
+  if (filter.type == EventType::joint_break) first = bits(Kind::joint);
+  checks_.emplace_back(table.at, [=, this] {
+    known_.check(filter.a, first, table.place_of("a"));
+    known_.check(filter.b, solids, table.place_of("b"));
+    check_formula(filter.where, {.origin = origin, .event = filter.type}, known_, scene_);
+  });
+}
+
+Query ScriptReader::query(const Node& node) {
+  Table table(node, "a query");
+  Query query{.name = entities_.take_name(table, "query")};
+  std::vector<Formula> computed;
+  context_.deferred = &computed;
+  read_table(table, {part_of(query.search), part_of(query), part_of(query.schedule)}, context_);
+  context_.deferred = nullptr;
+  query.origin = origin_of(table);
+  if (context_.failed) return query;
+  if (!table.computed.empty()) {
+    Table keys(table.at, "a query");
+    keys.entries = table.computed;
+    QuerySpec scratch;
+    keys.compile({part_of(scratch)}, context_);
+    query.computed = std::make_shared<const Table>(std::move(keys));
+  }
+  context_.attempt([&] {
+    if (table.is_computed("tags")) refuse(table.place_of("tags"), "a query's `tags` can't depend on the run");
+    check_search(query.search, table, scene_);
+    check_schedule(query.schedule, table);
+  });
+  checks_.emplace_back(table.at, [=, this, ignore = query.search.ignore, origin = query.origin] {
+    known_.check(ignore, bits(Kind::body, Kind::collider, Kind::character), table.place_of("ignore"));
+    for (const Formula& formula : computed) check_formula(formula, {.origin = origin}, known_, scene_);
+  });
+  return query;
+}
+
+Expectation ScriptReader::expectation(const Node& node) {
+  Table table(node, "an expectation");
+  Expectation expectation;
+  if (entities_.overrides) {
+    for (const Node* values : entities_.overrides("expect", node["name"].text, {})) table.overlay(*values);
+  }
+  table.take("repeat");
+  context_.subject = hash_mix(hash_text("expect"), scene_.expectations.size());
+  Parts parts{part_of(expectation), part_of(expectation.schedule)};
+  if (table.find("event") != nullptr)
+    parts.insert(parts.end(), {part_of(expectation.event.emplace()), counts_of(expectation)});
+  read_table(table, parts, context_);
+  expectation.origin = origin_of(table);
+  if (context_.failed) return expectation;
+  const std::array forms{"that", "always", "eventually", "event"};
+  if (std::ranges::count_if(forms, [&](const char* key) { return table.find(key) != nullptr; }) != 1) {
+    refuse(table.at, "an expectation needs exactly one of `that`, `always`, `eventually` and `event`");
+  }
+  check_schedule(expectation.schedule, table);
+  if (expectation.event) {
+    table.either("event", "each");
+    table.either("count", "min_count");
+    table.either("count", "max_count");
+    if (expectation.max_count && expectation.min_count > expectation.max_count)
+      refuse(table.place_of("min_count"), "`min_count` is above `max_count`");
+    check_filter(*expectation.event, table, expectation.origin);
+    expectation.origin.at = table.place_of("event");
+    return expectation;
+  }
+  expectation.origin.at = expectation.formula().at;
+  checks_.emplace_back(table.at, [this, at = table.place_of("each"), each = expectation.each,
+                                  formula = expectation.formula(), origin = expectation.origin] {
+    check_formula(formula, {.origin = origin, .it_kinds = known_.check(each, all_kinds, at), .it_selector = each},
+                  known_, scene_);
+    known_.check(each, kinds_of_it(*formula.term), at);
+  });
+  return expectation;
+}
+
+void ScriptReader::probes(const Node& table) {
+  for (const Node& entry : table.is_table() ? std::span(table.items) : std::span<const Node>()) {
+    context_.attempt([&] {
+      const Term name{.name = entry.key};
+      if (context_.is_constant_name(name) || std::ranges::count(split("frame time t dt n", ' '), entry.key) != 0) {
+        refuse(entry.key_at, "the name `{}` is taken; rename this probe", entry.key);
+      }
+      if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))
+        refuse(entry.key_at, "a probe's name can't be empty or hold control characters");
+      const Formula formula = context_.formula(entry);
+      scene_.probes.push_back({.name = entry.key, .formula = formula});
+      checks_.emplace_back(entry.at, [=, this] {
+        check_formula(formula, {.origin = {.subject = hash_text(entry.key)}}, known_, scene_);
+      });
+    });
+  }
+  context_.attempt([&] { check_probe_cycles(scene_); });
+}
+
+void ScriptReader::check_references() {
+  // One failure is enough for all the copies of a table.
+  const Location* failed = nullptr;
+  for (const auto& [at, check] : checks_) {
+    if (failed != nullptr && failed->file == at.file && failed->line == at.line) continue;
+    if (!context_.problems->attempt(check)) failed = &at;
+  }
+}
+
+}  // namespace restep

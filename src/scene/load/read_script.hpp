@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "scene/lint/capabilities.hpp"
+#include "scene/lint/check_formula.hpp"
+#include "scene/load/read_entities.hpp"
+
+namespace restep {
+
+// Reads queries, actions, expectations and probes. What they refer to is checked last, once all spawns are known.
+class ScriptReader {
+ public:
+  ScriptReader(Scene& scene, EvalContext& context, EntityReader& entities, KnownNames& known,
+               Capabilities& capabilities)
+      : scene_(scene), context_(context), entities_(entities), known_(known), capabilities_(capabilities) {}
+
+  Query query(const Node& node);
+  Action action(const Node& node, FrameNumber start);
+  Expectation expectation(const Node& node);
+  void probes(const Node& table);
+  void check_references();
+
+ private:
+  void check_schedule(Schedule& schedule, const Table& table) const;
+  void check_filter(const EventFilter& filter, const Table& table, const Origin& origin);
+  void read_spawn(const Effect& effect, const Table& table);
+  void check_action(const Action& action, const std::vector<Formula>& computed);
+  void check_set(const Action& action, unsigned kinds, std::vector<Formula>& computed);
+  void try_set(const Action& action, Id target);
+  Origin origin_of(const Table& table) const {
+    return {.at = table.at, .indices = context_.indices, .subject = context_.subject, .computed = table.computed};
+  }
+
+  Scene& scene_;
+  EvalContext& context_;
+  EntityReader& entities_;
+  KnownNames& known_;
+  Capabilities& capabilities_;
+  std::vector<std::pair<Location, std::function<void()>>> checks_;
+};
+
+// Refuses a cast with no length. A computed one is checked again when it fires.
+void check_search(const QuerySpec& search, const Table& table, const Scene& scene);
+// The kinds of entity that have every one of these keys.
+unsigned kinds_taking(const Node& values);
+
+}  // namespace restep

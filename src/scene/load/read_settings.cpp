@@ -1,0 +1,205 @@
+#include "scene/load/read_settings.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/hash.hpp"
+#include "scene/fields/key_hints.hpp"
+#include "scene/fields/tables.hpp"
+#include "scene/load/overrides.hpp"
+#include "scene/load/read_entities.hpp"
+
+namespace restep {
+
+namespace {
+
+// Evaluates each param when it is first wanted, so that they may stand in any order.
+class ParamContext : public EvalContext {
+ public:
+  ParamContext(Scene& target, const Node& table) : EvalContext(target), target_(target), table_(table) {}
+
+  void define(const Node& entry) {
+    if (param({.name = entry.key}) != nullptr) return;
+    if (entry.key == "pi") refuse(entry.key_at, "`pi` is taken; rename this param");
+    if (entry.is_list() || entry.is_table() || !std::isfinite(entry.number))
+      refuse(entry.at, "the param `{}` must be a finite number", entry.key);
+    if (!open_.insert(entry.key).second) refuse(entry.at, "the param `{}` depends on itself", entry.key);
+    if (open_.size() > limit::include_depth)
+      refuse(entry.at, "params wait on later ones more than {} deep; put them in order", limit::include_depth);
+    const std::uint64_t outer = std::exchange(subject, hash_text("params." + entry.key));
+    const double value = number(entry);
+    target_.params.emplace_back(entry.key, value);
+    subject = outer;
+    open_.erase(entry.key);
+  }
+
+  double look_up(const Term& name) override {
+    if (const Node* entry = table_.find(name.name)) define(*entry);
+    return EvalContext::look_up(name);
+  }
+
+ private:
+  Scene& target_;
+  const Node& table_;
+  std::set<std::string> open_;
+};
+
+// A table whose keys are the user's own names.
+const std::vector<Node>& named_entries(const Node& node) {
+  constexpr std::size_t most = 10'000;  // They are looked up one by one.
+  if (!node.is_null() && !node.is_table())
+    refuse(node.key_at, "`{0}` must be a table, written with single brackets", node.key);
+  if (node.items.size() > most) refuse(node.key_at, "`{}` has more than the limit of {} entries", node.key, most);
+  return node.items;
+}
+
+template <class Settings>
+void read_into(Settings& settings, const Node& node, const char* noun, EvalContext& context) {
+  if (node.is_null()) return;
+  context.attempt([&] {
+    if (node.is_list()) refuse(node.key_at, "there is only one {}; write it with single brackets", noun);
+    Table table(node, noun);
+    // Units come first, since other values are read in them.
+    if (const Node* units = table.take("units_per_meter")) table.entries.insert(table.entries.begin(), units);
+    read_table(table, {part_of(settings)}, context);
+  });
+}
+
+Tolerance tolerance_from(const Node& node, EvalContext& context) {
+  if (node.is_table() && node.items.empty())
+    context.attempt([&] { refuse(node.at, "this `tolerance` is empty, so nothing would be compared"); });
+  Tolerance t;
+  read_into(t, node, "a tolerance", context);
+  // Alone, it can only mean "everything within this share".
+  if (node.find("relative") != nullptr && !t.position && !t.angle && !t.velocity && !t.angular_velocity && !t.probe)
+    t.position = t.angle = t.velocity = t.angular_velocity = t.probe = 0;
+  return t;
+}
+
+void read_header(const Node& root, std::initializer_list<const char*> keys, Scene& scene, EvalContext& context) {
+  Table table(root.at, "a scene");
+  for (const char* key : keys) {
+    if (const Node* entry = root.find(key)) table.put(*entry);
+  }
+  read_table(table, {part_of(scene.header)}, context);
+}
+
+void read_layer_pairs(Scene& scene, const Node& node) {
+  Layers& layers = scene.layers;
+  const Table table(node, "[layers]");
+  table.either("ignore", "collide");
+  if (layers.names.size() > 32)
+    refuse(table.place_of("names"), "there are {} layers, and the limit is 32", layers.names.size());
+  for (const std::string& name : layers.names) {
+    if (name.empty() || std::ranges::count(layers.names, name) > 1)
+      refuse(table.place_of("names"), "the layer name `{}` is empty or given twice", name);
+  }
+  layers.masks.assign(layers.names.size(), layers.collide != nullptr ? 0 : ~0U);
+  const Node* pairs = layers.collide != nullptr ? layers.collide : layers.ignore;
+  if (pairs == nullptr) return;
+  for (const Node& pair : pairs->is_list() ? std::span(pairs->items) : std::span(pairs, 1)) {
+    if (!pair.is_list() || pair.items.size() != 2 || pair.items[0].text.empty() || pair.items[1].text.empty()) {
+      refuse(pair.at, R"(`{}` takes pairs of layers, as in [["player", "cloth"]])", pairs->key);
+    }
+    check_layers({pair.items[0].text, pair.items[1].text}, table, pairs->key, scene);
+    for (std::size_t side = 0; side < 2; ++side) {
+      std::uint32_t& mask =
+          layers.masks[static_cast<std::size_t>(std::countr_zero(layer_bits({pair.items[side].text}, scene)))];
+      const std::uint32_t other = layer_bits({pair.items[1 - side].text}, scene);
+      mask = layers.collide != nullptr ? mask | other : mask & ~other;
+    }
+  }
+}
+
+void check_top_keys(const Node& root, EvalContext& context) {
+  static const Strings keys = split(
+      "format description tags frames seed include params probes world solver golden material template layers level "
+      "body joint area character query action expect",
+      ' ');
+  for (const Node& entry : root.items) {
+    if (std::ranges::count(keys, entry.key) != 0) continue;
+    context.attempt(
+        [&] { refuse(entry.key_at, "`{}` isn't a key of a scene{}", entry.key, key_hint(entry.key, keys)); });
+  }
+}
+
+// A template's values are read where it is used, but a misspelt key shouldn't wait for that.
+void check_template_keys(const Node& entry) {
+  Body body;
+  Collider collider;
+  Strings keys{"template", "collider", "repeat"};
+  for (const Part& part : parts_of(body, collider)) {
+    for (const Field& field : *part.fields) keys.emplace_back(field.key);
+  }
+  for (const Node* item : Table(entry, "a [template.NAME]").entries) {
+    if (std::ranges::count(keys, item->key) == 0)
+      refuse(item->key_at, "`{}` isn't a key of a body{}", item->key, key_hint(item->key, keys));
+  }
+}
+
+}  // namespace
+
+void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalContext& context) {
+  check_top_keys(root, context);
+  read_header(root, {"format", "description", "tags", "seed"}, scene, context);
+  context.attempt([&] {
+    for (const Node& entry : named_entries(root["params"])) {
+      // One that fails still gets a value, so that its uses don't each report it again.
+      if (!context.problems->attempt([&] { ParamContext(scene, root["params"]).define(entry); }))
+        scene.params.emplace_back(entry.key, 1);
+    }
+  });
+  read_into(scene.world, root["world"], "[world]", context);
+  read_into(scene.solver, root["solver"], "[solver]", context);
+  if (!(scene.world.units_per_meter >= 1e-6 && scene.world.units_per_meter <= 1e6) ||
+      !(scene.solver.rate >= 10 && scene.solver.rate <= 1000))
+    context.problems->throw_if_any();
+  read_header(root, {"frames"}, scene, context);
+  FrameNumber own = std::llround(default_seconds * scene.solver.rate);
+  scene.last_frame = scene.header.frames ? scene.header.frames->frame : own;
+  if (!own_frames.is_null() && !context.problems->attempt([&] { own = EvalContext(scene).time(own_frames); }))
+    own = limit::frames;
+  scene.horizon = std::max(own, scene.last_frame);
+
+  const std::optional<Location> first_time = context.first_time_in_frames;
+  read_into(scene.golden, root["golden"], "[golden]", context);
+  context.first_time_in_frames = first_time;
+  if (scene.golden.tolerance_table != nullptr)
+    scene.golden.tolerance = tolerance_from(*scene.golden.tolerance_table, context);
+  read_into(scene.layers, root["layers"], "[layers]", context);
+  if (root["layers"].is_table()) context.attempt([&] { read_layer_pairs(scene, root["layers"]); });
+  if (scene.layers.names.size() > 32) context.problems->throw_if_any();
+  context.attempt([&] {
+    for (const Node& entry : named_entries(root["material"])) {
+      context.subject = hash_text("material." + entry.key);
+      read_into(scene.materials.emplace_back(entry.key, Material{}).second, entry, "a [material.NAME]", context);
+    }
+  });
+  scene.templates = &root["template"];
+  context.attempt([&] {
+    for (const Node& entry : named_entries(root["template"])) context.attempt([&] { check_template_keys(entry); });
+    named_entries(root["probes"]);
+  });
+}
+
+Tolerance read_tolerance(const Strings& settings) {
+  Node node = Node::table();
+  for (const std::string& setting : settings) {
+    const auto [key, value] = split_setting(setting, "--tolerance");
+    node.set(key, parse_setting_value(value));
+  }
+  const Scene none;
+  EvalContext context(none);
+  return tolerance_from(node, context);
+}
+
+}  // namespace restep

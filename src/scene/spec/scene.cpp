@@ -1,0 +1,93 @@
+#include "scene/spec/scene.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "model/selector.hpp"
+
+namespace restep {
+
+void index_entities(Scene& scene) {
+  scene.entries.clear();
+  scene.ids.clear();
+  scene.matches.clear();
+  scene.ids.reserve(scene.bodies.size() + scene.joints.size());
+  const auto add = [&](Kind kind, std::size_t index, const auto& spec, Id owner = no_id) {
+    const std::uint64_t name_hash = spec.name.empty() ? scene.entries[owner - 1].name_hash : hash_text(spec.name);
+    scene.entries.push_back({.kind = kind,
+                             .index = static_cast<std::uint32_t>(index),
+                             .owner = owner,
+                             .name_hash = name_hash,
+                             .name = &spec.name,
+                             .tags = &spec.tags});
+    const auto id = static_cast<Id>(scene.entries.size());
+    if (!spec.name.empty()) scene.ids.emplace(spec.name, id);
+    return id;
+  };
+  for (std::size_t i = 0; i < scene.bodies.size(); ++i) {
+    const Id body = add(Kind::body, i, scene.bodies[i].body);
+    for (const Collider& collider : scene.bodies[i].colliders) add(Kind::collider, i, collider, body);
+  }
+  for (std::size_t i = 0; i < scene.characters.size(); ++i) add(Kind::character, i, scene.characters[i].spec);
+  for (std::size_t i = 0; i < scene.joints.size(); ++i) add(Kind::joint, i, scene.joints[i].spec);
+  for (std::size_t i = 0; i < scene.areas.size(); ++i) add(Kind::area, i, scene.areas[i].spec);
+  for (std::size_t i = 0; i < scene.queries.size(); ++i) add(Kind::query, i, scene.queries[i]);
+}
+
+const std::vector<Id>& matching(const Scene& scene, const std::string& pattern) {
+  const auto [found, is_new] = scene.matches.try_emplace(pattern);
+  std::vector<Id>& ids = found->second;
+  if (!is_new) return ids;
+  if (const auto exact = scene.ids.find(pattern); exact != scene.ids.end()) {
+    ids.push_back(exact->second);
+  } else if (is_glob(pattern) || pattern.starts_with('#')) {
+    for (Id id = 1; id <= scene.entries.size(); ++id) {
+      const Entry& entry = scene.entries[id - 1];
+      if ((!entry.name->empty() || pattern.starts_with('#')) && pattern_matches(pattern, *entry.name, *entry.tags))
+        ids.push_back(id);
+    }
+  }
+  return ids;
+}
+
+std::uint32_t material_number(const std::string& name, const Scene& scene) {
+  const auto found = std::ranges::find(scene.materials, name, &std::pair<std::string, Material>::first);
+  return found == scene.materials.end() ? 0 : static_cast<std::uint32_t>(found - scene.materials.begin() + 1);
+}
+
+std::uint32_t layer_bits(const Strings& names, const Scene& scene) {
+  std::uint32_t set = names.empty() ? ~0U : 0;
+  for (std::size_t i = 0; i < scene.layers.names.size(); ++i) {
+    if (std::ranges::find(names, scene.layers.names[i]) != names.end()) set |= 1U << i;
+  }
+  return set;
+}
+
+Surface surface_of(const Collider& collider, const Scene& scene) {
+  Surface surface;
+  const auto take = [&](const Material& material) {
+    surface.density = material.density.value_or(surface.density);
+    surface.friction = material.friction.value_or(surface.friction);
+    surface.restitution = material.restitution.value_or(surface.restitution);
+    surface.restitution_threshold = material.restitution_threshold.value_or(surface.restitution_threshold);
+  };
+  surface.material = material_number(collider.material, scene);
+  if (surface.material != 0) take(scene.materials[surface.material - 1].second);
+  take(collider.own);
+  for (std::size_t i = 0; i < scene.layers.masks.size(); ++i) {
+    if (i != 0 && scene.layers.names[i] != collider.layer) continue;
+    surface.category = 1U << i;
+    surface.mask = scene.layers.masks[i];
+  }
+  surface.category = static_cast<std::uint32_t>(collider.category.value_or(surface.category));
+  surface.mask = static_cast<std::uint32_t>(collider.mask.value_or(surface.mask));
+  return surface;
+}
+
+Collider collider_of(const Character& character) {
+  return {.shape = {.type = ShapeType::capsule, .radius = character.radius, .length = character.length},
+          .own = {.friction = 0.0},
+          .layer = character.layer};
+}
+
+}  // namespace restep

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "model/scene_sources.hpp"
+#include "model/tolerance.hpp"
+#include "scene/spec/script.hpp"
+
+namespace restep {
+
+constexpr FrameNumber default_seconds = 5;
+
+struct BodyPlan {
+  Body body;
+  std::vector<Collider> colliders;
+  Location at;
+};
+
+template <class Spec>
+struct Placed {
+  Spec spec;
+  Location at;
+};
+
+struct Header {
+  std::int64_t format = 1;
+  std::string description;
+  Strings tags;
+  std::optional<Time> frames;
+  std::int64_t seed = 0;
+};
+
+struct GoldenSettings {
+  std::optional<Time> every;
+  Strings bodies;
+  const Node* tolerance_table = nullptr;
+  std::optional<Tolerance> tolerance;
+};
+
+struct Layers {
+  Strings names;
+  const Node* ignore = nullptr;
+  const Node* collide = nullptr;
+  std::vector<std::uint32_t> masks;  // For each name.
+};
+
+// Where the entity of some id stands in the scene's lists.
+struct Entry {
+  Kind kind = Kind::body;
+  std::uint32_t index = 0;
+  Id owner = no_id;  // A collider's body.
+  std::uint64_t name_hash = 0;
+  const std::string* name = nullptr;  // Empty for an unnamed collider.
+  const Strings* tags = nullptr;
+};
+
+// A compiled SceneDocument, in SI units. Only `compile` writes to it, and many runs may share it. Its parts point into
+// each other, so it is never copied.
+struct Scene {
+  Scene() = default;
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+
+  Header header;
+  WorldSettings world;
+  Solver solver;
+  GoldenSettings golden;
+  Layers layers;
+  std::vector<std::pair<std::string, double>> params;
+  std::vector<std::pair<std::string, Material>> materials;
+  std::vector<BodyPlan> bodies;
+  std::vector<Placed<Character>> characters;
+  std::vector<Placed<Joint>> joints;
+  std::vector<Placed<Area>> areas;
+  std::vector<Query> queries;
+  std::vector<Action> actions;
+  std::vector<Expectation> expectations;
+  std::vector<Probe> probes;
+  std::vector<HistoryCall> history_calls;
+
+  FrameNumber last_frame = 0;  // Of this run.
+  FrameNumber horizon = 0;     // What schedules call the last frame: the later of the scene's own and this run's.
+
+  std::vector<Entry> entries;  // Of id 1, 2, ...
+  std::unordered_map<std::string_view, Id> ids;
+
+  SceneSources sources;
+  Strings paths;  // Of its files on disk.
+  std::vector<Diagnostic> warnings;
+  std::optional<Location> first_time_in_frames;  // Such a time changes its meaning with the rate.
+
+  // Locations and actions point into these.
+  std::shared_ptr<const std::deque<SourceFile>> files;  // The scene's own file is the first.
+  std::deque<SourceFile> setting_files;                 // One for each `--set`.
+  std::deque<Node> documents;
+  const Node* templates = nullptr;
+  // Caches: each expression by its text, and each selector's matches.
+  mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;
+  mutable std::unordered_map<std::string, std::vector<Id>> matches;
+};
+
+using ScenePtr = std::shared_ptr<const Scene>;
+
+// Numbers the entities: bodies, each followed by its colliders, then characters, joints, areas and queries.
+void index_entities(Scene& scene);
+inline Id first_query_id(const Scene& scene) {
+  return static_cast<Id>(scene.entries.size() - scene.queries.size() + 1);
+}
+inline Id first_area_id(const Scene& scene) { return first_query_id(scene) - static_cast<Id>(scene.areas.size()); }
+// The scene's own entities that a pattern matches, in rising order.
+const std::vector<Id>& matching(const Scene& scene, const std::string& pattern);
+
+// These two refuse nothing, since names were checked as they were read.
+Surface surface_of(const Collider& collider, const Scene& scene);
+// The categories of these layers; of all, if there are none.
+std::uint32_t layer_bits(const Strings& names, const Scene& scene);
+// As in Event.
+std::uint32_t material_number(const std::string& name, const Scene& scene);
+// The capsule that stands for a character.
+Collider collider_of(const Character& character);
+
+}  // namespace restep

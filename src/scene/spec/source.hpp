@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/archive.hpp"
+#include "base/node.hpp"
+#include "base/text.hpp"
+
+namespace restep {
+
+// Reads a file that `from` names, by a path relative to `from`: from disk, or from a trace or snapshot. What it
+// returns lives as long as the scene, and travels with it. `at` is blamed if the file is missing.
+using OpenFile = std::function<const SourceFile&(const SourceFile& from, const std::string& path, const Location& at)>;
+
+// Another editor's level in our terms.
+struct Level {
+  // As if parsed from a scene file: `world`, `solver`, `body` and `joint`. Its nodes point into the level's files.
+  Node document;
+  Strings taken;  // A line for each layer that was used, and why.
+  std::vector<Diagnostic> warnings;
+  // Restates the document for a scene that has its own units.
+  void (*set_units)(Node& document, double units_per_meter) = nullptr;
+};
+
+struct LevelRequest {
+  Strings layers;  // The solid ones. If empty, the importer works them out.
+  OpenFile open;
+  std::uint32_t version = format_version;  // As in SceneSources.
+};
+
+// The scene loader is given one of these, so that it needn't know the importers.
+using LevelReader = std::function<Level(const SourceFile& file, const LevelRequest& request)>;
+
+}  // namespace restep

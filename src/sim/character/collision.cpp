@@ -1,0 +1,253 @@
+#include "sim/character/collision.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace restep {
+
+namespace {
+
+using tolerance::slack;
+
+bool blocks(const Piece& piece, Vec normal) {
+  return !piece.one_way || dot(normal, piece.up) > tolerance::one_way_cosine;
+}
+
+std::optional<CharacterHit> obstruction_by(const Piece& piece, const Convex& mover, Vec motion, double margin) {
+  const std::optional<Impact> impact = cast(mover, motion, piece.shape, margin);
+  if (!impact || !blocks(piece, impact->gap.normal)) return std::nullopt;
+  return CharacterHit{.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
+}
+
+// Whether its point is only a seam in a surface that comes nearer elsewhere, so that its normal means nothing.
+bool is_seam(const CharacterHit& o, const std::vector<CharacterHit>& all) {
+  return std::ranges::any_of(all, [&](const CharacterHit& other) {
+    return other.gap.distance < o.gap.distance - tolerance::same_point &&
+           gap(other.piece->shape, Convex::circle(o.gap.point, 0)).distance < tolerance::on_surface;
+  });
+}
+
+bool is_static(const CharacterHit& o) { return o.piece->motion == Motion::fixed; }
+
+Vec depenetration(const CharacterHit& o) { return o.gap.normal * (tolerance::skin - o.gap.distance); }
+
+}  // namespace
+
+CharacterCollision::CharacterCollision(const Run& run, Id id, const Character& spec, double reach)
+    : character(spec),
+      up{0, run.scene.world.up() * (run.characters[id].upside_down ? -1 : 1)},
+      least_rise_(std::max(Pose::at({}, character.max_slope).x_axis.x - tolerance::slope_rounding,
+                           tolerance::least_ground_cosine)) {
+  const CharacterState& state = run.characters[id];
+  heading_ = state.drive ? state.drive->x : state.walk;
+  const Surface surface = surface_of(collider_of(character), run.scene);
+  const Convex own = capsule(state.position);
+  for (const Piece& piece : run.world.pieces_within(own.bounds().grown(reach + tolerance::search_margin))) {
+    if (piece.sensor || piece.body == id || !piece.filter.meets({.category = surface.category, .mask = surface.mask}))
+      continue;
+    if (piece.one_way) {
+      // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
+      const double risen =
+          std::max(0.0, dot(run.world.body(piece.body).velocity_at(state.position), piece.up)) * run.dt();
+      if (gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen ||
+          std::ranges::count(state.dropping_through, piece.collider) != 0)
+        continue;
+    }
+    pieces_.push_back(piece);
+    bounds_.push_back(piece.shape.bounds());
+  }
+}
+
+template <class Counts>
+std::optional<CharacterHit> CharacterCollision::first_hit(const Convex& mover, Vec motion, double margin,
+                                                          const Counts& counts) const {
+  Bounds path = mover.bounds();
+  path.add(mover.shifted(motion).bounds());
+  path = path.grown(margin);
+  std::optional<CharacterHit> first;
+  for (std::size_t i = 0; i < pieces_.size(); ++i) {
+    if (!bounds_[i].overlaps(path)) continue;
+    const std::optional<CharacterHit> hit = obstruction_by(pieces_[i], mover, motion, margin);
+    if (hit && (!first || hit->fraction < first->fraction) && counts(*hit)) first = hit;
+  }
+  return first;
+}
+
+std::optional<CharacterHit> CharacterCollision::sweep(Vec from, Vec motion, Id ignored) const {
+  return first_hit(capsule(from), motion, tolerance::skin - slack,
+                   [&](const CharacterHit& o) { return o.piece->body != ignored; });
+}
+
+std::optional<CharacterHit> CharacterCollision::sweep_walking(Vec from, Vec motion, bool enters_ledges) const {
+  return first_hit(capsule(from), motion, tolerance::skin - slack,
+                   [&](const CharacterHit& o) { return !is_rider(o) && !(enters_ledges && is_entering(o)); });
+}
+
+bool CharacterCollision::is_entering(const CharacterHit& o) const {
+  return o.piece->one_way && heading_ * o.gap.normal.x < 0 && !is_walkable(o.gap.normal) &&
+         !o.piece->shape.has_face_towards(o.gap.normal);
+}
+
+std::optional<CharacterHit> CharacterCollision::sweep_against(const Piece& piece, Vec from, Vec motion) const {
+  return obstruction_by(piece, capsule(from), motion, tolerance::skin - slack);
+}
+
+std::optional<CharacterHit> CharacterCollision::drop(Vec from, double depth) const {
+  std::optional<CharacterHit> hit = sweep(from, up * -depth);
+  if (hit && is_walkable(hit->gap.normal))
+    hit->fraction = std::max(0.0, hit->fraction - slack / dot(hit->gap.normal, up) / depth);
+  return hit;
+}
+
+std::vector<CharacterHit> CharacterCollision::near(Vec at, double within) const {
+  const Convex own = capsule(at);
+  const Bounds reach = own.bounds().grown(tolerance::skin + std::max(within, 0.0));
+  std::vector<CharacterHit> found;
+  for (std::size_t i = 0; i < pieces_.size(); ++i) {
+    if (!bounds_[i].overlaps(reach)) continue;
+    const Gap between = gap(pieces_[i].shape, own);
+    if (between.distance <= tolerance::skin + within && blocks(pieces_[i], between.normal))
+      found.push_back({.piece = &pieces_[i], .gap = between});
+  }
+  return found;
+}
+
+// A round foot meets a step's corner at a steep angle, though the step is level. A short ray just past it tells.
+std::optional<Vec> CharacterCollision::ledge_normal(const CharacterHit& corner) const {
+  if (dot(corner.gap.normal, up) < tolerance::bearing_cosine) return std::nullopt;
+  const Vec above = corner.gap.point + Vec{corner.gap.normal.x > 0 ? -1.0 : 1.0, 0} * tolerance::ledge_ray_inset +
+                    up * tolerance::ledge_ray_height;
+  const Convex start = Convex::circle(above, 0);
+  // From inside the ground, the ray would take a seam between its pieces for a surface.
+  const auto buries = [&](const Piece& piece) { return !piece.one_way && gap(piece.shape, start).distance < 0; };
+  if (std::ranges::any_of(pieces_, buries)) return std::nullopt;
+  const std::optional<CharacterHit> top =
+      first_hit(start, up * (-2 * tolerance::ledge_ray_height), 0, [](const CharacterHit&) { return true; });
+  // On a steep face just below its top, the ray finds the top too; only a true corner turns the normal with the foot.
+  const bool at_corner = std::ranges::any_of(
+      corner.piece->shape.core(), [&](Vec point) { return length(point - corner.gap.point) < tolerance::same_point; });
+  return at_corner && top && top->fraction > 0 && is_walkable(top->gap.normal) ? std::optional(top->gap.normal)
+                                                                               : std::nullopt;
+}
+
+std::optional<CharacterHit> CharacterCollision::support(Vec at, bool on_ledges, double within) const {
+  const std::vector<CharacterHit> all = near(at, within);
+  std::vector<CharacterHit> touched = all;
+  std::erase_if(touched, [&](const CharacterHit& o) {
+    return dot(o.gap.normal, up) < tolerance::overhang_cosine || is_seam(o, all);
+  });
+  // The nearest, since the next tile's corner shows a tilted normal where the ground is straight.
+  std::ranges::stable_sort(touched, {}, [](const CharacterHit& o) { return o.gap.distance; });
+  for (const CharacterHit& o : touched) {
+    if (is_walkable(o.gap.normal)) return o;
+  }
+  for (CharacterHit o : touched) {
+    const std::optional<Vec> top = on_ledges ? ledge_normal(o) : std::nullopt;
+    o.gap.normal = top.value_or(o.gap.normal);
+    if (top) return o;
+  }
+  // Wedged between two steep slopes it can't fall, so it stands.
+  for (CharacterHit o : touched) {
+    const auto opposes = [&](const CharacterHit& other) { return other.gap.normal.x * o.gap.normal.x < 0; };
+    if (dot(o.gap.normal, up) < tolerance::bearing_cosine || std::ranges::none_of(touched, opposes)) continue;
+    o.gap.normal = up;
+    return o;
+  }
+  return std::nullopt;
+}
+
+std::optional<CharacterHit> CharacterCollision::ground_of(const CharacterState& state) const {
+  if (!state.grounded) return std::nullopt;
+  return support(state.position, true, tolerance::still_on_ground);
+}
+
+// Box2D pushes a dynamic body out of a character, so a character gives way only to one that it stands on.
+std::optional<CharacterHit> CharacterCollision::deepest(Vec at, bool fixed) const {
+  std::optional<CharacterHit> worst;
+  for (const CharacterHit& o : near(at, -2 * slack)) {
+    if (is_static(o) != fixed || is_rider(o) || is_entering(o) ||
+        (o.piece->motion == Motion::dynamic && !is_walkable(o.gap.normal)))
+      continue;
+    if (!worst || o.gap.distance < worst->gap.distance) worst = o;
+  }
+  return worst;
+}
+
+Vec CharacterCollision::leave_static(Vec at) const {
+  constexpr double harmless = -tolerance::harmless_overlap;
+  constexpr int most_rounds = 12;
+  const std::optional<CharacterHit> first = deepest(at, true);
+  if (!first) return at;
+  Vec moved = at;
+  std::optional<CharacterHit> worst = first;
+  int rounds = 0;
+  for (; rounds < most_rounds && worst; ++rounds) worst = deepest(moved += depenetration(*worst), true);
+  // In a gap barely its own size, pushing from side to side would only make it shiver.
+  if (first->gap.distance >= harmless) return worst ? at : moved;
+  if (worst && worst->gap.distance < harmless) return search_for_room(at, HUGE_VAL).value_or(at);
+  // Each piece's own short way out may lead into the next, and so along a whole row of tiles.
+  return rounds > 1 ? search_for_room(at, length(moved - at)).value_or(moved) : moved;
+}
+
+Vec CharacterCollision::recover(Vec at) const {
+  at = leave_static(at);
+  // What moves may shove it, but not into what is static.
+  for (int round = 0; round < 4; ++round) {
+    const std::optional<CharacterHit> worst = deepest(at, false);
+    if (!worst) break;
+    Vec shove = depenetration(*worst);
+    for (int slide = 0; slide < 3; ++slide) {
+      const std::optional<CharacterHit> hit = first_hit(capsule(at), shove, tolerance::skin - slack, is_static);
+      at += shove * (hit ? hit->fraction : 1);
+      if (!hit) break;
+      shove = (shove - hit->gap.normal * dot(shove, hit->gap.normal)) * (1 - hit->fraction);
+    }
+  }
+  return at;
+}
+
+// Whether a dynamic body overhead would meet something immovable before it was clear of the capsule.
+bool CharacterCollision::is_pinned(const CharacterHit& o) const {
+  return o.piece->motion == Motion::dynamic && is_ceiling(o.gap.normal) &&
+         std::ranges::any_of(pieces_, [&](const Piece& roof) {
+           if (roof.motion == Motion::dynamic || roof.one_way || !roof.filter.meets(o.piece->filter)) return false;
+           const std::optional<Impact> hit = cast(o.piece->shape, -depenetration(o), roof.shape);
+           return hit && is_ceiling(hit->gap.normal);
+         });
+}
+
+std::optional<Vec> CharacterCollision::room_near(Vec at, double reach) const {
+  constexpr int most_pushes = 8;
+  Vec place = at;
+  for (int push = 0; push <= most_pushes && length(place - at) <= reach; ++push) {
+    std::vector<CharacterHit> overlaps = near(place, -2 * slack);
+    // It may grow up through a one-way collider, but not sink into one that it stands on.
+    std::erase_if(overlaps, [&](const CharacterHit& o) {
+      return (o.piece->motion == Motion::dynamic || o.piece->one_way) && (reach == 0 || !is_walkable(o.gap.normal)) &&
+             !is_pinned(o);
+    });
+    if (overlaps.empty()) return place;
+    place += depenetration(std::ranges::min(overlaps, {}, [](const CharacterHit& o) { return o.gap.distance; }));
+  }
+  return std::nullopt;
+}
+
+std::optional<Vec> CharacterCollision::search_for_room(Vec at, double reach) const {
+  constexpr int rings = 48;
+  constexpr int spokes = 16;
+  const double spacing = 2 * (character.length + 2 * character.radius) / rings;
+  for (int ring = 1; ring <= rings && (ring - 1) * spacing < reach; ++ring) {
+    for (int spoke = 0; spoke < spokes; ++spoke) {
+      const int from_top = (spoke + 1) / 2 * (spoke % 2 == 0 ? 1 : -1);
+      const Vec outward = Pose::at({}, 2 * pi * from_top / spokes).turn(up) * spacing;
+      const Vec place = at + outward * ring;
+      if (deepest(place, true)) continue;
+      const std::optional<CharacterHit> rim = first_hit(capsule(place), -outward, tolerance::skin, is_static);
+      const Vec snug = place - outward * (rim ? rim->fraction : 0);
+      if (length(snug - at) < reach) return snug;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace restep

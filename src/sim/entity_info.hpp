@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/run.hpp"
+
+namespace restep {
+
+// What traces and pictures know of an entity: its name, kind and outlines, in scene units.
+EntityInfo entity_info(const Run& run, Id id);
+// `scale` is the number of scene units in a metre.
+Outline outline_of(const Convex& convex, double scale);
+
+}  // namespace restep

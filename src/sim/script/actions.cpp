@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/hash.hpp"
+#include "scene/fields/tables.hpp"
+#include "scene/load/read_entities.hpp"
+#include "scene/spec/properties.hpp"
+#include "sim/character/characters.hpp"
+#include "sim/life_cycle.hpp"
+#include "sim/script/set_values.hpp"
+
+namespace restep {
+
+namespace {
+
+// One firing of one action.
+class Firing {
+ public:
+  Firing(Run& run, const Action& action, RuntimeEvalContext& context, std::pair<Id, Id> sides)
+      : run_(run), action_(action), context_(context), sides_(sides), effect_(action.effect) {}
+
+  // Returns whether it fired: `when` may hold for none of its targets.
+  bool fire() {
+    const bool when_reads_it = compiled_.when_reads_it;
+    const std::uint64_t firing = hash_mix(static_cast<std::uint64_t>(run_.frame), context_.firings);
+    context_.firing = firing;
+    if (action_.when && !when_reads_it && context_.value_of(action_.when) == 0) return false;
+    evaluate_keys(compiled_.target);
+    const std::uint64_t place = context_.place;
+    bool fired = !when_reads_it;
+    for (const Id target : targets()) {
+      // An earlier target's destruction may have taken this one along.
+      if (target != no_id && !run_.entities.exists(target)) continue;
+      context_.it = target;
+      // The last target's values changed these, and this one's random draws must not depend on that.
+      context_.subject = action_.origin.subject;
+      context_.place = place;
+      context_.firing = target != no_id ? hash_mix(firing, run_.entities.name_hash(target)) : firing;
+      if (when_reads_it && context_.value_of(action_.when) == 0) continue;
+      evaluate_keys(compiled_.effect);
+      act_on(target);
+      fired = true;
+    }
+    return fired;
+  }
+
+ private:
+  void evaluate_keys(Table table) {
+    if (!table.entries.empty()) read_table(table, {part_of(effect_)}, context_, Purpose::refresh);
+  }
+
+  // A side that names a collider stands for its body, unless the action can act on a collider.
+  Id side_named(const std::string& pattern, unsigned kinds) const {
+    const Id id = pattern == "$a" ? sides_.first : sides_.second;
+    if (id == no_id) return id;
+    return run_.entities.kind(id) == Kind::collider && !has(kinds, Kind::collider) ? run_.entities.owner(id) : id;
+  }
+
+  std::vector<Id> targets() const {
+    if (effect_.target.empty() || effect_.target[0] == "world") return {no_id};
+    std::vector<Id> ids = run_.entities.select(effect_.target, action_.target_kinds);
+    for (const std::string& pattern : effect_.target) {
+      const Id side = pattern == "$a" || pattern == "$b" ? side_named(pattern, action_.target_kinds) : no_id;
+      if (run_.entities.exists(side) && has(action_.target_kinds, run_.entities.kind(side)) &&
+          std::ranges::count(ids, side) == 0)
+        ids.push_back(side);
+    }
+    return ids;
+  }
+
+  void act_on(Id target) {
+    switch (effect_.verb) {
+      case Verb::impulse: return run_.world.apply_impulse(target, effect_.vector, effect_.point, 0);
+      case Verb::angular_impulse: return run_.world.apply_impulse(target, {}, std::nullopt, effect_.amount);
+      case Verb::force:
+      case Verb::torque: {
+        const double leverage =
+            effect_.point ? cross(*effect_.point - run_.world.body(target).center, effect_.vector) : 0;
+        return run_.forces.add({.body = target, .force = effect_.vector, .torque = effect_.amount + leverage});
+      }
+      case Verb::set: return set_values(run_, target, compiled_.set.value(), context_);
+      case Verb::move_to: return move_to(target);
+      case Verb::spawn: {
+        const Id id = spawn(target);
+        return run_.events.push_back({.type = EventType::spawn, .a = id});
+      }
+      case Verb::destroy:
+        remove_entity(run_, target, action_.origin.at);
+        return run_.events.push_back({.type = EventType::destroy, .a = target});
+      case Verb::walk: return run_.characters.walk(target, effect_.amount);
+      case Verb::jump: return run_.characters.jump(target, effect_.amount);
+      case Verb::launch: return run_.characters.launch(target, effect_.amount);
+      case Verb::drive: return run_.characters.drive(target, effect_.vector);
+      case Verb::drop_through: return run_.characters.drop_through(target);
+    }
+  }
+
+  void move_to(Id target) {
+    const BodyInfo body = run_.world.body(target);
+    if (body.motion != Motion::kinematic) {
+      refuse(action_.origin.at, "`move_to` needs a kinematic body, and `{}` is {}; use `set` to teleport it",
+             run_.entities.name(target), word(body.motion));
+    }
+    run_.moves.start(target, effect_.position, effect_.angle);
+  }
+
+  Id spawn(Id target) {
+    EntityReader entities(context_);
+    entities.next_name = [this](std::string_view kind) { return run_.entities.next_name(kind); };
+    const EntityTables& tables = compiled_.spawn.value();
+    if (effect_.body != nullptr) return spawn_body(run_, entities.body(tables));
+    if (effect_.character != nullptr) return spawn_character(run_, entities.character(tables.own), tables.own.at);
+    if (effect_.collider != nullptr) return spawn_collider(run_, target, entities.collider(tables.own), tables.own.at);
+    Joint joint = entities.joint(tables.own);
+    for (std::string* name : {&joint.a, &joint.b}) {
+      if (action_.on && (*name == "$a" || *name == "$b") && side_named(*name, 0) != no_id)
+        *name = run_.entities.name(side_named(*name, 0));
+    }
+    return spawn_joint(run_, std::move(joint), effect_.joint->at);
+  }
+
+  Run& run_;
+  const Action& action_;
+  const CompiledAction& compiled_ = *action_.compiled;
+  RuntimeEvalContext& context_;
+  std::pair<Id, Id> sides_;
+  Effect effect_;
+};
+
+}  // namespace
+
+void Actions::apply(const std::vector<Event>& events) {
+  Run& run = run_;
+  for (std::size_t i = 0; i < run.scene.actions.size(); ++i) {
+    const Action& action = run.scene.actions[i];
+    std::uint64_t& firings = firings_[i];
+    if (run.frame < action.start || !action.schedule.due(run.frame)) continue;
+    // Each firing gets a new reading, so that nothing carries over from the last.
+    const auto fire = [&](const Event* event) {
+      RuntimeEvalContext context(run, action.origin);
+      context.in_action = true;
+      context.firings = firings;
+      std::optional<std::pair<Id, Id>> sides = std::pair(no_id, no_id);
+      if (event != nullptr) {
+        context.firing =
+            hash_mix(static_cast<std::uint64_t>(run.frame), static_cast<std::uint64_t>(event - events.data()));
+        sides = match_event(*action.on, *event, run, context);
+      }
+      if (sides && (!action.once || firings == 0) && Firing(run, action, context, *sides).fire()) ++firings;
+    };
+    if (!action.on) {
+      fire(nullptr);
+      continue;
+    }
+    for (const Event& event : events) {
+      if (event.type == action.on->type) fire(&event);
+    }
+  }
+}
+
+}  // namespace restep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "scene/spec/scene.hpp"
+
+namespace restep {
+
+struct Run;
+
+// Fires the scene's [[action]] tables, and counts their firings.
+class Actions {
+ public:
+  Actions(Run& run, const Scene& scene) : run_(run), firings_(scene.actions.size()) {}
+
+  // Fires those that are due, in the scene's order. `events` are the current frame's, for `on`. Throws an Error if an
+  // action's value turns out to be invalid.
+  void apply(const std::vector<Event>& events);
+  bool has_fired(std::size_t index) const { return firings_[index] > 0; }
+
+  template <class Archive>
+  friend void transfer(Archive& archive, Actions& actions) {
+    transfer_sized(archive, actions.firings_);
+  }
+
+ private:
+  Run& run_;
+  std::vector<std::uint64_t> firings_;
+};
+
+}  // namespace restep

@@ -1,0 +1,135 @@
+#include "sim/script/expectations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "scene/spec/properties.hpp"
+#include "sim/script/runtime_context.hpp"
+
+namespace restep {
+
+namespace {
+
+std::string moment(const Run& run) {
+  return fmt::format("frame {} ({:.3f} s)", run.frame, static_cast<double>(run.frame) * run.dt());
+}
+
+bool is_final_check(const Expectation& expectation) { return expectation.that && !expectation.schedule.given(); }
+
+void count_events(Run& run, const Expectation& expectation, const EventFilter& filter, ExpectationState& tally) {
+  RuntimeEvalContext context(run, expectation.origin);
+  const std::optional<std::int64_t> most = expectation.count ? expectation.count : expectation.max_count;
+  for (const Event& event : run.events) {
+    if (!match_event(filter, event, run, context) || std::cmp_less_equal(++tally.count, most.value_or(INT64_MAX)))
+      continue;
+    if (tally.failure.empty())
+      tally.failure = fmt::format("the first too many was `{}`{} at {}", run.entities.name(event.a),
+                                  event.b != no_id ? " with `" + run.entities.name(event.b) + "`" : "", moment(run));
+  }
+}
+
+void judge_formula(Run& run, const Expectation& expectation, ExpectationState& tally) {
+  const Formula& formula = expectation.formula();
+  RuntimeEvalContext context(run, expectation.origin);
+  for (const Id id : expectation.each.empty() ? std::vector{no_id}
+                                              : run.entities.select(expectation.each, kinds_of_it(*formula.term))) {
+    const auto awaited = tally.awaited.find(id);
+    if (awaited != tally.awaited.end() && awaited->second.empty()) continue;
+    context.it = id;
+    ++tally.count;
+    const auto subject = [&] { return id != no_id ? fmt::format(" for `{}`", run.entities.name(id)) : ""; };
+    const auto values = [&] {
+      const std::string list = context.values_in(formula);
+      return list.empty() ? list : ": " + list;
+    };
+    try {
+      const bool holds = evaluate(*formula.term, context) != 0;
+      if (expectation.eventually) {
+        // The values are worked out only where they may be shown.
+        const bool is_last = run.frame >= expectation.schedule.last(run.scene.horizon);
+        if (holds || is_last || awaited == tally.awaited.end())
+          tally.awaited[id] = holds ? "" : fmt::format("was never true{}; at {}{}", subject(), moment(run), values());
+      } else if (!holds) {
+        tally.failure = fmt::format("is false{} at {}{}", subject(), moment(run), values());
+      }
+    } catch (const ExpressionError& error) {
+      tally.failure = fmt::format("couldn't be evaluated{} at {}: {}", subject(), moment(run), error.what());
+    }
+    if (!tally.failure.empty()) return;
+  }
+}
+
+// Empty if it holds; nothing if the run ended too soon to say.
+std::optional<std::string> event_outcome(const Expectation& expectation, const ExpectationState& tally, bool whole) {
+  const bool bounded = expectation.count || expectation.max_count;
+  const std::int64_t least = expectation.count.value_or(expectation.min_count.value_or(bounded ? 0 : 1));
+  const std::int64_t most = expectation.count.value_or(expectation.max_count.value_or(INT64_MAX));
+  const bool too_few = std::cmp_less(tally.count, least);
+  if (tally.failure.starts_with("couldn't")) return "this expectation " + tally.failure;
+  if (tally.failure.empty() && !whole && (too_few || bounded)) return std::nullopt;
+  if (tally.failure.empty() && !too_few) return "";
+  std::string wanted = least == most ? fmt::format("exactly {}", least) : fmt::format("at least {}", least);
+  if (least != most && !too_few) wanted = fmt::format("at most {}", most);
+  return fmt::format("{} matched, and {} should{}",
+                     counted(tally.count, word(expectation.event.value_or(EventFilter{}).type) + " event"), wanted,
+                     tally.failure.empty() ? "" : "; " + tally.failure);
+}
+
+std::optional<std::string> formula_outcome(const Expectation& expectation, const ExpectationState& tally, bool whole) {
+  const auto fails = [&](const std::string& how) { return fmt::format("`{}` {}", expectation.formula().text, how); };
+  if (!tally.failure.empty()) return fails(tally.failure);
+  const auto unmet = std::ranges::find_if(tally.awaited, [](const auto& entry) { return !entry.second.empty(); });
+  const bool settled =
+      expectation.eventually && expectation.each.empty() && tally.count > 0 && unmet == tally.awaited.end();
+  if (!whole && !settled) return std::nullopt;
+  if (tally.count == 0) return fails("judged nothing: no match of `each` existed when it was due");
+  return unmet != tally.awaited.end() ? fails(unmet->second) : "";
+}
+
+}  // namespace
+
+void Expectations::judge_due() {
+  Run& run = run_;
+  for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
+    const Expectation& expectation = run.scene.expectations[i];
+    ExpectationState& tally = tallies_[i];
+    if (is_final_check(expectation) ? run.frame != run.scene.horizon : !expectation.schedule.due(run.frame)) continue;
+    // A resumed run may have moved the last frame.
+    if (is_final_check(expectation)) tally = {};
+    if (!expectation.event) {
+      if (tally.failure.empty()) judge_formula(run, expectation, tally);
+      continue;
+    }
+    try {
+      count_events(run, expectation, *expectation.event, tally);
+    } catch (const Error& error) {
+      tally.failure = fmt::format("couldn't be evaluated at {}: {}", moment(run), error.what());
+    }
+  }
+}
+
+ExpectationResults Expectations::sum_up(FrameNumber last_judged) const {
+  const Run& run = run_;
+  ExpectationResults judgement;
+  for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
+    const Expectation& expectation = run.scene.expectations[i];
+    const bool whole = last_judged >= expectation.schedule.last(run.scene.horizon);
+    const ExpectationState tally = whole || !is_final_check(expectation) ? tallies_[i] : ExpectationState{};
+    const std::optional<std::string> outcome =
+        expectation.event ? event_outcome(expectation, tally, whole) : formula_outcome(expectation, tally, whole);
+    if (!outcome || outcome->empty()) {
+      ++(outcome ? judgement.passed : judgement.skipped);
+    } else {
+      judgement.failures.push_back(
+          error_at(expectation.origin.at,
+                   (expectation.name.empty() ? *outcome : fmt::format("{}: {}", expectation.name, *outcome)) +
+                       which_copy(expectation.origin.indices)));
+    }
+  }
+  return judgement;
+}
+
+}  // namespace restep

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/expectation_results.hpp"
+#include "scene/spec/scene.hpp"
+
+namespace restep {
+
+struct Run;
+
+// How one expectation has fared so far.
+struct ExpectationState {
+  std::uint64_t count = 0;  // Evaluations, or matching events.
+  std::string failure;
+  // For `eventually`: each subject's last values while it isn't yet true of it; then nothing.
+  std::map<Id, std::string> awaited;
+};
+
+template <class Archive>
+void transfer(Archive& archive, ExpectationState& t) {
+  archive(t.count, t.failure, t.awaited);
+}
+
+// Judges the scene's [[expect]] tables. They never change the run or its hashes.
+class Expectations {
+ public:
+  Expectations(Run& run, const Scene& scene) : run_(run), tallies_(scene.expectations.size()) {}
+
+  void judge_due();
+  // The results if the run ends after `last_judged`. That is the frame before the current one if the run broke in it.
+  ExpectationResults sum_up(FrameNumber last_judged) const;
+
+  template <class Archive>
+  friend void transfer(Archive& archive, Expectations& expectations) {
+    transfer_sized(archive, expectations.tallies_);
+  }
+
+ private:
+  Run& run_;
+  std::vector<ExpectationState> tallies_;
+};
+
+}  // namespace restep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/world.hpp"
+#include "sim/registry.hpp"
+
+namespace restep {
+
+// The `move_to` action. It gives a kinematic body the velocity that takes it to a pose in one frame, so that the body
+// carries and pushes what it meets.
+class KinematicMoves {
+ public:
+  KinematicMoves(World& world, double frame_time) : world_(world), frame_time_(frame_time) {}
+
+  // In metres and radians. Wakes the body. A disabled body stays where it is.
+  void start(Id body, std::optional<Vec> position, std::optional<double> angle);
+  void cancel(Id body) { destinations_.erase(body); }
+  // After the frame's last step.
+  void finish();
+  // Before the next frame's actions.
+  void stop_arrived(const Registry& entities);
+
+  template <class Archive>
+  friend void transfer(Archive& archive, KinematicMoves& moves) {
+    archive(moves.arrived_);
+  }
+
+ private:
+  struct Destination {
+    std::optional<Vec> position;
+    std::optional<double> angle;
+  };
+
+  World& world_;
+  double frame_time_;
+  std::map<Id, Destination> destinations_;
+  std::vector<Id> arrived_;
+};
+
+}  // namespace restep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scene/fields/eval_context.hpp"
+#include "sim/run.hpp"
+
+namespace restep {
+
+// Reads values and expressions against the run as it stands.
+class RuntimeEvalContext : public EvalContext {
+ public:
+  RuntimeEvalContext(Run& run, const Origin& origin);
+
+  double look_up(const Term& name) override;
+  double call(const Term& call) override;
+  // Refuses with the line, where `evaluate` would throw an ExpressionError.
+  double value_of(const Formula& formula);
+  // "ball.y = 1.7, t = 0.5"
+  std::string values_in(const Formula& formula);
+
+  Id it = no_id;
+  const Event* event = nullptr;
+  std::uint64_t firings = 0;
+
+ private:
+  double plain_name(const Term& name);
+  double history_value(const Term& call);
+  double fold(const Term& call);
+  std::vector<Id> selected(const Term& selector, unsigned kinds) const;
+  bool touching(const Term& call) const;
+
+  Run& run_;
+};
+
+// In scene units.
+double property_of(const Run& run, Id id, const std::string& property);
+double world_property(const Run& run, const std::string& property);
+
+// The event's sides in the order that the filter names them, if it matches.
+std::optional<std::pair<Id, Id>> match_event(const EventFilter& filter, const Event& event, Run& run,
+                                             RuntimeEvalContext& context);
+
+}  // namespace restep

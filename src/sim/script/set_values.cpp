@@ -1,0 +1,129 @@
+#include "sim/script/set_values.hpp"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "scene/fields/tables.hpp"
+#include "scene/load/read_entities.hpp"
+#include "sim/character/characters.hpp"
+#include "sim/character/collision.hpp"
+#include "sim/life_cycle.hpp"
+
+namespace restep {
+
+namespace {
+
+template <class Value>
+std::optional<Value> if_set(const Table& table, const char* key, const Value& value) {
+  return table.find(key) != nullptr ? std::optional(value) : std::nullopt;
+}
+
+// Returns whether the body's mass may have changed.
+bool set_collider(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
+  if (table.entries.empty()) return false;
+  const Collider& old = run.entities.get<Collider>(id);
+  Collider collider = old;
+  EntityReader(context).change(collider, table);
+  const unsigned effects = effects_of(table.entries, parts_of(collider));
+  const bool rebuild = has(effects, Affects::geometry) || collider.sensor != old.sensor ||
+                       collider.enabled != old.enabled || collider.one_way != old.one_way;
+  run.world.update_collider(id, collider, rebuild);
+  run.entities.replace(id, std::move(collider));
+  if (rebuild) run.changed.push_back(id);
+  return rebuild || has(effects, Affects::mass);
+}
+
+void set_body(Run& run, Id id, SetTables& values, RuntimeEvalContext& context) {
+  Table& own = values.body;
+  Table& first = values.first_collider;
+  Body body = run.entities.get<Body>(id);
+  EntityReader(context).change(body, own);
+  const unsigned effects = effects_of(own.entries, parts_of(body));
+  const bool disturbs = !first.entries.empty() || has(effects, Affects::placement);
+  if (disturbs) run.world.wake_around(id);
+  run.entities.replace(id, body);
+  run.world.update_body(id, body);
+  run.forces.hold(id, body);
+
+  bool weight_changed = has(effects, Affects::mass);
+  const std::vector<Id> colliders = run.entities.colliders_of(id);
+  if (colliders.empty() && !first.entries.empty())
+    refuse(first.entries[0]->key_at, "`{}` has no collider to take `{}`; spawn one", body.name, first.entries[0]->key);
+  for (const Id collider : colliders)
+    weight_changed = set_collider(run, collider, collider == colliders[0] ? first : values.other_colliders, context) ||
+                     weight_changed;
+  if (weight_changed) update_mass(run, id, own.at);
+
+  const std::optional<Vec> position = if_set(own, "position", body.position);
+  const std::optional<double> angle = if_set(own, "angle", body.angle);
+  if (position || angle) run.world.teleport(id, position, angle);
+  if (disturbs) refuse_overcrowding(run, id, own.at);
+  const BodyInfo now = run.world.body(id);
+  run.world.set_velocity(id, if_set(own, "velocity", body.velocity).value_or(now.velocity),
+                         if_set(own, "angular_velocity", body.angular_velocity).value_or(now.omega));
+  if (has(effects, Affects::motion)) run.moves.cancel(id);
+  run.world.set_awake(id, if_set(own, "awake", body.awake).value_or(true));
+  if (disturbs) run.world.wake_around(id);
+}
+
+template <class Spec>
+const Spec& change(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
+  Spec spec = run.entities.get<Spec>(id);
+  EntityReader(context).change(spec, table);
+  run.entities.replace(id, std::move(spec));
+  run.changed.push_back(id);
+  return run.entities.get<Spec>(id);
+}
+
+void set_character(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
+  const CapsuleSize before = size_of(run.entities.get<Character>(id));
+  Character character = change<Character>(run, id, table, context);
+  const unsigned effects = effects_of(table.entries, parts_of(character));
+  run.world.update_collider(id, collider_of(character), has(effects, Affects::geometry));
+  if (has(effects, Affects::mass)) run.characters.wake_ground(id);
+  const std::optional<Vec> place = if_set(table, "position", character.position);
+  const std::optional<double> radius = if_set(table, "radius", character.radius);
+  const std::optional<double> length = if_set(table, "length", character.length);
+  if (radius || length) run.characters.resize(id, before, radius, length, place);
+  if (!place) return;
+  // Growing may have raised it from there.
+  run.characters.place(id, radius || length ? run.characters[id].position : *place);
+  refuse_overcrowding(run, id, table.at);
+}
+
+}  // namespace
+
+void set_values(Run& run, Id target, SetTables values, RuntimeEvalContext& context) {
+  Table& table = values.whole;
+  if (target == no_id) {
+    WorldSettings world;
+    read_table(table, {part_of(world)}, context, Purpose::change);
+    return run.world.set_gravity(world.gravity_or_default());
+  }
+  switch (run.entities.kind(target)) {
+    case Kind::body: return set_body(run, target, values, context);
+    case Kind::collider: {
+      const Id body = run.entities.owner(target);
+      run.world.wake_around(body);
+      if (set_collider(run, target, table, context)) update_mass(run, body, table.at);
+      refuse_overcrowding(run, body, table.at);
+      run.world.set_awake(body, true);
+      return run.world.wake_around(body);
+    }
+    case Kind::joint: {
+      run.world.update_joint(target, change<Joint>(run, target, table, context));
+      const auto [a, b] = run.world.bodies_of(target);
+      if (a != no_id) run.world.set_awake(a, true);
+      return run.world.set_awake(b, true);
+    }
+    case Kind::character: return set_character(run, target, table, context);
+    case Kind::area:
+      run.areas.disturb(target);
+      change<Area>(run, target, table, context);
+      return run.areas.disturb(target);
+    case Kind::query: unreachable();
+  }
+}
+
+}  // namespace restep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scene/load/compiled_action.hpp"
+#include "sim/script/runtime_context.hpp"
+
+namespace restep {
+
+// The `set` action. With no_id, it sets the world.
+void set_values(Run& run, Id target, SetTables values, RuntimeEvalContext& context);
+
+}  // namespace restep
