@@ -114,6 +114,28 @@ def sensors() -> Results:
         yield report_ratio(many / few, 13, f"{load} among 5,000 bodies, {many:.3f} s against 500 in {few:.3f} s")
 
 
+def inputs() -> Results:
+    """Every input changes in every row, as the axes of a game pad do."""
+    hour = 3600 * 60
+    for name, rows in (("hour", hour), ("second", 60)):
+        lines = (f"{i},{i % 2},{i % 3 - 1},{i % 997 / 997},{i % 991 / 991}\n" for i in range(rows))
+        Path(f"{name}.csv").write_text("frame,jump,move,throttle,aim\n" + "".join(lines))
+    Path("pad.toml").write_text(
+        "input = { jump.values = [0, 1], move.values = [0, -1, 1], throttle.range = [0, 1], aim.range = [0, 1] }\n"
+        'body = [{ name = "puck", mass = 1, gravity_scale = 0, linear_damping = 9 }]\n'
+        'action = [{ from = 0, do = "force", target = "puck", value = ["move * throttle", "(jump - 0.5) * aim"] }]\n'
+    )
+    runs = [
+        partial(seconds, RESTEP, "run", "pad.toml", "--inputs", f"{name}.csv", "--frames", str(frames))
+        for name in ("hour", "second")
+        for frames in (0, hour)
+    ]
+    long_load, long_run, short_load, short_run = best_of(3 * ROUNDS, *runs)
+    yield report(long_load < 1, f"load a log of an hour, {long_load:.3f} s (target: under 1)")
+    long, short = ((run - load) / hour * 1e6 for run, load in ((long_run, long_load), (short_run, short_load)))
+    yield report_ratio(long / short, 1.15, f"a frame with that log, {long:.2f} µs against {short:.2f} µs with a second's")
+
+
 def suites() -> Results:
     peaks: dict[int, float] = {}
 
@@ -163,7 +185,7 @@ def rapier() -> Results:
 
 
 GROUPS: dict[str, Callable[[], Results]] = {
-    group.__name__: group for group in (run, checks, state, start, loading, sensors, suites, baseline, rapier)
+    group.__name__: group for group in (run, checks, state, start, loading, sensors, inputs, suites, baseline, rapier)
 } | {"outputs": outputs.measure}
 
 

@@ -38,7 +38,8 @@ Node measure_state(const ScenePtr& scene) {
   });
   // Each restore pays for destroying the world that it replaces.
   std::optional<Simulation> restored;
-  const double restore = median_milliseconds(times, [&] { restored.emplace(scene, state.bytes()); });
+  const double restore =
+      median_milliseconds(times, [&] { restored.emplace(scene, SavedState{.bytes = state.bytes()}); });
   return Node::table({{"bodies", simulation.summary().bodies},
                       {"step_ms", step},
                       {"save_ms", save},

@@ -16,8 +16,11 @@ constexpr std::size_t points = 100'000;
 constexpr std::int64_t frames = 100'000'000;
 constexpr int substeps = 256;
 constexpr int iterations = 1000;
-constexpr double coordinate = 10'000;  // metres
-constexpr double extent = 0.01;        // metres
+// In metres.
+constexpr double coordinate = 10'000;  // Unless `[world] extent` raises it,
+constexpr double most_extent = 1e9;    // which it may up to this.
+constexpr double extent = 0.01;        // A thinner shape gets a warning,
+constexpr double thinnest = 1e-4;      // and one thinner than this is refused.
 constexpr int overlapping_colliding = 250;
 constexpr int overlapping_at_all = 5000;
 

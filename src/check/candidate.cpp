@@ -37,7 +37,8 @@ void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
   if (scene->sources != info.sources)
     refuse_file(candidate.path, "this is stale: {} has changed since it was made; run `restep test` again",
                 candidate.scene.path);
-  if (info.first_frame != 0 || reader.end().last_frame != scene->last_frame)
+  if (info.first_frame != 0 || !reader.end().failure.empty() ||
+      (!scene->header.stop_when && reader.end().last_frame != scene->last_frame))
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);
   const std::string objection = rules.force ? "" : platform_objection(candidate.scene.golden(), info.platform);
   if (!objection.empty()) refuse_file(candidate.path, "{}", objection);

@@ -83,7 +83,7 @@ class SceneChecker {
     } catch (const Error& error) {
       damage_ = error;
     }
-    matches_golden_ = golden_ && golden_->info().first_frame == 0 && golden_->end().last_frame == scene_->last_frame;
+    matches_golden_ = golden_ && golden_->info().first_frame == 0;
   }
 
   void run_reference() {
@@ -93,9 +93,14 @@ class SceneChecker {
       hashes_.add(simulation.hash());
       restore_frames_.watch(simulation.number(), simulation.run().events);
       if (wants(Check::rollback)) rollback.watch(simulation);
-      if (matches_golden_ && golden_) matches_golden_ = golden_->next()->hash == simulation.hash();
+      if (matches_golden_ && golden_) {
+        matches_golden_ = golden_->next()->hash == simulation.hash() &&
+                          simulation.at_end() == (simulation.number() == golden_->end().last_frame);
+      }
       if (simulation.at_end()) break;
     }
+    last_frame_ = simulation.number();
+    has_stopped_ = simulation.run().has_stopped;
     result_.digest = hex(simulation.digest());
     judgement_ = simulation.judgement();
     for (Diagnostic& warning : simulation.warnings()) result_.diagnostics.push_back(std::move(warning));
@@ -116,14 +121,16 @@ class SceneChecker {
   void check_expectations() {
     add({.check = Check::expect, .outcome = judgement_.failures.empty() ? Outcome::pass : Outcome::fail});
     if (judgement_.skipped > 0)
-      result_.checks.back().details = {counted(judgement_.skipped, "expectation") +
-                                       " skipped, as the run was cut short"};
+      result_.checks.back().details = {
+          counted(judgement_.skipped, "expectation") +
+          (has_stopped_ ? fmt::format(" skipped, as `stop_when` ended the run at frame {}", last_frame_)
+                        : " skipped, as the run was cut short")};
     result_.diagnostics.insert(result_.diagnostics.end(), judgement_.failures.begin(), judgement_.failures.end());
   }
 
   void run_other_checks(unsigned checks) {
     if (has(checks, Check::expect)) check_expectations();
-    const std::vector<FrameNumber> frames = restore_frames_.pick(scene_->last_frame);
+    const std::vector<FrameNumber> frames = restore_frames_.pick(last_frame_);
     if ((checks & second_run_checks) != 0) {
       for (CheckResult& check :
            check_second_run(checks, {.sources = scene_->sources, .hashes = hashes_.path(), .restores = frames}))
@@ -210,6 +217,8 @@ class SceneChecker {
   std::optional<TraceReader> golden_;
   std::optional<Error> damage_;
   bool matches_golden_ = false;
+  FrameNumber last_frame_ = 0;
+  bool has_stopped_ = false;
   HashLog hashes_;
   RestoreFrames restore_frames_;
   ExpectationResults judgement_;

@@ -26,7 +26,9 @@ std::optional<std::string> thinned(const ScratchFile& whole, const Thinning& thi
   TraceReader reader(whole.path());
   std::string bytes;
   constexpr int compression = 6;
-  TraceWriter writer(reader.info(), [&](std::string_view more) { bytes += more; }, thinning, compression);
+  RunInfo info = reader.info();
+  info.last_frame = reader.end().last_frame;  // `stop_when` may have ended it sooner than planned.
+  TraceWriter writer(info, [&](std::string_view more) { bytes += more; }, thinning, compression);
   for (const Frame* frame = nullptr; bytes.size() <= most && (frame = reader.next()) != nullptr;)
     writer.add(*frame, reader.entities());
   writer.finish(reader.end());
@@ -61,7 +63,7 @@ std::string record_golden(const ScenePtr& scene) {
   copy_frames(source, writer);
   if (source.failure) throw Error(*source.failure);
 
-  const FrameNumber last = scene->last_frame;
+  const FrameNumber last = source.end().last_frame;
   const std::optional<Time> chosen = scene->golden.every;
   Thinning thinning{.every = chosen ? chosen->frame : 1, .keep_last = true, .bodies = scene->golden.bodies};
   if (std::optional<std::string> all = thinned(whole, thinning, golden_budget)) return std::move(*all);

@@ -22,6 +22,7 @@ struct Option {
   bool required = false;
   double low = 0;  // The range of a number.
   double high = 1e15;
+  std::string sets;  // The scene key that it stands for: it adds KEY=VALUE to its list, as --set does.
 
   bool is_positional() const { return !names.starts_with('-'); }
   bool is_list() const { return std::holds_alternative<Strings*>(slot); }

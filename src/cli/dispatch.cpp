@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/io/files.hpp"
+#include "base/toml.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
@@ -47,7 +48,8 @@ void add_option(CLI::App& app, const Option& option) {
             }
             if (std::ranges::count(texts, "") != 0) refuse("{} can't be empty", split(option.names, ',').back());
             if constexpr (std::is_same_v<Value, Strings>) {
-              *slot = texts;
+              for (const std::string& text : texts)
+                slot->push_back(option.sets.empty() ? text : option.sets + "=" + toml_value(text));
             } else if constexpr (std::is_same_v<Value, std::string>) {
               *slot = texts.back();
             } else {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/io/output_file.hpp"
 #include "base/json.hpp"
@@ -43,7 +44,7 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
   Progress progress(static_cast<std::uint64_t>(last), "frames");
   const auto visit = [&] {
     progress.show(static_cast<std::uint64_t>(simulation.number()));
-    if (!snapshot || simulation.number() != options.snapshot_at.value_or(last)) return;
+    if (!snapshot || (options.snapshot_at ? simulation.number() != *options.snapshot_at : !simulation.at_end())) return;
     write_snapshot(simulation, [&](std::string_view bytes) { snapshot->write(bytes); });
     snapshot->commit();
   };
@@ -116,7 +117,15 @@ std::string summary_line(const std::string& scene, const RunEnd& end) {
 
 Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
   check_play_options(simulation, options, inputs);
-  const std::optional<Error> failure = play_frames(simulation, options);
+  std::optional<Error> failure = play_frames(simulation, options);
+  const bool has_stopped = simulation.run().has_stopped;
+  if (has_stopped && options.snapshot_at > simulation.number()) {
+    failure.emplace(
+        Exit::bad_input,
+        std::vector{error_at(
+            {}, fmt::format("no snapshot was written: `stop_when` ended the run at frame {}, before --snapshot-at {}",
+                            simulation.number(), *options.snapshot_at))});
+  }
   RunEnd end = simulation.summary();
   const ExpectationResults judgement = simulation.judgement();
   print_diagnostics(simulation.warnings());
@@ -127,6 +136,9 @@ Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inp
   }
   if (!options.json.empty()) write_file(options.json, to_json(summary_node(inputs[0], end, judgement)));
   std::string text = summary_line(inputs[0], end);
+  if (has_stopped)
+    text += fmt::format("stopped at frame {}: `{}` is true\n", simulation.number(),
+                        simulation.scene()->header.stop_when.text);
   if (!simulation.scene()->expectations.empty()) {
     text += fmt::format("expectations: {} passed, {} failed{}\n", judgement.passed, judgement.failures.size(),
                         judgement.skipped > 0 ? fmt::format(", {} skipped", judgement.skipped) : "");

@@ -21,6 +21,14 @@ Option set_option(Strings& overrides) {
           .help = "Override a scene key, as in solver.substeps=4 or body.ball.mass=2"};
 }
 
+Option inputs_option(Strings& overrides) {
+  return {.names = "--inputs",
+          .value = "FILE",
+          .slot = &overrides,
+          .help = "A log of the scene's inputs, or `random`, instead of its own",
+          .sets = "inputs"};
+}
+
 Option jobs_option(std::optional<std::int64_t>& jobs) {
   return {.names = "-j,--jobs",
           .value = "N",

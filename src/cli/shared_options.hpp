@@ -13,6 +13,7 @@ namespace restep {
 
 Option color_option(std::string& when);
 Option set_option(Strings& overrides);
+Option inputs_option(Strings& overrides);
 Option jobs_option(std::optional<std::int64_t>& jobs);
 Option shard_option(std::string& shard);
 Option scene_paths_option(Strings& paths);

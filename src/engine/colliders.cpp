@@ -11,7 +11,7 @@ namespace restep {
 namespace {
 
 // b2PolygonShape::Set finds the hull again in float, and asserts where rounding confuses it.
-bool suits_box2d(const Convex& piece) {
+bool suits_box2d(const Convex& piece, double least_thickness) {
   const Bounds bounds = piece.bounds();
   const double rounding = 1e-5 * std::max({length(bounds.low), length(bounds.high), 0.1});
   for (std::size_t i = 0; i < piece.count; ++i) {
@@ -20,7 +20,7 @@ bool suits_box2d(const Convex& piece) {
     const Vec c = piece.points[(i + 2) % piece.count];
     if (length(b - a) < 0.003 + rounding || cross(b - a, c - b) < rounding * length(c - a)) return false;
   }
-  return thickness(piece.core()) > 0.005;
+  return thickness(piece.core()) > least_thickness;
 }
 
 b2PolygonShape raw_polygon(const Convex& piece) {
@@ -53,6 +53,7 @@ class FixtureMaker {
         constexpr double beyond_the_world = 16384;
         return add_box({beyond_the_world, beyond_the_world / 2}, {0, -engine_.up * beyond_the_world / 2});
       }
+      case ShapeType::chain: return add_chain();
       case ShapeType::segment:
       case ShapeType::polyline:
       case ShapeType::heightfield:
@@ -102,7 +103,8 @@ class FixtureMaker {
     for (const Convex& local : pieces) {
       const Convex piece = local.placed(pose_);
       b2PolygonShape polygon = raw_polygon(piece);
-      record_.native = pieces.size() == 1 && suits_box2d(piece);
+      record_.native =
+          pieces.size() == 1 && suits_box2d(piece, collider_.shape.type == ShapeType::mesh ? b2_linearSlop : 0);
       if (record_.native) polygon.Set(b2PolygonShape(polygon).m_vertices, polygon.m_count);
       add(polygon);
     }
@@ -122,6 +124,26 @@ class FixtureMaker {
                          at(i + 2 < run.size() ? run[i + 2] : run[i + 1] + below));
       add(edge);
     }
+  }
+
+  // The edges that a b2ChainShape has as its children. With y down they run the other way, so that the solid side is
+  // still on the right as a picture shows it.
+  void add_chain() {
+    const Shape& shape = collider_.shape;
+    Points run = line_runs(shape, engine_.up)[0];
+    const Vec second_last = run[run.size() - 2];
+    run.push_back(shape.loop ? run[1] : shape.after.value_or(run.back() * 2 - second_last));
+    run.insert(run.begin(), shape.loop ? second_last : shape.before.value_or(run[0] * 2 - run[1]));
+    if (engine_.up < 0) std::ranges::reverse(run);
+    const auto at = [&](std::size_t i) { return to_b2(pose_.to_world(run[i])); };
+    for (std::size_t i = 0; i + 3 < run.size(); ++i) {
+      b2EdgeShape edge;
+      edge.SetOneSided(at(i), at(i + 1), at(i + 2), at(i + 3));
+      add(edge);
+    }
+    // Box2D moves a body's fixtures newest first, but a chain's children in order, and that decides the contacts'
+    // order.
+    if (!record_.sensor) reverse_newest_fixtures(*record_.owner->body, run.size() - 3);
   }
 
   Engine& engine_;

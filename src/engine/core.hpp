@@ -3,6 +3,7 @@
 // What the engine's classes share. No file outside this folder includes it.
 #include <box2d/box2d.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -51,7 +52,8 @@ struct JointRecord {
   // As they were when it was built.
   float built_angle = 0;
   float built_length = 0;
-  b2Vec2 built_offset{0, 0};
+  b2Vec2 built_offset{0, 0};   // For a pulley, its two lengths. For a mouse joint, its anchor in the world.
+  std::array<Id, 2> geared{};  // A gear's two joints.
 };
 
 // One side of an event, which stays readable after its collider has gone.
@@ -125,8 +127,8 @@ inline Bounds from_b2(const b2AABB& box) { return {.low = from_b2(box.lowerBound
 // Box2D 2.4.1 has no const GetUserData, and its user data is an integer.
 template <class Record, class Object>
 Record* user_data(const Object& object) {
-  return reinterpret_cast<Record*>(
-      const_cast<Object&>(object).GetUserData().pointer);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<Record*>(const_cast<Object&>(object).GetUserData().pointer);
 }
 inline ColliderRecord& record_of(const b2Fixture& fixture) { return *user_data<ColliderRecord>(fixture); }
 inline BodyRecord* record_of(const b2Body& body) { return user_data<BodyRecord>(body); }

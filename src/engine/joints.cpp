@@ -1,7 +1,6 @@
 #include "engine/joints.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <ranges>
 
@@ -13,6 +12,7 @@ namespace {
 template <class Archive>
 void transfer_joint_record(Archive& archive, JointRecord& r) {
   archive(r.type, r.break_force, r.break_torque, r.reference_angle, r.built_angle, r.built_length, r.built_offset);
+  if (r.type == JointType::gear) archive(r.geared);
 }
 
 }  // namespace
@@ -44,7 +44,9 @@ void Joints::restore(Reader& reader) {
     std::array<Id, 3> ids{};
     reader(ids);
     reader.require(ids[1] != ids[2], "a joint has one body");
-    transfer_joint_record(reader, add_record(ids[0], ids[1], ids[2]));
+    JointRecord& record = add_record(ids[0], ids[1], ids[2]);
+    transfer_joint_record(reader, record);
+    index_gear(record);
   }
   for (std::size_t left = reader.count(); left > 0; --left) {
     Id id = no_id;
@@ -52,7 +54,7 @@ void Joints::restore(Reader& reader) {
     reader(id, collide_connected);
     JointRecord& record = records_[id];
     reader.require(record.joint == nullptr, "a joint is stored twice");
-    create_joint(record, *ground_, collide_connected);
+    enable(record, collide_connected);
     transfer_joint(reader, record);
     if (record.break_force >= 0 || record.break_torque >= 0) breakable_[id] = &record;
   }
@@ -65,28 +67,67 @@ JointRecord& Joints::add_record(Id id, Id a, Id b) {
   return record;
 }
 
-void Joints::add(Id id, Id a, Id b, const Joint& joint) {
-  add_record(id, a, b).type = joint.type;
+void Joints::index_gear(const JointRecord& record) {
+  if (record.type == JointType::gear) gears_.insert({{record.geared[0], record.id}, {record.geared[1], record.id}});
+}
+
+void Joints::add(Id id, Id a, Id b, const Joint& joint, std::array<Id, 2> geared) {
+  JointRecord& record = add_record(id, a, b);
+  record.type = joint.type;
+  record.geared = geared;
+  index_gear(record);
   update(id, joint);
+}
+
+std::vector<Id> Joints::gears_of(Id joint) const {
+  std::vector<Id> ids;
+  for (auto next = gears_.lower_bound({joint, no_id}); next != gears_.end() && next->first == joint; ++next)
+    ids.push_back(next->second);
+  return ids;
+}
+
+void Joints::enable(JointRecord& record, bool collide_connected) {
+  std::array<b2Joint*, 2> geared{};
+  for (std::size_t side = 0; side < 2 && record.type == JointType::gear; ++side) {
+    const JointRecord& other = records_[record.geared[side]];
+    ensure(other.joint != nullptr && (other.type == JointType::revolute || other.type == JointType::prismatic) &&
+               other.b == (side == 0 ? record.a : record.b) && other.b->body->GetType() == b2_dynamicBody,
+           "a gear doesn't fit its joints");
+    geared[side] = other.joint;
+  }
+  create_joint(record, *ground_, collide_connected, geared);
 }
 
 void Joints::update(Id id, const Joint& joint) {
   JointRecord& record = records_[id];
+  if (joint.type != JointType::gear || !joint.enabled) return apply(record, joint);
+  // Between a slider and a hinge, the ratio has the scene's unit of length in it.
+  const auto scale = [&](Id geared) {
+    return records_[geared].type == JointType::prismatic ? core_.scene.world.units_per_meter : 1;
+  };
+  Joint in_metres = joint;
+  in_metres.ratio = joint.ratio * scale(record.geared[1]) / scale(record.geared[0]);
+  apply(record, in_metres);
+}
+
+void Joints::apply(JointRecord& record, const Joint& joint) {
   if (!joint.enabled) return disable(record);
   if (record.joint == nullptr) {
-    create_joint(record, *ground_, joint.collide_connected);
+    enable(record, joint.collide_connected);
     anchor_joint(record, joint);
   }
   record.reference_angle = joint.reference_angle ? to_b2(*joint.reference_angle) : record.built_angle;
   record.break_force = to_b2(joint.break_force.value_or(-1));
   record.break_torque = to_b2(joint.break_torque.value_or(-1));
-  if (joint.break_force || joint.break_torque) breakable_[id] = &record;
+  if (joint.break_force || joint.break_torque) breakable_[record.id] = &record;
   configure_joint(record, joint);
 }
 
 void Joints::disable(JointRecord& record) {
   breakable_.erase(record.id);
   if (record.joint == nullptr) return;
+  // Box2D requires it. They stay disabled until the frame's end, when the simulation removes them.
+  for (const Id gear : gears_of(record.id)) disable(records_[gear]);
   core_.world.DestroyJoint(std::exchange(record.joint, nullptr));
   refilter(*record.b->body);
 }
@@ -96,6 +137,7 @@ void Joints::remove(Id id) {
   disable(record);
   if (record.a != nullptr) --record.a->joints;
   --record.b->joints;
+  for (const Id joint : record.geared) gears_.erase({joint, id});
   records_.remove(id);
 }
 
@@ -108,6 +150,7 @@ void Joints::break_overloaded() {
         record.break_torque >= 0 && std::abs(record.joint->GetReactionTorque(rate)) > record.break_torque;
     if (!torn && !twisted) continue;
     disable(record);
+    next = breakable_.upper_bound(record.id);  // Its gears have gone too.
     core_.events.push_back({.type = EventType::joint_break, .a = record.id});
   }
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -19,7 +21,8 @@ class Joints {
   void save(Writer& writer) const;
   void restore(Reader& reader);
 
-  void add(Id id, Id a, Id b, const Joint& joint);
+  void add(Id id, Id a, Id b, const Joint& joint, std::array<Id, 2> geared);
+  std::vector<Id> gears_of(Id joint) const;
   void update(Id id, const Joint& joint);
   void remove(Id id);
   // After each engine step. Disables the joints that bore too much, and adds a `joint_break` event for each.
@@ -32,12 +35,16 @@ class Joints {
 
  private:
   JointRecord& add_record(Id id, Id a, Id b);
+  void apply(JointRecord& record, const Joint& joint);
+  void index_gear(const JointRecord& record);
+  void enable(JointRecord& record, bool collide_connected);
   void disable(JointRecord& record);
 
   EngineCore& core_;
   b2Body* ground_;  // Stands for the world in joints. It has no shape, so a joint to it disables no collision.
   IdMap<JointRecord> records_;
   std::map<Id, JointRecord*> breakable_;
+  std::set<std::pair<Id, Id>> gears_;  // A joint, and a gear on it.
 };
 
 }  // namespace restep

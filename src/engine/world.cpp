@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -10,8 +9,7 @@ namespace restep {
 namespace {
 
 // Written so that NaN fails.
-inline bool is_in_range(const b2Body& body) {
-  constexpr auto far = static_cast<float>(limit::coordinate);
+inline bool is_in_range(const b2Body& body, float far) {
   const float sum = body.GetAngle() * 0 + body.GetLinearVelocity().x * 0 + body.GetLinearVelocity().y * 0 +
                     body.GetAngularVelocity() * 0;
   return std::abs(body.GetTransform().p.x) <= far && std::abs(body.GetTransform().p.y) <= far && sum == 0;
@@ -64,7 +62,8 @@ void World::step() {
   // One more step after a NaN can take minutes, and so can a search near one. Otherwise `observe` finds it in time.
   if (step_aborted_ || solver.substeps > 1 || !engine.sensors.empty() || !engine.kinematic_bodies.empty()) {
     engine.bodies.for_each([&](const BodyRecord& record) {
-      if (out_of_range_body_ == no_id && !is_in_range(*record.body)) out_of_range_body_ = record.id;
+      if (out_of_range_body_ == no_id && !is_in_range(*record.body, to_b2(engine.scene.world.extent)))
+        out_of_range_body_ = record.id;
     });
   }
   if (out_of_range_body_ != no_id) return;
@@ -85,6 +84,7 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
   const double scale = engine.scene.world.units_per_meter;
   const float top_speed = 0.9999F * b2_maxTranslation / engine.step_time;
   const float top_spin = 0.9999F * b2_maxRotation / engine.step_time;
+  const float extent = to_b2(engine.scene.world.extent);
   Id* id = ids.data();
   BodyState* state = states.data();
   engine.bodies.for_each([&](BodyRecord& record) {
@@ -101,7 +101,7 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
     if (!awake && !record.was_awake) return;
     if (awake != std::exchange(record.was_awake, awake))
       events.push_back({.type = awake ? EventType::wake : EventType::sleep, .a = record.id});
-    if (!is_in_range(body) && out_of_range_body_ == no_id) out_of_range_body_ = record.id;
+    if (!is_in_range(body, extent) && out_of_range_body_ == no_id) out_of_range_body_ = record.id;
     const bool too_fast = body.GetLinearVelocity().LengthSquared() > top_speed * top_speed ||
                           std::abs(body.GetAngularVelocity()) > top_spin;
     if (too_fast && !record.is_character && speed_capped_body_ == no_id) speed_capped_body_ = record.id;
@@ -111,7 +111,10 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
 void World::sense() { engine_->sensors.update(); }
 std::vector<Id> World::take_broken_bodies() { return engine_->breakables.take_broken_bodies(); }
 
-void World::add_joint(Id id, Id a, Id b, const Joint& joint) { engine_->joints.add(id, a, b, joint); }
+void World::add_joint(Id id, Id a, Id b, const Joint& joint, std::array<Id, 2> geared) {
+  engine_->joints.add(id, a, b, joint, geared);
+}
+std::vector<Id> World::gears_of(Id joint) const { return engine_->joints.gears_of(joint); }
 void World::update_joint(Id id, const Joint& joint) { engine_->joints.update(id, joint); }
 void World::remove_joint(Id id) { engine_->joints.remove(id); }
 std::vector<Id> World::joints_of(Id body) const { return engine_->joints.attached_to(body); }

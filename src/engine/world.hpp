@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -141,7 +142,10 @@ class World {
   void set_ground(Id character, Id ground);
 
   // `a` may be no_id, for the world. Defaults such as `length` come from the bodies' present poses. It wakes nothing.
-  void add_joint(Id id, Id a, Id b, const Joint& joint);
+  // A gear also needs its two joints, which must be enabled when it is, and `a` and `b` are their second bodies.
+  void add_joint(Id id, Id a, Id b, const Joint& joint, std::array<Id, 2> geared = {});
+  // Remove them before the joint is removed or disabled.
+  std::vector<Id> gears_of(Id joint) const;
   // Keeps its accumulated impulses, and wakes nothing. A joint that is enabled again is built anew.
   void update_joint(Id id, const Joint& joint);
   // Wakes both bodies.
@@ -162,7 +166,8 @@ class World {
   // Fills `ids` and `states` for every body and character, in scene units, and appends sleep and wake events.
   void observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::vector<Event>& events);
 
-  // The first body that wasn't finite or was 10 km away, or no_id. After that the world must not be stepped.
+  // The first body that wasn't finite or was beyond the world's extent, or no_id. After that the world must not be
+  // stepped.
   Id first_out_of_range_body() const { return out_of_range_body_; }
   // The first body that met Box2D's speed cap, or no_id.
   Id first_speed_capped_body() const { return speed_capped_body_; }

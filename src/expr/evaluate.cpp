@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <vector>
 
 #include "base/diagnostic.hpp"
 #include "expr/expression.hpp"
@@ -51,6 +54,15 @@ double apply(Term::Op op, double a, double b, double c) {
   }
 }
 
+double element_of(const std::vector<double>& list, double index, const Term& term) {
+  const double whole = std::round(index);
+  if (std::abs(index - whole) <= 1e-9 && whole >= 0 && whole < static_cast<double>(list.size()))
+    return list[static_cast<std::size_t>(whole)];
+  throw ExpressionError(fmt::format("the index {} is out of range: `{}` takes whole numbers from 0 to {}", index,
+                                    term.name, list.size() - 1),
+                        term.offset);
+}
+
 }  // namespace
 
 double evaluate(const Term& term, Scope& scope) {
@@ -60,6 +72,7 @@ double evaluate(const Term& term, Scope& scope) {
     case number: return term.number;
     case name: return scope.look_up(term);
     case call: return scope.call(term);
+    case element: return element_of(scope.list(term), argument(0), term);
     case logical_and: return truth(argument(0) != 0 && argument(1) != 0);
     case logical_or: return truth(argument(0) != 0 || argument(1) != 0);
     case choose: return argument(argument(0) != 0 ? 1 : 2);

@@ -15,6 +15,7 @@ struct Term {
     text,
     name,
     call,
+    element,  // name[index]
     negate,
     logical_not,
     add,
@@ -83,6 +84,9 @@ class Scope {
   virtual double look_up(const Term& name) = 0;
   // random, touching, initial, previous, count, sum, least and most, whose arguments are left unevaluated.
   virtual double call(const Term& call) = 0;
+  virtual const std::vector<double>& list(const Term& name) {
+    throw ExpressionError("`" + name.name + "` isn't a list under [params]", name.offset);
+  }
 };
 
 Term parse_expression(std::string_view text);

@@ -195,7 +195,11 @@ class Parser {
     term.name = quoted ? enclosed() : identifier();
     if (term.name.empty()) unexpected("a number or a name");
     if (!quoted && take("(")) return call(std::move(term));
-    if (take(".")) {
+    if (take("[")) {
+      term.op = Op::element;
+      term.arguments.push_back(choice());
+      expect("]");
+    } else if (take(".")) {
       term.property = identifier();
       if (term.property.empty()) unexpected("a property");
     } else if (!quoted && (lower(term.name) == "true" || lower(term.name) == "false")) {

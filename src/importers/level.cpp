@@ -1,5 +1,6 @@
 #include "importers/level.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -37,6 +38,21 @@ void scale_lengths(Node& node, double scale, int power) {
   for (Node& item : node.items) scale_lengths(item, scale, node.is_table() ? length_power(node, item.key) : power);
 }
 
+// A gear between a slider and a hinge has a length in its ratio.
+void scale_gear_ratios(Node& joints, double scale) {
+  const auto scale_of_joint = [&](const Node& name) {
+    const auto is_slider = [&](const Node& joint) {
+      return joint["name"].text == name.text && joint["type"].text == "prismatic";
+    };
+    return std::ranges::any_of(joints.items, is_slider) ? scale : 1;
+  };
+  for (Node& joint : joints.items) {
+    const double factor =
+        joint["type"].text == "gear" ? scale_of_joint(joint["joint_a"]) / scale_of_joint(joint["joint_b"]) : 1;
+    if (factor != 1) put(joint, "ratio", (joint["ratio"].is_null() ? 1 : joint["ratio"].number) * factor);
+  }
+}
+
 }  // namespace
 
 Level read_level(const SourceFile& file, const LevelRequest& request) {
@@ -48,7 +64,11 @@ Level read_level(const SourceFile& file, const LevelRequest& request) {
     level.set_units = set_units;
     return level;
   };
-  if (root["type"].text == "map" || root.find("layers") != nullptr) return scalable(read_tiled(root, request));
+  if (root["type"].text == "map" || root.find("layers") != nullptr) {
+    if (request.one_sided_chains)
+      refuse(root.at, "a Tiled map has no chains to make one-sided; that is for R.U.B.E. scenes");
+    return scalable(read_tiled(root, request));
+  }
   if (root.find("body") == nullptr && root.find("gravity") == nullptr) {
     const std::string& kind = root["type"].text;
     const bool part = kind == "tileset" || kind == "template" || kind == "world";
@@ -57,11 +77,14 @@ Level read_level(const SourceFile& file, const LevelRequest& request) {
   }
   if (!request.layers.empty())
     refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
-  return scalable(read_rube(root));
+  return scalable(read_rube(root, request));
 }
 
 void set_units(Node& document, double units_per_meter) {
-  if (document["world"].find("units_per_meter") == nullptr) scale_lengths(document, units_per_meter, 0);
+  if (document["world"].find("units_per_meter") == nullptr) {
+    scale_lengths(document, units_per_meter, 0);
+    if (Node* joints = document.find("joint")) scale_gear_ratios(*joints, units_per_meter);
+  }
   put(*document.find("world"), "units_per_meter", units_per_meter);
 }
 

@@ -31,6 +31,7 @@ double time_steps(Simulation& simulation, std::vector<float>& least) {
   const double start = processor_milliseconds();
   Wall::time_point before = Wall::now();
   for (float& milliseconds : least) {
+    if (simulation.at_end()) break;
     simulation.advance();
     const Wall::time_point now = Wall::now();
     milliseconds = std::min(milliseconds, std::chrono::duration<float, std::milli>(now - before).count());
@@ -49,8 +50,10 @@ TimedRun time_scene(std::size_t /*index*/, const ScenePtr& scene) {
   do {
     Simulation simulation(scene, RunOptions{.judges_expectations = false});
     least = std::min(least, time_steps(simulation, frames));
+    if (simulation.number() == 0) refuse("`stop_when` ends this scene at frame 0, so it has no step to time");
+    frames.resize(static_cast<std::size_t>(simulation.number()));
   } while (processor_milliseconds() - start < enough_milliseconds);
-  return {least * scene->solver.rate / static_cast<double>(scene->last_frame), std::move(frames)};
+  return {least * scene->solver.rate / static_cast<double>(frames.size()), frames};
 }
 
 void add_run(Timing& timing, Attempt<TimedRun> attempt) {

@@ -73,6 +73,8 @@ EntityInfo entity_info(const Run& run, Id id) {
     std::tie(entity.body, entity.other) = run.world.bodies_of(id);
     entity.enabled = entities.get<Joint>(id).enabled;
     entity.outlines = {scaled(Outline::Form::line, {joint.local_anchor_a, joint.local_anchor_b}, 0, {}, run.scale())};
+    if (const auto& spec = entities.get<Joint>(id); spec.type == JointType::pulley)
+      entity.outlines.push_back(scaled(Outline::Form::line, {spec.ground_a, spec.ground_b}, 0, {}, run.scale()));
   } else if (entity.kind == Kind::area) {
     const auto& area = entities.get<Area>(id);
     entity.enabled = area.enabled;

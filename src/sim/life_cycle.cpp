@@ -1,10 +1,13 @@
 #include "sim/life_cycle.hpp"
 
+#include <algorithm>
+#include <array>
 #include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "scene/load/read_entities.hpp"
 #include "scene/spec/shapes.hpp"
 #include "sim/character/characters.hpp"
 
@@ -44,6 +47,31 @@ std::pair<Id, Id> joined_bodies(const Run& run, const Joint& joint, const Locati
   return {joint.a.empty() ? no_id : body(joint.a), body(joint.b)};
 }
 
+// A gear joins the `b` of each of its two joints.
+void add_joint(Run& run, Id id, const Joint& joint, const Location& at) {
+  if (joint.type != JointType::gear) {
+    const auto [a, b] = joined_bodies(run, joint, at);
+    return run.world.add_joint(id, a, b, joint);
+  }
+  std::array<Id, 2> joints{};
+  std::array<Id, 2> bodies{};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::string& name = side == 0 ? joint.joint_a : joint.joint_b;
+    joints[side] = run.entities.find(name);
+    if (joints[side] == no_id || run.entities.kind(joints[side]) != Kind::joint)
+      refuse(at, "there is no joint `{}` for this gear", name);
+    const auto& geared = run.entities.get<Joint>(joints[side]);
+    const auto body = [&](const std::string& body_name) {
+      return body_name.empty() ? nullptr : &run.entities.get<Body>(run.entities.find(body_name));
+    };
+    check_geared_joint(geared, body(geared.a), body(geared.b), at);
+    bodies[side] = run.entities.find(geared.b);
+  }
+  if (bodies[0] == bodies[1])
+    refuse(at, "a gear needs two bodies, and both of its joints move `{}`", run.entities.name(bodies[0]));
+  run.world.add_joint(id, bodies[0], bodies[1], joint, joints);
+}
+
 Id register_entity(Run& run, Registry::Spec spec, Id owner, const Location& at) {
   return run.changed.emplace_back(run.entities.add(std::move(spec), owner, at));
 }
@@ -76,6 +104,7 @@ void refuse_overcrowding(const Run& run, Id id, const Location& at) {
 
 void create_scene(Run& run) {
   const Scene& scene = run.scene;
+  std::vector<Id> late_gears;
   for (Id id = 1; id <= scene.entries.size(); ++id) {
     const Entry& entry = scene.entries[id - 1];
     if (entry.kind == Kind::body) build_body(run, id, scene.bodies[entry.index]);
@@ -83,9 +112,17 @@ void create_scene(Run& run) {
       build_character(run, id, scene.characters[entry.index].spec, scene.characters[entry.index].at);
     if (entry.kind != Kind::joint) continue;
     const auto& [joint, at] = scene.joints[entry.index];
-    const auto [a, b] = joined_bodies(run, joint, at);
-    run.world.add_joint(id, a, b, joint);
+    if (joint.type != JointType::gear ||
+        std::max(run.entities.find(joint.joint_a), run.entities.find(joint.joint_b)) < id) {
+      add_joint(run, id, joint, at);
+      continue;
+    }
+    // A gear that is written before one of its joints is built last.
+    Joint waiting = joint;
+    waiting.enabled = false;
+    add_joint(run, late_gears.emplace_back(id), waiting, at);
   }
+  for (const Id id : late_gears) run.world.update_joint(id, run.entities.get<Joint>(id));
 }
 
 Id spawn_body(Run& run, BodyPlan plan) {
@@ -110,9 +147,9 @@ Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
 }
 
 Id spawn_joint(Run& run, Joint joint, const Location& at) {
-  const auto [a, b] = joined_bodies(run, joint, at);
   const Id id = register_entity(run, std::move(joint), no_id, at);
-  run.world.add_joint(id, a, b, run.entities.get<Joint>(id));
+  add_joint(run, id, run.entities.get<Joint>(id), at);
+  const auto [a, b] = run.world.bodies_of(id);
   if (a != no_id) run.world.set_awake(a, true);
   run.world.set_awake(b, true);
   return id;
@@ -134,11 +171,18 @@ void update_mass(Run& run, Id body, const Location& at) {
   run.changed.push_back(body);
 }
 
+void remove_gears_of(Run& run, Id joint) {
+  for (const Id gear : run.world.gears_of(joint)) remove_entity(run, gear, {});
+}
+
 void remove_entity(Run& run, Id id, const Location& at) {
   switch (run.entities.kind(id)) {
     case Kind::body:
       run.world.wake_around(id);
-      for (const Id joint : run.world.joints_of(id)) remove_entity(run, joint, at);
+      for (const Id joint : run.world.joints_of(id)) {
+        // It may be a gear that went with an earlier one.
+        if (run.entities.exists(joint)) remove_entity(run, joint, at);
+      }
       for (const Id collider : run.entities.colliders_of(id) | std::views::reverse) {
         run.world.remove_collider(collider);
         mark_removed(run, collider);
@@ -159,7 +203,10 @@ void remove_entity(Run& run, Id id, const Location& at) {
       run.world.remove_body(id);
 
       break;
-    case Kind::joint: run.world.remove_joint(id); break;
+    case Kind::joint:
+      remove_gears_of(run, id);
+      run.world.remove_joint(id);
+      break;
     case Kind::area: run.areas.disturb(id); break;
     case Kind::query: unreachable();
   }

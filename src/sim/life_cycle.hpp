@@ -15,6 +15,7 @@ Id spawn_joint(Run& run, Joint joint, const Location& at);
 Id spawn_character(Run& run, Character character, const Location& at);
 // A body takes its colliders and joints with it. It emits no `destroy` event.
 void remove_entity(Run& run, Id id, const Location& at);
+void remove_gears_of(Run& run, Id joint);
 // Replaces a body with its pieces, which keep its mass and momentum, and emits a `break` event.
 void break_body(Run& run, Id body);
 // Call it after a change to the body's type, mass or colliders. Refuses a body that is no longer valid.

@@ -29,13 +29,14 @@ class Registry {
   void restore(Reader& reader);
 
   bool exists(Id id) const;
-  // These work for an entity that is gone too, until it is forgotten.
+  // These work for an entity that is gone too, until it is purged.
   Kind kind(Id id) const { return entry(id).kind; }
   Id owner(Id id) const { return entry(id).owner; }
   std::uint64_t name_hash(Id id) const { return entry(id).name_hash; }
   const std::string& name(Id id) const;  // An unnamed collider has its body's.
   const Strings& tags(Id id) const { return *entry(id).tags; }
   bool matches(Id id, const Strings& selector) const;
+  // Its keys as written or last `set`. A body's present pose and velocity are in World::body.
   template <class T>
   const T& get(Id id) const;
   const Query& query(Id id) const { return scene_.queries[entry(id).index]; }
@@ -49,7 +50,9 @@ class Registry {
   // Refuses a name that is in use.
   Id add(Spec spec, Id owner, const Location& at);
   void replace(Id id, Spec spec);
+  // It no longer exists, but events may still name it.
   void remove(Id id);
+  // Drops all that is known of a removed entity, once the next frame's actions have seen its events.
   void purge(Id id);
   // The first free name of the form "body_7".
   std::string next_name(std::string_view kind);

@@ -16,8 +16,8 @@
 
 namespace restep {
 
-// The subsystems of one run. Each keeps its own state private, and reaches the others through this struct. Simulation
-// calls them in the order of a frame.
+// The subsystems of one run. Each keeps its own state private, and reaches the others through this struct. //
+// Simulation::advance calls them; docs/architecture.md gives the order.
 struct Run {
   explicit Run(const Scene& source) : scene(source), world(source) {}
   Run(const Scene& source, Reader& reader, Restore mode) : scene(source), world(source, reader, mode) {}
@@ -42,6 +42,7 @@ struct Run {
 
   // The current frame, and what the subsystems report for it.
   FrameNumber frame = 0;
+  bool has_stopped = false;  // By `stop_when`, so this is the last frame.
   std::vector<Event> events;
   std::vector<Id> gone;     // Removed since the last frame.
   std::vector<Id> changed;  // Spawned, or given a new description, since the last frame.

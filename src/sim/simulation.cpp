@@ -39,6 +39,7 @@ void Simulation::transfer_state(Self& self, Archive& archive) {
   Run& run = *self.run_;
   archive(run.frame, self.hash_, self.digest_, self.event_count_, run.events, run.probes, run.gone, run.forces,
           run.moves, run.characters, run.actions, run.queries, run.expectations, run.history, self.speed_capped_body_);
+  if (archive.version() >= 2) archive(run.has_stopped);
 }
 
 // A broken invariant is our bug, unless the state came from a file.
@@ -72,6 +73,7 @@ Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions
   reader.require(
       reader.at_end() && number() >= 0 && number() <= limit::frames && std::ranges::all_of(run_->events, has_material),
       "its state doesn't fit its scene");
+  run_->probes.read_inputs();
   summary_ = {.last_frame = number(), .digest = digest_, .events = event_count_};
 }
 
@@ -129,9 +131,10 @@ void Simulation::check_range() const {
   const Id id = run_->world.first_out_of_range_body();
   if (id == no_id) return;
   const Vec at = run_->world.body(id).pose.origin;
-  const char* what = std::isfinite(at.x + at.y) && std::max(std::abs(at.x), std::abs(at.y)) > limit::coordinate
-                         ? "is more than 10 km away"
-                         : "is no longer finite";
+  const double extent = scene_->world.extent;
+  const std::string what = std::isfinite(at.x + at.y) && std::max(std::abs(at.x), std::abs(at.y)) > extent
+                               ? fmt::format("is more than {:g} km away", extent / 1000)
+                               : "is no longer finite";
   const Location scene{.file = &scene_->files->front()};
   throw Error(Exit::broke,
               {error_at(scene, fmt::format("the body `{}` {}; it fell out of the world, or the solver blew up",
@@ -147,10 +150,12 @@ void Simulation::record() {
   if (const Id capped = run.world.first_speed_capped_body(); speed_capped_body_.empty() && capped != no_id)
     speed_capped_body_ = run.entities.name(capped);
   run.probes.invalidate();
+  run.probes.read_inputs();
   run.history.begin_frame();
   run.queries.run_due();
   run.probes.evaluate_all();
   run.history.record();
+  if (const Formula& stop = scene_->header.stop_when) run.has_stopped = RuntimeEvalContext(run, {}).value_of(stop) != 0;
   hash_ = frame_hash();
   digest_ = hash_mix(digest_, hash_);
   event_count_ += run.events.size();
@@ -220,9 +225,10 @@ const Frame& Simulation::describe_frame(bool everything) {
 std::vector<Diagnostic> Simulation::warnings() const {
   std::vector<Diagnostic> found;
   const Node* warned = nullptr;
-  for (std::size_t i = 0; i < scene_->actions.size() && number() >= scene_->horizon; ++i) {
+  for (std::size_t i = 0; i < scene_->actions.size() && (number() >= scene_->horizon || run_->has_stopped); ++i) {
     const Action& action = scene_->actions[i];
-    if (!run_->actions.has_fired(i) && std::exchange(warned, action.table) != action.table)
+    if (!run_->actions.has_fired(i) && action.schedule.first() < number() &&
+        std::exchange(warned, action.table) != action.table)
       found.push_back(warning_at(action.origin.at, "this action never fired"));
   }
   if (!speed_capped_body_.empty()) {

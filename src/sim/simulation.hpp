@@ -36,8 +36,9 @@ class Simulation {
   Simulation(ScenePtr scene, const SavedState& saved, const RunOptions& options = {});
 
   FrameNumber number() const { return run_->frame; }
+  // As planned. `stop_when` may end the run sooner.
   FrameNumber last_frame() const { return options_.last_frame.value_or(scene_->last_frame); }
-  bool at_end() const { return number() >= last_frame(); }
+  bool at_end() const { return number() >= last_frame() || run_->has_stopped; }
   // Fires the actions, steps the world and records the next frame. Throws an Error that names the frame if an action
   // is wrong or the run breaks; after that only `summary`, `judgement` and `warnings` may be called.
   void advance();

@@ -36,7 +36,7 @@ const Frame* SimulationSource::next() {
 }
 
 const Frame* SimulationSource::next_past_end() {
-  if (failure || simulation_.number() >= limit::frames) return nullptr;
+  if (failure || simulation_.run().has_stopped || simulation_.number() >= limit::frames) return nullptr;
   end_ = end();
   try {
     simulation_.advance();

@@ -41,7 +41,8 @@ struct EntityInfo {
   Id body = no_id;   // A collider's body, or a joint's `a`; no_id is the world.
   Id other = no_id;  // A joint's `b`.
   // A collider's are in its body's frame, a character's in its own, and an area's in the world's.
-  // A joint has one line, from its anchor in the frame of `body` to its anchor in the frame of `other`.
+  // A joint has one line, from its anchor in the frame of `body` to its anchor in the frame of `other`. A pulley has a
+  // second, between the two world points that its rope runs over.
   std::vector<Outline> outlines;
 };
 

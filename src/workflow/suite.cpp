@@ -64,7 +64,9 @@ Suite::Suite(const SuiteRequest& given, Observer observer)
                .read_level = read_level} {
   for (const std::string& setting : given.overrides) split_setting(setting, "--set");
   if (given.update && !options_.may_record)
-    refuse("--update won't record a run made with --set as the scene's own golden; give it a folder with --golden DIR");
+    refuse(
+        "--update won't record a run made with --set or --inputs as the scene's own golden; give it a folder with "
+        "--golden DIR");
   suite_.shard = given.shard;
   select_scenes();
 }
@@ -76,7 +78,7 @@ void Suite::select_scenes() {
   observer_.warn(find_case_clashes(all));
   if (has(options_.checks, Check::golden) && given_.filters.empty() && given_.tags.empty())
     suite_.orphans = find_orphans(given_.paths, given_.golden, all);
-  Strings inputs;
+  Strings inputs{inputs_override(given_.overrides).value_or("")};
   const bool replaces_a_file = std::ranges::any_of(given_.reports, is_regular_file);
   for (const SceneFile& file : all) {
     inputs.insert(inputs.end(), {file.path, file.golden(), summary_path(file.golden())});
@@ -104,6 +106,8 @@ std::uint64_t Suite::identity_of(const std::vector<SceneFile>& scenes) const {
     Problems().attempt(
         [&] { identity = hash_text(is_text ? read_text_file(path).text : read_file(path, SIZE_MAX), identity); });
   };
+  if (const std::optional<std::string> log = inputs_override(given_.overrides); log && *log != "random")
+    add_file(*log, true);
   for (const SceneFile& file : scenes) {
     identity = hash_text(file.key, identity);
     for (const std::string& path : outline_scene(file.path, read_level).paths) add_file(path, true);

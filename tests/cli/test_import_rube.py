@@ -118,11 +118,40 @@ def test_names_are_unique_and_outlast_new_bodies(project: Project) -> None:
     assert "a{b}_" in motion_at(project, "imported.toml", 1)
 
 
-@pytest.mark.parametrize("kind", ["gear", "pulley", "mouse"])
-def test_a_joint_that_scenes_lack_is_named(project: Project, kind: str) -> None:
-    project.write("level.json", rube([GROUND, rube_box(0, 2)], [{"type": kind, "name": "lift", "bodyA": 0, "bodyB": 1}]))
-    for command in (["import", "level.json", "-o", "out.toml"], ["run", in_place(project, "level.json")]):
-        assert f"warning: the {kind} joint `lift`" in project.run(*command).err
+def point(x: float, y: float) -> dict[str, float]:
+    return {"x": x, "y": y}
+
+
+@pytest.mark.parametrize("units", [1, 32])
+def test_gears_pulleys_and_mouse_joints_move_as_in_box2d(project: Project, units: int) -> None:
+    joints = [
+        {"type": "gear", "bodyA": 1, "bodyB": 2, "joint1": 1, "joint2": 2, "ratio": -2},
+        {"type": "revolute", "bodyA": 0, "bodyB": 1, "anchorA": point(0, 20)},
+        {"type": "prismatic", "bodyA": 0, "bodyB": 2, "anchorA": point(3, 20), "localAxisA": point(0, 1)},
+        {"type": "pulley", "bodyA": 3, "bodyB": 4, "groundAnchorA": point(6, 30), "groundAnchorB": point(9, 30)}
+        | {"lengthA": 10, "lengthB": 10, "ratio": 2},
+        {"type": "mouse", "bodyA": 0, "bodyB": 5, "anchorB": point(12.25, 20), "target": point(14, 21)}
+        | {"maxForce": 50, "frequency": 3, "dampingRatio": 0.5},
+    ]
+    level = project.write("level.json", rube([rube_box(0, 0, dynamic=False), *(rube_box(3 * i, 20) for i in range(5))], joints))
+    imported(project, level, "--units-per-meter", str(units))
+    for ours, theirs in zip(motion_at(project, "imported.toml", 60).values(), plain_motion_at(level, 60), strict=True):
+        assert [ours[0] / units, ours[1] / units, ours[2]] == pytest.approx(theirs[:3], rel=1e-7, abs=1e-7)
+
+
+def test_a_gear_that_box2d_could_not_build_is_left_out(project: Project) -> None:
+    joints = [{"type": "weld", "bodyA": 0, "bodyB": 1}, {"type": "gear", "name": "g", "bodyA": 0, "bodyB": 1, "joint1": 0, "joint2": 0}]
+    project.write("level.json", rube([GROUND, rube_box(0, 2)], joints))
+    assert "the gear `g` is left out" in project.run("import", "level.json", "-o", "out.toml").err
+
+
+def test_chains_can_be_one_sided(project: Project) -> None:
+    chain = polygon((-4, 0), (4, 0)) | {"hasPrevVertex": True, "prevVertex": point(-5, 1)}
+    floor = rube_box(0, 0, dynamic=False, fixture=[{"chain": chain}])
+    level = project.write("level.json", rube([floor, rube_box(0, 2, name="box")]))
+    assert imported(project, level, "--one-sided-chains")["body"][0]["before"] == [-5, 1]
+    assert motion_at(project, in_place(project, level), 90)["box"][1] > 0
+    assert motion_at(project, in_place(project, level, "one_sided_chains = true"), 90)["box"][1] < -5
 
 
 def test_a_chain_on_a_dynamic_body_still_collides(project: Project) -> None:

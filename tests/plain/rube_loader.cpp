@@ -111,11 +111,11 @@ struct JointLoader {
     def.motorSpeed = number(source, "motorSpeed");
     return def;
   }
-  void create(b2JointDef& def) const {
+  b2Joint* create(b2JointDef& def) const {
     def.bodyA = a;
     def.bodyB = b;
     def.collideConnected = source.value("collideConnected", false);
-    a->GetWorld()->CreateJoint(&def);
+    return created = a->GetWorld()->CreateJoint(&def);
   }
 
   void revolute() const {
@@ -177,17 +177,48 @@ struct JointLoader {
     create(def);
   }
 
+  void pulley() const {
+    auto def = anchored<b2PulleyJointDef>();
+    def.groundAnchorA = vector(source, "groundAnchorA");
+    def.groundAnchorB = vector(source, "groundAnchorB");
+    def.lengthA = number(source, "lengthA");
+    def.lengthB = number(source, "lengthB");
+    def.ratio = number(source, "ratio");
+    create(def);
+  }
+  void mouse() const {
+    b2MouseJointDef def;
+    def.target = vector(source, "anchorB");
+    def.maxForce = number(source, "maxForce");
+    b2LinearStiffness(def.stiffness, def.damping, number(source, "frequency"), number(source, "dampingRatio"), a, b);
+    static_cast<b2MouseJoint*>(create(def))->SetTarget(vector(source, "target"));
+  }
+  void gear() const {
+    b2GearJointDef def;
+    def.joint1 = joints.at(source.value("joint1", 0U));
+    def.joint2 = joints.at(source.value("joint2", 0U));
+    def.ratio = number(source, "ratio");
+    create(def);
+  }
+
   const Json& source;
   b2Body* a;
   b2Body* b;
+  const std::vector<b2Joint*>& joints;
+  b2Joint*& created;
 };
 
-void add_joint(const Json& source, const std::vector<b2Body*>& bodies) {
+void add_joint(const Json& source, const std::vector<b2Body*>& bodies, const std::vector<b2Joint*>& joints,
+               b2Joint*& created) {
   static const std::map<std::string, void (JointLoader::*)() const> types{
-      {"revolute", &JointLoader::revolute}, {"prismatic", &JointLoader::prismatic}, {"wheel", &JointLoader::wheel},
-      {"distance", &JointLoader::distance}, {"rope", &JointLoader::rope},           {"weld", &JointLoader::weld},
-      {"friction", &JointLoader::friction}, {"motor", &JointLoader::motor}};
-  const JointLoader loader{source, bodies.at(source.value("bodyA", 0U)), bodies.at(source.value("bodyB", 0U))};
+      {"revolute", &JointLoader::revolute}, {"prismatic", &JointLoader::prismatic},
+      {"wheel", &JointLoader::wheel},       {"distance", &JointLoader::distance},
+      {"rope", &JointLoader::rope},         {"weld", &JointLoader::weld},
+      {"friction", &JointLoader::friction}, {"motor", &JointLoader::motor},
+      {"pulley", &JointLoader::pulley},     {"mouse", &JointLoader::mouse},
+      {"gear", &JointLoader::gear}};
+  const JointLoader loader{source, bodies.at(source.value("bodyA", 0U)), bodies.at(source.value("bodyB", 0U)), joints,
+                           created};
   const auto found = types.find(source.at("type"));
   if (found != types.end()) (loader.*found->second)();
 }
@@ -206,7 +237,13 @@ int main(int count, char** arguments) {
   world.SetContinuousPhysics(scene.value("continuousPhysics", false));
   std::vector<b2Body*> bodies;
   for (const Json& body : scene.at("body")) bodies.push_back(add_body(world, body));
-  for (const Json& joint : scene.value("joint", Json())) add_joint(joint, bodies);
+  const Json sources = scene.value("joint", Json::array());
+  std::vector<b2Joint*> joints(sources.size());
+  for (const bool gears : {false, true}) {
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      if ((sources[i].at("type") == "gear") == gears) add_joint(sources[i], bodies, joints, joints[i]);
+    }
+  }
 
   for (int frames = std::stoi(arguments[2]); frames > 0; --frames)
     world.Step(1 / number(scene, "stepsPerSecond", 60), scene.value("velocityIterations", 8),

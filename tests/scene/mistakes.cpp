@@ -43,6 +43,11 @@ std::vector<Diagnostic> diagnostics_of(const std::function<ScenePtr()>& load) {
   }
 }
 
+// A joint `j2` on the ball, beside a hinge `j1`, and a gear between the two.
+const std::string geared =
+    "[[joint]]\nname = 'j1'\ntype = 'revolute'\nb = 'ball'\n[[joint]]\nname = 'j2'\nb = 'ball'\n";
+const std::string gear = "[[joint]]\ntype = 'gear'\njoint_a = 'j1'\njoint_b = 'j2'";
+
 using TextAndWords = std::pair<std::string, std::string>;
 
 }  // namespace
@@ -92,6 +97,26 @@ TEST_CASE("A mistake is named at its line") {
       {"[[area]]\nshape = 'plane'", "an area's `shape`"},
       {"[[character]]\nlayer = 'hero'", "no layer `hero`"},
       {"[[character]]\nname = 'world'", "reserved"},
+      {geared + "type = 'fixed'\n" + gear, "is a fixed joint"},
+      {geared + "type = 'revolute'\n" + gear, "both of its joints move `ball`"},
+      {geared + "type = 'revolute'\nenabled = false\n" + gear, "`j2` is disabled"},
+      {"[[joint]]\nname = 'g'\ntype = 'gear'\njoint_a = 'g'\njoint_b = 'g'", "needs two joints"},
+      {"[[joint]]\nname = 'g'\ntype = 'gear'\njoint_a = 'g'\njoint_b = 'ball'", "is a gear joint"},
+      {"[[joint]]\ntype = 'pulley'\nb = 'ball'\nground_a = [0, 9]\nground_b = [1, 9]\nratio = 0",
+       "`ratio` must be 1e-06 or more"},
+      {"[[joint]]\ntype = 'mouse'\nb = 'ball'", "needs `max_force`"},
+      {"[[joint]]\ntype = 'weld'\nb = 'ball'", "did you mean `fixed`"},
+      {"[[body]]\nshape = 'edge'", "did you mean `segment`"},
+      {"[[body]]\nshape = 'loop'", "did you mean `chain`, with `loop = true`"},
+      {"[[body]]\ntype = 'static'\nshape = 'chain'\npoints = [[0, 0], [1, 0], [1, 0.001]]",
+       "points 1 and 2 of this chain coincide"},
+      {"[input.a]\nvalues = [1]\nrange = [0, 1]", "not both"},
+      {"[input.t]\nvalues = [1]", "the name `t` is taken"},
+      {"[vars]\nfuel = 1\n[[action]]\ndo = 'assign'\nvalues = {feul = 2}", "did you mean `fuel`"},
+      {"[[expect]]\nnever = 'ball.y < 0'\nfor = 61", "can't fail"},
+      {"[[expect]]\nalways = 'ball.y < 0'\nfor = 6", "goes with `never`"},
+      {"[params]\nh = [1, 2]\n[[body]]\nmass = 'h[2]'", "from 0 to 1"},
+      {"[params]\nh = [1, 2]\n[[expect]]\nthat = 'h'", "is a list"},
       {"pieces = 65", "64 or less"},
   }));
   const Diagnostic error = diagnostics_of([&] { return scene_from(ball_on_ground + row.first); }).at(0);

@@ -30,6 +30,7 @@ Keys keys_of(const Strings& layers) {
   Keys keys;
   for (const std::string& entry : split(join(layers, ";"), ';')) {
     if (key_of(entry) == "shape") std::erase_if(keys, [](const auto& old) { return is_shape_key(old.first); });
+    if (entry == "type = 'gear'") keys.clear();  // It has no `a` or `b`.
     if (!entry.empty()) keys[key_of(entry)] = entry;
   }
   return keys;
@@ -125,6 +126,8 @@ TEST_CASE("Each settable key of a collider reaches the engine") {
   Collider collider;
   const std::string ramp = "points = [[-3, 1], [0, -1], [3, 0], [0, 0]]";
   const std::string field = "shape = 'heightfield'; width = 6; heights = [1, 0, 0]";
+  const std::string ledge =
+      "shape = 'chain'; points = [[-0.8, 0.2], [-0.81, 0.2]]; before = [9, 0.2]; after = [-9, 0.2]";
   const std::string mesh = "shape = 'mesh'; triangles = [[1, 2, 3]];" + ramp;
   check_bench({.scene = "layers = {names = ['a', 'b'], ignore = [['a', 'b']]}\n"
                         "body = [{collider = [{name = 'x', @}], type = 'static'},"
@@ -144,6 +147,8 @@ TEST_CASE("Each settable key of a collider reaches the engine") {
                           {"heights = [0, 0, 0]", field},
                           {"width = 3", field},
                           {"holes = [0]", field},
+                          {"before = [-0.2, -9]", ledge},
+                          {"after = [-0.6, -9]", ledge + "; points = [[-0.5, 0.2], [-0.55, 0.2]]"},
                           {"offset = [0, -1]"},
                           {"offset_angle = 0.3"},
                           {"material = 'ice'"},
@@ -167,11 +172,15 @@ TEST_CASE("Each settable key of a joint reaches the engine") {
   const std::string slider = "type = 'prismatic'; axis = [1, 1]";
   const std::string spring = "type = 'spring'; stiffness = 20";
   const std::string weld = "type = 'fixed'; stiffness = 20";
+  const std::string mouse = "type = 'mouse'; max_force = 90";
+  const std::string pulley = "type = 'pulley'; ground_a = [0, 5]; ground_b = [1, 5]";
   const std::string motor = "type = 'motor'; max_force = 90; max_torque = 90";
   check_bench({.scene = "body = [{name = 'base', type = 'static', shape = 'box', size = [1, 1], offset = [1, -1.2]},"
-                        "{name = 'arm', shape = 'box', size = [1, 1], position = [1, 0], offset = [0.3, 0]}]\n"
-                        "joint = [{name = 'x', a = 'base', b = 'arm', @}]",
-               .usual = "type = 'revolute'",
+                        "{name = 'arm', shape = 'box', size = [1, 1], position = [1, 0], offset = [0.3, 0]},"
+                        "{name = 'cog', repeat = 2, shape = 'circle', radius = 1, position = ['9 + 3 * i', 0], "
+                        "angular_velocity = 1}]\n"
+                        "joint = [{name = 'axle', repeat = 2, type = 'revolute', b = 'cog_{i}'}, {name = 'x', @}]",
+               .usual = "type = 'revolute'; a = 'base'; b = 'arm'",
                .parts = parts_of(joint),
                .trials = {{"collide_connected = true"},
                           {"enabled = false"},
@@ -199,6 +208,18 @@ TEST_CASE("Each settable key of a joint reaches the engine") {
                           {"angular_offset = 1", motor},
                           {"max_force = 5", "type = 'friction'"},
                           {"max_torque = 0.1", motor},
+                          {"hertz = 1", "type = 'distance'"},
+                          {"damping_ratio = 1", "type = 'distance'; hertz = 1"},
+                          {"stiffness = 9", mouse},
+                          {"damping = 5", mouse + "; stiffness = 9"},
+                          {"ratio = 3", "type = 'gear'; joint_a = 'axle_0'; joint_b = 'axle_1'"},
+                          {"target = [2, 2]", mouse},
+                          {"max_force = 1", mouse},
+                          {"ground_a = [0, 9]", pulley + "; length_a = 5"},
+                          {"ground_b = [3, 5]", pulley + "; length_b = 5"},
+                          {"length_a = 4", pulley},
+                          {"length_b = 4", pulley},
+                          {"ratio = 2", pulley + "; length_a = 4"},
                           {"correction = 0.01", motor + "; linear_offset = [2, 1]"}}});
 }
 

@@ -70,6 +70,9 @@ const std::string joint_keys =
     "max_motor_torque = <0 9>)|"
     "type = 'fixed'(|, hertz = <1 5>, damping_ratio = <0 1>)|"
     "type = 'distance', anchor_b = <0.3>(|, min_length = <0 1>, max_length = <2 5>)|"
+    "type = 'distance', length = <1 3>, hertz = <0.5 3>(|, min_length = <0 1>, max_length = <3 5>)|"
+    "type = 'pulley', ground_a = [<-4 4>, 8], ground_b = [<-4 4>, 8](|, ratio = <0.5 2>)|"
+    "type = 'mouse', max_force = <5 90>(|, target = <place>)(|, hertz = <1 5>, damping_ratio = <0 1>)|"
     "type = 'rope'(|, length = <2 5>)|"
     "type = 'spring', (hertz = <1 5>|stiffness = <1 50>, damping = <0 1>)(|, length = <1 3>)|"
     "type = 'motor', max_force = <0 50>, max_torque = <0 9>(|, linear_offset = <2>, angular_offset = <-1 1>)|"
@@ -109,6 +112,31 @@ const std::string character_action =
     "do = 'launch', value = <-3 7>|do = 'drive', value = <5>|do = 'drop_through'|do = 'destroy'|"
     "do = 'set', values = {(position = <place>|radius = <0.2 0.5>|mass = <1 90>|gravity_scale = <0 2>)})";
 
+// Two cogs, whose joints may stand on the world or on other bodies. A `rack` is a gear whose second joint slides.
+std::string gear_train() {
+  const std::string base = "(|a = 'lift', |a = 'pair', )";
+  const std::string frailty = "(||, break_force = <1 40>|, break_torque = <0 2>)";
+  return "{name = 'ga', b = 'cog0', " + base + "type = 'revolute'(|, motor_speed = <-3 3>, max_motor_torque = <0 9>)" +
+         frailty +
+         "},\n"
+         "({name = 'gb', b = 'cog1', " +
+         base + "type = 'revolute'" + frailty +
+         "},\n"
+         "{name = 'gear', type = 'gear', joint_a = 'ga', joint_b = 'gb', ratio = <-2 2>" +
+         frailty +
+         "},\n|"
+         "{name = 'gear', tags = ['rack'], type = 'gear', joint_a = 'ga', joint_b = 'gb', ratio = <-2 2>(|, enabled = "
+         "false)},\n"
+         "{name = 'gb', b = 'cog1', " +
+         base + "type = 'prismatic', axis = [1, <-1 1>]" + frailty + "},\n)";
+}
+
+const std::string gear_action =
+    "(do = 'destroy', target = '(ga|gb|gear|cog0|cog1|pair)'|"
+    "do = 'set', target = '(ga|gb|gear|gear)', values = {enabled = (true|false)}|"
+    "do = 'set', target = '(cog0|cog1|pair)', values = {(enabled = (true|false)|type = "
+    "'(static|kinematic|dynamic)'|awake = false|mass = <1 5>)})";
+
 std::string yard() {
   return "{name = 'floor', type = 'static', (shape = 'plane'|shape = 'box', size = [40, 2], offset = [0, -1])},\n"
          "{name = 'walls', type = 'static', shape = 'polyline', points = [[-7, -1], [-7, 9], [7, 9], [7, -1]]},\n"
@@ -130,6 +158,9 @@ std::string random_actions(const Mix& mix) {
     text += "{at = <frame>, (" + body_action + "|" + other_action + ")},\n";
     if (mix.contacts) text += "{at = <frame>, " + character_action + "},\n";
   }
+  for (int i = 0; i < 2; ++i) text += "{at = <frame>, " + gear_action + "},\n";
+  text += "{from = 0, to = 55, when = 'push > 0 && fuel > 0', do = 'force', target = 'b6', value = <20>},\n";
+  text += "{from = 0, do = 'assign', values = {fuel = 'fuel - push * rates[side]'}},\n";
   text += "{from = <frame>, to = 55, every = 17, do = 'spawn', body = {name = 'new{n}', " + body_keys + "}},\n";
   text += "{at = <frame>, when = 'b0.exists && b7.exists', do = 'spawn', joint = {a = 'b7', b = 'b0', " + joint_keys +
           "}},\n";
@@ -160,7 +191,11 @@ std::string random_solid(Dice& dice, double reach) {
 }
 
 std::string random_line(Dice& dice, double reach) {
-  switch (dice.below(3)) {
+  switch (dice.below(4)) {
+    case 2: {
+      const bool loop = dice.one_in(2);
+      return fmt::format("shape = 'chain', loop = {}, points = {}", loop, toml_of(dice.star(5, reach)));
+    }
     case 0: return "shape = 'segment', points = " + toml_of(Points{{-reach, 0}, {reach, dice.between(-reach, reach)}});
     case 1: {
       const bool loop = dice.one_in(2);
@@ -176,9 +211,13 @@ std::string random_scene(int seed, Mix mix) {
   std::string text = "frames = 60\nmaterial.ice = {friction = 0.02, density = 0.9}\n";
   text += "solver = {substeps = (1|1|1|3), rate = (60|60|30|120)(|||, warm_starting = false|, continuous = false)}\n";
   text += "probes = {energy = 'world.energy', strain = 'j0.force + j1.torque', seen = 'q0.count'}\n";
+  text += "inputs = 'random'\ninput = {push = {range = [-1, 1], hold = 5}, side = {values = [0, 1]}}\n";
+  text += "vars = {fuel = 9}\nparams = {rates = [0.5, 2]}\nstop_when = 'frame > 58 && push > 0'\n";
+  text += "expect = [{never = 'side', for = 20}, {eventually = 'push > 0', for = 9}]\n";
   text += "body = [\n" + yard();
+  for (int i = 0; i < 2; ++i) text += fmt::format("{{name = 'cog{}', position = <place>, <solid>}},\n", i);
   for (int i = 0; i < 8; ++i) text += fmt::format("{{name = 'b{}', tags = ['loose'], {}}},\n", i, body_keys);
-  text += "]\njoint = [\n";
+  text += "]\njoint = [\n" + gear_train();
   for (int i = 0; i < 3; ++i)
     text += fmt::format("{{name = 'j{0}', b = 'b{0}', (|a = 'b{1}', |a = 'b{1}', ){2}}},\n", i, i + 1, joint_keys);
   text +=

@@ -30,15 +30,17 @@ Dimension dimension_of(const std::string& key, std::string_view line) {
   if (key == "value" && (says("'torque'") || says("'angular_impulse'"))) return {.power = 2, .turning = true};
   if (key == "limits") return {.power = says("'revolute'") ? 0 : 1};
   if (key == "motor_speed") return says("'prismatic'") ? Dimension{.power = 1} : Dimension{.turning = true};
+  if (key == "ratio") return says("'rack'") ? Dimension{.power = -1, .turning = true} : Dimension{};
   if (key == "torque") return {.power = 2, .turning = true};
   if (key == "axis" || key == "direction") return {.vector = true};
   if (is_among(key,
                "position velocity offset points origin end point value force gravity anchor anchor_a anchor_b "
-               "linear_offset center_of_mass"))
+               "linear_offset center_of_mass ground_a ground_b target before after"))
     return {.power = 1, .vector = true};
-  if (is_among(key,
-               "size radius length heights width surface_speed force_threshold break_speed break_force min_length "
-               "max_length max_force max_motor_force distance attract step_up step_down max_strength"))
+  if (is_among(
+          key,
+          "size radius length heights width surface_speed force_threshold break_speed break_force min_length "
+          "max_length max_force max_motor_force distance attract step_up step_down max_strength length_a length_b"))
     return {.power = 1};
   if (is_among(key, "inertia break_torque max_torque max_motor_torque")) return {.power = 2};
   return {.turning = is_among(key, "angle offset_angle angular_velocity angular_offset")};

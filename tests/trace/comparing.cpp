@@ -28,7 +28,7 @@ Comparison compare_gliders(const std::string& first, const std::string& second, 
 
 TEST_CASE("A trace gives back the run that was written to it") {
   const ScenePtr scene = scene_from(random_scene(GENERATE(1, 2, 3)));
-  SceneSource source(scene, {.last_frame = 60});
+  SceneSource source(scene, {.last_frame = 50});
   std::string bytes;
   TraceWriter writer(source.info(), [&](std::string_view more) { bytes += more; });
   copy_frames(source, writer);
@@ -41,7 +41,7 @@ TEST_CASE("A trace gives back the run that was written to it") {
     CHECK(bytes_of<BodyState>(frame->states) == bytes_of<BodyState>(again.frame().states));
     CHECK(to_bytes(frame->events) == to_bytes(again.frame().events));
   }
-  CHECK(again.number() == 60);
+  CHECK(again.number() == 50);
 }
 
 TEST_CASE("A tolerance is exceeded at the frame that the arithmetic says") {

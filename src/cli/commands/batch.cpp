@@ -65,6 +65,7 @@ Command batch_command() {
                               .help = "For each seed (default: 300)",
                               .low = 0.001},
                              set_option(given->overrides),
+                             inputs_option(given->overrides),
                              jobs_option(given->jobs),
                              shard_option(given->shard_text)} +
                      outputs,

@@ -74,6 +74,7 @@ Command bench_command() {
   const Options own{
       scene_paths_option(given->paths),
       set_option(given->overrides),
+      inputs_option(given->overrides),
       runs_option(given->runs, usual_bench_runs),
       {.names = "--warmup",
        .value = "N",

@@ -53,6 +53,7 @@ Command diff_command() {
                 "position, angle, velocity, angular_velocity, probe, relative or event_frames (default: bit-exact)"},
            {.names = "--partial", .slot = &given->partial, .help = "Compare only the frames and bodies that both have"},
            set_option(given->overrides),
+           inputs_option(given->overrides),
            {.names = "--json",
             .value = "FILE",
             .slot = &given->json,

@@ -22,6 +22,7 @@ struct ImportOptions {
   std::string file;
   std::string output;
   Strings layers;
+  bool one_sided_chains = false;
   std::optional<double> units_per_meter;
 };
 
@@ -33,7 +34,8 @@ std::vector<Diagnostic> check_level(const Level& level) {
 
 Exit import_level(const ImportOptions& options) {
   SceneDocument keeper;
-  Level level = read_level_alone(options.file, options.layers, read_level, keeper);
+  Level level = read_level_alone(options.file, {.layers = options.layers, .one_sided_chains = options.one_sided_chains},
+                                 read_level, keeper);
   check_outputs({options.output}, keeper.paths);
   if (options.units_per_meter) set_units(level.document, *options.units_per_meter);
   print_diagnostics(check_level(level));
@@ -70,6 +72,9 @@ Command import_command() {
                        .value = "NAME",
                        .slot = &options->layers,
                        .help = "A map's solid layer; by default, those that say that they are"},
+                      {.names = "--one-sided-chains",
+                       .slot = &options->one_sided_chains,
+                       .help = "Make R.U.B.E.'s chains solid on one side only, as in Box2D 2.4"},
                       {.names = "--units-per-meter",
                        .value = "N",
                        .slot = &options->units_per_meter,

@@ -10,6 +10,7 @@
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
 #include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 #include "sim/platform.hpp"
 #include "sim/snapshot.hpp"
 #include "trace/summary.hpp"
@@ -21,6 +22,7 @@ namespace {
 struct ResumeArguments {
   std::string snapshot;
   std::string actions;
+  Strings inputs;
   PlayOptions play;
 };
 
@@ -43,6 +45,7 @@ Exit resume(const ResumeArguments& given) {
             describe(snapshot.platform)))});
   }
   if (!given.actions.empty()) add_actions(snapshot, given.actions);
+  for (const std::string& setting : given.inputs) replace_inputs(snapshot.sources, setting);
   if (!given.play.frames.empty()) snapshot.sources.overrides.push_back("frames=" + given.play.frames);
   ScenePtr scene = load_scene(snapshot.sources, read_level);
   // A run that was cut short to take the snapshot goes on to the scene's own end.
@@ -54,7 +57,7 @@ Exit resume(const ResumeArguments& given) {
   if (simulation.number() > scene->last_frame)
     refuse("--frames is the last frame's number, and the snapshot is already at frame {}", simulation.number());
   simulation.frame();
-  return play(simulation, given.play, {given.snapshot, given.actions});
+  return play(simulation, given.play, {given.snapshot, given.actions, inputs_override(given.inputs).value_or("")});
 }
 
 }  // namespace
@@ -71,7 +74,7 @@ Command resume_command() {
                    .value = "FILE",
                    .slot = &given->actions,
                    .help = "Add this file's [[action]] tables from the snapshot's frame on"}} +
-          play_options(given->play),
+          Options{inputs_option(given->inputs)} + play_options(given->play),
       .run = [given] { return resume(*given); }};
 }
 

@@ -17,7 +17,8 @@ Command run_command() {
           .summary = "Run a scene, judge its expectations, and write its trajectories",
           .example = "restep run scenes/stack.toml --set solver.substeps=4 -o stack.csv -o stack.html",
           .options = Options{{.names = "SCENE", .slot = &given->scene, .help = "A scene file", .required = true},
-                             set_option(given->overrides)} +
+                             set_option(given->overrides),
+                             inputs_option(given->overrides)} +
                      play_options(given->play),
           .run = [given] {
             if (!given->play.frames.empty()) given->overrides.push_back("frames=" + given->play.frames);

@@ -61,6 +61,7 @@ Command sweep_command() {
        .help = "Settings of the run that positions are compared with (default: solver.substeps=32)"},
       {.names = "--from", .value = "TIME", .slot = &request.from, .help = "Count errors only from then on, as in 1s"},
       set_option(request.overrides),
+      inputs_option(request.overrides),
       runs_option(given->runs, usual_sweep_runs),
       jobs_option(given->jobs),
       shard_option(given->shard),

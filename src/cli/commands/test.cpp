@@ -57,6 +57,7 @@ Command test_command() {
       force_option(given->request.force),
       golden_option(given->request.golden),
       set_option(given->request.overrides),
+      inputs_option(given->request.overrides),
       {.names = "--filter",
        .value = "GLOB",
        .slot = &given->request.filters,

@@ -1,5 +1,7 @@
 #include "engine/internals/access.hpp"
 
+#include <utility>
+
 #include "engine/core.hpp"
 
 namespace restep {
@@ -68,6 +70,14 @@ void update_contact(b2Contact& contact, b2ContactListener& listener) { contact.U
 TreeView tree_of(const b2World& world) {
   const b2DynamicTree& tree = world.m_contactManager.m_broadPhase.m_tree;
   return {.nodes = tree.m_nodes, .root = tree.m_root};
+}
+
+void reverse_newest_fixtures(b2Body& body, std::size_t count) {
+  b2Fixture* const last = body.m_fixtureList;
+  for (; count > 1; --count) {
+    b2Fixture* const moved = std::exchange(last->m_next, last->m_next->m_next);
+    moved->m_next = std::exchange(body.m_fixtureList, moved);
+  }
 }
 
 }  // namespace restep

@@ -50,4 +50,7 @@ void check_box2d_library();
 // Steps, and returns the text of an assert that failed meanwhile, if one did. The world is then unusable.
 const char* guarded_step(b2World& world, float time, int velocity_iterations, int position_iterations);
 
+// Reverses the order of the body's `count` newest fixtures in its list.
+void reverse_newest_fixtures(b2Body& body, std::size_t count);
+
 }  // namespace restep

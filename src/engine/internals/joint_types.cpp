@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -29,6 +30,9 @@ void visit_class(JointType type, const Visit& visit) {
     case JointType::spring: return visit(Box2DJoint<b2DistanceJoint, b2DistanceJointDef>());
     case JointType::motor: return visit(Box2DJoint<b2MotorJoint, b2MotorJointDef>());
     case JointType::friction: return visit(Box2DJoint<b2FrictionJoint, b2FrictionJointDef>());
+    case JointType::pulley: return visit(Box2DJoint<b2PulleyJoint, b2PulleyJointDef>());
+    case JointType::gear: return visit(Box2DJoint<b2GearJoint, b2GearJointDef>());
+    case JointType::mouse: return visit(Box2DJoint<b2MouseJoint, b2MouseJointDef>());
   }
 }
 
@@ -178,8 +182,9 @@ void configure(b2DistanceJoint& joint, const JointRecord& record, const Joint& s
   // would brake a body that falls through its anchor.
   constexpr float no_limit = 1e6;
   joint.m_length = std::max(spec.length ? to_b2(*spec.length) : record.built_length, b2_linearSlop);
-  joint.m_minLength = spec.type == JointType::distance ? joint.m_length : -no_limit;
-  joint.m_maxLength = spec.type == JointType::spring ? no_limit : joint.m_length;
+  const bool is_soft = spec.type == JointType::spring || spec.hertz > 0 || spec.stiffness > 0;
+  joint.m_minLength = is_soft || spec.type == JointType::rope ? -no_limit : joint.m_length;
+  joint.m_maxLength = is_soft ? no_limit : joint.m_length;
   if (spec.min_length || spec.max_length) {
     joint.m_minLength = spec.min_length > 0 ? to_b2(spec.min_length.value_or(0)) : -no_limit;
     joint.m_maxLength = std::max(to_b2(spec.max_length.value_or(no_limit)), b2_linearSlop);
@@ -232,18 +237,91 @@ void transfer_fields(auto& archive, b2FrictionJoint& j) {
   archive(j.m_localAnchorA, j.m_localAnchorB, j.m_maxForce, j.m_maxTorque, j.m_linearImpulse, j.m_angularImpulse);
 }
 
+// Pulley
+
+void configure(b2PulleyJoint& joint, const JointRecord& record, const Joint& spec) {
+  joint.m_groundAnchorA = to_b2(spec.ground_a);
+  joint.m_groundAnchorB = to_b2(spec.ground_b);
+  joint.m_lengthA = spec.length_a ? to_b2(*spec.length_a) : record.built_offset.x;
+  joint.m_lengthB = spec.length_b ? to_b2(*spec.length_b) : record.built_offset.y;
+  joint.m_ratio = to_b2(spec.ratio);
+  joint.m_constant = joint.m_lengthA + joint.m_ratio * joint.m_lengthB;
+}
+
+void measure(const b2PulleyJoint& joint, const Separation& /*apart*/, JointInfo& info) {
+  const double a = joint.GetCurrentLengthA();
+  const double b = joint.GetCurrentLengthB();
+  info.length = a + b;
+  info.translation = b - joint.m_lengthB;
+  info.speed = dot(from_b2(joint.m_bodyB->GetLinearVelocityFromWorldPoint(joint.GetAnchorB())),
+                   normalized(from_b2(joint.GetAnchorB() - joint.m_groundAnchorB)));
+  info.error = std::abs(a + joint.m_ratio * b - joint.m_constant);
+}
+
+void transfer_fields(auto& archive, b2PulleyJoint& j) {
+  archive(j.m_localAnchorA, j.m_localAnchorB, j.m_groundAnchorA, j.m_groundAnchorB, j.m_lengthA, j.m_lengthB, j.m_ratio,
+          j.m_constant, j.m_impulse, j.m_uB);
+}
+
+// Gear
+
+// A joint's angle or translation, in the order of operations of b2GearJoint's constructor.
+float gear_coordinate(const b2Joint& joint) {
+  const b2Body& base = *joint.m_bodyA;
+  const b2Body& moving = *joint.m_bodyB;
+  if (joint.GetType() == e_revoluteJoint)
+    return moving.GetAngle() - base.GetAngle() - static_cast<const b2RevoluteJoint&>(joint).m_referenceAngle;
+  const auto& slider = static_cast<const b2PrismaticJoint&>(joint);
+  const b2Vec2 anchor =
+      b2MulT(base.m_xf.q, b2Mul(moving.m_xf.q, slider.m_localAnchorB) + (moving.m_xf.p - base.m_xf.p));
+  return b2Dot(anchor - slider.m_localAnchorA, slider.m_localXAxisA);
+}
+
+// As b2GearJoint::SetRatio, it keeps the constant that the gear was built with.
+void configure(b2GearJoint& joint, const JointRecord& /*record*/, const Joint& spec) {
+  joint.m_ratio = to_b2(spec.ratio);
+}
+
+void measure(const b2GearJoint& joint, const Separation& /*apart*/, JointInfo& info) { measure_turning(joint, info); }
+
+void transfer_fields(auto& archive, b2GearJoint& j) {
+  archive(j.m_localAnchorA, j.m_localAnchorB, j.m_localAnchorC, j.m_localAnchorD, j.m_localAxisC, j.m_localAxisD,
+          j.m_referenceAngleA, j.m_referenceAngleB, j.m_constant, j.m_ratio, j.m_impulse, j.m_JvAC, j.m_JwA);
+}
+
+// Mouse
+
+void configure(b2MouseJoint& joint, const JointRecord& record, const Joint& spec) {
+  joint.m_targetA = spec.target ? to_b2(*spec.target) : record.built_offset;
+  joint.m_maxForce = to_b2(spec.max_force);
+  if (configure_spring(joint, spec) || !spec.stiffness)
+    set_linear_spring(joint, spec.hertz.value_or(5), spec.damping_ratio.value_or(spec.hertz ? 0 : 0.7));
+}
+
+void measure(const b2MouseJoint& /*joint*/, const Separation& /*apart*/, JointInfo& /*info*/) {}
+
+void transfer_fields(auto& archive, b2MouseJoint& j) {
+  archive(j.m_localAnchorB, j.m_targetA, j.m_stiffness, j.m_damping, j.m_maxForce, j.m_impulse);
+}
+
 }  // namespace
 
-void create_joint(JointRecord& record, b2Body& ground, bool collide_connected) {
+void create_joint(JointRecord& record, b2Body& ground, bool collide_connected, std::array<b2Joint*, 2> geared) {
   visit_class(record.type, [&]<class Class, class Definition>(Box2DJoint<Class, Definition>) {
     Definition definition;
     definition.bodyA = record.a != nullptr ? record.a->body : &ground;
     definition.bodyB = record.b->body;
     definition.collideConnected = collide_connected;
     definition.userData.pointer = reinterpret_cast<uintptr_t>(&record);
+    if constexpr (std::is_same_v<Class, b2GearJoint>)
+      std::tie(definition.joint1, definition.joint2) = std::pair(geared[0], geared[1]);
     record.joint = ground.GetWorld()->CreateJoint(&definition);
-    // Box2D leaves this unset until the first step, and the reaction force reads it.
-    if constexpr (std::is_same_v<Class, b2DistanceJoint>) static_cast<Class*>(record.joint)->m_u.SetZero();
+    // Box2D leaves these unset until the first step, and the reaction force reads them.
+    [[maybe_unused]] Class& joint = *static_cast<Class*>(record.joint);
+    if constexpr (std::is_same_v<Class, b2DistanceJoint>) joint.m_u.SetZero();
+    if constexpr (std::is_same_v<Class, b2PulleyJoint>) joint.m_uB.SetZero();
+    if constexpr (std::is_same_v<Class, b2GearJoint>)
+      std::tie(joint.m_JvAC, joint.m_JwA) = std::pair(b2Vec2_zero, 0.0F);
   });
 }
 
@@ -255,14 +333,25 @@ void anchor_joint(JointRecord& record, const Joint& spec) {
   if (spec.anchor) {
     on_a = a.GetLocalPoint(to_b2(*spec.anchor));
     on_b = b.GetLocalPoint(to_b2(*spec.anchor));
-  } else if (!spec.anchor_a && !spec.anchor_b && record.joint->GetType() != e_distanceJoint) {
+  } else if (!spec.anchor_a && !spec.anchor_b && record.joint->GetType() != e_distanceJoint &&
+             spec.type != JointType::pulley) {
     on_a = a.GetLocalPoint(b.GetPosition());
   }
   record.built_angle = b.GetAngle() - a.GetAngle();
   record.built_length = (b.GetWorldPoint(on_b) - a.GetWorldPoint(on_a)).Length();
   record.built_offset = a.GetLocalPoint(b.GetPosition());
   visit_joint(record, [&]<class Class>(Class& joint) {
-    if constexpr (!std::is_same_v<Class, b2MotorJoint>) {
+    if constexpr (std::is_same_v<Class, b2PulleyJoint>) {
+      record.built_offset = {b2Distance(a.GetWorldPoint(on_a), to_b2(spec.ground_a)),
+                             b2Distance(b.GetWorldPoint(on_b), to_b2(spec.ground_b))};
+    }
+    if constexpr (std::is_same_v<Class, b2MouseJoint>) {
+      joint.m_localAnchorB = on_b;
+      record.built_offset = spec.anchor ? to_b2(*spec.anchor) : b.GetWorldPoint(on_b);
+    } else if constexpr (std::is_same_v<Class, b2GearJoint>) {
+      // Box2D's constructor took the anchors from the two joints, and the constant with a ratio of 1.
+      joint.m_constant = gear_coordinate(*joint.m_joint1) + to_b2(spec.ratio) * gear_coordinate(*joint.m_joint2);
+    } else if constexpr (!std::is_same_v<Class, b2MotorJoint>) {
       joint.m_localAnchorA = on_a;
       joint.m_localAnchorB = on_b;
     }

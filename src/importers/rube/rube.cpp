@@ -1,7 +1,9 @@
 #include "importers/rube/rube.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstdint>
+#include <iterator>
 #include <map>
 #include <string>
 #include <utility>
@@ -37,6 +39,19 @@ void read_rube_settings(const Node& source, Node& document, LevelWarnings& warni
     warnings.add(source["subStepping"].at, "`subStepping`, Box2D's aid for debugging impacts, is left off");
 }
 
+// Makes the line that a chain became solid on one side. The file's ghost vertices are kept.
+void make_one_sided(const Node& fixture, Node& collider) {
+  const Node& chain = fixture[fixture["chain"].is_null() ? "loop" : "chain"];
+  const std::string& shape = collider["shape"].text;
+  if (chain.is_null() || (shape != "segment" && shape != "polyline")) return;
+  put(collider, "shape", "chain");
+  if (!collider["loop"].is_null()) return;
+  if (flag_of(chain, "hasPrevVertex"))
+    put(collider, "before", vec_node(rube_vec(chain["prevVertex"])), chain["prevVertex"]);
+  if (flag_of(chain, "hasNextVertex"))
+    put(collider, "after", vec_node(rube_vec(chain["nextVertex"])), chain["nextVertex"]);
+}
+
 std::vector<Node> fixture_shapes(const Node& fixture, const ColliderMaker& make) {
   if (const Node& circle = table_of(fixture, "circle"); !circle.is_null())
     return make.circle(rube_vec(circle["center"]), rube_float(circle["radius"]));
@@ -65,13 +80,15 @@ void copy_filter(const Node& fixture, Node& collider) {
 }
 
 // Returns what identifies the shapes. A collider's name is still the file's.
-std::string read_fixtures(const Node& source, Node& body, bool dynamic, LevelWarnings& warnings) {
+std::string read_fixtures(const Node& source, Node& body, bool dynamic, bool one_sided_chains,
+                          LevelWarnings& warnings) {
   std::string shapes;
   for (const Node& fixture : tables_of(source, "fixture")) {
     const ColliderMaker make{.at = fixture.at, .units_per_meter = 1, .dynamic = dynamic, .warnings = warnings};
     const std::string name = text_of(fixture, "name");
     for (Node& collider : fixture_shapes(fixture, make)) {
       shapes += toml_value(collider);
+      if (one_sided_chains) make_one_sided(fixture, collider);
       if (!trim(name).empty()) put(collider, "name", name, fixture["name"]);
       copy_float(collider, "density", fixture["density"], 1);
       copy_float(collider, "friction", fixture["friction"], 0.6);
@@ -131,34 +148,67 @@ void read_motion(const Node& source, Node& body, bool dynamic) {
   copy_flag(body, "awake", source["awake"], true);
 }
 
-NameRequest read_rube_body(const Node& source, Node& body, LevelWarnings& warnings) {
+NameRequest read_rube_body(const Node& source, Node& body, bool one_sided_chains, LevelWarnings& warnings) {
   enum { fixed, kinematic, dynamic };
   const std::int64_t type = source["type"].is_null() ? 0 : whole_in(source["type"], fixed, dynamic);
   if (type != dynamic) put(body, "type", type == fixed ? "static" : "kinematic", source["type"]);
   copy_vec(body, "position", source["position"]);
   copy_float(body, "angle", source["angle"]);
   const std::string placed = toml_value(body);
-  const std::string shapes = read_fixtures(source, body, type == dynamic, warnings);
+  const std::string shapes = read_fixtures(source, body, type == dynamic, one_sided_chains, warnings);
   if (type != fixed) read_motion(source, body, type == dynamic);
   if (!flag_of(source, "active", true)) put(body, "enabled", false);
   return {.name = text_of(source, "name"), .kind = "body", .mark = mark_of(placed + shapes)};
 }
 
-void read_rube_joints(const Node& source, Node& document, LevelNames& names, LevelWarnings& warnings) {
+// Gives a gear the names of its two joints. Returns false if Box2D couldn't build it.
+bool connect_gear(const Node& source, Node& gear, const std::vector<Node>& joints, const Node& bodies) {
+  Strings moved;
+  for (const auto& [ours, theirs] : {std::pair("joint_a", "joint1"), std::pair("joint_b", "joint2")}) {
+    const Node& index = required(source, theirs);
+    const Node& joint = joints[static_cast<std::size_t>(whole_in(index, 0, std::ssize(joints) - 1))];
+    const auto body = [&](const char* key) {
+      return std::ranges::find(bodies.items, joint[key].text, [](const Node& each) { return each["name"].text; });
+    };
+    if (joint["type"].text != "revolute" && joint["type"].text != "prismatic") return false;
+    if (!(*body("b"))["type"].is_null() || !(*body("a"))["enabled"].is_null()) return false;
+    moved.push_back(joint["b"].text);
+    put(gear, ours, joint["name"].text, index);
+  }
+  return moved[0] != moved[1];
+}
+
+void read_rube_joints(const Node& source, Node& document, std::uint32_t version, LevelNames& names,
+                      LevelWarnings& warnings) {
   std::vector<Node> joints;
+  std::vector<const Node*> entries;
   std::vector<NameRequest> requests;
   for (const Node& entry : tables_of(source, "joint")) {
-    std::optional<Node> joint = rube_joint(entry, document["body"].items, warnings);
+    std::optional<Node> joint = rube_joint(entry, document["body"].items, version);
     if (!joint) continue;
     std::string identity;
     for (const char* key : {"type", "a", "b", "anchor_a", "anchor_b"}) identity += toml_value((*joint)[key]);
     requests.push_back({.name = text_of(entry, "name"), .kind = (*joint)["type"].text, .mark = mark_of(identity)});
     joints.push_back(std::move(*joint));
+    entries.push_back(&entry);
   }
   const Strings granted = names.grant(requests);
+  for (std::size_t i = 0; i < joints.size(); ++i) put(joints[i], "name", granted[i]);
+  // As in b2dJson's loader, the gears come last.
+  for (const Node& joint : joints) {
+    if (joint["type"].text != "gear") append(document, "joint", joint);
+  }
   for (std::size_t i = 0; i < joints.size(); ++i) {
-    put(joints[i], "name", granted[i]);
-    append(document, "joint", std::move(joints[i]));
+    if (joints[i]["type"].text != "gear") continue;
+    if (connect_gear(*entries[i], joints[i], joints, document["body"])) {
+      append(document, "joint", joints[i]);
+    } else {
+      warnings.add(
+          entries[i]->at,
+          fmt::format(
+              "the gear `{}` is left out: it needs two revolute or prismatic joints that move two dynamic bodies",
+              granted[i]));
+    }
   }
 }
 
@@ -192,7 +242,7 @@ void name_colliders(std::vector<Node>& bodies, LevelNames& names) {
 
 }  // namespace
 
-Level read_rube(const Node& world) {
+Level read_rube(const Node& world, const LevelRequest& request) {
   Node document = table_at(world.at);
   LevelWarnings warnings;
   read_rube_settings(world, document, warnings);
@@ -200,14 +250,15 @@ Level read_rube(const Node& world) {
   std::vector<Node> bodies;
   std::vector<NameRequest> requests;
   for (const Node& source : tables_of(world, "body"))
-    requests.push_back(read_rube_body(source, bodies.emplace_back(table_at(source.at)), warnings));
+    requests.push_back(
+        read_rube_body(source, bodies.emplace_back(table_at(source.at)), request.one_sided_chains, warnings));
   if (bodies.empty()) refuse(world.at, "this R.U.B.E. scene has no bodies");
   LevelNames names;
   const Strings granted = names.grant(requests);
   for (std::size_t i = 0; i < bodies.size(); ++i) put(bodies[i], "name", granted[i]);
   put(document, "body", Node::list(std::move(bodies)));
 
-  read_rube_joints(world, document, names, warnings);
+  read_rube_joints(world, document, request.version, names, warnings);
   name_colliders(document.find("body")->items, names);
   for (Node& body : document.find("body")->items) inline_lone_collider(body);
   return {.document = std::move(document), .taken = {}, .warnings = warnings.list()};

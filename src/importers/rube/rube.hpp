@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -9,10 +10,11 @@
 
 namespace restep {
 
-Level read_rube(const Node& world);
+Level read_rube(const Node& world, const LevelRequest& request);
 
-// A joint with no name yet, or nothing if scenes have no such type. `bodies` are the scene's, in the file's order.
-std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, LevelWarnings& warnings);
+// A joint with no name yet, and for a gear no joints. `bodies` are the scene's, in the file's order. Release 1.0 left
+// gears, pulleys and mouse joints out, so for a scene that it stored those give nothing.
+std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, std::uint32_t version);
 
 // Box2D's floats, in their shortest digits. The file may spell one as its bits in hex, and a zero vector as 0.
 double rube_float(const Node& value, double otherwise = 0);

@@ -1,12 +1,13 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "importers/rube/rube.hpp"
@@ -134,34 +135,49 @@ void read_motor(const JointParts& parts) {
   copy_float(parts.joint, "correction", parts.source["correctionFactor"], 0.3);
 }
 
+void read_pulley(const JointParts& parts) {
+  for (const auto& [ours, theirs] : {std::pair("ground_a", "groundAnchorA"), std::pair("ground_b", "groundAnchorB")})
+    put(parts.joint, ours, vec_node(rube_vec(parts.source[theirs])), parts.source[theirs]);
+  copy_float(parts.joint, "length_a", parts.source["lengthA"]);
+  copy_float(parts.joint, "length_b", parts.source["lengthB"]);
+  if (!parts.source["ratio"].is_null()) copy_float(parts.joint, "ratio", parts.source["ratio"], 1);
+}
+
+void read_gear(const JointParts& parts) {
+  for (const char* key : {"a", "b"}) parts.joint.erase(key);
+  if (!parts.source["ratio"].is_null()) copy_float(parts.joint, "ratio", parts.source["ratio"], 1);
+}
+
+// Its `anchorB` is a world point, unlike other joints'.
+void read_mouse(const JointParts& parts) {
+  put(parts.joint, "anchor", vec_node(rube_vec(parts.source["anchorB"])), parts.source["anchorB"]);
+  put(parts.joint, "target", vec_node(rube_vec(parts.source["target"])), parts.source["target"]);
+  put(parts.joint, "max_force", rube_float(parts.source["maxForce"]), parts.source["maxForce"]);
+  if (!copy_spring(parts.joint, parts.source["frequency"], parts.source["dampingRatio"]))
+    put(parts.joint, "stiffness", 0);
+}
+
 }  // namespace
 
-std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, LevelWarnings& warnings) {
+std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, std::uint32_t version) {
   static const std::map<std::string, void (*)(const JointParts&)> readers{
       {"revolute", read_revolute}, {"prismatic", read_prismatic}, {"distance", read_distance},
       {"rope", read_rope},         {"wheel", read_wheel},         {"weld", read_weld},
-      {"motor", read_motor},       {"friction", copy_maxima}};
+      {"motor", read_motor},       {"friction", copy_maxima},     {"pulley", read_pulley},
+      {"gear", read_gear},         {"mouse", read_mouse}};
   const Node& type_value = required(source, "type");
   const std::string type = lower(trim(type_value.text));
   const auto reader = readers.find(type);
-  const bool unsupported = type == "gear" || type == "pulley" || type == "mouse";
-  if (reader == readers.end() && !unsupported) refuse(type_value.at, "{} isn't a type of joint", shown(type_value));
+  if (version < 2 && (type == "gear" || type == "pulley" || type == "mouse")) return std::nullopt;
+  if (reader == readers.end()) refuse(type_value.at, "{} isn't a type of joint", shown(type_value));
   const Node& a = joined_body(source, "bodyA", bodies);
   const Node& b = joined_body(source, "bodyB", bodies);
-  if (unsupported) {
-    const std::string name = text_of(source, "name");
-    warnings.add(source.at,
-                 fmt::format("the {0} joint {1}between `{2}` and `{3}` is left out: scenes have no {0} joints", type,
-                             name.empty() ? "" : "`" + name + "` ", a["name"].text, b["name"].text));
-    return std::nullopt;
-  }
-
   Node joint = table_at(source.at);
   put(joint, "type", type, type_value);
   put(joint, "a", a["name"].text, source["bodyA"]);
   put(joint, "b", b["name"].text, source["bodyB"]);
   const JointParts parts{.source = source, .a = a, .b = b, .joint = joint};
-  if (type != "motor") copy_anchors(parts);
+  if (type != "motor" && type != "gear" && type != "mouse") copy_anchors(parts);
   reader->second(parts);
   copy_flag(joint, "collide_connected", source["collideConnected"]);
   return joint;

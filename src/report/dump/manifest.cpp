@@ -10,8 +10,8 @@
 
 #include "base/io/files.hpp"
 #include "base/io/output_file.hpp"
+#include "base/table/numbers.hpp"
 #include "report/csv_text.hpp"
-#include "trace/table_numbers.hpp"
 
 namespace restep {
 namespace {
@@ -94,7 +94,7 @@ std::string seed_ranges(const std::set<std::int64_t>& seeds) {
   for (auto next = seeds.begin(); next != seeds.end();) {
     const std::int64_t first = *next;
     std::int64_t last = first;
-    while (++next != seeds.end() && *next == last + 1) ++last;
+    for (++next; next != seeds.end() && *next == last + 1; ++next) ++last;
     ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}..{}", first, last));
   }
   return first_few(ranges, 10, ", ");

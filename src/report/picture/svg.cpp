@@ -112,7 +112,10 @@ class SvgPicture {
     if (!a || !b || joint.outlines.empty()) return;
     const Vec from = a->to_world(joint.outlines.front().points.front());
     const Vec to = b->to_world(joint.outlines.front().points.back());
-    foreground_ += element("joint", pen_.line({from, to}), joint.name);
+    Points path = joint.outlines.size() > 1 ? joint.outlines[1].points : Points();
+    path.insert(path.begin(), from);
+    path.push_back(to);
+    foreground_ += element("joint", pen_.line(path), joint.name);
     foreground_ += element("pin", pen_.line({from, from}) + pen_.line({to, to}));
   }
 

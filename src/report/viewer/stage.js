@@ -163,7 +163,7 @@ export class Stage {
       const [a, b] = [body ? states.get(body) : AT_ORIGIN, states.get(other)];
       if (!a || !b || outlines.length === 0) continue;
       const anchors = [placed(a, outlines[0].points[0]), placed(b, outlines[0].points[1])];
-      this.#pen.line(anchors, INKS.joint);
+      this.#pen.line([anchors[0], ...(outlines[1]?.points ?? []), anchors[1]], INKS.joint);
       for (const anchor of anchors) this.#pen.dot(anchor, 2, INKS.anchor);
     }
   }

@@ -46,6 +46,7 @@ KeyGuide guide_to(const Field& field, void* defaults) {
   if (field.required_for == 0 && field.fallback == nullptr) guide.default_value = value_of(field, defaults, 1);
   if (guide.type != ValueType::table) return guide;
   guide.table = field.key == "body" ? "spawned_body" : field.key;
+  if (field.key == "values" && has(field.variants, Verb::assign)) guide.type = ValueType::named_formulas;
   if (field.key == "ignore" || field.key == "collide") guide.type = ValueType::layer_pairs;
   return guide;
 }
@@ -74,7 +75,12 @@ KeyGuides top_keys() {
   return {
       loose_key("include", texts,
                 "Files read first, each once, relative to this one. This file's keys replace theirs."),
-      loose_key("params", named_formulas, "Named numbers for expressions, each evaluated once."),
+      loose_key("params", named_params,
+                "Named numbers for expressions, each evaluated once. A list is read as `heights[i]`."),
+      loose_key("inputs", text, "A log of the inputs, relative to this file, or `\"random\"`."),
+      loose_key("input", named_tables,
+                "Numbers that a log or the seed supplies at each frame, readable by their names."),
+      loose_key("vars", named_formulas, "Variables and their starting values. The `assign` action changes them."),
       loose_key("probes", named_formulas, "Numbers recorded at each frame, and readable by their names."),
       loose_key("world", table, "Gravity and units."),
       loose_key("solver", table, "How the engine steps."),
@@ -95,8 +101,11 @@ KeyGuides top_keys() {
 
 std::vector<KeyGroup> make_key_groups() {
   using enum ValueType;
-  const KeyGuides level{loose_key("file", text, "R.U.B.E. JSON or a Tiled map, relative to this file.", all_variants),
-                        loose_key("layers", texts, "The layers of a map that are solid, if not the usual ones.")};
+  const KeyGuides level{
+      loose_key("file", text, "R.U.B.E. JSON or a Tiled map, relative to this file.", all_variants),
+      loose_key("layers", texts, "The layers of a map that are solid, if not the usual ones."),
+      loose_key("one_sided_chains", flag,
+                "Read R.U.B.E.'s chains as `chain`, solid on one side as in Box2D 2.4, and not as `polyline`.")};
   const KeyGuides body{
       loose_key("template", text, "A `[template.NAME]`. A key on the body replaces the template's value."),
       loose_key("collider", tables, "More colliders, after the one written in the body itself.")};
@@ -109,6 +118,7 @@ std::vector<KeyGroup> make_key_groups() {
       {"golden", "Golden", "`[golden]`.", keys_of<GoldenSettings>()},
       {"tolerance", "Tolerance", "The `tolerance` of `[golden]`.", keys_of<Tolerance>()},
       {"layers", "Layers", "`[layers]`.", keys_of<Layers>()},
+      {"input", "Input", "`[input.NAME]`.", keys_of<Input>()},
       {"level", "Level", "`[[level]]`.", level},
       {"body", "Body", "`[[body]]` and `[template.NAME]`. They may hold their first collider's keys.",
        keys_of<Body>() + body, true},
@@ -124,7 +134,7 @@ std::vector<KeyGroup> make_key_groups() {
       {"action", "Action", "`[[action]]`. With no schedule it is due at frame 0; with `when` or `on`, at every frame.",
        keys_of<Effect>() + keys_of<Action>()},
       {"expect", "Expectation",
-       "`[[expect]]`. It has one of `that`, `always`, `eventually` and `event`. The counts go with `event`.",
+       "`[[expect]]`. It has one of `that`, `always`, `never`, `eventually` and `event`. The counts go with `event`.",
        keys_of<Expectation>() + keys_of<Expectation>(counts_of)},
       {"on", "Event filter", "An action's `on`, or written in an expectation.", keys_of<EventFilter>()},
       {"schedule", "Schedule", "Of a query, an action or an expectation.", keys_of<Schedule>()},
@@ -149,6 +159,7 @@ const std::vector<TableGuide>& table_guides() {
       {"golden", {"golden"}},
       {"tolerance", {"tolerance"}},
       {"layers", {"layers"}, true},
+      {"input", {"input"}},
       {"level", {"level"}},
       {"material", {"material"}},
       {"body", {"body", "shape", "contact", "material", "repeat"}, true},

@@ -29,6 +29,7 @@ enum class ValueType : std::uint8_t {
   counts,
   layer_pairs,
   named_formulas,
+  named_params,
   table,
   tables,
   named_tables,

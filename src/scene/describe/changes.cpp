@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <ranges>
@@ -12,7 +13,9 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "base/io/files.hpp"
 #include "base/toml.hpp"
 #include "scene/fields/tables.hpp"
 
@@ -54,6 +57,11 @@ class Listing {
     groups[0].second.erase("tags");
     Node& params = groups.emplace_back("params", Node::table()).second;
     for (const auto& [name, value] : scene.params) params.set(name, value);
+    for (const auto& [name, values] : scene.list_params) params.set(name, ValueWriter{1}(values));
+    groups[0].second.set("inputs", scene.inputs.is_random          ? "random"
+                                   : scene.inputs.log.rows.empty() ? "none"
+                                                                   : "a log");
+    for (const Input& input : scene.inputs.list) add("input." + toml_key(input.name), input);
     add("world", scene.world).set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
     add("solver", scene.solver);
     add("layers", scene.layers);
@@ -76,7 +84,11 @@ class Listing {
       ++i;
     }
     Node& probes = groups.emplace_back("probes", Node::table()).second;
-    for (const Probe& probe : scene.probes) probes.set(probe.name, probe.formula.text);
+    Node& variables = groups.emplace_back("vars", Node::table()).second;
+    for (const Probe& probe : scene.probes) {
+      if (probe.role == ProbeRole::formula) probes.set(probe.name, probe.formula.text);
+      if (probe.role == ProbeRole::variable) variables.set(probe.name, probe.start);
+    }
   }
 
   std::deque<std::pair<std::string, Node>> groups;
@@ -140,6 +152,29 @@ void add_changes(const std::string& path, const Node& before, const Node& after,
   }
 }
 
+// The first row of either log at which an input that both scenes have differs. Empty if there is none.
+std::string first_log_change(const Inputs& before, const Inputs& after) {
+  if (before.log.rows.empty() || after.log.rows.empty()) return {};
+  std::vector<InputLog::Row> rows;
+  std::ranges::merge(before.log.rows, after.log.rows, std::back_inserter(rows), {}, &InputLog::Row::frame,
+                     &InputLog::Row::frame);
+  for (const InputLog::Row& row : rows) {
+    const InputLog::Row* now = after.row_at(row.frame);
+    for (std::size_t i = 0; i < after.list.size(); ++i) {
+      const auto old = std::ranges::find(before.list, after.list[i].name, &Input::name);
+      if (old == before.list.end()) continue;
+      const double was = before.value_in(before.row_at(row.frame), static_cast<std::size_t>(old - before.list.begin()));
+      if (was == after.value_in(now, i)) continue;
+      const std::string line = now != nullptr && now->frame == row.frame
+                                   ? fmt::format("line {}", location_of_offset(*after.log.file, now->offset).line)
+                                   : "row removed";
+      return fmt::format("{} {} (frame {}): {} {} -> {}", name_of(after.log.file->name), line, row.frame, old->name,
+                         shortest(was), shortest(after.value_in(now, i)));
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Node value_of(const Field& field, void* object, double units_per_meter) {
@@ -159,6 +194,8 @@ Strings changes_between(const Scene& before, const Scene& after) {
   std::map<std::string, const Node*> unmatched;
   for (const auto& [path, values] : old_listing.groups) unmatched[path] = &values;
   Strings changes;
+  if (std::string change = first_log_change(before.inputs, after.inputs); !change.empty())
+    changes.push_back(std::move(change));
   for (const auto& [path, values] : Listing(after).groups) {
     const auto old = unmatched.find(path);
     if (old == unmatched.end()) {

@@ -5,19 +5,19 @@ namespace restep {
 Part part_of(Shape& shape) {
   using enum ShapeType;
   constexpr unsigned round = bits(circle, capsule);
-  constexpr unsigned pointed = bits(polygon, mesh, segment, polyline);
+  constexpr unsigned pointed = bits(polygon, mesh, segment, polyline, chain);
   static const Fields rows{
       field<&Shape::type>(
-          "shape", "The last four go on static and kinematic bodies only. A plane is solid below the body's x axis.")
+          "shape", "The last five go on static and kinematic bodies only. A plane is solid below the body's x axis.")
           .discriminator()
           .affects(Affects::geometry),
       field<&Shape::size>("size", "Full width and height.")
-          .in(Unit::length, extent)
+          .in(Unit::length, shape_extent)
           .only_for(bits(box))
           .required()
           .affects(Affects::geometry),
       field<&Shape::radius>("radius", "Of the circle, or of the caps.")
-          .in(Unit::length, half_extent)
+          .in(Unit::length, shape_radius)
           .only_for(round)
           .required()
           .affects(Affects::geometry),
@@ -26,14 +26,16 @@ Part part_of(Shape& shape) {
           .only_for(bits(capsule))
           .required()
           .affects(Affects::geometry),
-      field<&Shape::points>("points", "A polygon may be concave and of either winding. Lines are solid on both sides.")
+      field<&Shape::points>("points",
+                            "A polygon may be concave and of either winding. Lines are solid on both sides, and a "
+                            "chain only on the right of its direction.")
           .in(Unit::length, coordinate)
           .only_for(pointed)
           .required()
           .affects(Affects::geometry),
       field<&Shape::hull>("hull", "Take the points' convex hull.").only_for(bits(polygon)).affects(Affects::geometry),
       field<&Shape::loop>("loop", "Join the last point to the first.")
-          .only_for(bits(polyline))
+          .only_for(bits(polyline, chain))
           .affects(Affects::geometry),
       field<&Shape::triangles>("triangles", "Triples of places in `points`, from 0.")
           .within({0, limit::points})
@@ -53,6 +55,16 @@ Part part_of(Shape& shape) {
       field<&Shape::holes>("holes", "Open cells, from 0.")
           .within({0, limit::points})
           .only_for(bits(heightfield))
+          .affects(Affects::geometry),
+      field<&Shape::before>("before", "The ghost vertex before the first point, where the chain meets another.")
+          .in(Unit::length, coordinate)
+          .only_for(bits(chain))
+          .by_default("the first edge continued")
+          .affects(Affects::geometry),
+      field<&Shape::after>("after", "The ghost vertex after the last point.")
+          .in(Unit::length, coordinate)
+          .only_for(bits(chain))
+          .by_default("the last edge continued")
           .affects(Affects::geometry),
   };
   return {&rows, &shape};

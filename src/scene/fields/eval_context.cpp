@@ -177,10 +177,16 @@ double EvalContext::look_up(const Term& name) {
   Strings known{"pi"};
   for (const auto& entry : scene.params) known.push_back(entry.first);
   std::string hint = did_you_mean(name.name, known);
+  if (scene.list_params.contains(name.name)) hint = fmt::format("; it is a list, so write `{}[0]`", name.name);
   if (index_named(name, {.count = 3})) hint = "; it needs a `repeat` that deep";
   if (!name.property.empty() || name.name == "t" || name.name == "dt" || name.name == "frame")
     hint = "; only actions, queries, probes and expectations can read the run";
   throw ExpressionError(fmt::format("`{}` is unknown here{}", name.full_name(), hint), name.offset);
+}
+
+const std::vector<double>& EvalContext::list(const Term& name) {
+  const auto found = scene.list_params.find(name.name);
+  return found != scene.list_params.end() ? found->second : Scope::list(name);
 }
 
 double EvalContext::call(const Term& call) {

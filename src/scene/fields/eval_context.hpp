@@ -31,6 +31,7 @@ class EvalContext : public Scope {
 
   double look_up(const Term& name) override;
   double call(const Term& call) override;
+  const std::vector<double>& list(const Term& name) override;
   // Whether the term reads only what is known at load.
   bool is_constant(const Term& term) const;
   bool is_constant_name(const Term& name) const;
@@ -49,6 +50,7 @@ class EvalContext : public Scope {
   // While an action or query is loaded, values that depend on the run are noted here instead of being refused.
   std::vector<Formula>* deferred = nullptr;
   std::optional<Location> first_time_in_frames;
+  std::optional<Location> first_thin_shape;
 
  protected:
   const double* param(const Term& name) const;

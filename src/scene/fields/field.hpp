@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -67,6 +68,15 @@ enum class Affects : std::uint8_t {
 struct Range {
   double low = -3e38;
   double high = 3e38;
+
+  // The range of a length in a world that reaches `extent` metres each way.
+  Range in_world(double extent) const {
+    const auto scaled = [&](double bound) {
+      const bool follows_world = std::abs(bound) == limit::coordinate || std::abs(bound) == 2 * limit::coordinate;
+      return follows_world ? bound * (extent / limit::coordinate) : bound;
+    };
+    return {.low = scaled(low), .high = scaled(high)};
+  }
 };
 
 constexpr unsigned all_variants = ~0U;
@@ -134,6 +144,8 @@ constexpr Range coordinate{.low = -limit::coordinate, .high = limit::coordinate}
 constexpr Range reach{.low = 0, .high = 2 * limit::coordinate};
 constexpr Range extent{.low = limit::extent, .high = 2 * limit::coordinate};
 constexpr Range half_extent{.low = limit::extent / 2, .high = limit::coordinate};
+constexpr Range shape_extent{.low = limit::thinnest, .high = 2 * limit::coordinate};
+constexpr Range shape_radius{.low = limit::thinnest / 2, .high = limit::coordinate};
 constexpr Range filter_bits{.low = 0, .high = 0xffffffff};
 
 // Rows and the struct that they describe. A TOML table is one or more of these.

@@ -4,7 +4,9 @@ namespace restep {
 
 Part part_of(Joint& joint) {
   using enum JointType;
-  constexpr unsigned anchored = ~bits(motor);
+  constexpr unsigned anchored = ~bits(motor, gear);
+  // These rows come last, so that a `distance` joint in an older snapshot keeps its layout.
+  constexpr unsigned also_sprung = bits(distance, mouse);
   constexpr unsigned turning = bits(revolute, wheel);
   constexpr unsigned sprung = bits(wheel, fixed, spring);
   constexpr unsigned capped = bits(motor, friction);
@@ -12,25 +14,25 @@ Part part_of(Joint& joint) {
       field<&Joint::type>("type", "What it holds, and what it leaves free.").discriminator().immutable(),
       field<&Joint::name>("name", name_doc).immutable().by_default("`joint_0`, …"),
       field<&Joint::tags>("tags", tags_doc).immutable(),
-      field<&Joint::a>("a", "The base.").immutable().by_default("the world"),
-      field<&Joint::b>("b", "The body that moves against it.").required().immutable(),
+      field<&Joint::a>("a", "The base.").only_for(~bits(gear)).immutable().by_default("the world"),
+      field<&Joint::b>("b", "The body that moves against it.").only_for(~bits(gear)).required().immutable(),
       field<&Joint::collide_connected>("collide_connected", "Whether the two bodies still collide."),
       field<&Joint::enabled>("enabled", "A joint enabled later is built from the poses of that moment."),
       field<&Joint::break_force>("break_force", "It breaks under more than this.")
           .in(Unit::force, not_negative)
           .by_default("never"),
       field<&Joint::break_torque>("break_torque", "Likewise.").in(Unit::torque, not_negative).by_default("never"),
-      field<&Joint::anchor>(
-          "anchor",
-          "A world point. With no anchor key, `distance`, `rope` and `spring` join the two origins, and the others "
-          "sit at `b`'s.")
+      field<&Joint::anchor>("anchor",
+                            "A world point. With no anchor key, `distance`, `rope`, `spring` and `pulley` join the two "
+                            "origins, and the others "
+                            "sit at `b`'s.")
           .in(Unit::length, coordinate)
           .only_for(anchored)
           .immutable()
           .instead_of("anchor_a anchor_b"),
       field<&Joint::anchor_a>("anchor_a", "Instead of `anchor`: in `a`'s frame.")
           .in(Unit::length, coordinate)
-          .only_for(anchored)
+          .only_for(anchored & ~bits(mouse))
           .immutable()
           .by_default("its origin"),
       field<&Joint::anchor_b>("anchor_b", "In `b`'s frame.")
@@ -90,11 +92,13 @@ Part part_of(Joint& joint) {
           .by_default("as at creation")
           .instead_of("min_length max_length")
           .affects(Affects::other_keys),
-      field<&Joint::min_length>("min_length", "Instead of `length`.")
+      field<&Joint::min_length>(
+          "min_length",
+          "The shortest that it gets. Without a spring, the joint is slack between this and `max_length`.")
           .in(Unit::length, reach)
           .only_for(bits(distance))
           .affects(Affects::other_keys),
-      field<&Joint::max_length>("max_length", "Instead of `length`.")
+      field<&Joint::max_length>("max_length", "The longest that it gets.")
           .in(Unit::length, reach)
           .only_for(bits(distance))
           .affects(Affects::other_keys),
@@ -112,6 +116,58 @@ Part part_of(Joint& joint) {
       field<&Joint::correction>("correction", "The share of the gap closed in each engine step.")
           .within({0, 1})
           .only_for(bits(motor)),
+      field<&Joint::hertz>("hertz", "The frequency of a spring that pulls towards `length`, or towards `target`.")
+          .within({0, 1e6})
+          .only_for(also_sprung)
+          .by_default("a mouse joint's 5, at a ratio of 0.7")
+          .affects(Affects::other_keys),
+      field<&Joint::damping_ratio>("damping_ratio", "With `hertz`. 1 is critical.")
+          .within({0, 1e6})
+          .only_for(also_sprung)
+          .by_default("0"),
+      field<&Joint::stiffness>("stiffness", "Instead of `hertz`: force for each unit of stretch.")
+          .within(not_negative)
+          .only_for(also_sprung)
+          .affects(Affects::other_keys),
+      field<&Joint::damping>("damping", "With `stiffness`: force for each unit of speed.")
+          .within(not_negative)
+          .only_for(also_sprung)
+          .by_default("0"),
+      field<&Joint::target>("target", "The world point that it pulls `b`'s anchor towards.")
+          .in(Unit::length, coordinate)
+          .only_for(bits(mouse))
+          .by_default("the anchor"),
+      field<&Joint::max_force>("max_force", "The most that it pulls with.")
+          .in(Unit::force, not_negative)
+          .only_for(bits(mouse))
+          .required(),
+      field<&Joint::ground_a>("ground_a", "The world point that `a` hangs from.")
+          .in(Unit::length, coordinate)
+          .only_for(bits(pulley))
+          .required(),
+      field<&Joint::ground_b>("ground_b", "The world point that `b` hangs from.")
+          .in(Unit::length, coordinate)
+          .only_for(bits(pulley))
+          .required(),
+      field<&Joint::length_a>("length_a", "Of the rope from `ground_a` to `a`.")
+          .in(Unit::length, reach)
+          .only_for(bits(pulley))
+          .by_default("as at creation"),
+      field<&Joint::length_b>("length_b", "Of the rope from `ground_b` to `b`.")
+          .in(Unit::length, reach)
+          .only_for(bits(pulley))
+          .by_default("as at creation"),
+      field<&Joint::ratio>("ratio", "`length_a` + this × `length_b` stays constant.")
+          .within({1e-6, 1e6})
+          .only_for(bits(pulley)),
+      field<&Joint::joint_a>("joint_a", "A revolute or prismatic joint. The gear goes when either of its joints does.")
+          .only_for(bits(gear))
+          .required()
+          .immutable(),
+      field<&Joint::joint_b>("joint_b", "The other one.").only_for(bits(gear)).required().immutable(),
+      field<&Joint::ratio>("ratio", "The angle or translation of `joint_a` + this × that of `joint_b` stays constant.")
+          .within({-1e6, 1e6})
+          .only_for(bits(gear)),
   };
   return {&rows, &joint};
 }

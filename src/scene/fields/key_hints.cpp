@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 namespace restep {
 
@@ -34,6 +35,13 @@ constexpr std::array other_names{
     "collider colliders fixture fixtures",
     "a bodya body1",
     "b bodyb body2 body",
+    "joint_a joint1",
+    "joint_b joint2",
+    "ground_a groundanchora",
+    "ground_b groundanchorb",
+    "before prevvertex",
+    "after nextvertex",
+    "vars var variables",
     "anchor_a localanchora",
     "anchor_b localanchorb",
     "limits lowerangle upperangle lowertranslation uppertranslation limit",
@@ -67,13 +75,21 @@ std::string key_hint(const std::string& key, const Strings& keys) {
     if (std::ranges::count(keys, names[0]) != 0 && std::find(names.begin() + 1, names.end(), wanted) != names.end())
       return offer(names[0]);
   }
-  if (std::ranges::count(split("frames seed description include format", ' '), key) != 0)
+  if (std::ranges::count(split("frames seed description include format inputs stop_when", ' '), key) != 0)
     return "; it belongs at the top of the file, above the first table";
   std::string hint = did_you_mean(key, keys);
   if (hint.empty() && key == "gravity") return "; it belongs under [world]";
   if (hint.empty() && (key == "rate" || key == "substeps")) return "; it belongs under [solver]";
   constexpr std::size_t short_list = 20;
   return hint.empty() && keys.size() <= short_list ? "; it has " + join(keys, ", ") : hint;
+}
+
+std::string word_hint(const std::string& word, const Strings& ours) {
+  static const std::map<std::string, std::string> theirs{
+      {"weld", "fixed"}, {"edge", "segment"}, {"loop", "chain"}, {"hinge", "revolute"}, {"slider", "prismatic"}};
+  const auto found = theirs.find(word);
+  if (found == theirs.end() || std::ranges::count(ours, found->second) == 0) return did_you_mean(word, ours);
+  return fmt::format("; did you mean `{}`{}?", found->second, word == "loop" ? ", with `loop = true`" : "");
 }
 
 }  // namespace restep

@@ -1,5 +1,7 @@
 #include "scene/fields/read_value.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -11,6 +13,7 @@
 
 #include "base/hash.hpp"
 #include "base/toml.hpp"
+#include "scene/fields/key_hints.hpp"
 
 namespace restep {
 
@@ -19,7 +22,11 @@ namespace {
 class ValueReader {
  public:
   ValueReader(const Field& field, EvalContext& context)
-      : field_(field), context_(context), scale_(scale_of(field.unit, context.scene.world.units_per_meter)) {}
+      : field_(field),
+        context_(context),
+        scale_(scale_of(field.unit, context.scene.world.units_per_meter)),
+        range_(field.unit == Unit::length && field.key != "extent" ? field.range.in_world(context.scene.world.extent)
+                                                                   : field.range) {}
 
   void read(const Node& node, double& value) {
     if (!node.is_number() && !node.is_text()) wrong_type(node, "a number");
@@ -28,8 +35,8 @@ class ValueReader {
     value = written / scale_;
     // A limit met exactly in pixels may be missed by a rounding in metres.
     const double slack = field_.unit == Unit::none ? 0 : 1e-9 * std::abs(value);
-    if (value + slack < field_.range.low || value - slack > field_.range.high || std::isinf(value))
-      out_of_range(node, written, value < field_.range.low);
+    if (value + slack < range_.low || value - slack > range_.high || std::isinf(value))
+      out_of_range(node, written, value < range_.low);
   }
   void read(const Node& node, std::int64_t& value) {
     double real = 0;
@@ -72,7 +79,7 @@ class ValueReader {
     const auto found = std::ranges::find(*choice.words, written);
     if (found == choice.words->end()) {
       refuse(node.at, "`{}` can't be {}; it is one of {}{}", field_.key, toml_value(node).substr(0, 80),
-             join(*choice.words, ", "), did_you_mean(written, *choice.words));
+             join(*choice.words, ", "), word_hint(written, *choice.words));
     }
     *choice.value = static_cast<std::uint8_t>(found - choice.words->begin());
   }
@@ -111,12 +118,16 @@ class ValueReader {
   }
 
   [[noreturn]] void out_of_range(const Node& node, double written, bool too_low) const {
-    const double bound = too_low ? field_.range.low : field_.range.high;
+    const double bound = too_low ? range_.low : range_.high;
     if (std::abs(bound) > 1e38)
       refuse(node.at, "`{}` is {}, which isn't finite as a float", field_.key, shortest(written));
-    const char* reason = "";
-    if (field_.unit == Unit::length && bound != 0)
-      reason = std::abs(bound) < 1 ? " (nothing may be thinner than 1 cm)" : " (the world reaches 10 km each way)";
+    std::string reason;
+    if (field_.unit == Unit::length && bound != 0 && field_.key != "extent") {
+      reason = std::abs(bound) < 1
+                   ? fmt::format(" (it can't be thinner than {})", bound < limit::extent / 2 ? "0.1 mm" : "1 cm")
+                   : fmt::format(" (the world reaches {:g} km each way; see `extent` under [world])",
+                                 context_.scene.world.extent / 1000);
+    }
     refuse(node.at, "`{}` must be {:.10g} or {}{}, not {}", field_.key, bound * scale_, too_low ? "more" : "less",
            reason, shortest(written));
   }
@@ -124,6 +135,7 @@ class ValueReader {
   const Field& field_;
   EvalContext& context_;
   double scale_;
+  Range range_;
 };
 
 }  // namespace

@@ -2,6 +2,18 @@
 
 namespace restep {
 
+Part part_of(Input& input) {
+  static const Fields rows{
+      field<&Input::values>("values", "The numbers that it may be. It starts at the first.").instead_of("range"),
+      field<&Input::range>("range",
+                           "Instead of `values`: the lowest and the highest. It starts at the number nearest to 0."),
+      field<&Input::hold>("hold", "With `inputs = \"random\"`: the mean time between its changes.")
+          .within({.low = 1})
+          .by_default("`\"0.25s\"`"),
+  };
+  return {&rows, &input};
+}
+
 Part part_of(Schedule& schedule) {
   static const Fields rows{
       field<&Schedule::at>("at", "A time, or a list of times.").instead_of("from to every"),
@@ -35,7 +47,7 @@ Part part_of(Effect& effect) {
           "target",
           "A selector; `\"$a\"` or `\"$b\"` for a side of the `on` event; `\"world\"` to set gravity. Each match "
           "is `it`.")
-          .required(~bits(spawn)),
+          .required(~bits(spawn, assign)),
       field<&E::vector>("value", "A change of momentum.").in(Unit::impulse).only_for(bits(impulse)).required(),
       field<&E::vector>("value", "It lasts for the whole next frame.").in(Unit::force).only_for(bits(force)).required(),
       field<&E::amount>("value", "A change of angular momentum.")
@@ -68,6 +80,10 @@ Part part_of(Effect& effect) {
       field<&E::joint>("joint", "Or of a joint's.").only_for(bits(spawn)),
       field<&E::character>("character", "Or of a character's.").only_for(bits(spawn)),
       field<&E::collider>("collider", "Or of a collider's, to add to each target.").only_for(bits(spawn)),
+      field<&E::assignments>("values",
+                             "Variables of `[vars]`, and their new values. All are evaluated before any is stored.")
+          .only_for(bits(assign))
+          .required(),
   };
   return {&rows, &effect};
 }
@@ -128,6 +144,9 @@ Part part_of(Expectation& expectation) {
       field<&E::that>("that", "True at each scheduled frame; by default the last."),
       field<&E::always>("always", "True at each scheduled frame; by default all."),
       field<&E::eventually>("eventually", "True at one scheduled frame or more."),
+      field<&E::never>("never", "False at each scheduled frame; by default all."),
+      field<&E::duration>(
+          "for", "With `never` or `eventually`: the condition counts only once it has held this long without a break."),
       field<&E::each>("each", "A selector. The expression is judged for each match that exists, as `it`."),
   };
   return {&rows, &expectation};

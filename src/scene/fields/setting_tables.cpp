@@ -9,6 +9,7 @@ Part part_of(Header& header) {
       field<&Header::tags>("tags", "For `test --tag`.").literal_text(),
       field<&Header::frames>("frames", "Steps to run.").by_default("`\"5s\"`"),
       field<&Header::seed>("seed", "For `random()`.").within({-9e15, 9e15}),
+      field<&Header::stop_when>("stop_when", "The run ends at the first frame in which this is true."),
   };
   return {&rows, &header};
 }
@@ -23,6 +24,10 @@ Part part_of(WorldSettings& world) {
       field<&W::gravity>("gravity", "The acceleration of free fall.")
           .in(Unit::acceleration)
           .by_default("9.81 m/s² downward"),
+      field<&W::extent>("extent", "How far from the origin a body may be. One that gets further ends the run.")
+          .in(Unit::length, {limit::coordinate, limit::most_extent})
+          .immutable()
+          .by_default("10 km"),
   };
   return {&rows, &world};
 }

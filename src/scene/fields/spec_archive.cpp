@@ -52,7 +52,8 @@ void transfer_part(Archive& archive, const Part& part) {
             if (field.is_discriminator) variant = bits(*slot.value);
           } else if constexpr (is_stored<T>) {
             archive(*slot);
-            if constexpr (Archive::is_reader) archive.require(in_range(*slot, field.range), "a value is out of range");
+            if constexpr (Archive::is_reader)
+              archive.require(in_range(*slot, field.range.in_world(limit::most_extent)), "a value is out of range");
           }
         },
         field.slot(part.object));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
 #include <utility>
 
 #include "scene/fields/key_hints.hpp"
@@ -87,9 +86,17 @@ void Table::overlay(const Node& node) {
   }
   // The nearer way of saying a thing replaces the other.
   for (const Node& entry : entries.empty() ? std::span<const Node>() : std::span(node.items)) {
-    for (const std::string& rival : rivals_of(entry.key)) take(rival);
+    if (!goes_with_rivals(entry.key)) {
+      for (const std::string& rival : rivals_of(entry.key)) take(rival);
+    }
   }
   for (const Node& entry : node.items) put(entry);
+}
+
+// A distance joint may have both a length and limits. If it has, or if it has a spring, neither replaces the other.
+bool Table::goes_with_rivals(const std::string& key) const {
+  const bool has_both = find("length") != nullptr && (find("min_length") != nullptr || find("max_length") != nullptr);
+  return key.ends_with("length") && (has_both || find("hertz") != nullptr || find("stiffness") != nullptr);
 }
 
 void Table::compile(const Parts& parts, const EvalContext& context) {
@@ -108,7 +115,7 @@ void Table::compile(const Parts& parts, const EvalContext& context) {
 
 void Table::refuse_rivals(const Part& part) const {
   for (const Field& field : *part.fields) {
-    if (*field.rivals == '\0' || find(field.key) == nullptr) continue;
+    if (*field.rivals == '\0' || find(field.key) == nullptr || goes_with_rivals(std::string(field.key))) continue;
     for (const std::string& rival : split(field.rivals, ' ')) either(field.key, rival);
   }
 }

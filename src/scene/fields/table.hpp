@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -48,6 +49,9 @@ class Table {
   std::vector<const Node*> entries;
   std::vector<const Node*> computed;                     // Those whose values wait for the run.
   std::shared_ptr<const std::vector<Binding>> bindings;  // Null until compiled.
+
+ private:
+  bool goes_with_rivals(const std::string& key) const;
 };
 
 enum class Purpose : std::uint8_t {

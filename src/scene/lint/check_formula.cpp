@@ -29,6 +29,8 @@ class FormulaChecker {
     } else if (term.op == Term::Op::call && term.name != "random") {
       check_call(term, context);
     } else {
+      if (term.op == Term::Op::element && !scene_.list_params.contains(term.name))
+        fail(term, fmt::format("`{}` isn't a list under [params]", term.name));
       for (const Term& argument : term.arguments) check(argument, context);
     }
   }
@@ -50,6 +52,8 @@ class FormulaChecker {
     if (const unsigned kinds = known_.kinds_named(term.name); kinds != 0 || term.name == "it" || term.name == "world") {
       fail(term, fmt::format("`{0}` isn't a number; read one of its properties, as `{0}.PROPERTY`", term.name));
     }
+    if (scene_.list_params.contains(term.name))
+      fail(term, fmt::format("`{0}` is a list, so write `{0}[0]`", term.name));
     for (const auto& param : scene_.params) names.push_back(param.first);
     for (const Probe& probe : scene_.probes) names.push_back(probe.name);
     const bool is_index = term.name == "i" || term.name == "j" || term.name == "k";

@@ -18,7 +18,8 @@ bool gives(const Table& table, std::string_view key) { return table.find(key) !=
 void check_spring(const Joint& joint, const Table& table) {
   table.either("hertz", "stiffness");
   table.either("damping_ratio", "damping");
-  const bool by_frequency = joint.hertz || (joint.type == JointType::wheel && !joint.stiffness);
+  const bool by_frequency =
+      joint.hertz || ((joint.type == JointType::wheel || joint.type == JointType::mouse) && !joint.stiffness);
   if (joint.damping_ratio && !by_frequency)
     refuse(table.place_of("damping_ratio"), "`damping_ratio` goes with `hertz`; `stiffness` takes `damping`");
   if (joint.damping && !joint.stiffness)
@@ -29,7 +30,9 @@ void check_spring(const Joint& joint, const Table& table) {
 
 void check_joint(Joint& joint, const Table& table) {
   if (joint.b == "world") refuse(table.place_of("b"), "`b` is the body that moves; for the world, leave out `a`");
-  if (joint.a == joint.b && !table.is_computed("b"))
+  if (joint.type == JointType::gear && joint.joint_a == joint.joint_b && !table.is_computed("joint_b"))
+    refuse(table.place_of("joint_b"), "a gear needs two joints, and both of these are `{}`", joint.joint_a);
+  if (joint.type != JointType::gear && joint.a == joint.b && !table.is_computed("b"))
     refuse(table.place_of("b"), "a joint needs two bodies, and both of these are `{}`", joint.b);
   check_spring(joint, table);
   table.refuse_rivals(part_of(joint));
@@ -46,6 +49,17 @@ void check_joint(Joint& joint, const Table& table) {
 
 }  // namespace
 
+void check_geared_joint(const Joint& joint, const Body* a, const Body* b, const Location& at) {
+  if (joint.type != JointType::revolute && joint.type != JointType::prismatic)
+    refuse(at, "a gear needs revolute or prismatic joints, and `{}` is a {} joint", joint.name, word(joint.type));
+  if (!joint.enabled)
+    refuse(at, "`{}` is disabled, so it can't have a gear; spawn the gear once it is enabled", joint.name);
+  if (b != nullptr && b->type != Motion::dynamic)
+    refuse(at, "a gear turns the `b` of each joint, so `{}` must be dynamic", b->name);
+  if (a != nullptr && !a->enabled)
+    refuse(at, "`{}` is disabled, so its joint `{}` can't have a gear", a->name, joint.name);
+}
+
 void EntityReader::finish(Collider& collider, const Table& table) {
   if (!table.computed.empty() && effects_of(table.computed, parts_of(collider)) != 0) mass_is_known_ = false;
   if (context_.failed) return;
@@ -53,7 +67,11 @@ void EntityReader::finish(Collider& collider, const Table& table) {
     table.refuse_rivals(part_of(collider));
     check_layers({collider.layer}, table, "layer", context_.scene);
     check_material(collider.material, table, context_.scene);
-    if (std::ranges::any_of(table.entries, is_shape_key, &Node::key)) pieces += check_shape(collider.shape, table);
+    if (std::ranges::any_of(table.entries, is_shape_key, &Node::key)) {
+      pieces += check_shape(collider.shape, table);
+      if (!context_.first_thin_shape && table.computed.empty() && is_thin(collider.shape))
+        context_.first_thin_shape = table.at;
+    }
     if (pieces > limit::entities)
       refuse(table.at, "the colliders need more than the limit of {} engine pieces", limit::entities);
   });
@@ -103,8 +121,11 @@ void EntityReader::change(Collider& collider, Table& values) {
 void EntityReader::change(Joint& joint, Table& values) {
   if (gives(values, "hertz")) joint.stiffness = joint.damping = std::nullopt;
   if (gives(values, "stiffness")) joint.hertz = joint.damping_ratio = std::nullopt;
-  if (gives(values, "length")) joint.min_length = joint.max_length = std::nullopt;
-  if (gives(values, "min_length") || gives(values, "max_length")) joint.length = std::nullopt;
+  // On a plain rod, a length and limits replace each other.
+  const bool is_rod = !joint.hertz && !joint.stiffness && !gives(values, "hertz") && !gives(values, "stiffness") &&
+                      !(joint.length && (joint.min_length || joint.max_length));
+  if (is_rod && gives(values, "length")) joint.min_length = joint.max_length = std::nullopt;
+  if (is_rod && (gives(values, "min_length") || gives(values, "max_length"))) joint.length = std::nullopt;
   read_table(values, parts_of(joint), context_, Purpose::change);
   finish(joint, values);
 }

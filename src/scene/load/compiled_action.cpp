@@ -1,11 +1,23 @@
 #include "scene/load/compiled_action.hpp"
 
-#include <utility>
-
 #include "scene/fields/tables.hpp"
 #include "scene/spec/properties.hpp"
 
 namespace restep {
+
+namespace {
+
+std::size_t variable_named(const Node& entry, const Scene& scene) {
+  Strings names;
+  for (std::size_t i = 0; i < scene.probes.size(); ++i) {
+    if (scene.probes[i].role != ProbeRole::variable) continue;
+    if (scene.probes[i].name == entry.key) return i;
+    names.push_back(scene.probes[i].name);
+  }
+  refuse(entry.key_at, "there is no variable `{}` under [vars]{}", entry.key, did_you_mean(entry.key, names));
+}
+
+}  // namespace
 
 SetTables::SetTables(const Node& values)
     : whole(values, "its target"), body(values.at, "a body"), first_collider(body), other_colliders(body) {
@@ -23,6 +35,13 @@ std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalC
   for (const Node* entry : action.origin.computed)
     (entry->key == "target" ? compiled.target : compiled.effect).entries.push_back(entry);
   if (scratch.values != nullptr) compiled.set.emplace(*scratch.values);
+  if (scratch.assignments != nullptr) {
+    for (const Node* entry : Table(*scratch.assignments, "`values`").entries) {
+      const std::size_t variable = variable_named(*entry, context.scene);
+      compiled.assignments.emplace_back(variable, context.formula(*entry));
+    }
+    if (compiled.assignments.empty()) refuse(scratch.assignments->at, "`values` is empty");
+  }
   const EntityReader entities(context);
   if (scratch.body != nullptr) compiled.spawn = entities.body_tables(*scratch.body);
   if (scratch.joint != nullptr) compiled.spawn = {.own = Table(*scratch.joint, "a joint")};

@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "scene/load/read_entities.hpp"
 
@@ -24,6 +26,7 @@ struct CompiledAction {
   Table effect;  // The other keys of the Effect that depend on the run.
   std::optional<SetTables> set;
   std::optional<EntityTables> spawn;
+  std::vector<std::pair<std::size_t, Formula>> assignments;  // Each with its variable's place in the scene's probes.
   bool when_reads_it = false;
 };
 

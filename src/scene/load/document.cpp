@@ -6,12 +6,14 @@
 #include <cmath>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 
 #include "base/hash.hpp"
 #include "base/io/files.hpp"
 #include "base/toml.hpp"
+#include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
 
 namespace restep {
@@ -21,6 +23,9 @@ namespace {
 bool is_table_list(const std::string& key) {
   return std::ranges::count(split("body joint area character query action expect", ' '), key) != 0;
 }
+
+// The name under which sources store the log of `--inputs`.
+std::string given_log_name(const std::string& path) { return "--inputs/" + name_of(path); }
 
 // `later` wins, key by key.
 void merge_keys(Node& earlier, Node later) {
@@ -60,10 +65,13 @@ class DocumentReader {
   // `path` is ignored for a SceneSources, whose first file is the scene.
   Node read(const std::string& path);
   const SourceFile& stored_file(const std::string& name, const Location& at);
-  Level read_level(const SourceFile& file, const Strings& layers) {
+  void open_input_log(const Strings& overrides);
+  Level read_level(const SourceFile& file, LevelRequest request) {
     const OpenFile opener = [this](const SourceFile& from, const std::string& path,
                                    const Location& at) -> const SourceFile& { return open(from, path, at); };
-    return read_level_(file, {.layers = layers, .open = opener, .version = document_.sources.version});
+    request.open = opener;
+    request.version = document_.sources.version;
+    return read_level_(file, request);
   }
 
  private:
@@ -149,6 +157,24 @@ Node DocumentReader::read(const std::string& path) {
   return std::move(level_settings_);
 }
 
+void DocumentReader::open_input_log(const Strings& overrides) {
+  if (const std::optional<std::string> path = inputs_override(overrides)) {
+    if (*path == "random") return;
+    if (stored_ != nullptr) {
+      document_.input_log = &stored_file(given_log_name(*path), {});
+    } else {
+      SourceFile file = read_text_file(*path);
+      file.name = given_log_name(*path);
+      document_.input_log = &keep(std::move(file), {});
+    }
+  } else if (Node* key = document_.root.find("inputs"); key != nullptr && key->text != "random") {
+    if (key->text.empty())
+      refuse(key->at, R"(`inputs` is the name of a log in quotes, or "random"; each input is an [input.NAME])");
+    document_.input_log = &open(*key->at.file, key->text, key->at);
+    key->text = document_.input_log->name;  // From the scene's own folder, even if an include gave it.
+  }
+}
+
 void DocumentReader::gather(const SourceFile& file, Node& root) {
   chain_.push_back(&file);
   included_.insert(&file);
@@ -189,8 +215,8 @@ bool DocumentReader::is_included(const SourceFile& file) const {
 
 void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
   for (const Node& entry : table.items) {
-    if (entry.key != "file" && entry.key != "layers")
-      refuse(entry.key_at, "`{}` isn't a key of a level; it has `file` and `layers`", entry.key);
+    if (entry.key != "file" && entry.key != "layers" && entry.key != "one_sided_chains")
+      refuse(entry.key_at, "`{}` isn't a key of a level; it has `file`, `layers` and `one_sided_chains`", entry.key);
   }
   const Node& name = table["file"];
   if (!name.is_text()) refuse(table.at, "a level needs `file`, in quotes");
@@ -201,7 +227,10 @@ void DocumentReader::add_level(const Node& table, const SourceFile& file, const 
       layers.push_back(item.text);
     }
   }
-  Level level = read_level(open(file, name.text, name.at), layers);
+  const Node& one_sided = table["one_sided_chains"];
+  if (!one_sided.is_null() && !one_sided.is_boolean()) refuse(one_sided.at, "`one_sided_chains` must be true or false");
+  Level level =
+      read_level(open(file, name.text, name.at), {.layers = layers, .one_sided_chains = one_sided.number != 0});
   std::ranges::move(level.warnings, std::back_inserter(document_.warnings));
   const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
   if (units.is_text() && level.document["world"]["units_per_meter"].is_null())
@@ -219,9 +248,11 @@ void DocumentReader::add_level(const Node& table, const SourceFile& file, const 
 
 }  // namespace
 
-SceneDocument read_document(const std::string& path, const LevelReader& read_level) {
+SceneDocument read_document(const std::string& path, const LevelReader& read_level, const Strings& overrides) {
   SceneDocument document;
-  document.root = DocumentReader(document, nullptr, read_level).read(path);
+  DocumentReader reader(document, nullptr, read_level);
+  document.root = reader.read(path);
+  reader.open_input_log(overrides);
   return document;
 }
 
@@ -229,29 +260,42 @@ SceneDocument read_document(const SceneSources& sources, const LevelReader& read
   SceneDocument document{.sources = {.added_actions = sources.added_actions}};
   DocumentReader reader(document, &sources, read_level);
   document.root = reader.read({});
+  reader.open_input_log(sources.overrides);
   for (const AddedActions& added : sources.added_actions)
     document.added_actions.emplace_back(parse_toml(reader.stored_file(added.file, {})), added.from);
   return document;
 }
 
-Level read_level_alone(const std::string& path, const Strings& layers, const LevelReader& read_level,
+void replace_inputs(SceneSources& sources, const std::string& setting) {
+  sources.overrides.push_back(setting);
+  const std::string path = inputs_override({setting}).value_or("random");
+  if (path == "random") return;
+  std::erase_if(sources.files, [&](const auto& file) { return file.first == given_log_name(path); });
+  sources.files.emplace_back(given_log_name(path), read_text_file(path).text);
+}
+
+Level read_level_alone(const std::string& path, const LevelRequest& request, const LevelReader& read_level,
                        SceneDocument& keeper) {
   DocumentReader reader(keeper, nullptr, read_level);
   keeper.paths.push_back(path);
-  return reader.read_level(keeper.files->emplace_back(read_text_file(path)), layers);
+  return reader.read_level(keeper.files->emplace_back(read_text_file(path)), request);
 }
 
 void SceneDocument::commit_edits() {
+  if (input_log != nullptr) root.set("inputs", input_log->name);
   SceneSources edited{.files = {{sources.files.at(0).first, scene_toml(root)}}, .added_actions = sources.added_actions};
   for (const AddedActions& added : sources.added_actions)
     edited.files.push_back(*std::ranges::find(sources.files, added.file, &std::pair<std::string, std::string>::first));
+  if (input_log != nullptr) edited.files.emplace_back(input_log->name, input_log->text);
   *this = read_document(edited, {});
 }
 
 SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {
   SceneDocument document;
-  if (!Problems().attempt([&] { document.root = DocumentReader(document, nullptr, read_level).read(path); }))
-    return {.paths = document.paths};
+  DocumentReader reader(document, nullptr, read_level);
+  if (!Problems().attempt([&] { document.root = reader.read(path); })) return {.paths = document.paths};
+  // A missing log is no fault yet, since `--inputs` may replace it.
+  Problems().attempt([&] { reader.open_input_log({}); });
   Strings tags{document.root["tags"].text};
   for (const Node& tag : document.root["tags"].items) tags.push_back(tag.text);
   return {.tags = std::move(tags), .paths = document.paths, .is_whole = true};

@@ -16,6 +16,7 @@ namespace restep {
 struct SceneDocument {
   Node root;
   std::vector<std::pair<Node, FrameNumber>> added_actions;  // Each file of `resume --actions`, and its first frame.
+  const SourceFile* input_log = nullptr;                    // One of `files`.
   SceneSources sources;                                     // What it was read from, which traces and snapshots store.
   Strings paths;                                            // Of its files on disk.
   std::vector<Diagnostic> warnings;
@@ -27,11 +28,15 @@ struct SceneDocument {
 };
 
 // Both throw an Error for a file that is missing or malformed. The second reads nothing from disk.
-SceneDocument read_document(const std::string& path, const LevelReader& read_level);
+// Of `overrides`, only `inputs` matters here, since it names a file.
+SceneDocument read_document(const std::string& path, const LevelReader& read_level, const Strings& overrides = {});
 SceneDocument read_document(const SceneSources& sources, const LevelReader& read_level);
 
+// Gives stored sources another input log, for `resume --inputs`. `setting` is "inputs=PATH" or "inputs=random".
+void replace_inputs(SceneSources& sources, const std::string& setting);
+
 // A level on its own, for `restep import`. `keeper` holds its files, tilesets and templates, and their paths.
-Level read_level_alone(const std::string& path, const Strings& layers, const LevelReader& read_level,
+Level read_level_alone(const std::string& path, const LevelRequest& request, const LevelReader& read_level,
                        SceneDocument& keeper);
 
 // A scene's tags and files, without the cost of compiling it.

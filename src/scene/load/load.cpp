@@ -35,7 +35,7 @@ class SceneLoader {
     };
   }
 
-  void read(Node document) {
+  void read(Node document, const SourceFile* input_log) {
     Node& root = scene_.documents.emplace_back(std::move(document));
     const Node own_frames = root["frames"];
     overrides_.patch(root);
@@ -45,6 +45,9 @@ class SceneLoader {
     check_entities(root);
     start_table();
     script_.probes(root["probes"]);
+    script_.inputs(root, input_log);
+    script_.variables(root["vars"]);
+    script_.stop_condition();
     read_actions(root["action"], 0);
     for_each(root["expect"], scene_.expectations, [&](const Node& node) { return script_.expectation(node); });
     // Bodies are most of a large scene's nodes, and nothing points into them.
@@ -84,6 +87,10 @@ class SceneLoader {
     if (scene_.sources.version >= 2) refuse_vacuous_checks(scene_, capabilities_, problems_);
     problems_.throw_if_any();
     scene_.first_time_in_frames = context_.first_time_in_frames;
+    if (context_.first_thin_shape)
+      scene_.warnings.push_back(warning_at(
+          *context_.first_thin_shape,
+          "this shape is thinner than 1 cm, which Box2D's 5 mm tolerance makes inexact; is `units_per_meter` right?"));
     add_warnings(scene_);
   }
 
@@ -150,11 +157,31 @@ class SceneLoader {
       const Node& table = *joint_tables_[i];
       const Joint& joint = scene_.joints[i].spec;
       if (&table != failed && !problems_.attempt([&] {
+            if (joint.joint_a != joint.joint_b) check_gear(joint, Table(table, "a joint"));
             check_joined(joint.a, Table(table, "a joint").place_of("a"));
             check_joined(joint.b, Table(table, "a joint").place_of("b"));
           }))
         failed = &table;
     }
+  }
+
+  void check_gear(const Joint& gear, const Table& table) const {
+    const auto spec = [&](const std::string& name, const char* key) {
+      const auto found = scene_.ids.find(name);
+      if (found == scene_.ids.end() || scene_.entries[found->second - 1].kind != Kind::joint)
+        refuse(table.place_of(key), "there is no joint `{}` for this gear{}", name, known_.suggest(name));
+      const Joint& joint = scene_.joints[scene_.entries[found->second - 1].index].spec;
+      const auto body = [&](const std::string& body_name) -> const Body* {
+        const auto id = scene_.ids.find(body_name);
+        if (id == scene_.ids.end() || scene_.entries[id->second - 1].kind != Kind::body) return nullptr;
+        return &scene_.bodies[scene_.entries[id->second - 1].index].body;
+      };
+      check_geared_joint(joint, body(joint.a), body(joint.b), table.place_of(key));
+      return joint.b;
+    };
+    const std::string first = spec(gear.joint_a, "joint_a");
+    if (first == spec(gear.joint_b, "joint_b"))
+      refuse(table.place_of("joint_b"), "a gear needs two bodies, and both of its joints move `{}`", first);
   }
 
   void check_joined(const std::string& name, const Location& at) const {
@@ -224,7 +251,7 @@ ScenePtr compile(SceneDocument document, const Strings& overrides, Perturbation 
   scene->warnings = std::move(document.warnings);
   scene->files = document.files;
   SceneLoader loader(*scene, overrides);
-  loader.read(std::move(document.root));
+  loader.read(std::move(document.root), document.input_log);
   for (auto& [actions, start] : document.added_actions) loader.add_actions(std::move(actions), start);
   loader.finish();
   if (perturbation == Perturbation::nudge) nudge(*scene);

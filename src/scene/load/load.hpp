@@ -20,7 +20,7 @@ enum class Perturbation : std::uint8_t {
 ScenePtr compile(SceneDocument document, const Strings& overrides = {}, Perturbation perturbation = Perturbation::none);
 
 inline ScenePtr load_scene(const std::string& path, const Strings& overrides, const LevelReader& read_level) {
-  return compile(read_document(path, read_level), overrides);
+  return compile(read_document(path, read_level, overrides), overrides);
 }
 // Reads nothing from disk.
 inline ScenePtr load_scene(const SceneSources& sources, const LevelReader& read_level,

@@ -60,6 +60,17 @@ Node parse_setting_value(const std::string& text) {
   return value;
 }
 
+std::optional<std::string> inputs_override(const Strings& settings) {
+  std::optional<std::string> last;
+  for (const std::string& setting : settings) {
+    const auto [key, text] = split_setting(setting, "--set");
+    if (key != "inputs") continue;
+    const Node value = parse_setting_value(text);
+    last = value.is_text() ? value.text : text;
+  }
+  return last;
+}
+
 std::string settings_as_toml(const Node& settings) {
   std::map<std::string, std::string> tables;  // By heading, so the top level's keys come first.
   std::string remarks;
@@ -105,7 +116,8 @@ void Overrides::patch(Node& root) const {
   for (const Setting& setting : settings_) {
     const Node& value = setting.values->items[0];
     const std::string& top = setting.path[0];
-    const bool has_user_names = top == "params" || top == "probes" || top == "material" || top == "template";
+    const bool has_user_names =
+        top == "params" || top == "probes" || top == "vars" || top == "input" || top == "material" || top == "template";
     Node* node = &root;
     for (std::size_t i = 0; i < setting.path.size(); ++i) {
       const std::string& key = setting.path[i];

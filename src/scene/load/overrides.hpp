@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,6 +40,8 @@ class Overrides {
 std::pair<std::string, std::string> split_setting(const std::string& setting, const char* option);
 // A TOML value, or else the text as a string.
 Node parse_setting_value(const std::string& text);
+// The last `inputs=...` among the settings, which is what `--inputs` adds: a path, or "random".
+std::optional<std::string> inputs_override(const Strings& settings);
 // A table of values by their dotted paths, as a scene would write them.
 std::string settings_as_toml(const Node& settings);
 

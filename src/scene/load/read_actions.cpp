@@ -44,6 +44,7 @@ unsigned kinds_acted_on(const Effect& effect) {
     case Verb::move_to:
     case Verb::spawn: return bits(Kind::body);
     case Verb::set: return kinds_taking(*effect.values);
+    case Verb::assign: return all_kinds;
     case Verb::destroy: return all_kinds & ~bits(Kind::query);
     case Verb::walk:
     case Verb::jump:
@@ -117,6 +118,7 @@ Action ScriptReader::action(const Node& node, FrameNumber start) {
     refuse(table.at, "this action is due only before frame {}, where the snapshot starts", start);
   if (context_.failed) return action;
   action.compiled = compile_action(action, context_);
+  for (const auto& assignment : action.compiled->assignments) computed.push_back(assignment.second);
   checks_.emplace_back(
       table.at, [this, computed, index = scene_.actions.size()] { check_action(scene_.actions[index], computed); });
   return action;
@@ -161,6 +163,9 @@ void ScriptReader::read_spawn(const Effect& effect, const Table& table) {
       for (const auto& [key, name] : {std::pair("a", joint.a), std::pair("b", joint.b)}) {
         if (!name.empty() && !(has_event && is_event_side(name)))
           known_.check({name}, bits(Kind::body), (*node)[key].at);
+      }
+      for (const auto& [key, name] : {std::pair("joint_a", joint.joint_a), std::pair("joint_b", joint.joint_b)}) {
+        if (!name.empty()) known_.check({name}, bits(Kind::joint), (*node)[key].at);
       }
     });
   }

@@ -71,6 +71,8 @@ void for_each_copy(const Node& table, EvalContext& context, std::size_t already_
 // The tables of a [[list]]. Refuses anything else.
 const std::vector<Node>& tables_in(const Node& list);
 
+// Refuses a joint that Box2D can't put a gear on. `a` and `b` are its bodies; null is the world.
+void check_geared_joint(const Joint& joint, const Body* a, const Body* b, const Location& at);
 void check_layers(const Strings& names, const Table& table, std::string_view key, const Scene& scene);
 void check_material(const std::string& name, const Table& table, const Scene& scene);
 

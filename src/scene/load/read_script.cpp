@@ -91,6 +91,21 @@ Query ScriptReader::query(const Node& node) {
   return query;
 }
 
+void ScriptReader::check_duration(const Expectation& expectation, const Table& table) const {
+  if (!expectation.never && !expectation.eventually)
+    refuse(table.place_of("for"), "`for` goes with `never` or `eventually`");
+  for (const char* key : {"at", "every"}) {
+    if (table.find(key) != nullptr)
+      refuse(table.place_of(key), "`for` must look at every frame, so it doesn't go with `{}`; use `from` and `to`",
+             key);
+  }
+  const FrameNumber span = expectation.schedule.last(scene_.horizon) - expectation.schedule.first();
+  if (expectation.duration->frame > span) {
+    refuse(table.place_of("for"), "this expectation can't {}: `for` is {} frames, and it watches only {}",
+           expectation.never ? "fail" : "pass", expectation.duration->frame, span);
+  }
+}
+
 Expectation ScriptReader::expectation(const Node& node) {
   Table table(node, "an expectation");
   Expectation expectation;
@@ -105,11 +120,12 @@ Expectation ScriptReader::expectation(const Node& node) {
   read_table(table, parts, context_);
   expectation.origin = origin_of(table);
   if (context_.failed) return expectation;
-  const std::array forms{"that", "always", "eventually", "event"};
+  const std::array forms{"that", "always", "never", "eventually", "event"};
   if (std::ranges::count_if(forms, [&](const char* key) { return table.find(key) != nullptr; }) != 1) {
-    refuse(table.at, "an expectation needs exactly one of `that`, `always`, `eventually` and `event`");
+    refuse(table.at, "an expectation needs exactly one of `that`, `always`, `never`, `eventually` and `event`");
   }
   check_schedule(expectation.schedule, table);
+  if (expectation.duration) check_duration(expectation, table);
   if (expectation.event) {
     table.either("event", "each");
     table.either("count", "min_count");
@@ -134,7 +150,8 @@ void ScriptReader::probes(const Node& table) {
   for (const Node& entry : table.is_table() ? std::span(table.items) : std::span<const Node>()) {
     context_.attempt([&] {
       const Term name{.name = entry.key};
-      if (context_.is_constant_name(name) || std::ranges::count(split("frame time t dt n", ' '), entry.key) != 0) {
+      if (context_.is_constant_name(name) || scene_.list_params.contains(entry.key) ||
+          std::ranges::count(split("frame time t dt n", ' '), entry.key) != 0) {
         refuse(entry.key_at, "the name `{}` is taken; rename this probe", entry.key);
       }
       if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))

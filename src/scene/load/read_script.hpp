@@ -21,9 +21,15 @@ class ScriptReader {
   Action action(const Node& node, FrameNumber start);
   Expectation expectation(const Node& node);
   void probes(const Node& table);
+  // After the probes, and before the actions. `log` is null if `inputs` names no file.
+  void inputs(const Node& root, const SourceFile* log);
+  void variables(const Node& table);
+  void stop_condition();
   void check_references();
 
  private:
+  Probe& add_number(const Node& entry, ProbeRole role);
+  void check_duration(const Expectation& expectation, const Table& table) const;
   void check_schedule(Schedule& schedule, const Table& table) const;
   void check_filter(const EventFilter& filter, const Table& table, const Origin& origin);
   void read_spawn(const Effect& effect, const Table& table);

@@ -28,16 +28,30 @@ class ParamContext : public EvalContext {
   ParamContext(Scene& target, const Node& table) : EvalContext(target), target_(target), table_(table) {}
 
   void define(const Node& entry) {
-    if (param({.name = entry.key}) != nullptr) return;
+    if (param({.name = entry.key}) != nullptr || target_.list_params.contains(entry.key)) return;
     if (entry.key == "pi") refuse(entry.key_at, "`pi` is taken; rename this param");
-    if (entry.is_list() || entry.is_table() || !std::isfinite(entry.number))
-      refuse(entry.at, "the param `{}` must be a finite number", entry.key);
+    const std::span<const Node> items =
+        entry.is_list() && !entry.items.empty() ? std::span(entry.items) : std::span(&entry, 1);
+    for (const Node& item : items) {
+      if (item.is_list() || item.is_table() || !std::isfinite(item.number))
+        refuse(item.at, "the param `{}` must be a finite number, or a list of them", entry.key);
+    }
     if (!open_.insert(entry.key).second) refuse(entry.at, "the param `{}` depends on itself", entry.key);
     if (open_.size() > limit::include_depth)
       refuse(entry.at, "params wait on later ones more than {} deep; put them in order", limit::include_depth);
     const std::uint64_t outer = std::exchange(subject, hash_text("params." + entry.key));
-    const double value = number(entry);
-    target_.params.emplace_back(entry.key, value);
+    const std::uint64_t outer_place = place;
+    std::vector<double> values;
+    for (const Node& item : items) {
+      place = values.size();
+      values.push_back(number(item));
+    }
+    if (entry.is_list()) {
+      target_.list_params.emplace(entry.key, std::move(values));
+    } else {
+      target_.params.emplace_back(entry.key, values[0]);
+    }
+    place = outer_place;
     subject = outer;
     open_.erase(entry.key);
   }
@@ -45,6 +59,11 @@ class ParamContext : public EvalContext {
   double look_up(const Term& name) override {
     if (const Node* entry = table_.find(name.name)) define(*entry);
     return EvalContext::look_up(name);
+  }
+
+  const std::vector<double>& list(const Term& name) override {
+    if (const Node* entry = table_.find(name.name)) define(*entry);
+    return EvalContext::list(name);
   }
 
  private:
@@ -123,7 +142,7 @@ void read_layer_pairs(Scene& scene, const Node& node) {
 void check_top_keys(const Node& root, EvalContext& context) {
   static const Strings keys = split(
       "format description tags frames seed include params probes world solver golden material template layers level "
-      "body joint area character query action expect",
+      "body joint area character query action expect inputs input vars stop_when",
       ' ');
   for (const Node& entry : root.items) {
     if (std::ranges::count(keys, entry.key) != 0) continue;
@@ -163,7 +182,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
   if (!(scene.world.units_per_meter >= 1e-6 && scene.world.units_per_meter <= 1e6) ||
       !(scene.solver.rate >= 10 && scene.solver.rate <= 1000))
     context.problems->throw_if_any();
-  read_header(root, {"frames"}, scene, context);
+  read_header(root, {"frames", "stop_when"}, scene, context);
   FrameNumber own = std::llround(default_seconds * scene.solver.rate);
   scene.last_frame = scene.header.frames ? scene.header.frames->frame : own;
   if (!own_frames.is_null() && !context.problems->attempt([&] { own = EvalContext(scene).time(own_frames); }))
@@ -187,7 +206,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
   scene.templates = &root["template"];
   context.attempt([&] {
     for (const Node& entry : named_entries(root["template"])) context.attempt([&] { check_template_keys(entry); });
-    named_entries(root["probes"]);
+    for (const char* key : {"probes", "input", "vars"}) named_entries(root[key]);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "model/scene_sources.hpp"
 #include "model/tolerance.hpp"
+#include "scene/spec/inputs.hpp"
 #include "scene/spec/script.hpp"
 
 namespace restep {
@@ -36,6 +38,7 @@ struct Header {
   Strings tags;
   std::optional<Time> frames;
   std::int64_t seed = 0;
+  Formula stop_when;
 };
 
 struct GoldenSettings {
@@ -75,6 +78,8 @@ struct Scene {
   GoldenSettings golden;
   Layers layers;
   std::vector<std::pair<std::string, double>> params;
+  std::map<std::string, std::vector<double>> list_params;
+  Inputs inputs;
   std::vector<std::pair<std::string, Material>> materials;
   std::vector<BodyPlan> bodies;
   std::vector<Placed<Character>> characters;

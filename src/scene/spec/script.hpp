@@ -86,10 +86,11 @@ enum class Verb : std::uint8_t {
   jump,
   launch,
   drive,
-  drop_through
+  drop_through,
+  assign
 };
 constexpr std::string_view spelling(Verb /*tag*/) {
-  return "impulse force angular_impulse torque set move_to spawn destroy walk jump launch drive drop_through";
+  return "impulse force angular_impulse torque set move_to spawn destroy walk jump launch drive drop_through assign";
 }
 
 struct Effect {
@@ -101,6 +102,7 @@ struct Effect {
   std::optional<Vec> position;
   std::optional<double> angle;
   const Node* values = nullptr;
+  const Node* assignments = nullptr;
   const Node* body = nullptr;
   const Node* joint = nullptr;
   const Node* character = nullptr;
@@ -174,6 +176,8 @@ struct Expectation {
   Formula that;
   Formula always;
   Formula eventually;
+  Formula never;
+  std::optional<Time> duration;  // `for`
   Strings each;
   std::optional<EventFilter> event;
   std::optional<std::int64_t> count;
@@ -184,13 +188,20 @@ struct Expectation {
 
   const Formula& formula() const {
     if (that) return that;
+    if (never) return never;
     return always ? always : eventually;
   }
 };
 
+enum class ProbeRole : std::uint8_t { formula, input, variable };
+
+// A named number that is recorded at each frame. Inputs and variables are recorded and read as probes are.
 struct Probe {
   std::string name;
-  Formula formula;
+  Formula formula;  // For an input or a variable, a constant.
+  ProbeRole role = ProbeRole::formula;
+  std::size_t input = 0;  // Its place in the scene's inputs.
+  double start = 0;       // A variable's value at frame 0.
 };
 
 // A call of initial() or previous(), whose argument must be evaluated before anyone asks for it.

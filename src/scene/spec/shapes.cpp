@@ -1,8 +1,10 @@
 #include "scene/spec/shapes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <tuple>
 
 #include "scene/fields/tables.hpp"
 
@@ -11,7 +13,8 @@ namespace restep {
 namespace {
 
 constexpr double thinnest = limit::extent * (1 - 1e-9);
-constexpr double line_weld = 0.005;  // Box2D's slop: it can't tell closer points apart.
+constexpr double least_area = 2.5e-7;  // Box2D asserts that a polygon's area is above the float epsilon.
+constexpr double line_weld = 0.005;    // Box2D's slop: it can't tell closer points apart.
 
 Decomposition polygon_pieces(const Shape& shape) {
   return decompose(shape.hull ? convex_hull(shape.points) : shape.points);
@@ -29,8 +32,9 @@ std::size_t check_polygon(const Shape& shape, const Location& at) {
   const Decomposition cut = polygon_pieces(shape);
   if (cut.problem != nullptr) refuse(at, "these `points` {}", cut.problem);
 
-  if (thickness(shape.hull ? convex_hull(shape.points) : shape.points) < thinnest)
-    refuse(at, "these `points` make a sliver thinner than 1 cm");
+  const Points outline = shape.hull ? convex_hull(shape.points) : shape.points;
+  if (thickness(outline) < limit::thinnest || std::abs(signed_area(outline)) < least_area)
+    refuse(at, "these `points` make a sliver thinner than 0.1 mm, or smaller than Box2D accepts");
   return cut.pieces.size();
 }
 
@@ -50,9 +54,31 @@ std::size_t check_line(const Shape& shape, const Location& at) {
   if (shape.type == ShapeType::segment && shape.points.size() != 2)
     refuse(at, "a segment needs 2 `points`; a polyline takes more");
   const Points points = weld(shape.points, line_weld, shape.loop);
-  const Bounds bounds = bounds_of(points);
-  if (points.size() < (shape.loop ? 3U : 2U) || length(bounds.high - bounds.low) < thinnest) {
-    refuse(at, "this {} needs {} `points` that are 1 cm or more apart", word(shape.type), shape.loop ? 3 : 2);
+  if (points.size() < (shape.loop ? 3U : 2U))
+    refuse(at, "this {} needs {} `points` that are more than 5 mm apart", word(shape.type), shape.loop ? 3 : 2);
+  return points.size();
+}
+
+// Unlike a polyline's, its points are Box2D's own, so none is dropped.
+std::size_t check_chain(const Shape& shape, const Table& table) {
+  const Points& points = shape.points;
+  const Location at = table.place_of("points");
+  if (points.size() < (shape.loop ? 3U : 2U)) refuse(at, "this chain needs {} or more `points`", shape.loop ? 3 : 2);
+  const auto coincide = [](Vec a, Vec b) {
+    const auto single = [](double value) { return static_cast<float>(value); };
+    return length({single(a.x) - single(b.x), single(a.y) - single(b.y)}) <= line_weld;
+  };
+  for (std::size_t i = shape.loop ? 0 : 1; i < points.size(); ++i) {
+    const std::size_t previous = (i + points.size() - 1) % points.size();
+    if (coincide(points[previous], points[i]))
+      refuse(at, "points {} and {} of this chain coincide: they must be more than 5 mm apart{}", previous, i,
+             i == 0 ? "; a loop doesn't repeat its first point" : "");
+  }
+  for (const auto& [key, ghost, end] :
+       {std::tuple("before", shape.before, points.front()), std::tuple("after", shape.after, points.back())}) {
+    if (ghost && shape.loop) refuse(table.place_of(key), "a loop has no ends, so it takes no `{}`", key);
+    if (ghost && coincide(*ghost, end))
+      refuse(table.place_of(key), "`{}` coincides with the chain's end: it must be more than 5 mm away", key);
   }
   return points.size();
 }
@@ -80,9 +106,30 @@ std::size_t check_shape(const Shape& shape, const Table& table) {
     case ShapeType::polyline: return check_line(shape, table.place_of("points"));
     case ShapeType::heightfield: return check_heightfield(shape, table);
     case ShapeType::capsule: return 3;
+    case ShapeType::chain: return check_chain(shape, table);
     case ShapeType::box:
+      if (shape.size.x * shape.size.y < least_area)
+        refuse(table.place_of("size"), "this box is smaller than Box2D accepts, which is 0.25 square millimetres");
+      return 1;
     case ShapeType::circle:
     case ShapeType::plane: return 1;
+  }
+  unreachable();
+}
+
+bool is_thin(const Shape& shape) {
+  const Bounds bounds = bounds_of(shape.points);
+  switch (shape.type) {
+    case ShapeType::box: return std::min(shape.size.x, shape.size.y) < thinnest;
+    case ShapeType::circle:
+    case ShapeType::capsule: return 2 * shape.radius < thinnest;
+    case ShapeType::polygon: return thickness(shape.hull ? convex_hull(shape.points) : shape.points) < thinnest;
+    case ShapeType::segment:
+    case ShapeType::polyline:
+    case ShapeType::chain: return length(bounds.high - bounds.low) < thinnest;
+    case ShapeType::mesh:
+    case ShapeType::heightfield:
+    case ShapeType::plane: return false;
   }
   unreachable();
 }
@@ -102,14 +149,15 @@ std::vector<Convex> solid_pieces(const Shape& shape) {
     case ShapeType::segment:
     case ShapeType::polyline:
     case ShapeType::heightfield:
-    case ShapeType::plane: break;
+    case ShapeType::plane:
+    case ShapeType::chain: break;
   }
   return pieces;
 }
 
 std::vector<Points> line_runs(const Shape& shape, double up) {
   if (shape.type != ShapeType::heightfield) {
-    Points points = weld(shape.points, line_weld, shape.loop);
+    Points points = shape.type == ShapeType::chain ? shape.points : weld(shape.points, line_weld, shape.loop);
     if (shape.loop) points.push_back(points.front());
     return {points};
   }

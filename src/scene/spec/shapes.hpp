@@ -30,4 +30,7 @@ Moments mass_of(const Body& body, std::span<const Collider* const> colliders, co
 void check_body(const Body& body, std::span<const Collider* const> colliders, const Scene& scene, const Location& at);
 std::vector<const Collider*> colliders_of(const BodyPlan& plan);
 
+// Whether a valid shape is under 1 cm thick, or a line under 1 cm long.
+bool is_thin(const Shape& shape);
+
 }  // namespace restep

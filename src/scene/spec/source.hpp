@@ -26,7 +26,8 @@ struct Level {
 };
 
 struct LevelRequest {
-  Strings layers;  // The solid ones. If empty, the importer works them out.
+  Strings layers;                 // The solid ones. If empty, the importer works them out.
+  bool one_sided_chains = false;  // R.U.B.E.'s chains are read as Box2D 2.4 has them, and not as the editor does.
   OpenFile open;
   std::uint32_t version = format_version;  // As in SceneSources.
 };

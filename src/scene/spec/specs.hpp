@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "geometry/vec.hpp"
 #include "model/entities.hpp"
@@ -15,9 +16,20 @@ namespace restep {
 
 // What a scene says of each entity. Lengths are metres here, whatever the scene's units.
 
-enum class ShapeType : std::uint8_t { box, circle, capsule, polygon, mesh, segment, polyline, heightfield, plane };
+enum class ShapeType : std::uint8_t {
+  box,
+  circle,
+  capsule,
+  polygon,
+  mesh,
+  segment,
+  polyline,
+  heightfield,
+  plane,
+  chain
+};
 constexpr std::string_view spelling(ShapeType /*tag*/) {
-  return "box circle capsule polygon mesh segment polyline heightfield plane";
+  return "box circle capsule polygon mesh segment polyline heightfield plane chain";
 }
 // These enclose nothing, so they have no mass.
 inline bool is_terrain(ShapeType type) {
@@ -30,7 +42,8 @@ inline bool is_terrain(ShapeType type) {
     case ShapeType::segment:
     case ShapeType::polyline:
     case ShapeType::heightfield:
-    case ShapeType::plane: return true;
+    case ShapeType::plane:
+    case ShapeType::chain: return true;
   }
   unreachable();
 }
@@ -49,6 +62,8 @@ struct Shape {
   std::vector<double> heights;
   double width = 0;
   std::vector<std::int64_t> holes;
+  std::optional<Vec> before;  // A chain's ghost vertices.
+  std::optional<Vec> after;
 };
 
 // What is left out comes from the named material, or else from Surface.
@@ -114,9 +129,22 @@ struct Body {
   std::int64_t pieces = 4;
 };
 
-enum class JointType : std::uint8_t { revolute, prismatic, wheel, fixed, distance, rope, spring, motor, friction };
+enum class JointType : std::uint8_t {
+  revolute,
+  prismatic,
+  wheel,
+  fixed,
+  distance,
+  rope,
+  spring,
+  motor,
+  friction,
+  pulley,
+  gear,
+  mouse
+};
 constexpr std::string_view spelling(JointType /*tag*/) {
-  return "revolute prismatic wheel fixed distance rope spring motor friction";
+  return "revolute prismatic wheel fixed distance rope spring motor friction pulley gear mouse";
 }
 
 struct Joint {
@@ -149,6 +177,14 @@ struct Joint {
   double max_force = 0;
   double max_torque = 0;
   double correction = 0.3;
+  Vec ground_a;
+  Vec ground_b;
+  std::optional<double> length_a;
+  std::optional<double> length_b;
+  double ratio = 1;
+  std::string joint_a;
+  std::string joint_b;
+  std::optional<Vec> target;
 };
 
 struct Area {
@@ -188,6 +224,7 @@ struct WorldSettings {
   double units_per_meter = 1;
   YAxis y_axis = YAxis::up;
   std::optional<Vec> gravity;
+  double extent = limit::coordinate;
 
   // +1 or -1: the y of a step upward.
   double up() const { return y_axis == YAxis::up ? 1 : -1; }

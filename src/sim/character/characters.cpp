@@ -150,7 +150,8 @@ void move_character(Run& run, const GroundAttachment& attachment, CharacterState
                                                      attachment.world + attachment.belt
                                                : Vec{};
   const Vec own = state.drive.value_or(Vec{state.walk, state.rise + gravity * dt}) * dt;
-  if (!(length(carried) + length(own) < limit::coordinate)) break_run("`{}` is no longer within 10 km", character.name);
+  if (!(length(carried) + length(own) < limit::coordinate))
+    break_run("`{}` would move more than 10 km in one frame", character.name);
   // A steep climb may be several times as long as the walk along x, and recovery may take it a whole height away.
   const CharacterCollision collision(run, id,
                                      length(carried) + 6 * length(own) + character.step_up + character.step_down +

@@ -48,7 +48,7 @@ class Characters {
 
   // Before the frame's first step: adds their weight and their pushing to its forces.
   void pre_step();
-  // After its last step.
+  // After its last substep: carries each with its platform, then walks, falls and slides it, and updates its flags.
   void move();
 
   template <class Archive>

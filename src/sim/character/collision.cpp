@@ -27,6 +27,14 @@ bool is_seam(const CharacterHit& o, const std::vector<CharacterHit>& all) {
   });
 }
 
+// As in Box2D, a chain's edge ignores what has its centre on the edge's left.
+bool is_behind_chain(const Run& run, const Piece& piece, Vec center) {
+  if (piece.shape.count != 2 || piece.shape.radius > 0 ||
+      run.entities.get<Collider>(piece.collider).shape.type != ShapeType::chain)
+    return false;
+  return cross(piece.shape.points[1] - piece.shape.points[0], center - piece.shape.points[0]) > 0;
+}
+
 bool is_static(const CharacterHit& o) { return o.piece->motion == Motion::fixed; }
 
 Vec depenetration(const CharacterHit& o) { return o.gap.normal * (tolerance::skin - o.gap.distance); }
@@ -45,6 +53,7 @@ CharacterCollision::CharacterCollision(const Run& run, Id id, const Character& s
   for (const Piece& piece : run.world.pieces_within(own.bounds().grown(reach + tolerance::search_margin))) {
     if (piece.sensor || piece.body == id || !piece.filter.meets({.category = surface.category, .mask = surface.mask}))
       continue;
+    if (is_behind_chain(run, piece, state.position)) continue;
     if (piece.one_way) {
       // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
       const double risen =

@@ -82,6 +82,7 @@ class Firing {
         return run_.forces.add({.body = target, .force = effect_.vector, .torque = effect_.amount + leverage});
       }
       case Verb::set: return set_values(run_, target, compiled_.set.value(), context_);
+      case Verb::assign: return assign();
       case Verb::move_to: return move_to(target);
       case Verb::spawn: {
         const Id id = spawn(target);
@@ -96,6 +97,15 @@ class Firing {
       case Verb::drive: return run_.characters.drive(target, effect_.vector);
       case Verb::drop_through: return run_.characters.drop_through(target);
     }
+  }
+
+  void assign() {
+    std::vector<double> values;
+    for (const auto& [variable, formula] : compiled_.assignments) {
+      context_.place = hash_text(run_.scene.probes[variable].name);
+      values.push_back(context_.value_of(formula));
+    }
+    for (std::size_t i = 0; i < values.size(); ++i) run_.probes.assign(compiled_.assignments[i].first, values[i]);
   }
 
   void move_to(Id target) {

@@ -31,6 +31,13 @@ void count_events(Run& run, const Expectation& expectation, const EventFilter& f
   }
 }
 
+// Whether a condition that `is_true` now has been so for as long as `for` asks.
+bool has_lasted(bool is_true, Id subject, FrameNumber frame, const Expectation& expectation, ExpectationState& tally) {
+  if (!expectation.duration) return is_true;
+  if (!is_true) tally.true_since.erase(subject);
+  return is_true && tally.true_since.try_emplace(subject, frame).first->second <= frame - expectation.duration->frame;
+}
+
 void judge_formula(Run& run, const Expectation& expectation, ExpectationState& tally) {
   const Formula& formula = expectation.formula();
   RuntimeEvalContext context(run, expectation.origin);
@@ -46,12 +53,23 @@ void judge_formula(Run& run, const Expectation& expectation, ExpectationState& t
       return list.empty() ? list : ": " + list;
     };
     try {
-      const bool holds = evaluate(*formula.term, context) != 0;
+      const bool holds = has_lasted(evaluate(*formula.term, context) != 0, id, run.frame, expectation, tally);
+      const auto lasting = [&] {
+        return expectation.duration
+                   ? fmt::format(" for {} on end",
+                                 counted(static_cast<std::uint64_t>(expectation.duration->frame), "frame"))
+                   : "";
+      };
       if (expectation.eventually) {
         // The values are worked out only where they may be shown.
-        const bool is_last = run.frame >= expectation.schedule.last(run.scene.horizon);
+        const bool is_last = run.has_stopped || run.frame >= expectation.schedule.last(run.scene.horizon);
         if (holds || is_last || awaited == tally.awaited.end())
-          tally.awaited[id] = holds ? "" : fmt::format("was never true{}; at {}{}", subject(), moment(run), values());
+          tally.awaited[id] =
+              holds ? "" : fmt::format("was never true{}{}; at {}{}", subject(), lasting(), moment(run), values());
+      } else if (expectation.never) {
+        if (holds)
+          tally.failure = fmt::format("{} true{}{} at {}{}", expectation.duration ? "has been" : "is", subject(),
+                                      lasting(), moment(run), values());
       } else if (!holds) {
         tally.failure = fmt::format("is false{} at {}{}", subject(), moment(run), values());
       }
@@ -96,7 +114,9 @@ void Expectations::judge_due() {
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
     const Expectation& expectation = run.scene.expectations[i];
     ExpectationState& tally = tallies_[i];
-    if (is_final_check(expectation) ? run.frame != run.scene.horizon : !expectation.schedule.due(run.frame)) continue;
+    if (is_final_check(expectation) ? run.frame != run.scene.horizon && !run.has_stopped
+                                    : !expectation.schedule.due(run.frame))
+      continue;
     // A resumed run may have moved the last frame.
     if (is_final_check(expectation)) tally = {};
     if (!expectation.event) {
@@ -116,7 +136,9 @@ ExpectationResults Expectations::sum_up(FrameNumber last_judged) const {
   ExpectationResults judgement;
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
     const Expectation& expectation = run.scene.expectations[i];
-    const bool whole = last_judged >= expectation.schedule.last(run.scene.horizon);
+    // `stop_when` ends the run for good, so an expectation that has begun by then is judged on what it has seen.
+    const bool whole =
+        last_judged >= (run.has_stopped ? expectation.schedule.first() : expectation.schedule.last(run.scene.horizon));
     const ExpectationState tally = whole || !is_final_check(expectation) ? tallies_[i] : ExpectationState{};
     const std::optional<std::string> outcome =
         expectation.event ? event_outcome(expectation, tally, whole) : formula_outcome(expectation, tally, whole);

@@ -18,11 +18,13 @@ struct ExpectationState {
   std::string failure;
   // For `eventually`: each subject's last values while it isn't yet true of it; then nothing.
   std::map<Id, std::string> awaited;
+  std::map<Id, FrameNumber> true_since;  // With `for`: each subject of which the condition is true now.
 };
 
 template <class Archive>
 void transfer(Archive& archive, ExpectationState& t) {
   archive(t.count, t.failure, t.awaited);
+  if (archive.version() >= 2) archive(t.true_since);
 }
 
 // Judges the scene's [[expect]] tables. They never change the run or its hashes.

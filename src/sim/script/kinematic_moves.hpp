@@ -18,9 +18,9 @@ class KinematicMoves {
   // In metres and radians. Wakes the body. A disabled body stays where it is.
   void start(Id body, std::optional<Vec> position, std::optional<double> angle);
   void cancel(Id body) { destinations_.erase(body); }
-  // After the frame's last step.
+  // After the frame's last substep. Teleports a body that the engine's speed cap kept from arriving.
   void finish();
-  // Before the next frame's actions.
+  // Before the next frame's actions. Sets the velocity of the bodies that have arrived to zero.
   void stop_arrived(const Registry& entities);
 
   template <class Archive>

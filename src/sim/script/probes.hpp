@@ -3,21 +3,26 @@
 #include <vector>
 
 #include "scene/spec/scene.hpp"
+#include "sim/script/inputs.hpp"
 
 namespace restep {
 
 struct Run;
 
-// The values of [probes]. Each is evaluated once in a frame, however many expressions read it.
+// The values of the probes, inputs and variables. A probe is evaluated once in a frame, however many expressions read
+// it.
 class Probes {
  public:
-  Probes(Run& run, const Scene& scene) : run_(run), values_(scene.probes.size()), is_current_(values_.size(), true) {}
+  Probes(Run& run, const Scene& scene);
 
   // Call it when what they read has changed.
   void invalidate() { is_current_.assign(values_.size(), false); }
   // NaN if what the probe reads doesn't exist now.
   double value(std::size_t index);
   void evaluate_all();
+  void assign(std::size_t variable, double value) { values_[variable] = value + 0.0; }
+  // At each frame, and after a restore, since `resume --inputs` may have replaced the log.
+  void read_inputs();
   const std::vector<double>& values() const { return values_; }
 
   template <class Archive>
@@ -27,6 +32,7 @@ class Probes {
 
  private:
   Run& run_;
+  InputPlayer inputs_;
   std::vector<double> values_;
   std::vector<bool> is_current_;
 };

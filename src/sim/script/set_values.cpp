@@ -42,6 +42,12 @@ void set_body(Run& run, Id id, SetTables& values, RuntimeEvalContext& context) {
   const unsigned effects = effects_of(own.entries, parts_of(body));
   const bool disturbs = !first.entries.empty() || has(effects, Affects::placement);
   if (disturbs) run.world.wake_around(id);
+  // Box2D's gear reads all four of its bodies, which is safe only while they are solved together.
+  for (const Id joint : has(effects, Affects::placement) ? run.world.joints_of(id) : std::vector<Id>()) {
+    if (!run.entities.exists(joint)) continue;
+    if (run.world.bodies_of(joint).second == id ? body.type != Motion::dynamic : !body.enabled)
+      remove_gears_of(run, joint);
+  }
   run.entities.replace(id, body);
   run.world.update_body(id, body);
   run.forces.hold(id, body);
@@ -112,7 +118,9 @@ void set_values(Run& run, Id target, SetTables values, RuntimeEvalContext& conte
       return run.world.wake_around(body);
     }
     case Kind::joint: {
-      run.world.update_joint(target, change<Joint>(run, target, table, context));
+      const Joint& joint = change<Joint>(run, target, table, context);
+      if (!joint.enabled) remove_gears_of(run, target);
+      run.world.update_joint(target, joint);
       const auto [a, b] = run.world.bodies_of(target);
       if (a != no_id) run.world.set_awake(a, true);
       return run.world.set_awake(b, true);

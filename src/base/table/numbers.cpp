@@ -1,4 +1,4 @@
-#include "trace/table_numbers.hpp"
+#include "base/table/numbers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -41,7 +41,7 @@ char mark_shown_by(std::string_view text) {
 }  // namespace
 
 void TableNumbers::observe(const CsvCell& cell) {
-  if (mark_ != 0 && cell.text.find(other_mark(mark_)) == std::string::npos) return;
+  if (cell.text.find_first_of(mark_ == 0 ? ".," : mark_ == '.' ? "," : ".") == std::string::npos) return;
   const char mark = mark_shown_by(ascii_number(cell.text));
   if (mark == 0 || mark == mark_) return;
   if (mark_ != 0) {
@@ -64,6 +64,8 @@ char TableNumbers::decimal_mark(const CsvCell& cell) const {
 }
 
 std::string TableNumbers::plain(const CsvCell& cell) const {
+  // Most cells are plain already.
+  if (mark_ != ',' && cell.text.find_first_not_of("0123456789.-e") == std::string::npos) return cell.text;
   const char mark = decimal_mark(cell);
   std::string text = ascii_number(cell.text);
   const std::string_view whole = std::string_view(text).substr(0, text.find(mark));

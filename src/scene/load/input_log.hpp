@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scene/spec/scene.hpp"
+
+namespace restep {
+
+// Reads a table, or the JSON Lines that `--probes` writes, into `scene.inputs.log`. Returns whether its rows are given
+// by frame, and not by time. Refuses a missing column, a value that its input doesn't allow, and two different rows for
+// one frame.
+bool read_input_log(const SourceFile& file, Scene& scene);
+
+}  // namespace restep

@@ -1,0 +1,85 @@
+// Inputs, variables and `stop_when`.
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+#include <string>
+
+#include "base/hash.hpp"
+#include "scene/fields/tables.hpp"
+#include "scene/load/input_log.hpp"
+#include "scene/load/read_script.hpp"
+
+namespace restep {
+
+namespace {
+
+std::span<const Node> entries_of(const Node& table) {
+  return table.is_table() ? std::span(table.items) : std::span<const Node>();
+}
+
+void check_input(Input& input, const Table& table) {
+  table.refuse_rivals(part_of(input));
+  if (!input.range && input.values.empty()) refuse(table.at, "an input needs `values` or `range`");
+  if (input.range && input.range->x > input.range->y)
+    refuse(table.place_of("range"), "`range` is [low, high], and this low is above its high");
+  for (double& value : input.values) value += 0.0;
+  if (std::set(input.values.begin(), input.values.end()).size() < input.values.size())
+    refuse(table.place_of("values"), "`values` has a number twice");
+}
+
+}  // namespace
+
+Probe& ScriptReader::add_number(const Node& entry, ProbeRole role) {
+  const char* noun = role == ProbeRole::input ? "input" : "variable";
+  if (context_.is_constant_name({.name = entry.key}) || scene_.list_params.contains(entry.key) ||
+      std::ranges::count(split("frame time t dt n i j k true false", ' '), entry.key) != 0 ||
+      std::ranges::count(scene_.probes, entry.key, &Probe::name) != 0)
+    refuse(entry.key_at, "the name `{}` is taken; rename this {}", entry.key, noun);
+  if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))
+    refuse(entry.key_at, "this {}'s name is empty or holds control characters", noun);
+  context_.subject = hash_text(std::string(noun) + "." + entry.key);
+  context_.place = 0;
+  return scene_.probes.emplace_back(Probe{.name = entry.key, .formula = context_.formula(0.0), .role = role});
+}
+
+void ScriptReader::inputs(const Node& root, const SourceFile* log) {
+  Inputs& inputs = scene_.inputs;
+  context_.failed = false;
+  for (const Node& entry : entries_of(root["input"])) {
+    context_.attempt([&] {
+      add_number(entry, ProbeRole::input).input = inputs.list.size();
+      Input& input = inputs.list.emplace_back(Input{.name = entry.key});
+      Table table(entry, "an [input.NAME]");
+      read_table(table, {part_of(input)}, context_);
+      if (!context_.failed) check_input(input, table);
+    });
+  }
+  const Node& source = root["inputs"];
+  if (source.is_null() || context_.failed) return;
+  context_.attempt([&] {
+    if (inputs.list.empty()) refuse(source.at, "the scene has no [input.NAME] for these inputs to go to");
+    inputs.is_random = log == nullptr;
+    if (log != nullptr && read_input_log(*log, scene_) && !context_.first_time_in_frames)
+      context_.first_time_in_frames = Location{.file = log, .line = 1, .column = 1};
+  });
+}
+
+void ScriptReader::variables(const Node& table) {
+  for (const Node& entry : entries_of(table)) {
+    context_.attempt([&] {
+      Probe& variable = add_number(entry, ProbeRole::variable);
+      if (entry.is_list() || entry.is_table() || !std::isfinite(entry.number))
+        refuse(entry.at, "the variable `{}` must start as a finite number", entry.key);
+      variable.start = context_.number(entry) + 0.0;
+    });
+  }
+}
+
+void ScriptReader::stop_condition() {
+  const Formula& formula = scene_.header.stop_when;
+  checks_.emplace_back(formula.at, [&] { check_formula(formula, {}, known_, scene_); });
+}
+
+}  // namespace restep

@@ -1,0 +1,136 @@
+#include "sim/script/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scene/describe/changes.hpp"
+#include "scene/load/load.hpp"
+#include "support/catch.hpp"
+#include "support/play.hpp"
+
+namespace restep {
+namespace {
+
+constexpr const char* two_inputs = R"(frames = 50
+body = [{name = "ball", shape = "circle", radius = 1}]
+input = {move = {values = [0, -1, 1]}, throttle = {range = [0.25, 1]}}
+)";
+
+ScenePtr with_log(const std::string& log) {
+  return load_scene(
+      SceneSources{.files = {{"a.toml", std::string("inputs = 'play.csv'\n") + two_inputs}, {"play.csv", log}}}, {});
+}
+
+ExpectationResults results_of(const std::string& keys) {
+  Simulation simulation(scene_from(two_inputs + keys));
+  while (!simulation.at_end()) simulation.advance();
+  return simulation.judgement();
+}
+
+}  // namespace
+
+TEST_CASE("A log's row holds until the next, however the log was saved") {
+  const std::string log = GENERATE(values<std::string>({
+      "frame,move,throttle\n6,1,0.5\n30,-1,1\n",
+      "A play\n\nThrottle;Note;MOVE;Time (s)\n1;;\u22121;0,5\n;;;\n0,5;go;TRUE;0,1\n0,5;go;1;0,1\n",
+      "{\"frame\":6,\"move\":1,\"throttle\":0.5}\n{\"frame\":30,\"move\":-1,\"throttle\":1}\n",
+  }));
+  Simulation simulation(with_log(log));
+  for (; !simulation.at_end(); simulation.advance()) {
+    const FrameNumber frame = simulation.number();
+    CHECK(simulation.frame().probes == (frame < 6    ? std::vector{0.0, 0.25}
+                                        : frame < 30 ? std::vector{1.0, 0.5}
+                                                     : std::vector{-1.0, 1.0}));
+  }
+}
+
+TEST_CASE("A mistake in a log is refused at its line") {
+  using Row = std::pair<std::string, std::string>;
+  const Row row = GENERATE(values<Row>({
+      {"frame,move,throtle\n0,1,1\n", "play.csv:1:1: error: this log has no column for the input `throttle`"},
+      {"move,throttle\n1,1\n", "play.csv:1:1: error: this header needs a `frame`"},
+      {"frame,move,throttle,move\n0,1,1,1\n", "play.csv:1:21: error: columns 2 and 4"},
+      {"frame,move,throttle\n0,2,1\n", "play.csv:2:3: error: `move` must be one of 0, -1, 1, not 2"},
+      {"frame,move,throttle\n0,1,0.1\n", "play.csv:2:5: error: `throttle` must be from 0.25 to 1"},
+      {"frame,move,throttle\n0,,1\n", "play.csv:2:3: error: this row has no value for `move`"},
+      {"frame,move,throttle\n0,1,inf\n", "play.csv:2:5: error: `throttle`"},
+      {"frame,move,throttle\n3,1,1\n3,0,1\n", "play.csv:3:1: error: line 2 has other values for frame 3"},
+      {"", "play.csv:1:1: error: this log has no header"},
+  }));
+  CHECK(error_of([&] { with_log(row.first); }).substr(0, row.second.size()) == row.second);
+}
+
+TEST_CASE("A changed log is named by its first row that differs") {
+  const std::string log = "frame,move,throttle\n6,1,0.5\n30,-1,1\n40,0,1\n";
+  CHECK(changes_between(*with_log(log), *with_log(replace_all(log, ",1\n", ",0.75\n"))) ==
+        Strings{"play.csv line 3 (frame 30): throttle 1 -> 0.75"});
+  CHECK(changes_between(*with_log(log), *with_log(log + "45,0,1\n")).empty());
+}
+
+TEST_CASE("Random inputs change once in a hold on average, and don't depend on the frames before") {
+  const ScenePtr scene = scene_from(std::string("inputs = 'random'\n") + two_inputs);
+  for (const std::size_t input : {0U, 1U}) {
+    InputPlayer player(*scene);
+    int changes = 0;
+    for (FrameNumber frame = 0; frame < 60'000; ++frame) {
+      const double value = player.value(input, frame);
+      if (frame % 500 == 0) CHECK(InputPlayer(*scene).value(input, frame) == value);
+      changes += value != player.value(input, frame + 1) ? 1 : 0;
+    }
+    CHECK(60'000.0 / changes == within(0.8, 15));
+  }
+}
+
+TEST_CASE("An assign evaluates all of its values first, and later actions see them") {
+  const ExpectationResults results = results_of(R"(vars = {a = 1, b = 2, c = 0}
+action = [{do = "assign", values = {a = "b", b = "a"}}, {do = "assign", values = {c = "10 * a + b"}}]
+expect = [{at = 0, that = "a == 1"}, {at = 1, that = "c == 21"}])");
+  CHECK(results.passed == 2);
+}
+
+TEST_CASE("A condition with `for` counts only once it has lasted that long") {
+  // It is true for 10 frames after frame 5, and for 3 after frame 20.
+  const std::string condition = "'(frame >= 5 && frame <= 15) || (frame >= 20 && frame <= 23)'";
+  for (const int frames : {10, 11}) {
+    CHECK(results_of(fmt::format("expect = [{{never = {}, for = {}}}]", condition, frames)).passed ==
+          (frames == 11 ? 1U : 0U));
+    CHECK(results_of(fmt::format("expect = [{{eventually = {}, for = {}}}]", condition, frames)).passed ==
+          (frames == 10 ? 1U : 0U));
+  }
+}
+
+TEST_CASE("When a run stops, what had begun is judged and what was due later is skipped") {
+  const ExpectationResults results = results_of(R"(stop_when = "frame == 20"
+expect = [{that = "frame == 20"}, {always = "frame <= 20"}, {that = "0", at = 21},
+          {eventually = "frame == 30"}, {event = "sleep"}])");
+  CHECK(results.passed == 2);
+  CHECK(results.skipped == 1);
+  CHECK(results.failures.size() == 2);
+}
+
+TEST_CASE("A list param is read by index") {
+  CHECK(Play("params = {last = 'heights[2]', heights = [1, '2 * 2', 9]}\nbody = [{repeat = 3, mass = 1, position = "
+             "['last', 'heights[i]']}]")
+            .position("body_1") == Vec{9, 4});
+}
+
+TEST_CASE("A larger extent lets a body fall on") {
+  const std::string faller = "body = [{name = 'x', mass = 1, position = [0, -9990], velocity = [0, -100]}]\n";
+  CHECK(error_of([&] { Play(faller).to(60); }).find("more than 10 km away") != std::string::npos);
+  CHECK(Play(faller + "world.extent = 1e6").to(60)("x.y") < -10'090);
+}
+
+TEST_CASE("A character passes through a chain from behind, and stands on its solid side") {
+  const Viewpoint view = GENERATE(from_range(viewpoints));
+  Play play(R"(body = [{type = 'static', shape = 'plane'},
+{type = 'static', shape = 'chain', points = [[4, 2.5], [0.1, 2.5], [-4, 2.5]]}]
+character = [{name = 'hero', position = [0, 0.915]}]
+action = [{do = 'jump', target = 'hero', value = 8}])",
+            view);
+  CHECK(play.to(150)("hero.y") == within(0.005, 2.5 + 0.915));
+}
+
+}  // namespace restep
