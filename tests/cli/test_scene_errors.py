@@ -32,7 +32,7 @@ LIMITS: dict[str, tuple[Callable[[], str | bytes], str]] = {
     "substeps": (lambda: "[solver]\nsubsteps = 257\n" + CIRCLE, "256"),
     "iterations": (lambda: "[solver]\nvelocity_iterations = 1001\n" + CIRCLE, "1000"),
     "coordinate": (lambda: CIRCLE + "position = [10001, 0]", "10 km"),
-    "extent": (lambda: "[world]\nunits_per_meter = 200\n" + CIRCLE, "1 cm"),
+    "extent": (lambda: "[world]\nunits_per_meter = 20000\n" + CIRCLE, "0.1 mm"),
     "templates": (lambda: "".join(f'[template.t{i}]\ntemplate = "t{i + 1}"\n' for i in range(20)) + CIRCLE + 'template = "t0"', "16 deep"),
     "float": (lambda: CIRCLE + "velocity = [1e39, 0]", "finite"),
 }

@@ -42,7 +42,8 @@ std::string cluttered_room(Dice& dice, FrameNumber frames, bool may_resize) {
   text += fmt::format("{{type = 'static', shape = 'heightfield', width = 18, heights = [{}]}},\n", join(heights, ", "));
   for (int i = 0; i < 14; ++i) {
     const Vec place{dice.between(-9, 9), dice.between(0, 4)};
-    const std::string shape = dice.one_in(4) ? random_line(dice, 1.2) : random_solid(dice, dice.between(0.3, 1.5));
+    const std::string shape = dice.one_in(4) ? replace_all(random_line(dice, 1.2), "'chain'", "'polyline'")
+                                             : random_solid(dice, dice.between(0.3, 1.5));
     const std::string type =
         i < 2 ? "'kinematic', angular_velocity = 1, velocity = " + toml_of(dice.point(2)) : "'static'";
     text += fmt::format("{{type = {}, position = {}, angle = {:.3f}, {}}},\n", type, toml_of(place),
@@ -54,7 +55,8 @@ std::string cluttered_room(Dice& dice, FrameNumber frames, bool may_resize) {
   return text + random_input(dice, frames, true, may_resize);
 }
 
-// Against every static piece there is, without the broad phase.
+// Against every static piece there is, without the broad phase. The room has no chains, which can be entered from
+// behind.
 double depth_in_static(const Run& run, const std::string& name) {
   const Convex own = run.world.pieces_of(run.entities.find(name))[0].shape;
   double deepest = 0;

@@ -123,6 +123,9 @@ Node variant_rule(const KeyGroup& group, std::size_t variant, const TableGuide& 
   for (const KeyGuide& key : group.keys) foreign.set(key.field.key, false);
   for (const KeyGuide& key : group.keys) {
     if (has(key.field.variants, variant)) foreign.erase(key.field.key);
+    // `values` is one table for `set`, and another for `assign`.
+    if (has(key.field.variants, variant) && key.table == set_values_table)
+      foreign.set(key.field.key, value_schema(key));
     if (has(key.field.variants & key.field.required_for, variant) && table.name != "template")
       required.emplace_back(key.field.key);
   }
