@@ -42,10 +42,8 @@ void Capabilities::add(NamedPart part) {
 }
 
 void Capabilities::add_body(const BodyPlan& plan, unsigned traits, bool is_computed) {
-  NamedPart body;
-  body.traits = traits | traits_of(plan.body.type) | (plan.body.break_speed ? bits(Trait::breakable) : 0);
-  body.names = {plan.body.name};
-  body.tags = plan.body.tags;
+  NamedPart body(Kind::body, traits | traits_of(plan.body.type) | (plan.body.break_speed ? bits(Trait::breakable) : 0),
+                 plan.body.name, plan.body.tags);
   body.body_tags = body.tags.size();
   if (plan.colliders.empty()) add(body);
   for (const Collider& collider : plan.colliders) {
@@ -63,24 +61,20 @@ void Capabilities::add_spawned(const BodyPlan& plan, const Node& table) {
 }
 
 void Capabilities::add_spawned(const Joint& joint) {
-  add({{.kind = Kind::joint,
-        .traits = bits(Trait::spawned) | (joint.break_force || joint.break_torque ? bits(Trait::breakable) : 0)},
-       {joint.name},
-       joint.tags});
+  add({Kind::joint, bits(Trait::spawned) | (joint.break_force || joint.break_torque ? bits(Trait::breakable) : 0),
+       joint.name, joint.tags});
 }
 
 void Capabilities::add_spawned(const Character& character) {
-  add({{.kind = Kind::character, .traits = bits(Trait::spawned, Trait::character, Trait::moving)},
-       {character.name},
-       character.tags});
+  add({Kind::character, bits(Trait::spawned, Trait::character, Trait::moving), character.name, character.tags});
 }
 
 void Capabilities::add_spawned(const Collider& collider, const Strings& bodies, const Node& table) {
   const unsigned traits =
       bits(Trait::spawned) | traits_of(collider) | (has_computed_sensor(table) ? bits(Trait::solid, Trait::sensor) : 0);
-  added_colliders_.emplace_back(
-      bodies,
-      NamedPart{{.traits = traits, .materials = {material_named(collider.material)}}, {collider.name}, collider.tags});
+  NamedPart part(Kind::body, traits, collider.name, collider.tags);
+  part.materials = {material_named(collider.material)};
+  added_colliders_.emplace_back(bodies, std::move(part));
 }
 
 void Capabilities::finish() {
@@ -91,7 +85,7 @@ void Capabilities::finish() {
   };
   for (const auto& joint : scene_.joints) add_own(joint.spec);
   for (const auto& character : scene_.characters) add_own(character.spec);
-  for (const auto& area : scene_.areas) add({{.kind = Kind::area}, {area.spec.name}, area.spec.tags});
+  for (const auto& area : scene_.areas) add({Kind::area, 0, area.spec.name, area.spec.tags});
 
   // A spawned collider counts as one more thing that its bodies may be.
   for (const auto& [bodies, collider] : added_colliders_) {
@@ -118,7 +112,9 @@ void Capabilities::finish() {
 
     const unsigned traits =
         bits(Trait::dynamic, Trait::moving, Trait::solid) | (whole.traits & bits(Trait::force_threshold));
-    add({{.traits = traits, .materials = whole.materials}, {whole.names[0] + "_piece_" + any_number}, {}});
+    NamedPart piece(Kind::body, traits, whole.names[0] + "_piece_" + any_number, {});
+    piece.materials = whole.materials;
+    add(std::move(piece));
   }
   apply_actions();
 }

@@ -52,6 +52,11 @@ class Capabilities {
 
  private:
   struct NamedPart : Part {
+    NamedPart(Kind its_kind, unsigned its_traits, std::string name, Strings its_tags)
+        : names{std::move(name)}, tags(std::move(its_tags)) {
+      kind = its_kind;
+      traits = its_traits;
+    }
     Strings names;  // Its body's and its own.
     Strings tags;
     std::size_t body_tags = SIZE_MAX;  // How many of `tags`, from the first, are its body's.
