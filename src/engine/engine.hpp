@@ -23,7 +23,4 @@ struct Engine : EngineCore {
   std::map<Id, b2Body*> kinematic_bodies;
 };
 
-// Box2D walks linked lists, so a large world spends much of its step on finding pages. It is only advice to the kernel.
-void prefer_huge_pages();
-
 }  // namespace restep

@@ -23,8 +23,7 @@ EngineCore::EngineCore(const Scene& source)
       up(to_b2(source.world.up())),
       world(to_b2(source.world.gravity_or_default())) {
   check_box2d_library();
-  constexpr std::size_t many_bodies = 500;
-  if (scene.bodies.size() >= many_bodies) prefer_huge_pages();
+
   world.SetAllowSleeping(scene.solver.sleep);
   world.SetWarmStarting(scene.solver.warm_starting);
   world.SetContinuousPhysics(scene.solver.continuous);
