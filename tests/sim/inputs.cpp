@@ -35,6 +35,7 @@ ExpectationResults results_of(const std::string& keys) {
 TEST_CASE("A log's row holds until the next, however the log was saved") {
   const std::string log = GENERATE(values<std::string>({
       "frame,move,throttle\n6,1,0.5\n30,-1,1\n",
+      "frame,move,throttle\n６,1,０．５\n30,(1),1\n31,1-,1\n",
       "A play\n\nThrottle;Note;MOVE;Time (s)\n1;;\u22121;0,5\n;;;\n0,5;go;TRUE;0,1\n0,5;go;1;0,1\n",
       "{\"frame\":6,\"move\":1,\"throttle\":0.5}\n{\"frame\":30,\"move\":-1,\"throttle\":1}\n",
   }));

@@ -15,7 +15,13 @@ constexpr char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
 std::string ascii_number(std::string_view cell) {
   if (cell.starts_with('\'')) cell.remove_prefix(1);
   std::string text = replace_all(trim(cell), "'", " ");
+  // Accounting formats write -1 as "(1)" or "1-".
+  if (text.size() > 2 && text.starts_with('(') && text.ends_with(')')) text = "-" + text.substr(1, text.size() - 2);
+  if (text.size() > 1 && text.ends_with('-')) text = "-" + text.substr(0, text.size() - 1);
   if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return text;
+  // The full-width forms of "+,-./0123456789", which East Asian input methods type.
+  for (char c = '+'; c <= '9'; ++c)
+    text = replace_all(text, std::string("\xef\xbc") + static_cast<char>(c - '+' + 0x8b), {&c, 1});
   for (const char* minus : {"\u2212", "\u2013"}) text = replace_all(text, minus, "-");
   for (const char* gap : {"\u00a0", "\u202f", "\u2009", "\u2019"}) text = replace_all(text, gap, " ");
   return text;
@@ -65,7 +71,8 @@ char TableNumbers::decimal_mark(const CsvCell& cell) const {
 
 std::string TableNumbers::plain(const CsvCell& cell) const {
   // Most cells are plain already.
-  if (mark_ != ',' && cell.text.find_first_not_of("0123456789.-e") == std::string::npos) return cell.text;
+  if (mark_ != ',' && cell.text.find_first_not_of("0123456789.-e") == std::string::npos && !cell.text.ends_with('-'))
+    return cell.text;
   const char mark = decimal_mark(cell);
   std::string text = ascii_number(cell.text);
   const std::string_view whole = std::string_view(text).substr(0, text.find(mark));

@@ -95,8 +95,9 @@ void Table::overlay(const Node& node) {
 
 // A distance joint may have both a length and limits. If it has, or if it has a spring, neither replaces the other.
 bool Table::goes_with_rivals(const std::string& key) const {
+  if (!key.ends_with("length")) return false;
   const bool has_both = find("length") != nullptr && (find("min_length") != nullptr || find("max_length") != nullptr);
-  return key.ends_with("length") && (has_both || find("hertz") != nullptr || find("stiffness") != nullptr);
+  return has_both || find("hertz") != nullptr || find("stiffness") != nullptr;
 }
 
 void Table::compile(const Parts& parts, const EvalContext& context) {
@@ -115,8 +116,10 @@ void Table::compile(const Parts& parts, const EvalContext& context) {
 
 void Table::refuse_rivals(const Part& part) const {
   for (const Field& field : *part.fields) {
-    if (*field.rivals == '\0' || find(field.key) == nullptr || goes_with_rivals(std::string(field.key))) continue;
-    for (const std::string& rival : split(field.rivals, ' ')) either(field.key, rival);
+    if (*field.rivals == '\0' || find(field.key) == nullptr) continue;
+    const std::string& key = find(field.key)->key;
+    if (goes_with_rivals(key)) continue;
+    for (const std::string& rival : rivals_of(key)) either(field.key, rival);
   }
 }
 

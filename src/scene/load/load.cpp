@@ -158,8 +158,8 @@ class SceneLoader {
       const Joint& joint = scene_.joints[i].spec;
       if (&table != failed && !problems_.attempt([&] {
             if (joint.joint_a != joint.joint_b) check_gear(joint, Table(table, "a joint"));
-            check_joined(joint.a, Table(table, "a joint").place_of("a"));
-            check_joined(joint.b, Table(table, "a joint").place_of("b"));
+            check_joined(joint.a, table, "a");
+            check_joined(joint.b, table, "b");
           }))
         failed = &table;
     }
@@ -184,8 +184,9 @@ class SceneLoader {
       refuse(table.place_of("joint_b"), "a gear needs two bodies, and both of its joints move `{}`", first);
   }
 
-  void check_joined(const std::string& name, const Location& at) const {
+  void check_joined(const std::string& name, const Node& table, const char* key) const {
     if (name.empty()) return;
+    const Location& at = table[key].is_null() ? table.at : table[key].at;
     const auto found = scene_.ids.find(name);
     if (found == scene_.ids.end()) refuse(at, "there is no body `{}` to join{}", name, known_.suggest(name));
     const Kind kind = scene_.entries[found->second - 1].kind;
