@@ -7,6 +7,7 @@
 #include "results/explanation.hpp"
 #include "scene/describe/changes.hpp"
 #include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 #include "sim/platform.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
@@ -65,6 +66,8 @@ Strings StoredRun::blame(const RunInfo& other, const Scene* other_scene) const {
   Strings lines;
   const Strings changes = scene_ && other_scene != nullptr ? changes_between(*scene_, *other_scene) : Strings();
   if (!changes.empty()) lines.push_back(labelled("changed since golden", first_few(changes, 4)));
+  // A run that took another log in mid-course can't be repeated from frame 0.
+  if (info_.first_frame > 0 && inputs_override(info_.sources.overrides)) return lines;
   const Platform& then = info_.platform;
   const Platform& now = other.platform;
   // Running the stored scene says something only of this machine.

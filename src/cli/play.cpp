@@ -134,7 +134,9 @@ Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inp
     print_diagnostics(failure->diagnostics);
     end.failure = failure->what();
   }
-  if (!options.json.empty()) write_file(options.json, to_json(summary_node(inputs[0], end, judgement)));
+  Node summary = summary_node(inputs[0], end, judgement);
+  if (has_stopped) summary.set("stopped", true);
+  if (!options.json.empty()) write_file(options.json, to_json(summary));
   std::string text = summary_line(inputs[0], end);
   if (has_stopped)
     text += fmt::format("stopped at frame {}: `{}` is true\n", simulation.number(),

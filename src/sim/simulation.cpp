@@ -73,7 +73,7 @@ Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions
   reader.require(
       reader.at_end() && number() >= 0 && number() <= limit::frames && std::ranges::all_of(run_->events, has_material),
       "its state doesn't fit its scene");
-  run_->probes.read_inputs();
+
   summary_ = {.last_frame = number(), .digest = digest_, .events = event_count_};
 }
 

@@ -1,5 +1,7 @@
 #include "sim/simulation_source.hpp"
 
+#include <fmt/format.h>
+
 #include "sim/platform.hpp"
 
 namespace restep {
@@ -14,6 +16,9 @@ RunInfo run_info(const Scene& scene, FrameNumber first_frame) {
                .params = scene.params,
                .first_frame = first_frame,
                .last_frame = scene.last_frame};
+  for (const auto& [name, values] : scene.list_params) {
+    for (std::size_t i = 0; i < values.size(); ++i) info.params.emplace_back(fmt::format("{}[{}]", name, i), values[i]);
+  }
   for (const Probe& probe : scene.probes) info.probes.push_back(probe.name);
   for (const auto& material : scene.materials) info.materials.push_back(material.first);
   return info;

@@ -40,7 +40,7 @@ SeedResult run_seed(SceneSources sources, const OutputOptions& outputs, std::int
   try {
     sources.overrides.push_back(seed_override(seed));
     const ScenePtr scene = load_scene(sources, read_level);
-    for (const auto& param : scene->params) result.row.params.push_back(shortest(param.second));
+    for (const auto& param : run_info(*scene, 0).params) result.row.params.push_back(shortest(param.second));
     Simulation simulation(scene);
     SimulationSource source(simulation);
     const OutputOptions own = outputs_of_seed(outputs, seed);

@@ -36,6 +36,20 @@ def test_a_snapshot_carries_its_log_and_can_take_another(project: Project, given
     assert digest(project, "resume", "t.snapshot") == digest(project, *other) != whole
 
 
+def test_another_log_starts_after_the_snapshots_frame(project: Project) -> None:
+    project.run("run", LANDER, "--snapshot", "s.snapshot", "--snapshot-at", 100)
+    project.write("new.csv", "frame,throttle,steer\n100,1,0\n")
+    resumed = project.run("resume", "s.snapshot", "--inputs", "new.csv", "--frames", 101, "--probes", "-")
+    assert [row.split(",")[2] for row in resumed.out.splitlines()] == ["throttle", "0", "1"]
+    assert "`throttle` stays 0 at frame 100" in resumed.err
+
+
+def test_a_list_param_is_in_the_manifest(project: Project) -> None:
+    project.write("s.toml", 'frames = 1\nparams.h = [2, "random(0, 1)"]\nbody = [{ mass = "h[0]" }]')
+    project.run("batch", "s.toml", "--seeds", "1..2", "-o", "out/{seed}.csv")
+    assert "h[0],h[1]" in project.read("out/manifest.csv")
+
+
 def test_a_golden_of_a_run_that_stops_names_the_row_that_changed(project: Project) -> None:
     project.run("test", "--update", "--check", "default,rollback")
     project.write("scenes/games/lander.csv", project.read("scenes/games/lander.csv") + "5,0,1\n6,0,0\n")

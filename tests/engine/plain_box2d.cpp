@@ -199,6 +199,9 @@ TEST_CASE("Shapes thinner than 1 cm give plain Box2D's bits, and a warning") {
 {shape = 'circle', radius = 0.003, position = [2, 1]},
 ])";
   check_same_bits(plain, scene);
+  CHECK(
+      scene_from("body = [{shape = 'polygon', points = [[0, 0], [1, 0], [1, 0.004], [0, 0.004]]}]")->warnings.size() ==
+      1);
   CHECK(scene_from(scene)->warnings.at(0).message.find("thinner than 1 cm") != std::string::npos);
 }
 

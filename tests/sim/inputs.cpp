@@ -59,9 +59,18 @@ TEST_CASE("A mistake in a log is refused at its line") {
       {"frame,move,throttle\n0,,1\n", "play.csv:2:3: error: this row has no value for `move`"},
       {"frame,move,throttle\n0,1,inf\n", "play.csv:2:5: error: `throttle`"},
       {"frame,move,throttle\n3,1,1\n3,0,1\n", "play.csv:3:1: error: line 2 has other values for frame 3"},
+      {"time (min),move,throttle\n1,1,1\n", "play.csv:1:1: error: convert"},
+      {"time [frames],move,throttle\n1,1,1\n", "play.csv:1:1: error: a `time` is in seconds"},
+      {"frame;move;throttle\n1.000;1;1\n", "play.csv:2:1: error: the point in"},
+      {"frame,move,throttle\n0,1,1\n#REF!,1,1\n", "play.csv:3:1: error: `frame` needs a number"},
       {"", "play.csv:1:1: error: this log has no header"},
   }));
   CHECK(error_of([&] { with_log(row.first); }).substr(0, row.second.size()) == row.second);
+}
+
+TEST_CASE("A log whose times are of another rate gets a warning") {
+  CHECK(with_log("frame,time,move,throttle\n30,0.5,1,1\n")->warnings.empty());
+  CHECK(with_log("frame,time,move,throttle\n30,1,1,1\n")->warnings.size() == 1);
 }
 
 TEST_CASE("A changed log is named by its first row that differs") {
@@ -106,9 +115,10 @@ TEST_CASE("A condition with `for` counts only once it has lasted that long") {
 TEST_CASE("When a run stops, what had begun is judged and what was due later is skipped") {
   const ExpectationResults results = results_of(R"(stop_when = "frame == 20"
 expect = [{that = "frame == 20"}, {always = "frame <= 20"}, {that = "0", at = 21},
+          {never = "1", for = 30}, {that = "frame < 25", at = [5, 30]},
           {eventually = "frame == 30"}, {event = "sleep"}])");
   CHECK(results.passed == 2);
-  CHECK(results.skipped == 1);
+  CHECK(results.skipped == 3);
   CHECK(results.failures.size() == 2);
 }
 

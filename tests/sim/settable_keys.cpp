@@ -212,7 +212,7 @@ TEST_CASE("Each settable key of a joint reaches the engine") {
                           {"damping_ratio = 1", "type = 'distance'; hertz = 1"},
                           {"stiffness = 9", mouse},
                           {"damping = 5", mouse + "; stiffness = 9"},
-                          {"ratio = 3", "type = 'gear'; joint_a = 'axle_0'; joint_b = 'axle_1'"},
+                          {"ratio = -3", "type = 'gear'; joint_a = 'axle_0'; joint_b = 'axle_1'"},
                           {"target = [2, 2]", mouse},
                           {"max_force = 1", mouse},
                           {"ground_a = [0, 9]", pulley + "; length_a = 5"},

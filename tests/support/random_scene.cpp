@@ -211,6 +211,7 @@ std::string random_scene(int seed, Mix mix) {
   std::string text = "frames = 60\nmaterial.ice = {friction = 0.02, density = 0.9}\n";
   text += "solver = {substeps = (1|1|1|3), rate = (60|60|30|120)(|||, warm_starting = false|, continuous = false)}\n";
   text += "probes = {energy = 'world.energy', strain = 'j0.force + j1.torque', seen = 'q0.count'}\n";
+  text += fmt::format("seed = {}\n", seed);
   text += "inputs = 'random'\ninput = {push = {range = [-1, 1], hold = 5}, side = {values = [0, 1]}}\n";
   text += "vars = {fuel = 9}\nparams = {rates = [0.5, 2]}\nstop_when = 'frame > 58 && push > 0'\n";
   text += "expect = [{never = 'side', for = 20}, {eventually = 'push > 0', for = 9}]\n";

@@ -53,7 +53,10 @@ bool FrameTable::holds_data(const Cells& cells) const {
   if (std::ranges::all_of(cells, &std::string::empty, &CsvCell::text)) return false;
   const bool may_be_a_name = name_column_ == 0 && cells.size() == header_.cells.size();
   const std::string& start = cells.front().text;
-  if ((start.starts_with('#') || start.starts_with("```")) && !may_be_a_name) return false;
+  // A spreadsheet's error, such as #N/A or #REF!, is no comment.
+  const bool is_error =
+      start == "#N/A" || (start.find(' ') == std::string::npos && (start.ends_with('!') || start.ends_with('?')));
+  if (((start.starts_with('#') && !is_error) || start.starts_with("```")) && !may_be_a_name) return false;
   return !std::ranges::equal(cells, header_.cells, {}, &CsvCell::text, &CsvCell::text);
 }
 
@@ -87,6 +90,9 @@ std::int64_t FrameTable::frame(const Cells& cells) const {
   const double nearest = std::round(frame);
   if (!(nearest >= 0 && nearest <= limit::frames) || (counts_frames_ && frame != nearest))
     refuse(place(cell), "`{}` is no frame: frames are whole numbers from 0 to {}", cell.text, limit::frames);
+  if (counts_frames_ && header_.separator == ';' && nearest > 0 && nearest < 1000 && cell.text.ends_with(".000"))
+    refuse(place(cell), "the point in `{}` may mark decimals or thousands; write frames as plain whole numbers",
+           cell.text);
   if (std::abs(frame - nearest) > time_slack)
     refuse(place(cell), "{} s falls between two frames at {} Hz; record at that rate, or add a `frame` column",
            cell.text, rate_);

@@ -50,7 +50,11 @@ bool TableHeader::has_clock() const { return counts_frames() || names(time_spell
 
 std::size_t TableHeader::clock() const {
   if (!has_clock()) refuse(at(), "this header needs a `frame` or a `time` column");
-  return only_column(counts_frames() ? frame_spellings : time_spellings).value_or(0);
+  const std::size_t column = only_column(counts_frames() ? frame_spellings : time_spellings).value_or(0);
+  if (!counts_frames() && lower(cells[column].text).find("frame") != std::string::npos)
+    refuse(location_of_offset(*file, cells[column].offset),
+           "a `time` is in seconds; if `{}` counts frames, name it `frame`", cells[column].text);
+  return column;
 }
 
 TableHeader find_header(const SourceFile& file,
@@ -79,7 +83,8 @@ TableHeader find_header(const SourceFile& file,
 void check_unit(const SourceFile& file, const CsvCell& cell, std::string_view unit) {
   std::string bare = lower(unit);
   std::erase_if(bare, [](char c) { return std::string_view("()[] ").find(c) != std::string_view::npos; });
-  if (bare.starts_with("deg") || bare.starts_with("°") || bare == "rpm" || bare == "ms")
+  if (bare.starts_with("deg") || bare.starts_with("°") ||
+      std::ranges::count(split("rpm ms us µs ns min mins minutes h hours", ' '), bare) != 0)
     refuse(location_of_offset(file, cell.offset), "convert `{}`: angles are in radians, and times in seconds",
            cell.text);
 }

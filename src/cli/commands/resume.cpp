@@ -35,6 +35,21 @@ void add_actions(Snapshot& snapshot, const std::string& path) {
   sources.added_actions.push_back({.file = name, .from = snapshot.frame});
 }
 
+// The snapshot's own frame has been hashed and judged already, so another log starts with the next.
+void warn_of_lost_inputs(const Simulation& simulation) {
+  const Scene& scene = *simulation.scene();
+  InputPlayer player(scene);
+  for (std::size_t i = 0; i < scene.probes.size() && !scene.inputs.is_random; ++i) {
+    const Probe& probe = scene.probes[i];
+    const double kept = simulation.run().probes.values()[i];
+    if (probe.role != ProbeRole::input || player.value(probe.input, simulation.number()) == kept) continue;
+    print_diagnostics({warning_at(
+        {},
+        fmt::format("`{}` stays {} at frame {}, as the snapshot recorded it; the new log starts with the next frame",
+                    probe.name, shortest(kept), simulation.number()))});
+  }
+}
+
 Exit resume(const ResumeArguments& given) {
   Snapshot snapshot = read_snapshot(given.snapshot);
   if (!snapshot.platform.computes_like(this_platform())) {
@@ -56,6 +71,7 @@ Exit resume(const ResumeArguments& given) {
   Simulation simulation(scene, snapshot.saved_state());
   if (simulation.number() > scene->last_frame)
     refuse("--frames is the last frame's number, and the snapshot is already at frame {}", simulation.number());
+  warn_of_lost_inputs(simulation);
   simulation.frame();
   return play(simulation, given.play, {given.snapshot, given.actions, inputs_override(given.inputs).value_or("")});
 }

@@ -157,9 +157,6 @@ Part part_of(Joint& joint) {
           .in(Unit::length, reach)
           .only_for(bits(pulley))
           .by_default("as at creation"),
-      field<&Joint::ratio>("ratio", "`length_a` + this × `length_b` stays constant.")
-          .within({1e-6, 1e6})
-          .only_for(bits(pulley)),
       field<&Joint::joint_a>("joint_a", "A revolute or prismatic joint. The gear goes when either of its joints does.")
           .only_for(bits(gear))
           .required()
@@ -168,6 +165,10 @@ Part part_of(Joint& joint) {
       field<&Joint::ratio>("ratio", "The angle or translation of `joint_a` + this × that of `joint_b` stays constant.")
           .within({-1e6, 1e6})
           .only_for(bits(gear)),
+      // After the gear's, since `set` is checked at load against the first row that has its key.
+      field<&Joint::ratio>("ratio", "`length_a` + this × `length_b` stays constant.")
+          .within({1e-6, 1e6})
+          .only_for(bits(pulley)),
   };
   return {&rows, &joint};
 }

@@ -4,7 +4,7 @@ namespace restep {
 
 Part part_of(Input& input) {
   static const Fields rows{
-      field<&Input::values>("values", "The numbers that it may be. It starts at the first.").instead_of("range"),
+      field<&Input::values>("values", "The numbers that it may be. It starts at the first."),
       field<&Input::range>("range",
                            "Instead of `values`: the lowest and the highest. It starts at the number nearest to 0."),
       field<&Input::hold>("hold", "With `inputs = \"random\"`: the mean time between its changes.")

@@ -192,6 +192,8 @@ class VacuityChecker {
     check_formula(expectation.formula(), expectation.each);
   }
 
+  void check(const Formula& condition) { check_formula(condition, {}); }
+
  private:
   EventSide side(const std::string& pattern) {
     if (!std::exchange(is_ready_, true)) capabilities_.finish();
@@ -305,6 +307,7 @@ void refuse_vacuous_checks(Scene& scene, Capabilities& capabilities, Problems& p
   VacuityChecker checker(scene, capabilities);
   for (const Expectation& expectation : scene.expectations) problems.attempt([&] { checker.check(expectation); });
 
+  if (scene.header.stop_when) problems.attempt([&] { checker.check(scene.header.stop_when); });
   const std::optional<Tolerance>& t = scene.golden.tolerance;
   if (t && t->probe && scene.probes.empty() && !t->position && !t->angle && !t->velocity && !t->angular_velocity) {
     problems.attempt([&] {

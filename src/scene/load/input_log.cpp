@@ -1,5 +1,7 @@
 #include "scene/load/input_log.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -21,7 +23,7 @@ class LogReader {
     log_.file = &file;
   }
 
-  bool read_table(double rate) {
+  bool read_table(double rate, std::vector<Diagnostic>& warnings) {
     const TableHeader header = find_header(file_, [&](const TableHeader& row) {
       const auto found =
           std::ranges::count_if(inputs_, [&](const Input& input) { return !columns_of(input, row).empty(); });
@@ -45,8 +47,19 @@ class LogReader {
       columns.push_back(*column);
     }
     const FrameTable table(header, rate, columns);
+    const std::vector<std::size_t> times = header.counts_frames() ? header.columns("time") : std::vector<std::size_t>();
+    bool checks_times = !times.empty();
     table.for_each_row([&](const FrameTable::Cells& cells) {
-      start_row(table.frame(cells), cells[0].offset);
+      const FrameNumber frame = table.frame(cells);
+      start_row(frame, cells[0].offset);
+      if (checks_times && times[0] < cells.size() &&
+          std::abs(parse_number(cells[times[0]].text).value_or(NAN) * rate - static_cast<double>(frame)) > 1) {
+        checks_times = false;
+        warnings.push_back(warning_at(table.place(cells[times[0]]),
+                                      fmt::format("this `time` isn't that of frame {} at {} Hz, and is ignored; if the "
+                                                  "log was made at another rate, remove its `frame` column",
+                                                  frame, rate)));
+      }
       for (std::size_t i = 0; i < columns.size(); ++i)
         add_value(inputs_[i], table.number_or_flag(cells, columns[i]), cells[columns[i]].offset);
     });
@@ -134,7 +147,7 @@ bool read_input_log(const SourceFile& file, Scene& scene) {
   if (trim(file.text).starts_with('{')) {
     reader.read_json_lines();
   } else {
-    counts_frames = reader.read_table(scene.solver.rate);
+    counts_frames = reader.read_table(scene.solver.rate, scene.warnings);
   }
   reader.put_in_order();
   return counts_frames;

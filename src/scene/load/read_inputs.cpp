@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/hash.hpp"
+#include "base/table/header.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/input_log.hpp"
 #include "scene/load/read_script.hpp"
@@ -20,7 +21,7 @@ std::span<const Node> entries_of(const Node& table) {
 }
 
 void check_input(Input& input, const Table& table) {
-  table.refuse_rivals(part_of(input));
+  table.either("values", "range");
   if (!input.range && input.values.empty()) refuse(table.at, "an input needs `values` or `range`");
   if (input.range && input.range->x > input.range->y)
     refuse(table.place_of("range"), "`range` is [low, high], and this low is above its high");
@@ -34,6 +35,7 @@ void check_input(Input& input, const Table& table) {
 Probe& ScriptReader::add_number(const Node& entry, ProbeRole role) {
   const char* noun = role == ProbeRole::input ? "input" : "variable";
   if (context_.is_constant_name({.name = entry.key}) || scene_.list_params.contains(entry.key) ||
+      title_key(entry.key) == "frame" ||
       std::ranges::count(split("frame time t dt n i j k true false", ' '), entry.key) != 0 ||
       std::ranges::count(scene_.probes, entry.key, &Probe::name) != 0)
     refuse(entry.key_at, "the name `{}` is taken; rename this {}", entry.key, noun);

@@ -30,7 +30,11 @@ Points triangle_points(const Shape& shape, const Triangle& triangle) {
 std::size_t check_polygon(const Shape& shape, const Location& at) {
   if (shape.points.size() < 3) refuse(at, "a polygon needs 3 or more `points`");
   const Decomposition cut = polygon_pieces(shape);
-  if (cut.problem != nullptr) refuse(at, "these `points` {}", cut.problem);
+  if (cut.problem != nullptr) {
+    const bool has_close_points = weld(shape.points, line_weld / 2, true).size() < 3;
+    refuse(at, "these `points` {}{}", cut.problem,
+           has_close_points ? ", since Box2D takes points within 2.5 mm as one" : "");
+  }
 
   const Points outline = shape.hull ? convex_hull(shape.points) : shape.points;
   if (thickness(outline) < limit::thinnest || std::abs(signed_area(outline)) < least_area)

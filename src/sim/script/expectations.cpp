@@ -107,6 +107,13 @@ std::optional<std::string> formula_outcome(const Expectation& expectation, const
   return unmet != tally.awaited.end() ? fails(unmet->second) : "";
 }
 
+// Whether a run that stopped at `last` took away the expectation's chance to fail, or one of the times that it lists.
+bool is_cut_off(const Expectation& expectation, FrameNumber last) {
+  const Schedule& schedule = expectation.schedule;
+  if (expectation.never && expectation.duration) return last - schedule.first() < expectation.duration->frame;
+  return !expectation.eventually && !schedule.at.empty() && schedule.at.back().frame > last;
+}
+
 }  // namespace
 
 void Expectations::judge_due() {
@@ -143,7 +150,7 @@ ExpectationResults Expectations::sum_up(FrameNumber last_judged) const {
     const std::optional<std::string> outcome =
         expectation.event ? event_outcome(expectation, tally, whole) : formula_outcome(expectation, tally, whole);
     if (!outcome || outcome->empty()) {
-      ++(outcome ? judgement.passed : judgement.skipped);
+      ++(outcome && !(run.has_stopped && is_cut_off(expectation, last_judged)) ? judgement.passed : judgement.skipped);
     } else {
       judgement.failures.push_back(
           error_at(expectation.origin.at,

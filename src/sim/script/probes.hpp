@@ -21,7 +21,7 @@ class Probes {
   double value(std::size_t index);
   void evaluate_all();
   void assign(std::size_t variable, double value) { values_[variable] = value + 0.0; }
-  // At each frame, and after a restore, since `resume --inputs` may have replaced the log.
+  // At each frame. A restored frame keeps its values, even if `resume --inputs` has replaced the log.
   void read_inputs();
   const std::vector<double>& values() const { return values_; }
 
