@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/box2d_version.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 
@@ -198,7 +199,7 @@ TEST_CASE("Shapes thinner than 1 cm give plain Box2D's bits, and a warning") {
 {name = 'x', shape = 'polygon', points = [[0, 0], [0.5, 0.25], [0.25, 0.128]], position = [0, 3]},
 {shape = 'circle', radius = 0.003, position = [2, 1]},
 ])";
-  check_same_bits(plain, scene);
+  if (!box2d_simplifies_polygons) check_same_bits(plain, scene);
   CHECK(
       scene_from("body = [{shape = 'polygon', points = [[0, 0], [1, 0], [1, 0.004], [0, 0.004]]}]")->warnings.size() ==
       1);

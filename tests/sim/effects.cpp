@@ -1,4 +1,5 @@
 #include "geometry/polygon.hpp"
+#include "support/box2d_version.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 
@@ -108,7 +109,7 @@ TEST_CASE("The pieces of a body have the area, mass, centre and momentum that it
       const Totals after = totals_of(fragile.simulation().run(), "vase_piece_*");
       const Totals whole = totals_of(Play(crash(keys), view).to(fragile.frame()).simulation().run(), "vase");
       CHECK(after.bodies == pieces);
-      CHECK(after.area == Approx(whole.area).epsilon(1e-3));
+      CHECK(after.area == Approx(whole.area).epsilon(box2d_simplifies_polygons ? 1e-2 : 1e-3));
       CHECK(after.mass == Approx(whole.mass).epsilon(1e-5));
       CHECK(length(after.moment - whole.moment) / whole.mass < 1e-3);
       CHECK(length(after.momentum - whole.momentum) / whole.mass < 1e-4);
