@@ -6,6 +6,9 @@ if(NOT RESTEP_BENCH)
   return()
 endif()
 
+add_executable(pile_game pile_game.cpp)
+target_link_libraries(pile_game PRIVATE box2d::box2d)
+
 enable_language(C)
 add_executable(bench_empty empty.c)
 

@@ -3,6 +3,7 @@
 import os
 import resource
 import subprocess
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,6 +21,13 @@ def seconds(*command: str | Path) -> float:
     output_of(*command)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def elapsed(*command: str | Path) -> float:
+    """Wall time."""
+    began = time.perf_counter()
+    output_of(*command)
+    return time.perf_counter() - began
 
 
 def best_of(rounds: int, *runs: Callable[[], float]) -> list[float]:

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import outputs
-from measuring import BENCH, RESTEP, best_of, output_of, peak_mebibytes, report, report_ratio, seconds
+from measuring import BENCH, RESTEP, best_of, elapsed, output_of, peak_mebibytes, report, report_ratio, seconds
 
 ROUNDS = 5
 # The most that `run` may cost, in runs of the plain program.
@@ -136,10 +136,22 @@ def inputs() -> Results:
     yield report_ratio(long / short, 1.15, f"a frame with that log, {long:.2f} µs against {short:.2f} µs with a second's")
 
 
+def record() -> Results:
+    game = RESTEP.with_name("pile_game")
+    traced: list[str | Path] = [RESTEP, "record", "-o", "a.trace", "--", game]
+    ours, alone = best_of(ROUNDS, partial(elapsed, *traced, "1000", "600"), partial(elapsed, game, "1000", "600"))
+    yield report_ratio(ours / alone, 1.15, f"record a pile of 1,000 bodies, {ours:.2f} s against {alone:.2f} s alone")
+    short, long = (peak_mebibytes(*traced, "20", frames) for frames in ("10000", "100000"))
+    yield report_ratio(long / short, 1.1, f"ten times the frames, {long:.1f} MiB against {short:.1f} MiB")
+    output_of(RESTEP, "record", "-o", "a.toml", "--", game, "20", "36000")
+    size = sum(Path(name).stat().st_size for name in ("a.toml", "a.inputs.csv")) / 1e6
+    yield report(size < 5, f"ten minutes with a force at every frame, as a scene and log: {size:.2f} MB (under 5)")
+
+
 def suites() -> Results:
     peaks: dict[int, float] = {}
 
-    def elapsed(count: int, jobs: int) -> float:
+    def suite_time(count: int, jobs: int) -> float:
         began = time.perf_counter()
         peaks[count] = peak_mebibytes(RESTEP, "test", f"{count}/scenes", "-j", str(jobs))
         return time.perf_counter() - began
@@ -152,9 +164,9 @@ def suites() -> Results:
         Path(f"{count}/{folder}").mkdir(parents=True, exist_ok=True)
         for i in range(count):
             shutil.copy(source, f"{count}/{folder}/{i}{Path(source).suffix}")
-    one, two = best_of(3, partial(elapsed, 200, 1), partial(elapsed, 200, 2))
+    one, two = best_of(3, partial(suite_time, 200, 1), partial(suite_time, 200, 2))
     yield report(one / two >= 1.8, f"200 scenes, {two:.2f} s at -j 2: {one / two:.2f} times -j 1's speed (1.8 or more)")
-    large = elapsed(2000, 2)
+    large = suite_time(2000, 2)
     yield report_ratio(large / two, 11, f"2,000 scenes, {large:.1f} s against 200")
     small, big = peaks[200], peaks[2000]
     yield report_ratio(big / small, 1.25, f"their largest process, {big:.1f} MiB against {small:.1f} MiB")
@@ -185,7 +197,7 @@ def rapier() -> Results:
 
 
 GROUPS: dict[str, Callable[[], Results]] = {
-    group.__name__: group for group in (run, checks, state, start, loading, sensors, inputs, suites, baseline, rapier)
+    group.__name__: group for group in (run, checks, state, start, loading, sensors, inputs, record, suites, baseline, rapier)
 } | {"outputs": outputs.measure}
 
 

@@ -5,7 +5,7 @@ target_link_libraries(restep_settings INTERFACE box2d::box2d fmt::fmt CLI11::CLI
                                                 PkgConfig::toml ${RESTEP_SMALL_LIBRARIES})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(cli/main|tap/tap)\\.cpp$")
 
 # Box2D has no snapshots of its own, so the files of engine/internals, and no others, may reach its private members.
 set(engine_sources ${sources})
@@ -31,6 +31,17 @@ add_library(restep_main OBJECT cli/main.cpp)
 target_link_libraries(restep_main PUBLIC restep_settings)
 add_executable(restep)
 target_link_libraries(restep PRIVATE restep_main restep_core)
+
+# What `restep record` preloads into a program. It links no Box2D, and hides its own C++ library, so that the program
+# keeps the ones that it came with.
+add_library(restep_tap MODULE tap/tap.cpp)
+target_include_directories(restep_tap SYSTEM PRIVATE $<TARGET_PROPERTY:box2d::box2d,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(restep_tap PRIVATE RESTEP_TAP_PRELOAD)
+target_compile_options(restep_tap PRIVATE -fno-sanitize=all -ffunction-sections)
+target_link_options(restep_tap PRIVATE -fno-sanitize=all -static-libstdc++ LINKER:--exclude-libs,ALL,--gc-sections)
+set_target_properties(restep_tap PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/restep)
+add_dependencies(restep restep_tap)
 
 include(embed.cmake)
 restep_embed(restep_core report/viewer cli/starter)

@@ -1,5 +1,21 @@
-# find_package(restep) gives the program as restep::restep, and restep_add_tests().
+# find_package(restep) gives the program as restep::restep, the tap as restep::tap, and restep_add_tests().
 include("${CMAKE_CURRENT_LIST_DIR}/restepTargets.cmake")
+
+# target_link_libraries(game PRIVATE restep::tap) lets restep record a game that links Box2D statically. The tap is
+# compiled with the game's own Box2D headers, and the linker sends the game's calls through it.
+if(NOT TARGET restep::tap)
+  get_filename_component(restep_tap_folder "${CMAKE_CURRENT_LIST_DIR}/../../restep/tap" ABSOLUTE)
+  file(STRINGS "${restep_tap_folder}/tap.cpp" restep_hooks REGEX "^RESTEP_HOOK\\(")
+  string(REGEX MATCHALL "_ZN[A-Za-z0-9]+" restep_hooks "${restep_hooks}")
+  list(TRANSFORM restep_hooks PREPEND "LINKER:--wrap=")
+  add_library(restep::tap INTERFACE IMPORTED)
+  set_target_properties(restep::tap PROPERTIES
+    INTERFACE_SOURCES "${restep_tap_folder}/tap.cpp"
+    INTERFACE_INCLUDE_DIRECTORIES "${restep_tap_folder}/include"
+    INTERFACE_COMPILE_FEATURES cxx_std_14
+    INTERFACE_LINK_OPTIONS "${restep_hooks}"
+    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS};-pthread")
+endif()
 
 # restep_add_tests(<folder> [PREFIX <text>] [LABELS <label>...] [OPTIONS <argument of `restep test`>...])
 #

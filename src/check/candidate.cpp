@@ -8,6 +8,7 @@
 
 #include "check/golden_check.hpp"
 #include "check/golden_file.hpp"
+#include "check/program_checks.hpp"
 #include "results/explanation.hpp"
 #include "scene/load/load.hpp"
 #include "trace/summary.hpp"
@@ -38,7 +39,7 @@ void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
     refuse_file(candidate.path, "this is stale: {} has changed since it was made; run `restep test` again",
                 candidate.scene.path);
   if (info.first_frame != 0 || !reader.end().failure.empty() ||
-      (!scene->header.stop_when && reader.end().last_frame != scene->last_frame))
+      (!scene->header.stop_when && !scene->program && reader.end().last_frame != scene->last_frame))
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);
   const std::string objection = rules.force ? "" : platform_objection(candidate.scene.golden(), info.platform);
   if (!objection.empty()) refuse_file(candidate.path, "{}", objection);
@@ -56,10 +57,14 @@ Strings describe_candidate(const Candidate& candidate, const LevelReader& read_l
   try {
     const StoredRun golden(candidate.scene.golden(), read_level);
     const ScenePtr scene = load_scene(reader.info().sources, read_level);
-    Strings lines = explain(compare(*golden.open(scene->golden.tolerance),
-                                    *StoredRun(candidate.path, read_level).open(scene->golden.tolerance),
-                                    {.tolerance = scene->golden.tolerance}),
-                            "golden");
+    const StoredRun next(candidate.path, read_level);
+    const std::optional<Tolerance>& tolerance = scene->golden.tolerance;
+    const Comparison comparison = compare(*golden.open(tolerance), *next.open(tolerance), {.tolerance = tolerance});
+    Strings lines = explain(comparison, "golden");
+    if (scene->program && comparison.first) {
+      for (std::string& line : blame_program(*golden.open(), *next.open(), comparison.first->frame, "golden"))
+        lines.push_back(std::move(line));
+    }
     for (std::string& line : golden.blame(reader.info(), scene.get())) lines.push_back(std::move(line));
     return lines;
   } catch (const Error& error) {

@@ -13,11 +13,14 @@
 #include "base/io/output_file.hpp"
 #include "check/golden_file.hpp"
 #include "check/hash_log.hpp"
+#include "check/program_checks.hpp"
 #include "check/repeatability.hpp"
 #include "results/explanation.hpp"
 #include "scene/load/load.hpp"
 #include "sim/platform.hpp"
+#include "sim/simulation_source.hpp"
 #include "trace/trace_reader.hpp"
+#include "trace/trace_writer.hpp"
 
 namespace restep {
 
@@ -44,7 +47,7 @@ class SceneChecker {
     for (std::size_t i = 0; i < words<Check>().size(); ++i) {
       const auto check = static_cast<Check>(i);
       if (wants(check) && std::ranges::count(result_.checks, check, &CheckResult::check) == 0)
-        add({.check = check, .outcome = Outcome::skip});
+        add({.check = check, .outcome = Outcome::skip, .details = why_skipped(check)});
     }
     skip_empty_expect();
     std::ranges::sort(result_.checks, {}, &CheckResult::check);
@@ -63,6 +66,11 @@ class SceneChecker {
   void add_error(const Error& error) {
     result_.exit = std::max(result_.exit, error.exit);
     result_.diagnostics.insert(result_.diagnostics.end(), error.diagnostics.begin(), error.diagnostics.end());
+  }
+
+  Strings why_skipped(Check check) const {
+    if (!scene_ || !scene_->program || result_.digest.empty()) return {};
+    return {fmt::format("`{}` is skipped, since it can't be done to a program", word(check))};
   }
 
   // Beside other checks, `expect` passes a scene with no expectations. Alone, it would pass a scene that nothing
@@ -89,10 +97,17 @@ class SceneChecker {
   void run_reference() {
     Simulation simulation(scene_);
     Rollback rollback(options_.rollback_depth);
+    const bool rolls_back = wants(Check::rollback) && !scene_->program;
+    // A program may not do the same twice, so this run is kept for the report.
+    std::optional<TraceWriter> recording;
+    if (scene_->program)
+      recording.emplace(SimulationSource(simulation).info(),
+                        [&](std::string_view bytes) { first_trace_.write(bytes); });
     for (;; advance(simulation)) {
       hashes_.add(simulation.hash());
       restore_frames_.watch(simulation.number(), simulation.run().events);
-      if (wants(Check::rollback)) rollback.watch(simulation);
+      if (rolls_back) rollback.watch(simulation);
+      if (recording) recording->add(simulation.describe_frame(simulation.number() == 0), {});
       if (matches_golden_ && golden_) {
         matches_golden_ = golden_->next()->hash == simulation.hash() &&
                           simulation.at_end() == (simulation.number() == golden_->end().last_frame);
@@ -100,11 +115,12 @@ class SceneChecker {
       if (simulation.at_end()) break;
     }
     last_frame_ = simulation.number();
-    has_stopped_ = simulation.run().has_stopped;
+    has_stopped_ = simulation.has_met_stop_condition();
     result_.digest = hex(simulation.digest());
     judgement_ = simulation.judgement();
     for (Diagnostic& warning : simulation.warnings()) result_.diagnostics.push_back(std::move(warning));
-    if (wants(Check::rollback)) add(rollback.result(scene_));
+    if (rolls_back) add(rollback.result(scene_));
+    if (recording) recording->finish(simulation.summary());
   }
 
   // An expectation that failed before the run broke is the likelier cause, so it is reported first.
@@ -130,6 +146,10 @@ class SceneChecker {
 
   void run_other_checks(unsigned checks) {
     if (has(checks, Check::expect)) check_expectations();
+    if (scene_->program) {
+      if (has(checks, Check::determinism)) add(check_program_again(scene_, first_trace_.path()));
+      return;
+    }
     const std::vector<FrameNumber> frames = restore_frames_.pick(last_frame_);
     if ((checks & second_run_checks) != 0) {
       for (CheckResult& check :
@@ -220,6 +240,7 @@ class SceneChecker {
   FrameNumber last_frame_ = 0;
   bool has_stopped_ = false;
   HashLog hashes_;
+  ScratchFile first_trace_;
   RestoreFrames restore_frames_;
   ExpectationResults judgement_;
 };

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "check/program_checks.hpp"
 #include "results/explanation.hpp"
 #include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
@@ -58,6 +59,12 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
         .details = {"one run left the golden's hashes and the next kept to them, so the scene isn't deterministic"}};
   for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
   std::string command = fmt::format("restep diff {} {}", shell_word(file.golden()), shell_word(file.path));
+  if (scene->program && comparison.first) {
+    SceneSource again(scene);
+    for (std::string& line : blame_program(*stored.open(), again, comparison.first->frame, "golden"))
+      result.details.push_back(std::move(line));
+    command += " --allow-programs";
+  }
   for (const std::string& setting : scene->sources.overrides) command += " --set " + shell_word(setting);
   result.details.push_back(labelled("see it", command + " --html diff.html"));
   if (draw) {

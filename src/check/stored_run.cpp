@@ -44,7 +44,7 @@ StoredRun::StoredRun(std::string path, const LevelReader& read_level) : path_(st
 
 bool StoredRun::reproduces() const {
   try {
-    if (!reproduces_) reproduces_ = scene_ && gives_hashes_of(path_, scene_);
+    if (!reproduces_) reproduces_ = scene_ && !scene_->program && gives_hashes_of(path_, scene_);
   } catch (const Error&) {
     reproduces_ = false;
   }
@@ -52,7 +52,8 @@ bool StoredRun::reproduces() const {
 }
 
 std::unique_ptr<FrameSource> StoredRun::open_as_run_here() const {
-  return is_thinned_ && scene_ && !reproduces() ? std::make_unique<SceneSource>(scene_, options_) : nullptr;
+  return is_thinned_ && scene_ && !scene_->program && !reproduces() ? std::make_unique<SceneSource>(scene_, options_)
+                                                                    : nullptr;
 }
 
 std::unique_ptr<FrameSource> StoredRun::open(const std::optional<Tolerance>& tolerance) const {
@@ -66,6 +67,7 @@ Strings StoredRun::blame(const RunInfo& other, const Scene* other_scene) const {
   Strings lines;
   const Strings changes = scene_ && other_scene != nullptr ? changes_between(*scene_, *other_scene) : Strings();
   if (!changes.empty()) lines.push_back(labelled("changed since golden", first_few(changes, 4)));
+  if (info_.recorded_fields || other.recorded_fields) return lines;  // See blame_program.
   // A run that took another log in mid-course can't be repeated from frame 0.
   if (info_.first_frame > 0 && inputs_override(info_.sources.overrides)) return lines;
   const Platform& then = info_.platform;

@@ -7,6 +7,7 @@
 namespace restep {
 
 Command run_command();
+Command record_command();
 Command resume_command();
 Command batch_command();
 Command export_command();
@@ -28,10 +29,10 @@ Command replay_server_command();
 // In the order of --help.
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),      resume_command(), batch_command(),         export_command(),   show_command(),
-      validate_command(), schema_command(), init_command(),          generate_command(), test_command(),
-      review_command(),   accept_command(), merge_command(),         diff_command(),     bench_command(),
-      sweep_command(),    import_command(), replay_server_command(),
+      run_command(),   record_command(),   resume_command(), batch_command(),         export_command(),
+      show_command(),  validate_command(), schema_command(), init_command(),          generate_command(),
+      test_command(),  review_command(),   accept_command(), merge_command(),         diff_command(),
+      bench_command(), sweep_command(),    import_command(), replay_server_command(),
   };
 }
 

@@ -16,6 +16,7 @@
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
+#include "program/process.hpp"
 #include "sim/platform.hpp"
 #include "trace/summary.hpp"
 
@@ -73,7 +74,12 @@ void add_option(CLI::App& app, const Option& option) {
 
 Exit run_with(const Command& command, Strings arguments) {
   std::string color;
-  const Options options = command.options + Options{color_option(color)};
+  bool allows_programs = false;
+  const Options options = command.options + common_options(color, allows_programs);
+  const auto rest = std::ranges::find(options, true, &Option::takes_rest);
+  const auto dashes = rest != options.end() ? std::ranges::find(arguments, "--") : arguments.end();
+  const Strings untouched(dashes + (dashes != arguments.end() ? 1 : 0), arguments.end());
+  arguments.erase(dashes, arguments.end());
   CLI::App app(command.summary, "restep " + command.name);
   app.footer("Example:\n  " + command.example);
   app.allow_extras();
@@ -95,6 +101,8 @@ Exit run_with(const Command& command, Strings arguments) {
     if (extra != "--")
       refuse("`restep {}` doesn't take `{}`{}", command.name, extra, did_you_mean(split(extra, '=')[0], names));
   }
+  for (const std::string& word : untouched) std::get<Strings*>(rest->slot)->push_back(word);
+  if (allows_programs) allow_programs();
   choose_color(color);
   return command.run();
 }

@@ -19,6 +19,7 @@ namespace {
 
 void check_play_options(const Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
   const FrameNumber last = simulation.scene()->last_frame;
+  if (!options.snapshot.empty()) refuse_program(*simulation.scene(), "be saved in a snapshot");
   if (options.snapshot_at && options.snapshot.empty()) refuse("--snapshot-at needs --snapshot FILE");
   if (const FrameNumber at = options.snapshot_at.value_or(last); at > last || at < simulation.number()) {
     refuse("--snapshot-at {} is outside this run, which has frames {} to {}", at, simulation.number(), last);
@@ -41,7 +42,7 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
   const FrameNumber last = simulation.scene()->last_frame;
   std::optional<OutputFile> snapshot;
   if (!options.snapshot.empty()) snapshot.emplace(options.snapshot, Durability::synced);
-  Progress progress(static_cast<std::uint64_t>(last), "frames");
+  Progress progress(simulation.scene()->program ? 0 : static_cast<std::uint64_t>(last), "frames");
   const auto visit = [&] {
     progress.show(static_cast<std::uint64_t>(simulation.number()));
     if (!snapshot || (options.snapshot_at ? simulation.number() != *options.snapshot_at : !simulation.at_end())) return;
@@ -118,7 +119,7 @@ std::string summary_line(const std::string& scene, const RunEnd& end) {
 Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
   check_play_options(simulation, options, inputs);
   std::optional<Error> failure = play_frames(simulation, options);
-  const bool has_stopped = simulation.run().has_stopped;
+  const bool has_stopped = simulation.has_met_stop_condition();
   if (has_stopped && options.snapshot_at > simulation.number()) {
     failure.emplace(
         Exit::bad_input,

@@ -10,8 +10,9 @@
 
 namespace restep {
 
-Option color_option(std::string& when) {
-  return {.names = "--color", .value = "WHEN", .slot = &when, .help = "auto, always or never"};
+Options common_options(std::string& color, bool& allows_programs) {
+  return {{.names = "--color", .value = "WHEN", .slot = &color, .help = "auto, always or never"},
+          {.names = "--allow-programs", .slot = &allows_programs, .help = "Let a scene file's [program] start"}};
 }
 
 Option set_option(Strings& overrides) {

@@ -11,7 +11,8 @@
 
 namespace restep {
 
-Option color_option(std::string& when);
+// Those that every command takes.
+Options common_options(std::string& color, bool& allows_programs);
 Option set_option(Strings& overrides);
 Option inputs_option(Strings& overrides);
 Option jobs_option(std::optional<std::int64_t>& jobs);

@@ -31,6 +31,21 @@ std::optional<b2MassData> native_mass(const b2Body& body) {
   return total.I > 1e-6F * about_origin ? std::optional(total) : std::nullopt;
 }
 
+// As SetMassData, or with no mass keys as ResetMassData, but it keeps the velocity.
+void set_plain_mass(b2Body& target, const Body& body) {
+  const BodyInfo before = info_of(target);
+  target.ResetMassData();
+  const BodyInfo own = info_of(target);
+  const double mass = body.mass > 0 ? body.mass : own.mass;
+  if (own.motion == Motion::dynamic && mass > 0) {
+    set_mass_only(target, {.mass = to_b2(mass),
+                           .center = body.center_of_mass ? to_b2(*body.center_of_mass) : target.GetLocalCenter(),
+                           .I = to_b2(body.inertia.value_or(own.mass > 0 ? own.inertia * (mass / own.mass) : 0))});
+    place_center_of_mass(target);
+  }
+  set_velocity_only(target, to_b2(before.velocity), to_b2(before.omega));
+}
+
 }  // namespace
 
 void Engine::index(BodyRecord& record) {
@@ -48,6 +63,11 @@ void World::add_body(Id id, const Body& body, bool is_character) {
   definition.angle = to_b2(body.angle);
   definition.awake = body.awake;
   definition.enabled = body.enabled;
+  if (engine_->is_plain) {
+    definition.fixedRotation = body.fixed_rotation;
+    definition.linearVelocity = to_b2(body.velocity);  // Box2D's contacts feel even a static body's.
+    definition.angularVelocity = to_b2(body.angular_velocity);
+  }
   definition.userData.pointer = reinterpret_cast<uintptr_t>(&record);
   record.body = engine_->world.CreateBody(&definition);
   record.was_awake = record.body->IsAwake();
@@ -64,16 +84,17 @@ void World::update_body(Id id, const Body& body) {
     const bool was_static = target.GetType() == b2_staticBody;
     const b2Vec2 velocity = target.GetLinearVelocity();
     target.SetType(type);
-    set_velocity_only(target, velocity, target.GetAngularVelocity());
+    if (!engine_->is_plain) set_velocity_only(target, velocity, target.GetAngularVelocity());
     // A static body neither sleeps nor wakes.
     if (was_static || type == b2_staticBody) record.was_awake = target.IsAwake();
-    look_for_contacts(engine_->world);
+    if (!engine_->is_plain) look_for_contacts(engine_->world);
   }
   target.SetEnabled(body.enabled);
   target.SetLinearDamping(to_b2(body.linear_damping));
   target.SetAngularDamping(to_b2(body.angular_damping));
   target.SetGravityScale(to_b2(body.gravity_scale));
   target.SetBullet(body.bullet);
+  if (engine_->is_plain) target.SetFixedRotation(body.fixed_rotation);
   if (body.fixed_rotation && !target.IsFixedRotation()) set_velocity_only(target, target.GetLinearVelocity(), 0);
   set_flags_only(target, body.fixed_rotation, body.can_sleep);
   record.break_speed = to_b2(body.break_speed.value_or(-1));
@@ -82,6 +103,7 @@ void World::update_body(Id id, const Body& body) {
 
 void World::update_mass(Id id, const Body& body, std::span<const Collider* const> colliders) {
   b2Body& target = *engine_->bodies[id].body;
+  if (engine_->is_plain) return set_plain_mass(target, body);
   if (target.GetType() != b2_dynamicBody) return;
   std::optional<b2MassData> mass;
   if (body.mass == 0 && !body.center_of_mass && !body.inertia) mass = native_mass(target);
@@ -133,6 +155,7 @@ void World::set_awake(Id id, bool awake) {
 }
 
 void World::wake_around(Id body) {
+  if (engine_->is_plain) return;
   const b2Body& own = *engine_->bodies[body].body;
   for (const b2JointEdge* edge = own.GetJointList(); edge != nullptr; edge = edge->next) edge->other->SetAwake(true);
   if (!own.IsEnabled()) return;
@@ -163,7 +186,7 @@ void World::wake_within(const Bounds& bounds) {
 void World::apply_impulse(Id id, Vec impulse, std::optional<Vec> point, double angular) {
   b2Body& body = *engine_->bodies[id].body;
   if (!body.IsEnabled()) return;
-  body.SetAwake(true);
+  if (!engine_->is_plain) body.SetAwake(true);
   if (point) {
     body.ApplyLinearImpulse(to_b2(impulse), to_b2(*point), true);
   } else {
@@ -175,7 +198,7 @@ void World::apply_impulse(Id id, Vec impulse, std::optional<Vec> point, double a
 void World::apply_force(Id id, Vec force, double torque, bool keep_awake) {
   b2Body& body = *engine_->bodies[id].body;
   if (body.GetType() != b2_dynamicBody || !body.IsEnabled()) return;
-  if (keep_awake) body.SetAwake(true);
+  if (keep_awake && !(engine_->is_plain && body.IsAwake())) body.SetAwake(true);
   engine_->world.SetAutoClearForces(true);
   body.ApplyForceToCenter(to_b2(force), false);
   body.ApplyTorque(to_b2(torque), false);

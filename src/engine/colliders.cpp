@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,25 @@ b2PolygonShape raw_polygon(const Convex& piece) {
   for (std::size_t i = 0; i < piece.count; ++i) {
     polygon.m_vertices[i] = to_b2(piece.points[i]);
     polygon.m_normals[i] = to_b2(normalized(perpendicular(piece.points[i] - piece.points[(i + 1) % piece.count])));
+  }
+  return polygon;
+}
+
+// What b2PolygonShape::Set makes of points that are already its hull, but in the order given. Nothing if they aren't.
+std::optional<b2PolygonShape> plain_polygon(const Shape& shape) {
+  const std::size_t count = shape.points.size();
+  if (shape.type != ShapeType::polygon || shape.hull || count > b2_maxPolygonVertices) return std::nullopt;
+  b2PolygonShape polygon;
+  polygon.m_count = static_cast<int32>(count);
+  polygon.m_centroid = to_b2(polygon_moments(shape.points).centroid);
+  for (std::size_t i = 0; i < count; ++i) {
+    polygon.m_vertices[i] = to_b2(shape.points[i]);
+    polygon.m_normals[i] = b2Cross(to_b2(shape.points[(i + 1) % count]) - polygon.m_vertices[i], 1.0F);
+    if (polygon.m_normals[i].Normalize() == 0) return std::nullopt;
+    for (const Vec& point : shape.points) {
+      if (b2Dot(polygon.m_normals[i], to_b2(point) - polygon.m_vertices[i]) > 1e-4F) return std::nullopt;
+    }
+    if (shape.normals.size() == count) polygon.m_normals[i] = to_b2(shape.normals[i]);
   }
   return polygon;
 }
@@ -65,6 +85,10 @@ class FixtureMaker {
   void add(const b2Shape& shape) {
     b2FixtureDef definition;
     definition.shape = &shape;
+    if (engine_.is_plain) {
+      definition.density = record_.density;
+      definition.isSensor = record_.sensor;
+    }
     definition.userData.pointer = reinterpret_cast<uintptr_t>(&record_);
     b2Fixture* fixture = record_.owner->body->CreateFixture(&definition);
     ++record_.fixtures;
@@ -99,6 +123,9 @@ class FixtureMaker {
   }
 
   void add_polygons() {
+    if (engine_.is_plain && collider_.offset == Vec{} && collider_.offset_angle == 0) {
+      if (const std::optional<b2PolygonShape> polygon = plain_polygon(collider_.shape)) return add(*polygon);
+    }
     const std::vector<Convex> pieces = solid_pieces(collider_.shape);
     for (const Convex& local : pieces) {
       const Convex piece = local.placed(pose_);
@@ -143,7 +170,7 @@ class FixtureMaker {
     }
     // Box2D moves a body's fixtures newest first, but a chain's children in order, and that decides the contacts'
     // order.
-    if (!record_.sensor) reverse_newest_fixtures(*record_.owner->body, run.size() - 3);
+    if (!record_.sensor || engine_.is_plain) reverse_newest_fixtures(*record_.owner->body, run.size() - 3);
   }
 
   Engine& engine_;
@@ -164,7 +191,9 @@ void for_each_fixture_of(const ColliderRecord& record, const Visit& visit) {
 }
 
 void destroy_fixtures(Engine& engine, ColliderRecord& record) {
-  for_each_fixture_of(record, destroy_fixture_only);
+  for_each_fixture_of(record, [&](b2Fixture& fixture) {
+    engine.is_plain ? fixture.GetBody()->DestroyFixture(&fixture) : destroy_fixture_only(fixture);
+  });
   record.fixtures = 0;
   engine.sensors.remove_fixtures(record.id);
 }
@@ -197,11 +226,23 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
     fixture.SetRestitutionThreshold(to_b2(surface.restitution_threshold));
   });
   if (rebuild) return;
+  if (engine_->is_plain) {
+    engine_->sensors.remove_fixtures(id);
+    return for_each_fixture_of(record, [&](b2Fixture& fixture) {
+      fixture.SetDensity(record.density);
+      set_sensor_only(fixture, record.sensor);
+      if (record.sensor) engine_->sensors.add_fixture(id, &fixture);
+    });
+  }
   b2Body& body = *record.owner->body;
   if (old.category != record.filter.category || old.mask != record.filter.mask || old.group != record.filter.group)
-    refilter(body);
+    restep::refilter(body);
   for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next)
     engine_->contacts.mix_surfaces(*edge->contact);
+}
+
+void World::refilter(Id collider) {
+  for_each_fixture_of(engine_->colliders[collider], [](b2Fixture& fixture) { fixture.Refilter(); });
 }
 
 void World::remove_collider(Id id) {

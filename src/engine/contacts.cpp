@@ -48,6 +48,7 @@ Contacts::Contacts(EngineCore& core, Breakables& breakables) : core_(core), brea
 }
 
 void Contacts::prepare_for_sleep(BodyRecord& record) {
+  if (core_.is_plain) return;
   // It may just have been moved, and Box2D would keep its old contacts until it wakes.
   for (b2ContactEdge* edge = record.body->GetContactList(); edge != nullptr; edge = edge->next) {
     if (edge->contact->IsTouching() && fresh_manifold(*edge->contact).pointCount == 0)
@@ -142,6 +143,7 @@ void Contacts::record_sleeping_pairs() {
 bool Contacts::ShouldCollide(b2Fixture* a, b2Fixture* b) {
   const ColliderRecord& first = record_of(*a);
   const ColliderRecord& second = record_of(*b);
+  if (core_.is_plain) return rules.should_collide(first.id, second.id, first.filter.meets(second.filter));
   return !first.sensor && !second.sensor && first.filter.meets(second.filter);
 }
 
@@ -158,6 +160,11 @@ void Contacts::mix_surfaces(b2Contact& contact) const {
 void Contacts::BeginContact(b2Contact* contact) {
   const ColliderRecord& a = record_of(*contact->GetFixtureA());
   const ColliderRecord& b = record_of(*contact->GetFixtureB());
+  if (a.sensor || b.sensor) {
+    // Only under Box2D's rules does a sensor have contacts. Its events still come from Sensors.
+    flags_of(*contact) |= contact_flag::character;
+    return rules.apply(*contact);
+  }
   if (a.surface_speed != 0 || b.surface_speed != 0) mix_surfaces(*contact);
   const Touch touch = touch_of(*contact);
   const bool was_resting =
@@ -181,6 +188,10 @@ void Contacts::EndContact(b2Contact* contact) {
 }
 
 void Contacts::PreSolve(b2Contact* contact, const b2Manifold* /*old*/) {
+  if (core_.is_plain) {
+    mix_surfaces(*contact);
+    rules.apply(*contact);
+  }
   if ((flags_of(*contact) & (contact_flag::passing | contact_flag::character)) == 0) return;
   if ((flags_of(*contact) & contact_flag::from_side) != 0) {
     // A body that slides over a seam first meets the next tile's side, and is on top of that tile a moment later.

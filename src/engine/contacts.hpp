@@ -9,6 +9,7 @@
 
 #include "base/archive.hpp"
 #include "engine/breakables.hpp"
+#include "engine/contact_rules.hpp"
 
 namespace restep {
 
@@ -53,6 +54,8 @@ class Contacts final : public b2ContactListener, public b2ContactFilter {
   std::vector<std::pair<Id, Id>> touching(Id body) const;
   double penetration_towards(Id body, Vec direction) const;
   double max_penetration() const;
+
+  ContactRules rules;
 
  private:
   bool ShouldCollide(b2Fixture* a, b2Fixture* b) override;

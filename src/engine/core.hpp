@@ -46,6 +46,7 @@ struct JointRecord {
   BodyRecord* b = nullptr;
   b2Joint* joint = nullptr;  // Null while disabled.
   JointType type = JointType::revolute;
+  bool is_plain = false;  // As in EngineCore.
   float break_force = -1;
   float break_torque = -1;
   float reference_angle = 0;
@@ -107,6 +108,7 @@ struct EngineCore {
   const Scene& scene;
   const float step_time;  // Of one engine step, in seconds.
   const float up;         // The y of a step upward: +1 or -1.
+  const bool is_plain;    // Whether the world has `rules = "box2d"`.
   b2World world;
   IdMap<BodyRecord> bodies;
   IdMap<ColliderRecord> colliders;

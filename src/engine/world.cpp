@@ -4,6 +4,8 @@
 #include "base/limits.hpp"
 #include "engine/engine.hpp"
 
+extern B2_API bool g_blockSolve;  // NOLINT(readability-identifier-naming): Box2D's, which no header declares.
+
 namespace restep {
 
 namespace {
@@ -19,8 +21,11 @@ inline bool is_in_range(const b2Body& body, float far) {
 
 EngineCore::EngineCore(const Scene& source)
     : scene(source),
-      step_time(1.0F / to_b2(source.solver.rate) / static_cast<float>(source.solver.substeps)),
+      // Some floats aren't the reciprocal of any other, and a program may step by one of those.
+      step_time((source.world.is_plain_box2d() ? to_b2(1 / source.solver.rate) : 1.0F / to_b2(source.solver.rate)) /
+                static_cast<float>(source.solver.substeps)),
       up(to_b2(source.world.up())),
+      is_plain(source.world.is_plain_box2d()),
       world(to_b2(source.world.gravity_or_default())) {
   check_box2d_library();
 
@@ -41,6 +46,7 @@ Vec World::gravity() const { return from_b2(engine_->world.GetGravity()); }
 
 void World::set_gravity(Vec gravity) {
   engine_->world.SetGravity(to_b2(gravity));
+  if (engine_->is_plain) return;
   engine_->bodies.for_each([](const BodyRecord& record) { record.body->SetAwake(true); });
 }
 
@@ -48,14 +54,18 @@ void World::step() {
   Engine& engine = *engine_;
   // Box2D would put a slow platform to sleep, and stop it.
   for (const auto& [id, body] : engine.kinematic_bodies) {
-    if (body->IsAwake() && (body->GetLinearVelocity() != b2Vec2_zero || body->GetAngularVelocity() != 0))
+    if (!engine.is_plain && body->IsAwake() &&
+        (body->GetLinearVelocity() != b2Vec2_zero || body->GetAngularVelocity() != 0))
       body->SetAwake(true);
   }
   engine.breakables.begin_step();
   engine.sensors.begin_step();
   const Solver& solver = engine.scene.solver;
-  const char* failure = guarded_step(engine.world, engine.step_time, static_cast<int>(solver.velocity_iterations),
-                                     static_cast<int>(solver.position_iterations));
+  g_blockSolve = uses_block_solver_;
+  const char* failure =
+      guarded_step(engine.world, is_paused_ ? 0 : engine.step_time, static_cast<int>(solver.velocity_iterations),
+                   static_cast<int>(solver.position_iterations));
+  g_blockSolve = true;
   step_aborted_ = failure != nullptr;
   engine.world.SetAutoClearForces(false);
   // One more step after a NaN can take minutes, and so can a search near one. Otherwise `observe` finds it in time.
@@ -71,6 +81,9 @@ void World::step() {
 }
 
 void World::finish_frame(std::vector<Event>& events) {
+  is_paused_ = false;
+  uses_block_solver_ = true;
+  engine_->contacts.rules.clear();
   engine_->contacts.finish_frame(events);
   events.insert(events.end(), engine_->events.begin(), engine_->events.end());
   engine_->events.clear();
@@ -105,6 +118,16 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
                           std::abs(body.GetAngularVelocity()) > top_spin;
     if (too_fast && !record.is_character && speed_capped_body_ == no_id) speed_capped_body_ = record.id;
   });
+}
+
+void World::add_contact_rule(Id collider, Id other, const ContactRule& rule) {
+  engine_->contacts.rules.add(collider, other, rule);
+}
+
+void World::place_bodies(std::span<const BodyState> states) {
+  ensure(states.size() == engine_->bodies.size(), "a recording has states for other bodies");
+  const BodyState* next = states.data();
+  engine_->bodies.for_each([&](const BodyRecord& record) { set_state_only(*record.body, *next++); });
 }
 
 void World::sense() { engine_->sensors.update(); }

@@ -122,6 +122,17 @@ class World {
   // Its contacts and sensor overlaps get their end events.
   void remove_collider(Id id);
 
+  // These four are for `rules = "box2d"`, under which Box2D itself weighs a body when its fixtures change, and
+  // `update_mass` only applies the body's own mass keys.
+  void refilter(Id collider);
+  // For the next frame only.
+  void add_contact_rule(Id collider, Id other, const ContactRule& rule);
+  void pause_next_frame() { is_paused_ = true; }
+  // In the next frame, the two points of a contact are solved one after the other.
+  void skip_block_solver() { uses_block_solver_ = false; }
+  // Puts every body where a recording says it is, in the order of `observe`. The bodies must have no colliders.
+  void place_bodies(std::span<const BodyState> states);
+
   // Moves the body's origin at once. It keeps the velocity, wakes nothing and carries no riders.
   void teleport(Id id, std::optional<Vec> position, std::optional<double> angle);
   // Of the centre of mass. It wakes nothing, and does nothing to a static body.
@@ -202,6 +213,8 @@ class World {
   Id out_of_range_body_ = no_id;
   Id speed_capped_body_ = no_id;
   bool step_aborted_ = false;
+  bool is_paused_ = false;
+  bool uses_block_solver_ = true;
 };
 
 // A digest of what this Box2D library does with polygons, sleep, continuous collision and each of its joints. It tells

@@ -28,7 +28,9 @@ struct TrialRunner {
     attempt_jobs(
         trials.size(), processes, timeout,
         [&](std::size_t index) {
-          return work(index, load_scene(trials[index].path, trials[index].overrides, read_level));
+          const ScenePtr scene = load_scene(trials[index].path, trials[index].overrides, read_level);
+          refuse_program(*scene, "be measured");
+          return work(index, scene);
         },
         [&](std::size_t index, const std::string& reason) { return lost_run(trials[index].path, reason); },
         [&](std::size_t index, auto attempt) {

@@ -25,7 +25,11 @@ std::vector<const Collider*> collider_specs(const Run& run, Id body) {
 void build_body(Run& run, Id id, const BodyPlan& plan) {
   run.world.add_body(id, plan.body);
   for (Id next = id; const Collider& collider : plan.colliders) run.world.add_collider(++next, id, collider);
-  run.world.update_mass(id, plan.body, colliders_of(plan));
+  const bool is_plain = run.scene.world.is_plain_box2d();
+  if (!is_plain || plan.body.mass > 0 || plan.body.inertia || plan.body.center_of_mass)
+    run.world.update_mass(id, plan.body, colliders_of(plan));
+  // Box2D changes the velocity when a fixture moves the centre of mass.
+  if (is_plain) run.world.set_velocity(id, plan.body.velocity, plan.body.angular_velocity);
   run.forces.hold(id, plan.body);
   refuse_overcrowding(run, id, plan.at);
 }
@@ -141,7 +145,7 @@ Id spawn_collider(Run& run, Id body, Collider collider, const Location& at) {
   check_piece_count(run, at);
   update_mass(run, body, at);
   refuse_overcrowding(run, body, at);
-  run.world.set_awake(body, true);
+  wake(run, body);
   run.world.wake_around(body);
   return id;
 }
@@ -150,8 +154,8 @@ Id spawn_joint(Run& run, Joint joint, const Location& at) {
   const Id id = register_entity(run, std::move(joint), no_id, at);
   add_joint(run, id, run.entities.get<Joint>(id), at);
   const auto [a, b] = run.world.bodies_of(id);
-  if (a != no_id) run.world.set_awake(a, true);
-  run.world.set_awake(b, true);
+  wake(run, a);
+  wake(run, b);
   return id;
 }
 
@@ -161,14 +165,19 @@ Id spawn_character(Run& run, Character character, const Location& at) {
   return id;
 }
 
+void wake(Run& run, Id body) {
+  if (body != no_id && !run.scene.world.is_plain_box2d()) run.world.set_awake(body, true);
+}
+
 void update_mass(Run& run, Id body, const Location& at) {
+  run.changed.push_back(body);
+  if (run.scene.world.is_plain_box2d()) return;  // Box2D has done it.
   const Body& spec = run.entities.get<Body>(body);
   const std::vector<const Collider*> colliders = collider_specs(run, body);
   check_body(spec, colliders, run.scene, at);
   run.world.update_mass(body, spec, colliders);
   // A spring given in hertz follows the mass.
   for (const Id joint : run.world.joints_of(body)) run.world.update_joint(joint, run.entities.get<Joint>(joint));
-  run.changed.push_back(body);
 }
 
 void remove_gears_of(Run& run, Id joint) {
@@ -193,7 +202,7 @@ void remove_entity(Run& run, Id id, const Location& at) {
       break;
     case Kind::collider:
       run.world.wake_around(run.entities.owner(id));
-      run.world.set_awake(run.entities.owner(id), true);
+      wake(run, run.entities.owner(id));
       run.world.remove_collider(id);
       mark_removed(run, id);
       return update_mass(run, run.entities.owner(id), at);

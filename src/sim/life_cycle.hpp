@@ -23,4 +23,7 @@ void update_mass(Run& run, Id body, const Location& at);
 // Refuses a body or character that is on one spot with too many others. Call it after anything that could put it there.
 void refuse_overcrowding(const Run& run, Id id, const Location& at);
 
+// After a change that the body should feel. Under Box2D's rules, and for no_id, it does nothing.
+void wake(Run& run, Id body);
+
 }  // namespace restep

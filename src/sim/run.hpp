@@ -13,21 +13,25 @@
 #include "sim/script/kinematic_moves.hpp"
 #include "sim/script/probes.hpp"
 #include "sim/script/queries.hpp"
+#include "trace/frame.hpp"
 
 namespace restep {
 
-// The subsystems of one run. Each keeps its own state private, and reaches the others through this struct. //
+// The subsystems of one run. Each keeps its own state private, and reaches the others through this struct.
 // Simulation::advance calls them; docs/architecture.md gives the order.
 struct Run {
   explicit Run(const Scene& source) : scene(source), world(source) {}
   Run(const Scene& source, Reader& reader, Restore mode) : scene(source), world(source, reader, mode) {}
 
   // The length of a frame, in seconds.
-  double dt() const { return 1 / scene.solver.rate; }
+  double dt() const { return 1 / rate; }
   // Scene units in a metre.
   double scale() const { return scene.world.units_per_meter; }
 
   const Scene& scene;
+  // A [program] has its own rate, and its table may lack some of BodyState's fields.
+  double rate = scene.solver.rate;
+  unsigned reported_fields = ~0U;
   World world;
   Registry entities{scene};
   Forces forces{world};
@@ -42,8 +46,9 @@ struct Run {
 
   // The current frame, and what the subsystems report for it.
   FrameNumber frame = 0;
-  bool has_stopped = false;  // By `stop_when`, so this is the last frame.
+  bool has_stopped = false;  // By `stop_when` or by its program's end, so this is the last frame.
   std::vector<Event> events;
+  std::vector<Note> notes;
   std::vector<Id> gone;     // Removed since the last frame.
   std::vector<Id> changed;  // Spawned, or given a new description, since the last frame.
 };

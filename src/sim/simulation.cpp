@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <iterator>
 #include <utility>
 
 #include "base/archive.hpp"
@@ -13,6 +14,7 @@
 #include "sim/character/characters.hpp"
 #include "sim/entity_info.hpp"
 #include "sim/life_cycle.hpp"
+#include "sim/program_mirror.hpp"
 #include "sim/script/expectations.hpp"
 #include "sim/script/runtime_context.hpp"
 
@@ -55,12 +57,42 @@ void Simulation::blaming_snapshot(const Work& work) const {
 
 Simulation::Simulation(ScenePtr scene, const RunOptions& options)
     : scene_(std::move(scene)), options_(options), run_(std::make_unique<Run>(*scene_)) {
+  if (scene_->program) {
+    options_.program.launch.frames = last_frame();
+    mirror_ = std::make_unique<ProgramMirror>(*run_, options_.program);
+  }
   create_scene(*run_);
-  naming_frame(0, [&] { record(); });
+  naming_frame(0, [&] {
+    mirror_ ? mirror_->advance() : run_->actions.apply_setup();
+    forget_setup();
+    record();
+  });
 }
+
+Simulation::Simulation(Simulation&& other) noexcept = default;
+Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
+Simulation::~Simulation() = default;
+
+// What happened before frame 0 is no news.
+void Simulation::forget_setup() {
+  for (const Id id : std::exchange(run_->gone, {})) run_->entities.purge(id);
+  std::erase_if(run_->notes, [&](const Note& note) { return note.a != no_id && !run_->entities.exists(note.a); });
+  run_->changed.clear();
+  run_->events.clear();
+}
+
+ExpectationResults Simulation::judgement() const {
+  ExpectationResults results = run_->expectations.sum_up(summary_.last_frame, mirror_ && mirror_->has_ended());
+  if (mirror_ && (run_->has_stopped || number() >= scene_->horizon))
+    std::ranges::move(mirror_->unknown_names(), std::back_inserter(results.failures));
+  return results;
+}
+
+bool Simulation::has_met_stop_condition() const { return run_->has_stopped && !(mirror_ && mirror_->has_ended()); }
 
 Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions& options)
     : scene_(std::move(scene)), options_(options), snapshot_path_(saved.path) {
+  if (scene_->program) refuse_file(saved.path, "a snapshot can't hold a [program], and never starts one");
   Reader reader(saved.bytes, saved.path, saved.version);
   blaming_snapshot([&] {
     run_ = std::make_unique<Run>(*scene_, reader, saved.mode);
@@ -78,6 +110,7 @@ Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions
 }
 
 void Simulation::save(Writer& writer) const {
+  refuse_program(*scene_, "be saved in a snapshot");
   run_->world.save(writer);
   run_->entities.save(writer);
   transfer_state(*this, writer);
@@ -90,12 +123,13 @@ void Simulation::advance() {
   frame_.events.swap(run.events);
   run.events.clear();
   run.changed.clear();
+  run.notes.clear();
   blaming_snapshot([&] {
     run.moves.stop_arrived(run.entities);
     naming_frame(run.frame, [&] { run.actions.apply(frame_.events); });
     for (const Id id : gone) run.entities.purge(id);
     naming_frame(run.frame + 1, [&] {
-      step();
+      mirror_ ? mirror_->advance() : step();
       ++run.frame;
       record();
     });
@@ -155,7 +189,10 @@ void Simulation::record() {
   run.queries.run_due();
   run.probes.evaluate_all();
   run.history.record();
-  if (const Formula& stop = scene_->header.stop_when) run.has_stopped = RuntimeEvalContext(run, {}).value_of(stop) != 0;
+  const bool is_blank = mirror_ && mirror_->is_blank();
+  if (const Formula& stop = scene_->header.stop_when; stop && !is_blank)
+    run.has_stopped = RuntimeEvalContext(run, {}).value_of(stop) != 0;
+  if (mirror_ && mirror_->has_ended()) run.has_stopped = true;
   hash_ = frame_hash();
   digest_ = hash_mix(digest_, hash_);
   event_count_ += run.events.size();
@@ -163,7 +200,7 @@ void Simulation::record() {
               .digest = digest_,
               .bodies = frame_.ids.size() - run.characters.count(),
               .events = event_count_};
-  if (options_.judges_expectations) run.expectations.judge_due();
+  if (options_.judges_expectations && !is_blank) run.expectations.judge_due();
 }
 
 // By names, not ids, so that it depends on nothing that a user can't observe.
@@ -202,6 +239,7 @@ const Frame& Simulation::frame() {
   frame_.number = number();
   frame_.hash = hash();
   frame_.events = run_->events;
+  frame_.notes = run_->notes;
   frame_.probes = run_->probes.values();
   frame_.gone = run_->gone;
   frame_.query_shapes = run_->queries.shapes();
@@ -223,6 +261,7 @@ const Frame& Simulation::describe_frame(bool everything) {
 }
 
 std::vector<Diagnostic> Simulation::warnings() const {
+  if (mirror_) return mirror_->program().warnings();
   std::vector<Diagnostic> found;
   const Node* warned = nullptr;
   for (std::size_t i = 0; i < scene_->actions.size() && (number() >= scene_->horizon || run_->has_stopped); ++i) {

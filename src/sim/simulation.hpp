@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/archive.hpp"
+#include "program/program_run.hpp"
 #include "results/expectation_results.hpp"
 #include "sim/run.hpp"
 
@@ -17,6 +18,7 @@ namespace restep {
 struct RunOptions {
   std::optional<FrameNumber> last_frame;  // By default the scene's own.
   bool judges_expectations = true;
+  ProgramOptions program;
 };
 
 // The bytes that Simulation::save wrote.
@@ -27,6 +29,8 @@ struct SavedState {
   std::uint32_t version = format_version;
 };
 
+class ProgramMirror;
+
 // The one frame loop. Every command drives it, and they differ only in who receives its frames.
 class Simulation {
  public:
@@ -34,6 +38,10 @@ class Simulation {
   explicit Simulation(ScenePtr scene, const RunOptions& options = {});
   // At the frame where the state was saved.
   Simulation(ScenePtr scene, const SavedState& saved, const RunOptions& options = {});
+
+  Simulation(Simulation&& other) noexcept;
+  Simulation& operator=(Simulation&& other) noexcept;
+  ~Simulation();
 
   FrameNumber number() const { return run_->frame; }
   // As planned. `stop_when` may end the run sooner.
@@ -59,7 +67,9 @@ class Simulation {
   const Run& run() const { return *run_; }
   // As of the last frame that was recorded in full.
   RunEnd summary() const { return summary_; }
-  ExpectationResults judgement() const { return run_->expectations.sum_up(summary_.last_frame); }
+  ExpectationResults judgement() const;
+  // Whether it was `stop_when` that ended the run.
+  bool has_met_stop_condition() const;
   // Of actions that never fired, and of the speed cap.
   std::vector<Diagnostic> warnings() const;
 
@@ -69,6 +79,7 @@ class Simulation {
   template <class Work>
   void blaming_snapshot(const Work& work) const;
   void step();
+  void forget_setup();
   void record();
   void check_range() const;
   std::uint64_t frame_hash();
@@ -77,6 +88,7 @@ class Simulation {
   RunOptions options_;
   std::string snapshot_path_;
   std::unique_ptr<Run> run_;
+  std::unique_ptr<ProgramMirror> mirror_;  // For a [program].
   std::uint64_t hash_ = 0;
   std::uint64_t digest_ = 0;
   std::uint64_t event_count_ = 0;

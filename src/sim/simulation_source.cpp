@@ -41,7 +41,8 @@ const Frame* SimulationSource::next() {
 }
 
 const Frame* SimulationSource::next_past_end() {
-  if (failure || simulation_.run().has_stopped || simulation_.number() >= limit::frames) return nullptr;
+  if (failure || simulation_.run().has_stopped || info_.recorded_fields || simulation_.number() >= limit::frames)
+    return nullptr;
   end_ = end();
   try {
     simulation_.advance();

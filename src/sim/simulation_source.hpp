@@ -16,6 +16,9 @@ class SimulationSource : public FrameSource {
   explicit SimulationSource(Simulation& simulation)
       : simulation_(simulation), info_(run_info(*simulation.scene(), simulation.number())) {
     info_.last_frame = simulation.last_frame();
+    info_.rate = simulation.run().rate;
+    if (simulation.scene()->program)
+      info_.recorded_fields = static_cast<std::uint8_t>(simulation.run().reported_fields);
   }
 
   const RunInfo& info() const override { return info_; }

@@ -211,7 +211,8 @@ class Comparer {
   }
 
   bool differs(double expected, double actual, double allowed) const {
-    if (by_hash_) return std::bit_cast<std::uint64_t>(expected) != std::bit_cast<std::uint64_t>(actual);
+    if (by_hash_ || options_.tells_zeros_apart)
+      return std::bit_cast<std::uint64_t>(expected) != std::bit_cast<std::uint64_t>(actual);
     return !(std::abs(actual - expected) <=
              allowed + (options_.tolerance ? options_.tolerance->relative * std::abs(expected) : 0));
   }

@@ -56,7 +56,8 @@ struct CompareOptions {
   bool partial = false;                // Frames and bodies that only one side has don't count.
   // Another program's table has poses only, perhaps not every field, and need not list static bodies.
   bool poses_only = false;
-  unsigned fields = ~0U;  // A set of BodyState::Field.
+  bool tells_zeros_apart = false;  // With `poses_only`, whether -0 differs from 0.
+  unsigned fields = ~0U;           // A set of BodyState::Field.
 };
 
 // Bodies, probes and events are matched by name.

@@ -95,8 +95,9 @@ void put_in_order(std::vector<CsvSource::Row>& rows, const SourceFile& file, con
 
 }  // namespace
 
-CsvSource::CsvSource(const std::string& path, double rate) {
-  const SourceFile file = read_text_file(path, most_table_bytes);
+CsvSource::CsvSource(const std::string& path, double rate) : CsvSource(read_text_file(path, most_table_bytes), rate) {}
+
+CsvSource::CsvSource(const SourceFile& file, double rate) {
   rows_ = read_poses(file, rate, names_, fields_);
   put_in_order(rows_, file, names_);
   info_.rate = rate;

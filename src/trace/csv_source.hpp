@@ -13,6 +13,7 @@ class CsvSource : public FrameSource {
  public:
   // `rate` turns times into frames, for a table with no `frame` column.
   CsvSource(const std::string& path, double rate);
+  CsvSource(const SourceFile& file, double rate);
   // The set of BodyState::Field that it has columns for.
   unsigned fields() const { return fields_; }
 

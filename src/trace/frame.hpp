@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -52,6 +53,28 @@ struct QueryShape {
   Outline outline;
 };
 
+enum class NoteType : std::uint8_t { calls, call, action, failure, landing, takeoff };
+constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call action failure landing takeoff"; }
+
+// Something that helps to explain a frame. Unlike an event, it is no part of the frame's hash.
+//   calls             `digest` covers all that a recorded program asked of Box2D since the frame before.
+//   call              One of those requests, about `a`.
+//   action            An action fired just before this frame.
+//   failure           An expectation failed here.
+//   landing, takeoff  The character `a` landed on `b`, or left the ground.
+struct Note {
+  NoteType type = NoteType::call;
+  Id a = no_id;
+  Id b = no_id;
+  std::uint32_t digest = 0;
+  std::string text;
+};
+
+template <class Archive>
+void transfer(Archive& archive, Note& n) {
+  archive(n.type, n.a, n.b, n.digest, n.text);
+}
+
 struct Frame {
   FrameNumber number = 0;
   std::uint64_t hash = 0;
@@ -65,6 +88,7 @@ struct Frame {
 
   bool has_events = true;
   std::vector<Event> events;
+  std::vector<Note> notes;  // Without events, only that of type `calls`.
 
   std::vector<EntityInfo> entities;  // New or changed. A run's first frame has them all.
   std::vector<Id> gone;              // This frame's events may still name these.
@@ -83,6 +107,9 @@ struct RunInfo {
   FrameNumber first_frame = 0;
   FrameNumber last_frame = 0;  // As planned; a run that breaks ends sooner.
   Strings kept_bodies;         // If not empty, the only moving bodies whose poses are kept.
+
+  // Set for the recording of a program: the BodyState::Field values that it reports. The others read as 0.
+  std::optional<std::uint8_t> recorded_fields;
 
   std::string scene_name() const { return sources.files.empty() ? "" : sources.files.front().first; }
   double time_of(FrameNumber frame) const { return static_cast<double>(frame) / rate; }
@@ -113,6 +140,7 @@ template <class Archive>
 void transfer(Archive& archive, RunInfo& i) {
   archive(i.sources, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
           i.first_frame, i.last_frame, i.kept_bodies);
+  if (archive.version() >= 2) archive(i.recorded_fields);
 }
 template <class Archive>
 void transfer(Archive& archive, RunEnd& e) {

@@ -32,9 +32,13 @@ const Frame* TraceReader::next() {
   }
   ++frame_.number;
   hashes_(frame_.hash);
-  notes_(frame_.entities, frame_.gone, frame_.has_events, frame_.has_poses);
+  std::uint8_t lists = 0;
+  notes_(frame_.entities, frame_.gone, lists, frame_.has_poses);
+  frame_.has_events = (lists & 1U) != 0;
+  frame_.notes.clear();
   frame_.events.clear();
   if (frame_.has_events) notes_(frame_.events);
+  if ((lists & 2U) != 0) notes_(frame_.notes);
   if (frame_.has_poses) {
     notes_(frame_.probes, frame_.query_shapes);
     codec_.decode(poses_, frame_.ids, frame_.states);

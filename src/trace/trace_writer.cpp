@@ -24,8 +24,11 @@ void TraceWriter::add(const Frame& frame, const EntityTable& entities) {
   const bool has_poses = frame.has_poses && (due || (thinning_.keep_last && frame.number == last_frame_));
   const bool has_events = frame.has_events && in_range && frame.number <= thinning_.events_to;
   hashes_(frame.hash);
-  notes_(frame.entities, frame.gone, has_events, has_poses);
+  const bool has_calls = !frame.notes.empty() && frame.notes[0].type == NoteType::calls;
+  const bool has_notes = has_events ? !frame.notes.empty() : has_calls;
+  notes_(frame.entities, frame.gone, static_cast<std::uint8_t>((has_events ? 1 : 0) | (has_notes ? 2 : 0)), has_poses);
   if (has_events) notes_(frame.events);
+  if (has_notes) has_events ? notes_(frame.notes) : notes_(std::vector{frame.notes[0]});
   if (has_poses) {
     notes_(frame.probes, frame.query_shapes);
     add_poses(frame, entities);

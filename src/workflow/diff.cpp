@@ -8,6 +8,7 @@
 
 #include "base/io/output_file.hpp"
 #include "base/toml.hpp"
+#include "check/program_checks.hpp"
 #include "check/stored_run.hpp"
 #include "importers/level.hpp"
 #include "report/picture/html.hpp"
@@ -87,7 +88,11 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
     const auto* table = dynamic_cast<const CsvSource*>(source.get());
     options.poses_only = options.poses_only || table != nullptr;
     if (table != nullptr) options.fields &= table->fields();
+    options.fields &= source->info().recorded_fields.value_or(~0);
   }
+  // A recording has Box2D's own events, and a scene has restep's.
+  const auto& recorded = sources[0]->info().recorded_fields;
+  options.poses_only = options.poses_only || recorded != sources[1]->info().recorded_fields;
   const Comparison comparison = compare(*sources[0], *sources[1], options);
   for (const auto& source : sources) {
     const auto* run = dynamic_cast<const SimulationSource*>(source.get());
@@ -98,6 +103,11 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
   Strings lines = explain(comparison, "expected");
   for (std::string& line : comparison.equal() ? Strings() : causes(expected, actual, sources[1]->info()))
     lines.push_back(std::move(line));
+  if (recorded && !options.poses_only && comparison.first) {
+    for (std::string& line :
+         blame_program(*expected.open(rate), *actual.open(rate), comparison.first->frame, "expected"))
+      lines.push_back(std::move(line));
+  }
   lines.push_back(coverage(comparison));
   if (!given.html.empty()) write_diff_page(given.html, *expected.open(rate), *actual.open(rate), comparison);
   return {.comparison = comparison, .explanation = std::move(lines)};

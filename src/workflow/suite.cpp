@@ -14,6 +14,7 @@
 #include "check/check_scene.hpp"
 #include "check/golden_file.hpp"
 #include "importers/level.hpp"
+#include "program/process.hpp"
 #include "report/picture/html.hpp"
 #include "report/suite/verdict_text.hpp"
 #include "scene/load/load.hpp"
@@ -144,6 +145,7 @@ SceneResult Suite::result_of(const SceneFile& file, Attempt<SceneResult> attempt
   if (!given_.checks.empty()) result.reproduce += " --check " + shell_word(join(given_.checks, ","));
   if (!given_.golden.empty()) result.reproduce += " --golden " + shell_word(given_.golden);
   if (given_.rollback_depth) result.reproduce += fmt::format(" --rollback-depth {}", *given_.rollback_depth);
+  if (are_programs_allowed()) result.reproduce += " --allow-programs";
   if (given_.timeout) result.reproduce += " --timeout " + shortest(*given_.timeout);
   for (const std::string& setting : given_.overrides) result.reproduce += " --set " + shell_word(setting);
   return result;

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BALL, RESTEP, SANITIZED, Project
+from conftest import BALL, RESTEP, ROOT, SANITIZED, Project
 
 INSTALLED = [
     "bin/restep",
@@ -59,6 +59,26 @@ def test_each_scene_is_a_ctest_test(project: Project, prefix: Path) -> None:
     outcomes = re.findall(r"Test +#\d+: (.+?) \.{3,}\W*(\w+)", tool("ctest", "--test-dir", build, code=8))
     assert outcomes == [("scenes/a", "Passed"), ("scenes/deep/b_c", "Failed"), ("loose.b_c", "Passed")]
     assert "Total Tests: 1" in tool("ctest", "--test-dir", build, "-N", "-L", "quick")
+
+
+def test_a_game_that_links_the_tap_is_recorded(project: Project, prefix: Path) -> None:
+    project.write(
+        "CMakeLists.txt",
+        f"""cmake_minimum_required(VERSION 3.16)
+        project(game CXX)
+        find_package(restep 1 REQUIRED)
+        add_executable(game {ROOT}/docs/example-game/game.cpp)
+        target_link_libraries(game PRIVATE box2d restep::tap)
+        """,
+    )
+    tool("cmake", "-G", "Ninja", "-S", project.path, "-B", project.path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    tool("cmake", "--build", project.path / "build")
+    game, scene = project.path / "build/game", project.path / "a.toml"
+    assert tool(game) == ""
+    # The linked tap alone, and then with the preloaded one beside it.
+    for command in (["env", "-u", "LD_PRELOAD", game], [game]):
+        assert "replays bit for bit" in tool(prefix / "bin/restep", "record", "-o", scene, "--", *command)
+        assert 'name = "hero"' in scene.read_text()
 
 
 def test_the_man_page_has_every_command_and_option(project: Project) -> None:

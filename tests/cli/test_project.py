@@ -23,7 +23,9 @@ INCLUDES = {
     "trace": ["model", "geometry"],
     "results": ["trace"],
     "engine": ["scene"],
-    "sim": ["engine", "results"],
+    "tap": [],
+    "program": ["scene", "trace", "tap"],
+    "sim": ["engine", "results", "program"],
     "check": ["sim"],
     "measure": ["sim"],
     "importers": ["scene"],
@@ -42,7 +44,7 @@ def test_folders_include_only_what_they_may() -> None:
         folder = source.relative_to(ROOT / "src").parts[0]
         text = source.read_text()
         assert set(re.findall(r'#include "(\w+)/', text)) <= reachable(folder), source
-        if folder != "engine":
+        if folder not in ("engine", "tap"):
             assert not re.search(r'#include (<box2d|"engine/(?!world\.hpp))', text), source
         if source.suffix == ".hpp":
             assert not re.search(r"#include <(toml\+\+|nlohmann|CLI|pugixml|fmt/(?!format))", text), source
@@ -67,7 +69,7 @@ def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project,
     """A `toml` block that starts with `# NAME` is written to that file, or with `# NAME, continued` added to it."""
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", document.read_text()):
         assert (document.parent / target).exists(), target
-    for folder in ("scenes", "golden"):
+    for folder in ("scenes", "golden", "docs/example-game", "src/tap/include"):
         shutil.copytree(ROOT / folder, project.path / folder)
     project.write("dev", '#!/bin/sh\nshift\nexec restep "$@"\n').chmod(0o755)  # `./dev run`, without the build.
     environment = project.environment({"PATH": f"{RESTEP.parent}:/usr/bin:{os.environ['PATH']}"})

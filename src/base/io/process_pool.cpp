@@ -96,34 +96,35 @@ struct Child {
   JobResult result;
 };
 
-// While it lives, an interrupt is noted. When it goes, after the children, the interrupt takes its course.
-class DeferredInterrupts {
- public:
-  DeferredInterrupts() {
-    prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that no grandchild is left behind as a zombie.
-    for (const int number : signals) {
-      if (std::signal(number, [](int received) { interrupted_by = received; }) == SIG_IGN && number == SIGHUP)
-        std::signal(number, SIG_IGN);
-    }
-  }
-  DeferredInterrupts(const DeferredInterrupts&) = delete;
-  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
-  ~DeferredInterrupts() {
-    prctl(PR_SET_CHILD_SUBREAPER, 0);
-    restore();
-    if (interrupted_by != 0) std::raise(interrupted_by);
-  }
-  static void restore() {
-    for (const int number : signals) {
-      if (std::signal(number, SIG_DFL) == SIG_IGN) std::signal(number, SIG_IGN);
-    }
-  }
+constexpr std::array interrupt_signals{SIGINT, SIGTERM, SIGHUP};
+int deferrals = 0;
 
- private:
-  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
-};
+void stop_deferring() {
+  deferrals = 0;
+  for (const int number : interrupt_signals) {
+    if (std::signal(number, SIG_DFL) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
 
 }  // namespace
+
+DeferredInterrupts::DeferredInterrupts() {
+  if (deferrals++ > 0) return;
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that no grandchild is left behind as a zombie.
+  for (const int number : interrupt_signals) {
+    if (std::signal(number, [](int received) { interrupted_by = received; }) == SIG_IGN && number == SIGHUP)
+      std::signal(number, SIG_IGN);
+  }
+}
+
+DeferredInterrupts::~DeferredInterrupts() {
+  if (--deferrals > 0) return;
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  stop_deferring();
+  if (interrupted_by != 0) std::raise(interrupted_by);
+}
+
+bool was_interrupted() { return interrupted_by != 0; }
 
 void run_jobs(std::size_t count, const Pool& pool) {
   const DeferredInterrupts interrupts;
@@ -133,7 +134,7 @@ void run_jobs(std::size_t count, const Pool& pool) {
       running
           .emplace_back(
               [&](int pipe) {
-                DeferredInterrupts::restore();
+                stop_deferring();
                 write_all(pipe, pool.work(next));
               },
               true)

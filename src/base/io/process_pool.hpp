@@ -23,6 +23,17 @@ struct Pool {
   std::function<bool(std::size_t, const JobResult&)> done;
 };
 
+// While one lives, SIGINT, SIGTERM and SIGHUP are only noted, so that work can stop and keep its results. When the
+// last one goes, the signal takes its course.
+class DeferredInterrupts {
+ public:
+  DeferredInterrupts();
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+  ~DeferredInterrupts();
+};
+bool was_interrupted();
+
 // SIGINT and SIGTERM kill every child, and then this process.
 void run_jobs(std::size_t count, const Pool& pool);
 

@@ -18,7 +18,8 @@ std::string generated(const std::string& what) {
   std::vector<Command> commands = all_commands();
   std::erase_if(commands, [](const Command& command) { return command.summary.empty(); });
   std::string color;
-  for (Command& command : commands) command.options.push_back(color_option(color));
+  bool allows_programs = false;
+  for (Command& command : commands) command.options = command.options + common_options(color, allows_programs);
   if (what == "man") return manual_page(commands);
   if (what == "bash") return bash_completion(commands);
   if (what == "zsh") return zsh_completion(commands);

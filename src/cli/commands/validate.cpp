@@ -20,7 +20,8 @@ Exit validate(const Strings& paths) {
   std::size_t valid = 0;
   for (const std::string& path : scenes) {
     try {
-      const Simulation first_frame(open_scene(path, {}));
+      const ScenePtr scene = open_scene(path, {});
+      if (!scene->program) Simulation{scene};  // Some mistakes show only as the world is built.
       ++valid;
     } catch (const Error& error) {
       print_diagnostics(error.diagnostics);

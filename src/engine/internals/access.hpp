@@ -30,6 +30,11 @@ void set_velocity_only(b2Body& body, b2Vec2 velocity, float angular_velocity);
 void set_flags_only(b2Body& body, bool fixed_rotation, bool can_sleep);
 void set_mass_only(b2Body& body, const b2MassData& about_center);
 void destroy_fixture_only(b2Fixture& fixture);
+void set_force_only(b2Body& body, b2Vec2 force, float torque);
+void set_sensor_only(b2Fixture& fixture, bool sensor);
+void set_state_only(b2Body& body, const BodyState& state);
+// As b2Body::SetMassData does, even if the centre of mass hasn't moved.
+void place_center_of_mass(b2Body& body);
 
 // Makes the next step look for new contacts before it solves.
 void look_for_contacts(b2World& world);

@@ -46,17 +46,24 @@ void visit_joint(const JointRecord& record, const Visit& visit) {
 // Parts that several joints share.
 
 template <class Class>
-void configure_motor(Class& joint, float& strength, float& lower, float& upper, const Joint& spec) {
+void configure_motor(Class& joint, float& strength, float& lower, float& upper, const JointRecord& record,
+                     const Joint& spec) {
+  const auto limits_before = std::tuple(joint.m_enableLimit, lower, upper);
   strength = to_b2(spec.max_motor.value_or(0));
-  joint.m_enableMotor = strength > 0;
+  joint.m_enableMotor = spec.motor_enabled && (record.is_plain ? spec.max_motor.has_value() : strength > 0);
   joint.m_motorSpeed = to_b2(spec.motor_speed);
-  joint.m_enableLimit = spec.limits.has_value();
+  joint.m_enableLimit = spec.limits_enabled && spec.limits.has_value();
   lower = to_b2(spec.limits.value_or(Vec{}).x);
   upper = to_b2(spec.limits.value_or(Vec{}).y);
+  // As EnableLimit and SetLimits do.
+  if (record.is_plain && limits_before != std::tuple(joint.m_enableLimit, lower, upper))
+    joint.m_lowerImpulse = joint.m_upperImpulse = 0;
 }
 
 // A unit axis keeps the bits that it would have in a plain Box2D program.
-b2Vec2 unit_axis(Vec axis) { return to_b2(std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis)); }
+b2Vec2 unit_axis(Vec axis, const JointRecord& record) {
+  return to_b2(record.is_plain || std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis));
+}
 
 // Returns whether the spring is given by `hertz`, which the caller must then convert.
 template <class Class>
@@ -98,7 +105,7 @@ void measure_turning(const b2Joint& joint, JointInfo& info) {
 
 void configure(b2RevoluteJoint& joint, const JointRecord& record, const Joint& spec) {
   joint.m_referenceAngle = record.reference_angle;
-  configure_motor(joint, joint.m_maxMotorTorque, joint.m_lowerAngle, joint.m_upperAngle, spec);
+  configure_motor(joint, joint.m_maxMotorTorque, joint.m_lowerAngle, joint.m_upperAngle, record, spec);
 }
 
 void measure(const b2RevoluteJoint& joint, const Separation& apart, JointInfo& info) {
@@ -116,8 +123,8 @@ void transfer_fields(auto& archive, b2RevoluteJoint& j) {
 
 void configure(b2PrismaticJoint& joint, const JointRecord& record, const Joint& spec) {
   joint.m_referenceAngle = record.reference_angle;
-  configure_motor(joint, joint.m_maxMotorForce, joint.m_lowerTranslation, joint.m_upperTranslation, spec);
-  joint.m_localXAxisA = unit_axis(spec.axis.value_or(Vec{1, 0}));
+  configure_motor(joint, joint.m_maxMotorForce, joint.m_lowerTranslation, joint.m_upperTranslation, record, spec);
+  joint.m_localXAxisA = unit_axis(spec.axis.value_or(Vec{1, 0}), record);
   joint.m_localXAxisA.Normalize();  // As Box2D's constructor does. The wheel joint's doesn't.
   joint.m_localYAxisA = b2Cross(1.0F, joint.m_localXAxisA);
 }
@@ -134,9 +141,9 @@ void transfer_fields(auto& archive, b2PrismaticJoint& j) {
 
 // Wheel
 
-void configure(b2WheelJoint& joint, const JointRecord& /*record*/, const Joint& spec) {
-  configure_motor(joint, joint.m_maxMotorTorque, joint.m_lowerTranslation, joint.m_upperTranslation, spec);
-  joint.m_localXAxisA = unit_axis(spec.axis.value_or(Vec{0, 1}));
+void configure(b2WheelJoint& joint, const JointRecord& record, const Joint& spec) {
+  configure_motor(joint, joint.m_maxMotorTorque, joint.m_lowerTranslation, joint.m_upperTranslation, record, spec);
+  joint.m_localXAxisA = unit_axis(spec.axis.value_or(Vec{0, 1}), record);
   joint.m_localYAxisA = b2Cross(1.0F, joint.m_localXAxisA);
   if (configure_spring(joint, spec) || !spec.stiffness)
     set_linear_spring(joint, spec.hertz.value_or(4), spec.damping_ratio.value_or(spec.hertz ? 0 : 0.7));
@@ -181,6 +188,7 @@ void configure(b2DistanceJoint& joint, const JointRecord& record, const Joint& s
   // Box2D always has length limits, so "no limit" is a value that can't be reached. A minimum of 0 wouldn't do: it
   // would brake a body that falls through its anchor.
   constexpr float no_limit = 1e6;
+  const std::array before{joint.m_length, joint.m_minLength, joint.m_maxLength};
   joint.m_length = std::max(spec.length ? to_b2(*spec.length) : record.built_length, b2_linearSlop);
   const bool is_soft = spec.type == JointType::spring || spec.hertz > 0 || spec.stiffness > 0;
   joint.m_minLength = is_soft || spec.type == JointType::rope ? -no_limit : joint.m_length;
@@ -188,6 +196,13 @@ void configure(b2DistanceJoint& joint, const JointRecord& record, const Joint& s
   if (spec.min_length || spec.max_length) {
     joint.m_minLength = spec.min_length > 0 ? to_b2(spec.min_length.value_or(0)) : -no_limit;
     joint.m_maxLength = std::max(to_b2(spec.max_length.value_or(no_limit)), b2_linearSlop);
+  }
+  if (record.is_plain) {
+    // As SetLength, SetMinLength and SetMaxLength do.
+    if (joint.m_length != before[0]) joint.m_impulse = 0;
+    if (joint.m_minLength != before[1]) joint.m_lowerImpulse = 0;
+    if (joint.m_maxLength != before[2]) joint.m_upperImpulse = 0;
+    return;
   }
   // Box2D would go on applying the accumulated impulse of a part that it no longer solves.
   if (joint.m_minLength == joint.m_maxLength) {

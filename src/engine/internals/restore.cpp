@@ -154,6 +154,10 @@ class Restorer {
     const uint16 flags = std::exchange(body.m_flags, 0);
     b2Fixture* fixture = body.CreateFixture(&definition);
     body.m_flags = flags;
+    if (engine_.is_plain) {
+      fixture->m_density = record.density;
+      fixture->m_isSensor = record.sensor;
+    }
     if (record.sensor) engine_.sensors.add_fixture(id, fixture);
     if (!body.IsEnabled()) return;
     b2FixtureProxy& proxy = *fixture->m_proxies;

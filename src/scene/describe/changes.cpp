@@ -65,6 +65,7 @@ class Listing {
     add("world", scene.world).set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
     add("solver", scene.solver);
     add("layers", scene.layers);
+    if (scene.program) add("program", *scene.program);
     for (const auto& [name, material] : scene.materials) add("material." + toml_key(name), material);
     for (const BodyPlan& plan : scene.bodies) add_body(plan, scene);
     for (const auto& [character, at] : scene.characters) add("character." + toml_key(character.name), character);
@@ -210,6 +211,19 @@ Strings changes_between(const Scene& before, const Scene& after) {
   if (changes.empty() && !std::ranges::equal(before.entries, after.entries, same_name))
     changes.emplace_back("the order in which entities are created");
   return changes;
+}
+
+Node keys_that_differ(const Parts& parts, const Parts& base, double units_per_meter) {
+  Node table = Node::table();
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    for (const Field& field : *parts[i].fields) {
+      if ((field.variants & parts[i].variant()) == 0) continue;
+      Node value = value_of(field, parts[i].object, units_per_meter);
+      if (!value.is_null() && toml_value(value) != toml_value(value_of(field, base[i].object, units_per_meter)))
+        table.set(field.key, std::move(value));
+    }
+  }
+  return table;
 }
 
 }  // namespace restep

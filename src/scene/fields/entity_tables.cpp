@@ -66,6 +66,12 @@ Part part_of(Shape& shape) {
           .only_for(bits(chain))
           .by_default("the last edge continued")
           .affects(Affects::geometry),
+      field<&Shape::normals>("normals",
+                             "Only under `rules = \"box2d\"`: each edge's unit normal, exactly as a program had it.")
+          .within({-1.001, 1.001})
+          .only_for(bits(polygon))
+          .by_default("computed")
+          .affects(Affects::geometry),
   };
   return {&rows, &shape};
 }

@@ -145,6 +145,7 @@ FrameNumber EvalContext::time(const Node& node) {
   if (node.is_number() && value != std::floor(value))
     refuse(node.at, "frames are whole; for seconds write \"{}s\"", shortest(value));
   if (!seconds && value != 0 && !first_time_in_frames) first_time_in_frames = node.at;
+  if (seconds && value != 0 && !first_time_in_seconds) first_time_in_seconds = node.at;
   return std::llround(value);
 }
 

@@ -50,6 +50,7 @@ class EvalContext : public Scope {
   // While an action or query is loaded, values that depend on the run are noted here instead of being refused.
   std::vector<Formula>* deferred = nullptr;
   std::optional<Location> first_time_in_frames;
+  std::optional<Location> first_time_in_seconds;
   std::optional<Location> first_thin_shape;
 
  protected:

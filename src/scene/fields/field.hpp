@@ -124,6 +124,7 @@ using Fields = std::vector<Field>;
 template <class Object, class Value>
 Object* owner_of(Value Object::*);
 
+// A member of a base class is found at the same address, since a spec has at most one base.
 template <auto Member>
 Slot member(void* object) {
   auto& value = static_cast<decltype(owner_of(Member))>(object)->*Member;

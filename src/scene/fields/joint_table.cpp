@@ -169,6 +169,10 @@ Part part_of(Joint& joint) {
       field<&Joint::ratio>("ratio", "`length_a` + this × `length_b` stays constant.")
           .within({1e-6, 1e6})
           .only_for(bits(pulley)),
+      field<&Joint::motor_enabled>("motor_enabled", "Switches the motor off and on.")
+          .only_for(turning | bits(prismatic)),
+      field<&Joint::limits_enabled>("limits_enabled", "Switches the limits off and on.")
+          .only_for(turning | bits(prismatic)),
   };
   return {&rows, &joint};
 }

@@ -47,7 +47,7 @@ Part part_of(Effect& effect) {
           "target",
           "A selector; `\"$a\"` or `\"$b\"` for a side of the `on` event; `\"world\"` to set gravity. Each match "
           "is `it`.")
-          .required(~bits(spawn, assign)),
+          .required(~(bits(spawn, assign) | step_verbs)),
       field<&E::vector>("value", "A change of momentum.").in(Unit::impulse).only_for(bits(impulse)).required(),
       field<&E::vector>("value", "It lasts for the whole next frame.").in(Unit::force).only_for(bits(force)).required(),
       field<&E::amount>("value", "A change of angular momentum.")
@@ -84,6 +84,36 @@ Part part_of(Effect& effect) {
                              "Variables of `[vars]`, and their new values. All are evaluated before any is stored.")
           .only_for(bits(assign))
           .required(),
+      field<&E::other>("other",
+                       "A selector. The keys below hold for the next frame, between each target and each of these.")
+          .only_for(bits(contact))
+          .required(),
+      field<&E::update>("update",
+                        "Box2D may update a pair several times in a step. They hold only for this update, from 0.")
+          .within({0, 1e9})
+          .only_for(bits(contact))
+          .by_default("all"),
+      field<&E::collide>("collide", "The contact filter's answer, which Box2D asks for as the two come near.")
+          .only_for(bits(contact)),
+      field<&E::enabled>("enabled", "If false, they pass through each other.").only_for(bits(contact)),
+      field<&E::friction>("friction", "Instead of the mix of the two colliders'.")
+          .within({0, 1e18})
+          .only_for(bits(contact)),
+      field<&E::restitution>("restitution", "Instead of the larger of the two.").only_for(bits(contact)),
+      field<&E::restitution_threshold>("restitution_threshold", "Instead of the lower of the two.")
+          .in(Unit::speed)
+          .only_for(bits(contact)),
+      field<&E::tangent_speed>("tangent_speed", "Of one surface along the other, as on a conveyor.")
+          .in(Unit::speed)
+          .only_for(bits(contact)),
+      field<&E::velocity>("velocity", "The target's body gets it when they touch, in mid-step.")
+          .in(Unit::speed)
+          .only_for(bits(contact)),
+      field<&E::angular_velocity>("angular_velocity", "Likewise.").only_for(bits(contact)),
+      field<&E::force>("force", "It replaces the force on the target's body when they touch.")
+          .in(Unit::force)
+          .only_for(bits(contact)),
+      field<&E::torque>("torque", "Likewise.").in(Unit::torque).only_for(bits(contact)),
   };
   return {&rows, &effect};
 }
@@ -94,6 +124,8 @@ Part part_of(Action& action) {
       field<&Action::when>("when", "It fires only while this is true."),
       field<&Action::on_table>("on", "An event filter. It fires once for each matching event of the frame."),
       field<&Action::once>("once", "It fires one time at most."),
+      field<&Action::setup>("setup",
+                            "It fires once, before frame 0 is recorded. For `spawn`, `set`, `impulse` and `destroy`."),
   };
   return {&rows, &action};
 }

@@ -28,6 +28,9 @@ Part part_of(WorldSettings& world) {
           .in(Unit::length, {limit::coordinate, limit::most_extent})
           .immutable()
           .by_default("10 km"),
+      field<&W::rules>(
+          "rules", "With `box2d`, as in a recorded scene, bodies and actions do just what Box2D's own functions do.")
+          .immutable(),
   };
   return {&rows, &world};
 }
@@ -57,6 +60,20 @@ Part part_of(GoldenSettings& golden) {
       field<&G::tolerance_table>("tolerance", "How far a run may be from its golden.").by_default("bit-exact"),
   };
   return {&rows, &golden};
+}
+
+Part part_of(ProgramSpec& program) {
+  using P = ProgramSpec;
+  static const Fields rows{
+      field<&P::command>("command", "The program and its arguments. It runs in this file's folder, with no shell.")
+          .required()
+          .literal_text(),
+      field<&P::table>("table", "The program prints its own table of poses."),
+      field<&P::world>("world", "Which of its Box2D worlds to watch, counted from 0 as they are created.")
+          .within({0, 1e9})
+          .by_default("the first that steps"),
+  };
+  return {&rows, &program};
 }
 
 Part part_of(Tolerance& tolerance) {

@@ -20,6 +20,7 @@ Part part_of(WorldSettings& world);
 Part part_of(Solver& solver);
 Part part_of(GoldenSettings& golden);
 Part part_of(Tolerance& tolerance);
+Part part_of(ProgramSpec& program);
 Part part_of(Layers& layers);
 Part part_of(Material& material);
 

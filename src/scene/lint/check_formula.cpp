@@ -49,7 +49,7 @@ class FormulaChecker {
       fail(term, fmt::format("`{}` is both a param and the run's clock; rename the param", term.name));
     if (constants.is_constant_name(term) || is_clock || term.name == "n" || probe_named(term, scene_) != nullptr)
       return;
-    if (const unsigned kinds = known_.kinds_named(term.name); kinds != 0 || term.name == "it" || term.name == "world") {
+    if ((!scene_.program && known_.kinds_named(term.name) != 0) || term.name == "it" || term.name == "world") {
       fail(term, fmt::format("`{0}` isn't a number; read one of its properties, as `{0}.PROPERTY`", term.name));
     }
     if (scene_.list_params.contains(term.name))
@@ -61,8 +61,22 @@ class FormulaChecker {
                            is_index ? "; it needs a `repeat` that deep" : did_you_mean(term.name, names)));
   }
 
+  void check_recorded(const Term& term, const std::string& what) const {
+    static const Strings unrecorded = split("contacts touching force torque max_penetration max_joint_error", ' ');
+    static const Strings in_tables = split("x y angle vx vy omega speed awake exists bodies", ' ');
+    if (scene_.program && scene_.program->table && std::ranges::count(in_tables, what) == 0)
+      fail(term, fmt::format("`{}` can't be judged: a program's table has only poses and velocities", what));
+    if (std::ranges::count(unrecorded, what) != 0)
+      fail(term, fmt::format("`{}` can't be judged for a [program], whose solver restep doesn't see into; use contact "
+                             "events, or make a scene with `restep record -o FILE.toml`",
+                             what));
+  }
+
   void check_property(const Term& term, const FormulaContext& context) const {
     Strings offered;
+    if (scene_.program && term.name != "event") check_recorded(term, term.property);
+    if (term.name != "world" && term.name != "event" && term.name != "it")
+      known_.expect_of_program(term.name, formula_.at);
     if (term.name == "world") {
       offered = world_properties();
     } else if (term.name == "event") {
@@ -94,6 +108,7 @@ class FormulaChecker {
                                       .each = reads_it(term) ? context.it_selector : Strings{}});
       return;
     }
+    if (scene_.program && term.name == "touching") check_recorded(term, term.name);
     const unsigned wanted = term.name == "touching" ? bits(Kind::body, Kind::collider, Kind::character) : all_kinds;
     for (const Term& argument : term.arguments) {
       if (argument.op != Term::Op::text) {

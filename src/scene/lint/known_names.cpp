@@ -50,7 +50,12 @@ void KnownNames::add(Kind kind, const std::string& name, const Strings& tags) {
 
 void KnownNames::add_pieces_of(const std::string& name) { add(Kind::body, name + "_piece_" + any_number, {}); }
 
+void KnownNames::expect_of_program(const std::string& pattern, const Location& at) const {
+  if (scene_.program) scene_.program->names.try_emplace(pattern, at);
+}
+
 unsigned KnownNames::kinds_named(const std::string& name) const {
+  if (scene_.program) return bits(Kind::body, Kind::joint);
   unsigned kinds = 0;
   if (const auto found = scene_.ids.find(name); found != scene_.ids.end())
     kinds |= bits(scene_.entries[found->second - 1].kind);
@@ -62,7 +67,7 @@ unsigned KnownNames::kinds_named(const std::string& name) const {
 
 unsigned KnownNames::kinds_matching(const std::string& pattern) const {
   const bool is_tag = pattern.starts_with('#');
-  if (!is_tag && !is_glob(pattern) && !has_number(pattern)) return kinds_named(pattern);
+  if (!is_tag && (scene_.program || (!is_glob(pattern) && !has_number(pattern)))) return kinds_named(pattern);
   const auto [answer, is_new] = answers_.try_emplace(pattern, 0);
   unsigned& kinds = answer->second;
   if (!is_new) return kinds;
@@ -79,6 +84,7 @@ unsigned KnownNames::check(const Strings& selector, unsigned kinds, const Locati
   unsigned found = 0;
   for (const std::string& pattern : selector) {
     const unsigned matched = kinds_matching(pattern);
+    expect_of_program(pattern, at);
     const std::string shown = replace_all(pattern, {&any_number, 1}, "{...}");
     if (matched == 0)
       refuse(at, "nothing in the scene {} `{}`{}",

@@ -11,7 +11,7 @@ namespace restep {
 // All that could ever exist in a run of a scene, to tell a reference to nothing from one to a later spawn.
 class KnownNames {
  public:
-  explicit KnownNames(const Scene& scene) : scene_(scene) {}
+  explicit KnownNames(Scene& scene) : scene_(scene) {}
 
   // `name` may hold `any_number`.
   void add(Kind kind, const std::string& name, const Strings& tags);
@@ -21,10 +21,12 @@ class KnownNames {
   unsigned kinds_named(const std::string& name) const;
   // Refuses a pattern that could match none of `kinds`. Returns those of them that the selector could match.
   unsigned check(const Strings& selector, unsigned kinds, const Location& at) const;
+  // In a [program], any name may turn out to exist. This notes one, for the run to check.
+  void expect_of_program(const std::string& pattern, const Location& at) const;
   std::string suggest(const std::string& name) const;
 
  private:
-  const Scene& scene_;
+  Scene& scene_;
   std::map<std::string, unsigned> names_;
   std::map<std::string, unsigned> patterns_;
   std::map<std::string, unsigned> tags_;

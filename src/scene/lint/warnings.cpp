@@ -82,6 +82,7 @@ void warn_of_fixed_draws(Scene& scene) {
 
 void add_warnings(Scene& scene) {
   warn_of_fixed_draws(scene);
+  if (scene.world.is_plain_box2d()) return;  // The rest is advice for scenes that are written by hand.
   warn_of_mass_ratio(scene);
   warn_of_pixels(scene);
   warn_of_still_bodies(scene);

@@ -69,6 +69,7 @@ void EntityReader::finish(Collider& collider, const Table& table) {
     check_material(collider.material, table, context_.scene);
     if (std::ranges::any_of(table.entries, is_shape_key, &Node::key)) {
       pieces += check_shape(collider.shape, table);
+      check_shape_under_rules(collider.shape, table, context_.scene.world.rules);
       if (!context_.first_thin_shape && table.computed.empty() && is_thin(collider.shape))
         context_.first_thin_shape = table.at;
     }

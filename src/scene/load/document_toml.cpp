@@ -33,17 +33,23 @@ std::string assignment(const Node& value) {
 }
 
 void write_toml_table(const Node& table, const std::string& prefix, bool is_entity, std::string& text) {
+  // A short table within an entity, such as an action's `values`, stays on one line.
+  const auto is_inline = [&](const Node& item) {
+    return item.is_table() ? is_entity && assignment(item).size() <= line_width : !holds_tables(item);
+  };
   // An entity's name comes first. In [params] and [probes], the order of the keys matters.
   const Node* name = is_entity ? table.find("name") : nullptr;
   if (name != nullptr) text += assignment(*name);
   for (const Node& item : table.items) {
-    if (&item != name && !item.is_table() && !holds_tables(item)) text += assignment(item);
+    if (&item != name && is_inline(item)) text += assignment(item);
   }
   for (const Node& item : table.items) {
+    if (is_inline(item)) continue;
     const std::string path = prefix + toml_key(item.key);
     // An empty [material.NAME] still defines its name.
     if (item.is_table() && (!item.items.empty() || !prefix.empty())) {
-      text += "\n[" + path + "]\n";
+      // [input.NAME] needs no [input] above it.
+      if (item.items.empty() || !std::ranges::all_of(item.items, &Node::is_table)) text += "\n[" + path + "]\n";
       write_toml_table(item, path + ".", false, text);
     }
     if (!holds_tables(item)) continue;

@@ -84,9 +84,10 @@ class SceneLoader {
     }
     problems_.throw_if_any();
     // A scene in an old golden or snapshot must still open.
-    if (scene_.sources.version >= 2) refuse_vacuous_checks(scene_, capabilities_, problems_);
+    if (scene_.sources.version >= 2 && !scene_.program) refuse_vacuous_checks(scene_, capabilities_, problems_);
     problems_.throw_if_any();
     scene_.first_time_in_frames = context_.first_time_in_frames;
+    scene_.first_time_in_seconds = context_.first_time_in_seconds;
     if (context_.first_thin_shape)
       scene_.warnings.push_back(warning_at(
           *context_.first_thin_shape,
@@ -149,7 +150,7 @@ class SceneLoader {
   void check_entities(const Node& root) {
     golden_at_ = root["golden"]["bodies"].at;
     if (!names_are_whole_) return;
-    if (scene_.bodies.empty() && scene_.characters.empty()) {
+    if (scene_.bodies.empty() && scene_.characters.empty() && !scene_.world.is_plain_box2d()) {
       problems_.attempt([&] { refuse(root.at, "a scene needs a [[body]] or a [[character]]"); });
     }
     const Node* failed = nullptr;

@@ -44,6 +44,9 @@ unsigned kinds_acted_on(const Effect& effect) {
     case Verb::move_to:
     case Verb::spawn: return bits(Kind::body);
     case Verb::set: return kinds_taking(*effect.values);
+    case Verb::contact: return bits(Kind::body, Kind::collider);
+    case Verb::pause:
+    case Verb::skip_block_solver:
     case Verb::assign: return all_kinds;
     case Verb::destroy: return all_kinds & ~bits(Kind::query);
     case Verb::walk:
@@ -74,6 +77,21 @@ template <class Spec>
 void read_loosely(const Node& values, const char* noun, EvalContext& context) {
   Spec spec;
   read_loosely(values, parts_of(spec), noun, context);
+}
+
+// For the parts of an action that let a scene repeat what a program did.
+void check_box2d_rules(const Action& action, const Table& table, const Scene& scene) {
+  const Verb verb = action.effect.verb;
+  if ((verb == Verb::contact || has(step_verbs, verb)) && !scene.world.is_plain_box2d())
+    refuse(table.place_of("do"), "`{}` needs `rules = \"box2d\"` under [world]", word(verb));
+  if (has(step_verbs, verb) && !action.effect.target.empty())
+    refuse(table.place_of("target"), "`{}` takes no `target`", word(verb));
+  if (table.is_computed("setup")) refuse(table.place_of("setup"), "`setup` can't depend on the run");
+  if (!action.setup) return;
+  if (!has(bits(Verb::spawn, Verb::set, Verb::destroy, Verb::impulse), verb))
+    refuse(table.place_of("setup"), "`setup` goes with `spawn`, `set`, `impulse` and `destroy`");
+  if (action.schedule.given() || action.when || action.on || action.start != 0)
+    refuse(table.place_of("setup"), "a `setup` action fires before frame 0, so it takes no time, `when` or `on`");
 }
 
 }  // namespace
@@ -109,8 +127,9 @@ Action ScriptReader::action(const Node& node, FrameNumber start) {
     if (!context_.failed) check_filter(*action.on, on, action.origin);
   }
   check_schedule(action.schedule, table);
+  check_box2d_rules(action, table, scene_);
   if (!action.schedule.given() && !action.when && !action.on) action.schedule.at = {{start}};
-  if (action.schedule.first() >= scene_.horizon && start == 0) {
+  if (action.schedule.first() >= scene_.horizon && start == 0 && !action.setup) {
     refuse(table.place_of(action.schedule.at.empty() ? "from" : "at"),
            "this action is due only at the last frame, {}, and no step follows it", scene_.horizon);
   }
@@ -194,6 +213,7 @@ void ScriptReader::check_action(const Action& action, const std::vector<Formula>
     check_set(action, (found & action.target_kinds) != 0 ? found & action.target_kinds : found, formulas);
   }
   kinds |= known_.check(named, action.target_kinds, at);
+  known_.check(effect.other, action.target_kinds, Table(*action.table, "an action").place_of("other"));
   FormulaContext context{.origin = action.origin, .it_kinds = kinds, .it_selector = may_be_it};
   if (action.on) context.event = action.on->type;
   for (const Formula& formula : formulas) check_formula(formula, context, known_, scene_);

@@ -52,6 +52,13 @@ void ScriptReader::check_filter(const EventFilter& filter, const Table& table, c
     }
   }
   check_material(filter.material, table, scene_);
+  if (scene_.program) {
+    using enum EventType;
+    const unsigned in_box2d = bits(contact_begin, contact_end, sensor_begin, sensor_end, sleep, wake);
+    if (!has(bits(spawn, destroy) | (scene_.program->table ? 0 : in_box2d), filter.type))
+      refuse(table.place_of("event"), "{} events can't be judged, since {} has none", word(filter.type),
+             scene_.program->table ? "a program's table" : "a recorded Box2D program");
+  }
   constexpr unsigned solids = bits(Kind::body, Kind::collider, Kind::character);
   unsigned first = has_two_sides(filter.type) ? solids : all_kinds & ~bits(Kind::query);
   if (filter.type == EventType::query_hit) first = bits(Kind::query);

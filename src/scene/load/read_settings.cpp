@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "base/io/files.hpp"
 #include "scene/fields/key_hints.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/overrides.hpp"
@@ -142,13 +143,46 @@ void read_layer_pairs(Scene& scene, const Node& node) {
 void check_top_keys(const Node& root, EvalContext& context) {
   static const Strings keys = split(
       "format description tags frames seed include params probes world solver golden material template layers level "
-      "body joint area character query action expect inputs input vars stop_when",
+      "body joint area character query action expect inputs input vars stop_when program",
       ' ');
   for (const Node& entry : root.items) {
     if (std::ranges::count(keys, entry.key) != 0) continue;
     context.attempt(
         [&] { refuse(entry.key_at, "`{}` isn't a key of a scene{}", entry.key, key_hint(entry.key, keys)); });
   }
+}
+
+// A program builds and steps its own world, so keys that would change that world could only be ignored.
+void read_program(const Node& root, Scene& scene, EvalContext& context) {
+  static const Strings keys =
+      split("format description tags frames seed params probes solver golden expect stop_when program test", ' ');
+  ProgramSpec& program = scene.program.emplace();
+  read_into(program, root["program"], "[program]", context);
+  const Node& command = root["program"]["command"];
+  program.at = command.at;
+  if (!scene.paths.empty())
+    program.folder =
+        folder_of((command.at.file != nullptr && command.at.file->name.ends_with(".toml") ? *command.at.file
+                                                                                          : scene.files->front())
+                      .path);
+  scene.world.rules = Rules::box2d;
+  scene.world.extent = limit::most_extent;
+  context.attempt([&] {
+    if (command.is_text() && command.text.find(' ') != std::string::npos)
+      refuse(command.at, R"(`command` runs with no shell; write its words as a list, as in ["./game", "--demo"])");
+    if (program.table && program.world) refuse(root["program"]["world"].key_at, "`world` doesn't go with `table`");
+    for (const Node& entry : root.items) {
+      if (std::ranges::count(keys, entry.key) == 0)
+        refuse(entry.key_at,
+               "`{}` doesn't go with [program], which builds its own world; to change a playthrough, "
+               "make it a scene with `restep record -o FILE.toml`",
+               entry.key);
+    }
+    for (const Node& entry : root["solver"].items) {
+      if (entry.key != "rate")
+        refuse(entry.key_at, "a [program] chooses its own `{}`; only `rate` may be given", entry.key);
+    }
+  });
 }
 
 // A template's values are read where it is used, but a misspelt key shouldn't wait for that.
@@ -183,7 +217,8 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
       !(scene.solver.rate >= 10 && scene.solver.rate <= 1000))
     context.problems->throw_if_any();
   read_header(root, {"frames", "stop_when"}, scene, context);
-  FrameNumber own = std::llround(default_seconds * scene.solver.rate);
+  if (!root["program"].is_null()) read_program(root, scene, context);
+  FrameNumber own = scene.program ? limit::frames : std::llround(default_seconds * scene.solver.rate);
   scene.last_frame = scene.header.frames ? scene.header.frames->frame : own;
   if (!own_frames.is_null() && !context.problems->attempt([&] { own = EvalContext(scene).time(own_frames); }))
     own = limit::frames;

@@ -48,6 +48,19 @@ struct GoldenSettings {
   std::optional<Tolerance> tolerance;
 };
 
+// A [program]: the scene's frames come from a user's own program.
+struct ProgramSpec {
+  Strings command;
+  bool table = false;
+  std::optional<std::int64_t> world;
+
+  Location at;
+  // Where it runs. A scene that was stored in a golden or a snapshot has none, and so can't start its program.
+  std::optional<std::string> folder;
+  // The names and selectors that the scene uses. Only the run can show whether they match anything.
+  std::map<std::string, Location> names;
+};
+
 struct Layers {
   Strings names;
   const Node* ignore = nullptr;
@@ -77,6 +90,7 @@ struct Scene {
   Solver solver;
   GoldenSettings golden;
   Layers layers;
+  std::optional<ProgramSpec> program;
   std::vector<std::pair<std::string, double>> params;
   std::map<std::string, std::vector<double>> list_params;
   Inputs inputs;
@@ -101,6 +115,7 @@ struct Scene {
   Strings paths;  // Of its files on disk.
   std::vector<Diagnostic> warnings;
   std::optional<Location> first_time_in_frames;  // Such a time changes its meaning with the rate.
+  std::optional<Location> first_time_in_seconds;
 
   // Locations and actions point into these.
   std::shared_ptr<const std::deque<SourceFile>> files;  // The scene's own file is the first.
@@ -113,6 +128,12 @@ struct Scene {
 };
 
 using ScenePtr = std::shared_ptr<const Scene>;
+
+// For a command that needs to step, save or change the world itself. `what` is "be measured", for example.
+inline void refuse_program(const Scene& scene, const char* what) {
+  if (scene.program)
+    refuse(scene.program->at, "a [program] can't {}; make a scene of it with `restep record -o FILE.toml`", what);
+}
 
 // Numbers the entities: bodies, each followed by its colliders, then characters, joints, areas and queries.
 void index_entities(Scene& scene);

@@ -87,13 +87,40 @@ enum class Verb : std::uint8_t {
   launch,
   drive,
   drop_through,
-  assign
+  assign,
+  contact,
+  pause,
+  skip_block_solver
 };
 constexpr std::string_view spelling(Verb /*tag*/) {
-  return "impulse force angular_impulse torque set move_to spawn destroy walk jump launch drive drop_through assign";
+  return "impulse force angular_impulse torque set move_to spawn destroy walk jump launch drive drop_through assign "
+         "contact pause skip_block_solver";
 }
 
-struct Effect {
+// These change how the next frame is stepped, and have no target.
+constexpr unsigned step_verbs = bits(Verb::pause, Verb::skip_block_solver);
+
+enum class Collide : std::uint8_t { usual, never, always };
+constexpr std::string_view spelling(Collide /*tag*/) { return "usual never always"; }
+
+// What a program's contact filter, BeginContact and PreSolve would do to the contacts of two colliders.
+struct ContactRule {
+  Strings other;
+  std::optional<std::int64_t> update;
+  Collide collide = Collide::usual;
+  bool enabled = true;
+  std::optional<double> friction;
+  std::optional<double> restitution;
+  std::optional<double> restitution_threshold;
+  std::optional<double> tangent_speed;
+  // Of the target's body.
+  std::optional<Vec> velocity;
+  std::optional<double> angular_velocity;
+  std::optional<Vec> force;
+  std::optional<double> torque;
+};
+
+struct Effect : ContactRule {
   Verb verb = Verb::impulse;
   Strings target;
   Vec vector;
@@ -119,6 +146,7 @@ struct Action {
   const Node* on_table = nullptr;
   std::optional<EventFilter> on;
   bool once = false;
+  bool setup = false;
   Schedule schedule;
   Origin origin;
   const Node* table = nullptr;

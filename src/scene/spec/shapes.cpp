@@ -63,27 +63,24 @@ std::size_t check_line(const Shape& shape, const Location& at) {
   return points.size();
 }
 
+bool coincide(Vec a, Vec b) {
+  const auto single = [](double value) { return static_cast<float>(value); };
+  return length({single(a.x) - single(b.x), single(a.y) - single(b.y)}) <= line_weld;
+}
+
 // Unlike a polyline's, its points are Box2D's own, so none is dropped.
 std::size_t check_chain(const Shape& shape, const Table& table) {
   const Points& points = shape.points;
   const Location at = table.place_of("points");
   if (points.size() < (shape.loop ? 3U : 2U)) refuse(at, "this chain needs {} or more `points`", shape.loop ? 3 : 2);
-  const auto coincide = [](Vec a, Vec b) {
-    const auto single = [](double value) { return static_cast<float>(value); };
-    return length({single(a.x) - single(b.x), single(a.y) - single(b.y)}) <= line_weld;
-  };
+
   for (std::size_t i = shape.loop ? 0 : 1; i < points.size(); ++i) {
     const std::size_t previous = (i + points.size() - 1) % points.size();
     if (coincide(points[previous], points[i]))
       refuse(at, "points {} and {} of this chain coincide: they must be more than 5 mm apart{}", previous, i,
              i == 0 ? "; a loop doesn't repeat its first point" : "");
   }
-  for (const auto& [key, ghost, end] :
-       {std::tuple("before", shape.before, points.front()), std::tuple("after", shape.after, points.back())}) {
-    if (ghost && shape.loop) refuse(table.place_of(key), "a loop has no ends, so it takes no `{}`", key);
-    if (ghost && coincide(*ghost, end))
-      refuse(table.place_of(key), "`{}` coincides with the chain's end: it must be more than 5 mm away", key);
-  }
+
   return points.size();
 }
 
@@ -119,6 +116,19 @@ std::size_t check_shape(const Shape& shape, const Table& table) {
     case ShapeType::plane: return 1;
   }
   unreachable();
+}
+
+void check_shape_under_rules(const Shape& shape, const Table& table, Rules rules) {
+  if (std::ranges::any_of(table.computed, is_shape_key, &Node::key)) return;
+  if (!shape.normals.empty() && (rules != Rules::box2d || shape.normals.size() != shape.points.size()))
+    refuse(table.place_of("normals"), "`normals` needs `rules = \"box2d\"` under [world], and one for each point");
+  if (shape.type != ShapeType::chain) return;
+  for (const auto& [key, ghost, end] : {std::tuple("before", shape.before, shape.points.front()),
+                                        std::tuple("after", shape.after, shape.points.back())}) {
+    if (ghost && shape.loop) refuse(table.place_of(key), "a loop has no ends, so it takes no `{}`", key);
+    if (ghost && coincide(*ghost, end) && rules != Rules::box2d)
+      refuse(table.place_of(key), "`{}` coincides with the chain's end: it must be more than 5 mm away", key);
+  }
 }
 
 bool is_thin(const Shape& shape) {
@@ -206,7 +216,7 @@ Moments mass_of(const Body& body, std::span<const Collider* const> colliders, co
 }
 
 void check_body(const Body& body, std::span<const Collider* const> colliders, const Scene& scene, const Location& at) {
-  if (body.type != Motion::dynamic) return;
+  if (body.type != Motion::dynamic || scene.world.is_plain_box2d()) return;
   for (const Collider* collider : colliders) {
     if (!is_terrain(collider->shape.type)) continue;
     refuse(at, "`{}` is dynamic, and a {} goes only on a static or kinematic body; set its `type`", body.name,

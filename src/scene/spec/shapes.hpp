@@ -12,6 +12,9 @@ namespace restep {
 // Refuses what the ranges of single keys can't show. Returns how many engine pieces the shape needs.
 std::size_t check_shape(const Shape& shape, const Table& table);
 
+// The checks that depend on the world's rules.
+void check_shape_under_rules(const Shape& shape, const Table& table, Rules rules);
+
 // The rest take checked shapes, and work in the shape's own frame.
 
 // What a shape that isn't terrain covers.

@@ -64,6 +64,7 @@ struct Shape {
   std::vector<std::int64_t> holes;
   std::optional<Vec> before;  // A chain's ghost vertices.
   std::optional<Vec> after;
+  Points normals;
 };
 
 // What is left out comes from the named material, or else from Surface.
@@ -185,6 +186,8 @@ struct Joint {
   std::string joint_a;
   std::string joint_b;
   std::optional<Vec> target;
+  bool motor_enabled = true;
+  bool limits_enabled = true;
 };
 
 struct Area {
@@ -220,11 +223,18 @@ struct Character {
 enum class YAxis : std::uint8_t { up, down };
 constexpr std::string_view spelling(YAxis /*tag*/) { return "up down"; }
 
+// Under `box2d`, an action does just what Box2D's own function does, so that a recorded program replays exactly.
+enum class Rules : std::uint8_t { restep, box2d };
+constexpr std::string_view spelling(Rules /*tag*/) { return "restep box2d"; }
+
 struct WorldSettings {
   double units_per_meter = 1;
   YAxis y_axis = YAxis::up;
   std::optional<Vec> gravity;
   double extent = limit::coordinate;
+  Rules rules = Rules::restep;
+
+  bool is_plain_box2d() const { return rules == Rules::box2d; }
 
   // +1 or -1: the y of a step upward.
   double up() const { return y_axis == YAxis::up ? 1 : -1; }

@@ -96,6 +96,20 @@ class Firing {
       case Verb::launch: return run_.characters.launch(target, effect_.amount);
       case Verb::drive: return run_.characters.drive(target, effect_.vector);
       case Verb::drop_through: return run_.characters.drop_through(target);
+      case Verb::contact: return add_contact_rules(target);
+      case Verb::pause: return run_.world.pause_next_frame();
+      case Verb::skip_block_solver: return run_.world.skip_block_solver();
+    }
+  }
+
+  void add_contact_rules(Id target) {
+    const auto colliders = [&](Id id) {
+      return run_.entities.kind(id) == Kind::body ? run_.entities.colliders_of(id) : std::vector{id};
+    };
+    for (const Id other : run_.entities.select(effect_.other, action_.target_kinds)) {
+      for (const Id a : colliders(target)) {
+        for (const Id b : colliders(other)) run_.world.add_contact_rule(a, b, effect_);
+      }
     }
   }
 
@@ -142,31 +156,34 @@ class Firing {
 
 }  // namespace
 
+// Each firing gets a new context, so that nothing carries over from the last.
+void Actions::fire(std::size_t index, const Event* event, std::size_t event_number) {
+  const Action& action = run_.scene.actions[index];
+  std::uint64_t& firings = firings_[index];
+  RuntimeEvalContext context(run_, action.origin);
+  context.in_action = true;
+  context.firings = firings;
+  std::optional<std::pair<Id, Id>> sides = std::pair(no_id, no_id);
+  if (event != nullptr && action.on) {
+    context.firing = hash_mix(static_cast<std::uint64_t>(run_.frame), event_number);
+    sides = match_event(*action.on, *event, run_, context);
+  }
+  if (sides && (!action.once || firings == 0) && Firing(run_, action, context, *sides).fire()) ++firings;
+}
+
+void Actions::apply_setup() {
+  for (std::size_t i = 0; i < firings_.size(); ++i) {
+    if (run_.scene.actions[i].setup) fire(i, nullptr, 0);
+  }
+}
+
 void Actions::apply(const std::vector<Event>& events) {
-  Run& run = run_;
-  for (std::size_t i = 0; i < run.scene.actions.size(); ++i) {
-    const Action& action = run.scene.actions[i];
-    std::uint64_t& firings = firings_[i];
-    if (run.frame < action.start || !action.schedule.due(run.frame)) continue;
-    // Each firing gets a new reading, so that nothing carries over from the last.
-    const auto fire = [&](const Event* event) {
-      RuntimeEvalContext context(run, action.origin);
-      context.in_action = true;
-      context.firings = firings;
-      std::optional<std::pair<Id, Id>> sides = std::pair(no_id, no_id);
-      if (event != nullptr) {
-        context.firing =
-            hash_mix(static_cast<std::uint64_t>(run.frame), static_cast<std::uint64_t>(event - events.data()));
-        sides = match_event(*action.on, *event, run, context);
-      }
-      if (sides && (!action.once || firings == 0) && Firing(run, action, context, *sides).fire()) ++firings;
-    };
-    if (!action.on) {
-      fire(nullptr);
-      continue;
-    }
-    for (const Event& event : events) {
-      if (event.type == action.on->type) fire(&event);
+  for (std::size_t i = 0; i < firings_.size(); ++i) {
+    const Action& action = run_.scene.actions[i];
+    if (action.setup || run_.frame < action.start || !action.schedule.due(run_.frame)) continue;
+    if (!action.on) fire(i, nullptr, 0);
+    for (std::size_t e = 0; action.on && e < events.size(); ++e) {
+      if (events[e].type == action.on->type) fire(i, &events[e], e);
     }
   }
 }

@@ -17,6 +17,8 @@ class Actions {
   // Fires those that are due, in the scene's order. `events` are the current frame's, for `on`. Throws an Error if an
   // action's value turns out to be invalid.
   void apply(const std::vector<Event>& events);
+  // Fires those marked `setup`, before frame 0.
+  void apply_setup();
   bool has_fired(std::size_t index) const { return firings_[index] > 0; }
 
   template <class Archive>
@@ -25,6 +27,8 @@ class Actions {
   }
 
  private:
+  void fire(std::size_t index, const Event* event, std::size_t event_number);
+
   Run& run_;
   std::vector<std::uint64_t> firings_;
 };

@@ -138,7 +138,7 @@ void Expectations::judge_due() {
   }
 }
 
-ExpectationResults Expectations::sum_up(FrameNumber last_judged) const {
+ExpectationResults Expectations::sum_up(FrameNumber last_judged, bool has_quit) const {
   const Run& run = run_;
   ExpectationResults judgement;
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
@@ -147,8 +147,10 @@ ExpectationResults Expectations::sum_up(FrameNumber last_judged) const {
     const bool whole =
         last_judged >= (run.has_stopped ? expectation.schedule.first() : expectation.schedule.last(run.scene.horizon));
     const ExpectationState tally = whole || !is_final_check(expectation) ? tallies_[i] : ExpectationState{};
-    const std::optional<std::string> outcome =
+    std::optional<std::string> outcome =
         expectation.event ? event_outcome(expectation, tally, whole) : formula_outcome(expectation, tally, whole);
+    if (has_quit && (!outcome || (outcome->empty() && is_cut_off(expectation, last_judged))))
+      outcome = fmt::format("the program ended at frame {}, too soon for this expectation", last_judged);
     if (!outcome || outcome->empty()) {
       ++(outcome && !(run.has_stopped && is_cut_off(expectation, last_judged)) ? judgement.passed : judgement.skipped);
     } else {

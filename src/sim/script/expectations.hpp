@@ -34,7 +34,8 @@ class Expectations {
 
   void judge_due();
   // The results if the run ends after `last_judged`. That is the frame before the current one if the run broke in it.
-  ExpectationResults sum_up(FrameNumber last_judged) const;
+  // If `has_quit`, a program ended the run by itself, and an expectation that it cut off fails.
+  ExpectationResults sum_up(FrameNumber last_judged, bool has_quit) const;
 
   template <class Archive>
   friend void transfer(Archive& archive, Expectations& expectations) {

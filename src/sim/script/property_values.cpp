@@ -163,6 +163,12 @@ double property_of(const Run& run, Id id, const std::string& property) {
   const Kind kind = run.entities.kind(id);
   if (!has(kinds_with(property), kind))
     throw ExpressionError(fmt::format("the {} `{}` has no `{}`", word(kind), run.entities.name(id), property));
+  if (run.scene.program) {
+    const auto field = from_word<BodyState::Field>(property);
+    const unsigned needed = field ? bits(*field) : property == "speed" ? bits(BodyState::vx, BodyState::vy) : 0;
+    if ((needed & ~run.reported_fields) != 0)
+      throw ExpressionError(fmt::format("the program's table has no column for `{}`", property));
+  }
   return get_property(getters_of(kind), property, {.run = run, .id = id});
 }
 

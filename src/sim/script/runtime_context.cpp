@@ -28,7 +28,7 @@ double RuntimeEvalContext::value_of(const Formula& formula) {
 double RuntimeEvalContext::plain_name(const Term& name) {
   if (is_constant_name(name)) return EvalContext::look_up(name);
   if (name.name == "frame") return static_cast<double>(run_.frame);
-  if (name.name == "t") return static_cast<double>(run_.frame) / scene.solver.rate;
+  if (name.name == "t") return static_cast<double>(run_.frame) / run_.rate;
   if (name.name == "dt") return run_.dt();
   if (name.name == "n") return static_cast<double>(firings);
   const auto probe = std::ranges::find(scene.probes, name.name, &Probe::name);

@@ -1,6 +1,8 @@
 #include "sim/script/set_values.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -26,12 +28,32 @@ bool set_collider(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
   Collider collider = old;
   EntityReader(context).change(collider, table);
   const unsigned effects = effects_of(table.entries, parts_of(collider));
-  const bool rebuild = has(effects, Affects::geometry) || collider.sensor != old.sensor ||
+  const bool is_plain = run.scene.world.is_plain_box2d();
+  if (collider.sensor != old.sensor) run.changed.push_back(id);
+  const bool rebuild = has(effects, Affects::geometry) || (collider.sensor != old.sensor && !is_plain) ||
                        collider.enabled != old.enabled || collider.one_way != old.one_way;
   run.world.update_collider(id, collider, rebuild);
+  const auto is_filter_key = [](const std::string& key) {
+    return key == "layer" || key == "category" || key == "mask" || key == "group";
+  };
+  if (is_plain && std::ranges::any_of(table.entries, is_filter_key, &Node::key)) run.world.refilter(id);
   run.entities.replace(id, std::move(collider));
   if (rebuild) run.changed.push_back(id);
   return rebuild || has(effects, Affects::mass);
+}
+
+// Under Box2D's rules, only the keys that were given count, and each acts as Box2D's setter does.
+void finish_plainly(Run& run, Id id, const Body& body, const Table& own) {
+  const Body mass{.mass = own.find("mass") != nullptr ? body.mass : 0,
+                  .center_of_mass = own.find("center_of_mass") != nullptr ? body.center_of_mass : std::nullopt,
+                  .inertia = own.find("inertia") != nullptr ? body.inertia : std::nullopt};
+  if (own.find("mass") != nullptr || mass.center_of_mass || mass.inertia) run.world.update_mass(id, mass, {});
+  if (own.find("awake") != nullptr) run.world.set_awake(id, body.awake);
+  const BodyInfo now = run.world.body(id);
+  const Vec velocity = if_set(own, "velocity", body.velocity).value_or(now.velocity);
+  const double omega = if_set(own, "angular_velocity", body.angular_velocity).value_or(now.omega);
+  if (!now.awake && (velocity != now.velocity || omega != now.omega)) run.world.set_awake(id, true);
+  run.world.set_velocity(id, velocity, omega);
 }
 
 void set_body(Run& run, Id id, SetTables& values, RuntimeEvalContext& context) {
@@ -65,10 +87,11 @@ void set_body(Run& run, Id id, SetTables& values, RuntimeEvalContext& context) {
   const std::optional<double> angle = if_set(own, "angle", body.angle);
   if (position || angle) run.world.teleport(id, position, angle);
   if (disturbs) refuse_overcrowding(run, id, own.at);
+  if (has(effects, Affects::motion)) run.moves.cancel(id);
+  if (run.scene.world.is_plain_box2d()) return finish_plainly(run, id, body, own);
   const BodyInfo now = run.world.body(id);
   run.world.set_velocity(id, if_set(own, "velocity", body.velocity).value_or(now.velocity),
                          if_set(own, "angular_velocity", body.angular_velocity).value_or(now.omega));
-  if (has(effects, Affects::motion)) run.moves.cancel(id);
   run.world.set_awake(id, if_set(own, "awake", body.awake).value_or(true));
   if (disturbs) run.world.wake_around(id);
 }
@@ -114,7 +137,7 @@ void set_values(Run& run, Id target, SetTables values, RuntimeEvalContext& conte
       run.world.wake_around(body);
       if (set_collider(run, target, table, context)) update_mass(run, body, table.at);
       refuse_overcrowding(run, body, table.at);
-      run.world.set_awake(body, true);
+      wake(run, body);
       return run.world.wake_around(body);
     }
     case Kind::joint: {
@@ -122,8 +145,8 @@ void set_values(Run& run, Id target, SetTables values, RuntimeEvalContext& conte
       if (!joint.enabled) remove_gears_of(run, target);
       run.world.update_joint(target, joint);
       const auto [a, b] = run.world.bodies_of(target);
-      if (a != no_id) run.world.set_awake(a, true);
-      return run.world.set_awake(b, true);
+      wake(run, a);
+      return wake(run, b);
     }
     case Kind::character: return set_character(run, target, table, context);
     case Kind::area:

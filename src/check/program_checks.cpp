@@ -1,0 +1,87 @@
+#include "check/program_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/io/files.hpp"
+#include "results/explanation.hpp"
+#include "sim/simulation_source.hpp"
+#include "trace/trace_reader.hpp"
+#include "trace/trace_writer.hpp"
+
+namespace restep {
+
+namespace {
+
+bool has_calls(const Frame& frame) { return !frame.notes.empty() && frame.notes[0].type == NoteType::calls; }
+
+std::string first_other_call(const Frame& before, const EntityTable& old_names, const Frame& after,
+                             const EntityTable& names, const std::string& expected) {
+  const auto text_at = [](const Frame& frame, std::size_t i, const EntityTable& table) -> std::string {
+    if (i >= frame.notes.size() || frame.notes[i].type != NoteType::call) return {};
+    const EntityInfo& entity = table[frame.notes[i].a];
+    return fmt::format("{}{}: {}", entity.kind == Kind::collider ? "a fixture of " : "",
+                       entity.id != no_id ? entity.name : "the world", frame.notes[i].text);
+  };
+  for (std::size_t i = 1; before.has_events && after.has_events; ++i) {
+    const std::string old = text_at(before, i, old_names);
+    const std::string now = text_at(after, i, names);
+    if (old.empty() && now.empty()) break;
+    if (old == now && before.notes[i].digest == after.notes[i].digest) continue;
+    if (old == now) return now + ", with other values";
+    return fmt::format("{}; {} has {}", now.empty() ? "no more calls" : now, expected,
+                       old.empty() ? "no more calls" : old);
+  }
+  return "the arguments of Step, or a call that wasn't kept";
+}
+
+}  // namespace
+
+Strings blame_program(FrameSource& before, FrameSource& after, FrameNumber frame, const std::string& expected) {
+  for (const Frame *old = before.next(), *now = after.next(); old != nullptr && now != nullptr;
+       old = before.next(), now = after.next()) {
+    if (!has_calls(*old) || !has_calls(*now) || old->number != now->number) return {};
+    if (old->notes[0].digest != now->notes[0].digest) {
+      return {
+          labelled("cause", fmt::format("the game's input to the engine changed first, before frame {}", now->number)),
+          labelled("  input", first_other_call(*old, before.entities(), *now, after.entities(), expected))};
+    }
+    if (now->number >= frame)
+      return {labelled("cause",
+                       "the engine gave another answer to the same inputs: Box2D, its build or the processor differs")};
+  }
+  return {labelled("cause", "the program ran for another number of frames")};
+}
+
+CheckResult check_program_again(const ScenePtr& scene, const std::string& first_trace) {
+  ScratchFile second_trace;
+  SceneSource second(scene, {.program = {.launch = {.scatters_heap = true}}});
+  TraceWriter writer(second.info(), [&](std::string_view bytes) { second_trace.write(bytes); });
+  copy_frames(second, writer);
+  const auto with_both = [&](const auto& use) {
+    TraceReader expected(first_trace);
+    TraceReader actual(second_trace.path());
+    return use(expected, actual);
+  };
+  const Comparison comparison = with_both([](FrameSource& a, FrameSource& b) { return compare(a, b, {}); });
+  if (comparison.equal() && !second.failure) return {.check = Check::determinism};
+  CheckResult result{.check = Check::determinism,
+                     .outcome = Outcome::fail,
+                     .details = explain(comparison, "the first run"),
+                     .difference = comparison.first};
+  result.details.insert(
+      result.details.begin(),
+      "a second run, with another heap, differs; the program may order things by address, or read the "
+      "clock or uninitialised memory");
+  if (second.failure) result.details.push_back(labelled("second run", second.failure->what()));
+  if (const auto& first = comparison.first) {
+    for (std::string& line :
+         with_both([&](FrameSource& a, FrameSource& b) { return blame_program(a, b, first->frame, "the first run"); }))
+      result.details.push_back(std::move(line));
+  }
+  return result;
+}
+
+}  // namespace restep

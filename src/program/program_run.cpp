@@ -1,0 +1,171 @@
+#include "program/program_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/io/process_pool.hpp"
+
+namespace restep {
+
+namespace {
+
+constexpr double longest_silence = 300;  // Seconds. A player may sit in a menu for a while.
+
+bool takes_time(const ProgramFrame& frame) { return frame.step && frame.step->time > 0; }
+
+const ProgramSpec& program_of(const Scene& scene) {
+  if (!scene.program) unreachable();
+  return *scene.program;
+}
+
+}  // namespace
+
+double rate_of(float time_step) {
+  for (int digits = 1; digits < 17; ++digits) {
+    const double rate = parse_number(fmt::format("{:.{}g}", 1.0 / time_step, digits)).value_or(1);
+    if (static_cast<float>(1 / rate) == time_step) return rate;
+  }
+  return 1.0 / time_step;
+}
+
+ProgramRun::ProgramRun(const Scene& scene, ProgramOptions options)
+    : scene_(scene),
+      spec_(program_of(scene)),
+      options_(std::move(options)),
+      process_(spec_, options_.launch),
+      rate_(scene.solver.rate) {
+  if (spec_.table) read_table();
+  wait_for(1);
+  if (frames_.empty() && failure_) throw Error(*failure_);
+  if (frames_.empty()) {
+    refuse(spec_.at,
+           "nothing was recorded: {}. If it links Box2D statically, link it with restep::tap. If it uses another "
+           "engine, have it print a table, and pass --table",
+           spec_.world ? fmt::format("the program's world {} never stepped", *spec_.world)
+                       : "the program never called b2World::Step in a shared Box2D 2.4");
+  }
+  find_rate();
+}
+
+void ProgramRun::find_rate() {
+  constexpr std::size_t longest_pause = 10'000;
+  for (std::size_t i = 1; !spec_.table && !time_step_ && i < longest_pause; ++i) {
+    wait_for(i + 1);
+    if (frames_.size() <= i) return;
+    if (takes_time(frames_[i])) time_step_ = frames_[i].step.value_or(restep_tap::StepSettings{}).time;
+  }
+  if (!time_step_) return;
+  constexpr double highest_rate = 1e6;  // That a trace holds.
+  rate_ = std::clamp(rate_of(*time_step_), 1.0, highest_rate);
+  if (scene_.first_time_in_seconds && rate_ != scene_.solver.rate) {
+    refuse(
+        *scene_.first_time_in_seconds,
+        "this time was read at {} frames a second, and the program steps {} times a second; set `rate` under [solver]",
+        shortest(scene_.solver.rate), shortest(rate_));
+  }
+}
+
+void ProgramRun::fail(Exit exit, const std::string& message) {
+  if (!failure_) failure_.emplace(exit, std::vector{error_at(spec_.at, message)});
+}
+
+// Returns false when there is no more to read.
+bool ProgramRun::read_more() {
+  if (is_over_) return false;
+  const auto seconds_since = [](Clock::time_point then) {
+    return std::chrono::duration<double>(Clock::now() - then).count();
+  };
+  if (was_interrupted()) {
+    process_.stop(0);
+  } else if (options_.timeout && seconds_since(started_) > *options_.timeout) {
+    fail(Exit::broke, fmt::format("the program timed out after {} s, and was ended", *options_.timeout));
+  } else if (!options_.timeout && seconds_since(last_progress_) > longest_silence) {
+    fail(Exit::broke,
+         fmt::format("the program took no step for {} s, and was ended; it may hang, or be paused", longest_silence));
+  }
+  if (failure_) process_.stop(0);
+  if (process_.read(bytes_)) return true;
+  is_over_ = true;
+  if (!process_.failure().empty() && !was_interrupted()) fail(Exit::broke, "the program " + process_.failure());
+  if (process_.strays() > 0)
+    warnings_.push_back(warning_at(
+        spec_.at,
+        fmt::format("the program forked, and left {} of its processes running; restep ended them", process_.strays())));
+  return false;
+}
+
+void ProgramRun::read_table() {
+  constexpr std::size_t most_bytes = std::size_t{2} << 30;
+  bool has_enough = false;
+  for (std::size_t size = 0, next_look = 1; !has_enough && read_more(); size = bytes_.size()) {
+    if (bytes_.size() > size) last_progress_ = Clock::now();
+    if (bytes_.size() > most_bytes) fail(Exit::broke, "the program printed more than 2 GiB, and was ended");
+    if (options_.launch.frames == limit::frames || bytes_.size() < next_look) continue;
+    next_look = bytes_.size() + bytes_.size() / 2;
+    has_enough = TableFrames(bytes_, rate_, true).last_frame() >= options_.launch.frames;
+  }
+  process_.stop(0);
+  is_over_ = true;
+  if (bytes_.empty() && !failure_) refuse(spec_.at, "nothing was recorded: the program printed no table");
+  table_.emplace(std::move(bytes_), rate_, has_enough || failure_ || was_interrupted());
+}
+
+void ProgramRun::wait_for(std::size_t frames) {
+  while (table_ && frames_.size() < frames) {
+    std::optional<ProgramFrame> frame = table_->next();
+    if (!frame && !failure_) failure_ = table_->damage;
+    if (!frame) return;
+    frames_.push_back(std::move(*frame));
+  }
+  while (frames_.size() < frames && read_more()) {
+    try {
+      decoder_.decode(bytes_, frames_);
+    } catch (const Error& error) {
+      fail(error.exit, error.what());
+      process_.stop(0);
+      is_over_ = true;
+    }
+  }
+}
+
+void ProgramRun::watch_time_step(const ProgramFrame& frame) {
+  if (!frame.step) return;
+  if (!takes_time(frame)) {
+    if (!std::exchange(has_paused_, true))
+      warnings_.push_back(warning_at(
+          spec_.at, fmt::format("the program was paused at frame {}, with a time step of 0; such steps count as frames",
+                                number_)));
+    return;
+  }
+  last_progress_ = Clock::now();
+  const float first = *(time_step_ = time_step_.value_or(frame.step->time));
+  if (frame.step->time != first && !std::exchange(has_varied_, true)) {
+    warnings_.push_back(
+        warning_at(spec_.at, fmt::format("the program's time step varies: it was {} s, and is {} s at frame {}; times "
+                                         "in the outputs go by the first",
+                                         shortest(first), shortest(frame.step->time), number_)));
+  }
+}
+
+ProgramFrame ProgramRun::next() {
+  wait_for(1);
+  if (frames_.empty() && failure_) throw Error(*failure_);
+  if (frames_.empty()) break_run("the program has ended");
+  ProgramFrame frame = std::move(frames_.front());
+  frames_.pop_front();
+  watch_time_step(frame);
+  if (options_.on_frame) options_.on_frame(frame);
+  constexpr double time_to_flush = 2;  // The tap ends the program at its next step, with its files written.
+  if (number_++ == options_.launch.frames) process_.stop(time_to_flush);
+  return frame;
+}
+
+bool ProgramRun::has_ended() {
+  if (number_ > options_.launch.frames) return false;
+  wait_for(1);
+  return frames_.empty() && !failure_;
+}
+
+}  // namespace restep

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/process.hpp"
+#include "program/table_frames.hpp"
+#include "program/tap_decoder.hpp"
+
+namespace restep {
+
+struct ProgramOptions {
+  LaunchOptions launch;
+  std::optional<double> timeout;  // In seconds, for the whole run.
+  std::function<void(const ProgramFrame&)> on_frame;
+};
+
+// One run of a [program], frame by frame.
+class ProgramRun {
+ public:
+  // Starts it, and waits for its first step.
+  ProgramRun(const Scene& scene, ProgramOptions options);
+
+  // Throws an Error in place of the frame that the program's crash, or its damaged output, took away.
+  ProgramFrame next();
+  // Whether the program ended well after the frame that `next` gave last. It waits to find out.
+  bool has_ended();
+
+  // By its first step that took any time.
+  double rate() const { return rate_; }
+  // The set of BodyState::Field that it reports.
+  unsigned fields() const { return table_ ? table_->fields() : bits(BodyState::field_count) - 1; }
+  const std::vector<Diagnostic>& warnings() const { return warnings_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void wait_for(std::size_t frames);
+  bool read_more();
+  void read_table();
+  void fail(Exit exit, const std::string& message);
+  void find_rate();
+  void watch_time_step(const ProgramFrame& frame);
+
+  const Scene& scene_;
+  const ProgramSpec& spec_;
+  ProgramOptions options_;
+  ProgramProcess process_;
+  TapDecoder decoder_;
+  std::optional<TableFrames> table_;
+  std::string bytes_;
+  std::deque<ProgramFrame> frames_;
+  FrameNumber number_ = 0;  // Of the next frame.
+  bool is_over_ = false;
+  std::optional<Error> failure_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point last_progress_ = started_;
+  double rate_;
+  std::optional<float> time_step_;
+  bool has_paused_ = false;
+  bool has_varied_ = false;
+  std::vector<Diagnostic> warnings_;
+};
+
+// The shortest rate whose step is this very float.
+double rate_of(float time_step);
+
+}  // namespace restep

@@ -1,0 +1,216 @@
+#include "sim/program_mirror.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "base/hash.hpp"
+#include "base/toml.hpp"
+#include "model/selector.hpp"
+
+namespace restep {
+
+namespace {
+
+void require_fitting(bool fits) {
+  if (!fits)
+    break_run(
+        "the tap lost track of the program's world; link-time optimisation may have hidden calls to Box2D from it");
+}
+
+// "force = [9, 0]"
+std::string text_of(const ProgramCall& call) {
+  if (call.verb == Verb::spawn || call.verb == Verb::destroy) return word(call.verb);
+  if (call.verb == Verb::contact)
+    return call.is_filter ? "the contact filter's answer" : "what PreSolve or BeginContact did";
+  if (call.verb != Verb::set) return fmt::format("{} = {}", word(call.verb), toml_value(call.values));
+  Strings keys;
+  for (const Node& entry : call.values.items) keys.push_back(fmt::format("{} = {}", entry.key, toml_value(entry)));
+  return join(keys, ", ");
+}
+
+}  // namespace
+
+ProgramMirror::ProgramMirror(Run& run, ProgramOptions options)
+    : run_(run),
+      program_(run.scene, std::move(options)),
+      unseen_names_(run.scene.program.value_or(ProgramSpec{}).names) {
+  run.rate = program_.rate();
+  run.reported_fields = program_.fields();
+}
+
+Id ProgramMirror::existing(ProgramKey key) const {
+  const auto found = ids_.find(key);
+  require_fitting(found != ids_.end() && run_.entities.exists(found->second));
+  return found->second;
+}
+
+Id ProgramMirror::id_of(ProgramKey key, Kind kind) const {
+  const Id id = existing(key);
+  require_fitting(run_.entities.kind(id) == kind);
+  return id;
+}
+
+void ProgramMirror::spawn(const ProgramCall& call) {
+  require_fitting(!ids_.contains(call.key));
+  Id id = no_id;
+  if (const Body* body = std::get_if<Body>(&call.spec)) {
+    run_.world.add_body(id = run_.entities.add(*body, no_id, {}), *body);
+    ++bodies_;
+  } else if (const Collider* collider = std::get_if<Collider>(&call.spec)) {
+    id = run_.entities.add(*collider, id_of(call.others[0], Kind::body), {});
+  } else {
+    Joint joint = std::get<Joint>(call.spec);
+    const Id a = id_of(call.others[0], Kind::body);
+    const Id b = id_of(call.others[1], Kind::body);
+    require_fitting(a != b);
+    // The joint is only drawn and measured, and a gear would need its two joints to outlive it.
+    if (joint.type == JointType::gear) joint.type = JointType::motor;
+    run_.world.add_joint(id = run_.entities.add(std::get<Joint>(call.spec), no_id, {}), a, b, joint);
+  }
+  ids_[call.key] = id;
+  keys_[id] = call.key;
+  run_.changed.push_back(id);
+  if (first_new_id_ == no_id) first_new_id_ = id;
+  if (run_.entities.owner(id) < first_new_id_) run_.events.push_back({.type = EventType::spawn, .a = id});
+  std::erase_if(unseen_names_,
+                [&](const auto& entry) { return pattern_matches(entry.first, run_.entities.name(id), {}); });
+}
+
+void ProgramMirror::set(const ProgramCall& call) {
+  if (call.key == 0) {
+    const Node& gravity = call.values["gravity"];
+    return run_.world.set_gravity({gravity.items.at(0).number, gravity.items.at(1).number});
+  }
+  if (const Body* body = std::get_if<Body>(&call.spec)) {
+    const Id id = id_of(call.key, Kind::body);
+    const BodyInfo old = run_.world.body(id);
+    if (call.order == ProgramCall::Order::teleport) return run_.world.teleport(id, body->position, body->angle);
+    run_.world.update_body(id, *body);
+    run_.world.update_mass(id, *body, {});
+    if (old.motion != body->type || old.enabled != body->enabled || old.mass != run_.world.body(id).mass)
+      run_.changed.push_back(id);
+  } else if (const Collider* surface = std::get_if<Collider>(&call.spec)) {
+    const Id id = id_of(call.key, Kind::collider);
+    Collider collider = run_.entities.get<Collider>(id);
+    if (std::exchange(collider.sensor, surface->sensor) != surface->sensor) run_.changed.push_back(id);
+    run_.entities.replace(id, std::move(collider));
+  } else if (const Joint* joint = std::get_if<Joint>(&call.spec)) {
+    const Id id = id_of(call.key, Kind::joint);
+    require_fitting(joint->type == run_.entities.get<Joint>(id).type);
+    run_.world.update_joint(id, joint->type == JointType::gear ? Joint{.type = JointType::motor} : *joint);
+    run_.changed.push_back(id);
+  }
+}
+
+void ProgramMirror::destroy(Id id) {
+  const auto remove = [&](Id gone) {
+    run_.entities.remove(gone);
+    run_.gone.push_back(gone);
+    leaving_.push_back(gone);
+  };
+  if (run_.entities.kind(id) == Kind::joint) run_.world.remove_joint(id);
+  if (run_.entities.kind(id) == Kind::body) {
+    require_fitting(run_.world.joints_of(id).empty());
+    for (const Id collider : run_.entities.colliders_of(id)) remove(collider);
+    run_.world.remove_body(id);
+    --bodies_;
+  }
+  remove(id);
+  run_.events.push_back({.type = EventType::destroy, .a = id});
+}
+
+// As in a scene, a pair of colliders has at most one begin and one end in a frame.
+void ProgramMirror::add_touches(const std::vector<restep_tap::TouchChange>& touches) {
+  std::map<std::pair<Id, Id>, bool> is_new;
+  for (const restep_tap::TouchChange& touch : touches) {
+    require_fitting(ids_.contains(touch.a) && ids_.contains(touch.b));
+    Id a = ids_[touch.a];
+    Id b = ids_[touch.b];
+    require_fitting(run_.entities.kind(a) == Kind::collider && run_.entities.kind(b) == Kind::collider);
+    const std::pair<Id, Id> pair = std::minmax(a, b);
+    Touching& now = touching_[pair];
+    if (is_new.try_emplace(pair, now.contacts == 0).second && now.contacts == 0) {
+      const bool is_swapped =
+          touch.sensor_a != touch.sensor_b ? touch.sensor_b != 0 : run_.entities.owner(a) > run_.entities.owner(b);
+      if (is_swapped) std::swap(a, b);
+      const float sign = is_swapped ? -1 : 1;
+      now.event = {.type = EventType::sensor_begin,
+                   .a = run_.entities.owner(a),
+                   .b = run_.entities.owner(b),
+                   .collider_a = a,
+                   .collider_b = b};
+      if (touch.sensor_a == 0 && touch.sensor_b == 0) {
+        now.event.type = EventType::contact_begin;
+        now.event.numbers = {
+            touch.point[0], touch.point[1], sign * touch.normal[0] + 0, sign * touch.normal[1] + 0, touch.speed, 0};
+      }
+    }
+    if (is_contact(now.event.type)) now.event.numbers.back() += touch.impulse;
+    now.contacts = std::max(now.contacts + (touch.begins != 0 ? 1 : -1), 0);
+  }
+  for (const auto& [pair, has_begun] : is_new) {
+    auto [contacts, event] = touching_[pair];
+    if (has_begun) run_.events.push_back(event);
+    if (contacts > 0) continue;
+    event.type = is_contact(event.type) ? EventType::contact_end : EventType::sensor_end;
+    event.numbers = {};
+    run_.events.push_back(event);
+    touching_.erase(pair);
+  }
+}
+
+// So that a failing golden can say whether the program asked for something else, or Box2D answered differently.
+void ProgramMirror::add_notes(const ProgramFrame& frame) {
+  const std::size_t most_notes = has_begun_ ? 16 : 256;
+  std::uint64_t digest = frame.step ? hash_text(bytes_of(std::span(&*frame.step, 1))) : 0;
+  run_.notes = {{.type = NoteType::calls}};
+  if (frame.step && run_.frame == 0) {
+    run_.notes.push_back({.digest = static_cast<std::uint32_t>(digest),
+                          .text = fmt::format("Step({}, {}, {})", shortest(frame.step->time),
+                                              frame.step->velocity_iterations, frame.step->position_iterations)});
+  }
+  for (const ProgramCall& call : frame.calls) {
+    if (call.verb == Verb::set && call.values.items.empty()) continue;
+    digest = hash_mix(digest, call.digest);
+    const auto id = ids_.find(call.key);
+    if (run_.notes.size() <= most_notes)
+      run_.notes.push_back({.a = id != ids_.end() ? id->second : no_id,
+                            .digest = static_cast<std::uint32_t>(call.digest),
+                            .text = text_of(call)});
+  }
+  run_.notes[0].digest = static_cast<std::uint32_t>(digest);
+}
+
+void ProgramMirror::advance() {
+  const ProgramFrame frame = program_.next();
+  for (const Id id : std::exchange(leaving_, {})) ids_.erase(keys_.extract(id).mapped());
+  first_new_id_ = no_id;
+  for (const ProgramCall& call : frame.calls) {
+    if (call.verb == Verb::spawn) spawn(call);
+    if (call.verb == Verb::set) set(call);
+    if (call.verb == Verb::destroy) destroy(existing(call.key));
+  }
+  require_fitting(frame.states.size() == bodies_);
+  run_.world.place_bodies(frame.states);
+  add_touches(frame.touches);
+  if (run_.scene.program && !run_.scene.program->table) add_notes(frame);
+  has_begun_ = true;
+  is_blank_ = frame.is_blank;
+  has_ended_ = program_.has_ended();
+}
+
+std::vector<Diagnostic> ProgramMirror::unknown_names() const {
+  std::vector<Diagnostic> errors;
+  for (const auto& [name, at] : unseen_names_) {
+    errors.push_back(
+        error_at(at, fmt::format("the program never had a body or joint `{}`; its bodies are `body_0`, `body_1` "
+                                 "and so on, unless it names them",
+                                 name)));
+  }
+  return errors;
+}
+
+}  // namespace restep

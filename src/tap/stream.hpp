@@ -1,0 +1,155 @@
+// What the tap, inside a user's program, sends to restep. Each message is a MessageHeader and then `size` bytes.
+// This folder is compiled into users' programs, so it keeps to C++14 and needs nothing but Box2D.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace restep_tap {
+
+// Both ends must agree, so raise it with any change to this file.
+constexpr std::uint32_t stream_version = 1;
+// Holds "SOCKET INODE WORLD FRAMES SCATTER", as numbers. See ChannelSettings.
+constexpr const char* settings_variable = "RESTEP_TAP";
+
+// Bodies, fixtures and joints are numbered together from 1, and no number is used twice.
+using Key = std::uint32_t;
+using Pair = std::array<float, 2>;
+
+enum class Message : std::uint32_t {  // NOLINT(performance-enum-size): so that no struct has padding.
+  hello,                              // The stream's version.
+  body,                               // BodyChange
+  name,                               // A Key, then the text.
+  fixture,                            // NewFixture, then `count` points, then a polygon's normals.
+  surface,                            // SurfaceChange
+  joint,                              // JointChange
+  destroy,                            // A Key. A body's fixtures go with it.
+  gravity,                            // Pair
+  last_changes,                       // The changes that follow were found at the start of Step.
+  force,                              // AppliedForce
+  step,                               // StepSettings
+  touch,                              // TouchChange
+  rule,                               // RuleChange, then a ContactAnswer for each update, or one for all.
+  trouble,                            // Text: what the program did that a scene can't repeat.
+  states,                             // BodyState's seven floats for each body, oldest first. It ends a frame.
+};
+
+struct MessageHeader {
+  Message type;
+  std::uint32_t size;
+};
+
+struct BodyValues {
+  std::uint32_t type, enabled, fixed_rotation, bullet, can_sleep, awake;
+  Pair position;
+  float angle;
+  Pair velocity;
+  float omega;
+  float linear_damping, angular_damping, gravity_scale;
+  float mass, inertia;
+  Pair local_center, world_center;
+};
+
+struct BodyChange {
+  enum Cause : std::uint32_t {  // NOLINT(performance-enum-size)
+    created,
+    edited,  // By inline setters, which the tap sees only by comparing.
+    teleported,
+    retyped,
+    switched,  // SetEnabled
+    fixed,     // SetFixedRotation
+    reweighed  // By a change to its fixtures.
+  };
+  Key key;
+  Cause cause;
+  std::uint32_t was_woken;          // Its sleep timer started again.
+  std::uint32_t velocity_was_bent;  // By Box2D, when the centre of mass moved.
+  BodyValues before, after;
+};
+
+struct SurfaceValues {
+  float density, friction, restitution, restitution_threshold;
+  std::uint32_t sensor, category, mask;
+  std::int32_t group;
+};
+
+struct NewFixture {
+  enum Form : std::uint32_t { circle, edge, polygon, chain };  // NOLINT(performance-enum-size)
+  Key key, body;
+  Form form;  // A one-sided edge is a chain. A chain's points include its two ghosts.
+  std::uint32_t count;
+  float radius;
+  Pair center;
+  SurfaceValues surface;
+};
+
+struct SurfaceChange {
+  Key key;
+  std::uint32_t refilters;
+  SurfaceValues before, after;
+};
+
+struct JointValues {
+  // NOLINTNEXTLINE(performance-enum-size)
+  enum Class : std::uint32_t { revolute, prismatic, wheel, weld, distance, motor, friction, pulley, gear, mouse };
+  Class type;
+  std::uint32_t collide_connected, limits_enabled, motor_enabled;
+  Pair anchor_a, anchor_b, axis, limits, linear_offset, ground_a, ground_b, target;
+  float reference_angle, motor_speed, max_motor, stiffness, damping, length, min_length, max_length;
+  float angular_offset, max_force, max_torque, correction, length_a, length_b, ratio;
+};
+
+struct JointChange {
+  Key key;
+  std::uint32_t is_new;
+  std::array<Key, 4> joined;  // Its two bodies, and a gear's two joints.
+  JointValues before, after;
+};
+
+struct AppliedForce {
+  Key key;
+  Pair force;
+  float torque;
+};
+
+struct StepSettings {
+  float time;
+  std::int32_t velocity_iterations, position_iterations;
+  std::uint32_t warm_starting, continuous, sleep, block_solver;
+};
+
+struct TouchChange {
+  Key a, b;
+  std::uint32_t begins, sensor_a, sensor_b;
+  Pair point, normal;
+  float speed, impulse;
+};
+
+// What the program's callbacks made of one update of a contact. Only the values that `changes` names count.
+struct ContactAnswer {
+  enum Change : std::uint32_t {  // NOLINT(performance-enum-size)
+    disabled = 1,
+    other_friction = 2,
+    other_restitution = 4,
+    other_threshold = 8,
+    other_speed = 16,
+    never_collides = 32,
+    always_collides = 64,
+  };
+  struct BodyPush {
+    std::uint32_t sets_velocity, sets_force;
+    Pair velocity, force;
+    float omega, torque;
+  };
+  std::uint32_t changes;
+  float friction, restitution, restitution_threshold, tangent_speed;
+  std::array<BodyPush, 2> pushes;  // On the bodies of the older fixture, and of the newer.
+};
+
+// The answers hold for this pair of fixtures from this step until the next RuleChange. None means the usual ones.
+struct RuleChange {
+  Key a, b;
+  std::uint32_t is_filter;
+};
+
+}  // namespace restep_tap
