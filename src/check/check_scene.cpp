@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <iterator>
 #include <optional>
@@ -11,10 +12,12 @@
 #include <vector>
 
 #include "base/io/output_file.hpp"
+#include "base/io/process_pool.hpp"
 #include "check/golden_file.hpp"
 #include "check/hash_log.hpp"
 #include "check/program_checks.hpp"
 #include "check/repeatability.hpp"
+#include "explore/search.hpp"
 #include "results/explanation.hpp"
 #include "scene/load/load.hpp"
 #include "sim/platform.hpp"
@@ -37,9 +40,14 @@ class SceneChecker {
     try {
       scene_ = load_scene(file_.path, options_.overrides, options_.read_level);
       result_.diagnostics = scene_->warnings;
+      result_.files = scene_->paths;
+      checks_ = options_.checks.for_scene(*scene_);
+      if (!scene_->test.skip.empty()) return skipped();
+      if (scene_->test.timeout && !options_.has_timeout) limit_job_time(*scene_->test.timeout);
       if (wants(Check::golden)) open_golden();
       run_reference();
-      run_other_checks(options_.checks);
+      run_other_checks(checks_);
+      if (wants(Check::explore)) check_exploration();
       if (wants(Check::golden)) check_golden();
     } catch (const Error& error) {
       add_error(error);
@@ -55,7 +63,26 @@ class SceneChecker {
   }
 
  private:
-  bool wants(Check check) const { return has(options_.checks, check); }
+  bool wants(Check check) const { return has(checks_, check); }
+
+  SceneResult skipped() {
+    for (std::size_t i = 0; i < words<Check>().size(); ++i) {
+      if (wants(static_cast<Check>(i))) add({.check = static_cast<Check>(i), .outcome = Outcome::skip});
+    }
+    if (!result_.checks.empty()) result_.checks[0].details = {"skipped: " + scene_->test.skip};
+    return std::move(result_);
+  }
+
+  void check_exploration() {
+    if (!scene_->explore)
+      return add({.check = Check::explore, .outcome = Outcome::skip, .details = {"this scene has no [explore]"}});
+    const Exploration found = explore(scene_, {.shortens = false});
+    if (found.passes()) return add({.check = Check::explore});
+    Strings details = describe(found);
+    details.push_back(labelled("see it", fmt::format("restep explore {} -o map.html", shell_word(file_.path))));
+    add({.check = Check::explore, .outcome = Outcome::fail, .details = std::move(details)});
+  }
+
   void add(CheckResult check) {
     if (check.outcome == Outcome::fail) result_.exit = std::max(result_.exit, Exit::failed);
     for (const BodyPlan& plan : check.difference ? std::span(scene_->bodies) : std::span<const BodyPlan>()) {
@@ -96,13 +123,15 @@ class SceneChecker {
 
   void run_reference() {
     Simulation simulation(scene_);
-    Rollback rollback(options_.rollback_depth);
+    Rollback rollback(options_.rollback_seconds
+                          ? std::max<FrameNumber>(std::llround(*options_.rollback_seconds * scene_->solver.rate), 1)
+                          : options_.rollback_depth);
     const bool rolls_back = wants(Check::rollback) && !scene_->program;
     // A program may not do the same twice, so this run is kept for the report.
     std::optional<TraceWriter> recording;
     if (scene_->program)
       recording.emplace(SimulationSource(simulation).info(),
-                        [&](std::string_view bytes) { first_trace_.write(bytes); });
+                        [file = &first_trace_.emplace()](std::string_view bytes) { file->write(bytes); });
     for (;; advance(simulation)) {
       hashes_.add(simulation.hash());
       restore_frames_.watch(simulation.number(), simulation.run().events);
@@ -146,8 +175,8 @@ class SceneChecker {
 
   void run_other_checks(unsigned checks) {
     if (has(checks, Check::expect)) check_expectations();
-    if (scene_->program) {
-      if (has(checks, Check::determinism)) add(check_program_again(scene_, first_trace_.path()));
+    if (first_trace_) {
+      if (has(checks, Check::determinism)) add(check_program_again(scene_, first_trace_->path()));
       return;
     }
     const std::vector<FrameNumber> frames = restore_frames_.pick(last_frame_);
@@ -167,6 +196,10 @@ class SceneChecker {
       check.details = {
           damage_ ? "the golden can't be read"
                   : fmt::format("there is no golden {} yet; `restep test --update` records it", file_.golden())};
+      if (!options_.moved_from.empty())
+        check.details = {
+            fmt::format("this scene was moved or renamed, and its golden is still {}; `restep test --update` moves it",
+                        options_.moved_from)};
     } else if (!matches_golden_ || golden_->info().sources != scene_->sources) {
       const auto draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
         keeping_verdict(false, [&] { options_.draw(expected, actual, comparison); });
@@ -202,7 +235,9 @@ class SceneChecker {
   }
 
   void record(CheckResult& check) {
-    if (!options_.may_record || (!options_.update && options_.candidate.empty() && options_.collected.empty())) return;
+    if (!options_.may_record || !options_.moved_from.empty() ||
+        (!options_.update && options_.candidate.empty() && options_.collected.empty()))
+      return;
     std::string objection = is_sound() ? "" : "the run fails another check";
     if (objection.empty() && options_.update && !options_.force)
       objection = platform_objection(file_.golden(), this_platform());
@@ -222,7 +257,7 @@ class SceneChecker {
 
   // A golden is held to the default checks, even those that this run wasn't asked for.
   bool is_sound() {
-    const unsigned unasked = default_checks & ~options_.checks;
+    const unsigned unasked = CheckChoice().for_scene(*scene_) & default_checks & ~checks_;
     const SceneResult before = result_;
     if (result_.exit == Exit::ok) run_other_checks(unasked);
     const bool sound = result_.exit == Exit::ok;
@@ -232,6 +267,7 @@ class SceneChecker {
 
   const SceneFile& file_;
   const CheckOptions& options_;
+  unsigned checks_ = options_.checks.likely();
   SceneResult result_;
   ScenePtr scene_;
   std::optional<TraceReader> golden_;
@@ -240,12 +276,34 @@ class SceneChecker {
   FrameNumber last_frame_ = 0;
   bool has_stopped_ = false;
   HashLog hashes_;
-  ScratchFile first_trace_;
+  std::optional<ScratchFile> first_trace_;  // Of a program.
   RestoreFrames restore_frames_;
   ExpectationResults judgement_;
 };
 
 }  // namespace
+
+CheckChoice CheckChoice::parse(const Strings& names, const Location& at) {
+  CheckChoice choice{.has_default = names.empty()};
+  for (const std::string& name : names.empty() ? Strings() : split(join(names, ","), ',')) {
+    const std::optional<Check> check = from_word<Check>(replace_all(name, "_", "-"));
+    if (!check && name != "all" && name != "default") {
+      refuse(at, "there is no check `{}`; there are {}, and `default` or `all`{}", name, join(words<Check>(), ", "),
+             did_you_mean(name, words<Check>()));
+    }
+    choice.named |= check ? bits(*check) : name == "all" ? bits(Check::explore) - 1 : 0;
+    choice.has_default = choice.has_default || name == "default";
+    choice.has_all = choice.has_all || name == "all";
+  }
+  return choice;
+}
+
+unsigned CheckChoice::for_scene(const Scene& scene) const {
+  const CheckChoice own = parse(scene.test.checks, scene.test.checks_at);
+  const unsigned explores = scene.explore ? bits(Check::explore) : 0;
+  const unsigned usual = own.likely() | (own.has_default || own.has_all ? explores : 0);
+  return named | (has_default ? usual : 0) | (has_all ? explores : 0);
+}
 
 SceneResult check_scene(const SceneFile& file, const CheckOptions& options) {
   return SceneChecker(file, options).run();

@@ -1,13 +1,31 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "check/golden_check.hpp"
 
 namespace restep {
 
+// The words of `--check`, or of `checks` under [test].
+struct CheckChoice {
+  unsigned named = 0;
+  bool has_default = true;
+  bool has_all = false;
+
+  static CheckChoice parse(const Strings& names, const Location& at = {});
+  unsigned for_scene(const Scene& scene) const;
+  // As far as it can be known without the scene.
+  unsigned likely() const { return named | (has_default ? default_checks : 0); }
+};
+
+constexpr double default_scene_timeout = 300;  // Seconds.
+
 struct CheckOptions {
-  unsigned checks = default_checks;
+  CheckChoice checks;
+  bool has_timeout = false;  // The command line gave one, which wins over the scene's.
+  bool may_overlap = false;  // There is a core to spare.
+  std::optional<double> rollback_seconds;
   Strings overrides;
   bool update = false;
   bool force = false;
@@ -16,8 +34,9 @@ struct CheckOptions {
   LevelReader read_level;
 
   // These are set for each scene.
-  std::string candidate;  // Where a new golden waits; empty for nowhere.
-  std::string collected;  // Its copy for --actual.
+  std::string candidate;   // Where a new golden waits; empty for nowhere.
+  std::string collected;   // Its copy for --actual.
+  std::string moved_from;  // The golden that it had under its old name.
   DrawDifference draw;
 };
 

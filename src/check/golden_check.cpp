@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "check/program_checks.hpp"
 #include "results/explanation.hpp"
 #include "sim/simulation_source.hpp"
@@ -22,6 +23,16 @@ Comparison compare_unhashed(const SceneFile& file, const ScenePtr& scene, const 
   if (!scene->queries.empty()) return compare(*StoredRun(file.golden(), read_level).open(), actual, options);
   TraceReader golden(file.golden());
   return compare(golden, actual, options);
+}
+
+// Whether every body, in order of creation, has the same values at every frame, whatever it is called.
+bool has_same_motion(FrameSource& expected, FrameSource& actual) {
+  const Frame* a = expected.next();
+  const Frame* b = actual.next();
+  for (; a != nullptr && b != nullptr; a = expected.next(), b = actual.next()) {
+    if (!a->has_poses || bytes_of<BodyState>(a->states) != bytes_of<BodyState>(b->states)) return false;
+  }
+  return a == b && expected.info().rate == actual.info().rate;
 }
 
 }  // namespace
@@ -57,6 +68,9 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
         .check = Check::golden,
         .outcome = Outcome::fail,
         .details = {"one run left the golden's hashes and the next kept to them, so the scene isn't deterministic"}};
+  if (SceneSource again(scene); has_same_motion(*stored.open(), again))
+    result.details.insert(result.details.begin(),
+                          "the motion is unchanged: every body has the same values at every frame");
   for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
   std::string command = fmt::format("restep diff {} {}", shell_word(file.golden()), shell_word(file.path));
   if (scene->program && comparison.first) {
@@ -66,6 +80,8 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
     command += " --allow-programs";
   }
   for (const std::string& setting : scene->sources.overrides) command += " --set " + shell_word(setting);
+  for (const std::string& limit : tolerance ? split(comparison.tolerance, ' ') : Strings())
+    command += " --tolerance " + limit;
   result.details.push_back(labelled("see it", command + " --html diff.html"));
   if (draw) {
     SceneSource again(scene);

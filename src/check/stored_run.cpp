@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "results/explanation.hpp"
@@ -66,7 +67,11 @@ std::unique_ptr<FrameSource> StoredRun::open(const std::optional<Tolerance>& tol
 Strings StoredRun::blame(const RunInfo& other, const Scene* other_scene) const {
   Strings lines;
   const Strings changes = scene_ && other_scene != nullptr ? changes_between(*scene_, *other_scene) : Strings();
-  if (!changes.empty()) lines.push_back(labelled("changed since golden", first_few(changes, 4)));
+  constexpr std::size_t in_a_line = 4;
+  for (std::size_t i = 0; i < changes.size(); i += in_a_line)
+    lines.push_back(
+        labelled(i == 0 ? "changed since golden" : "",
+                 join({changes.data() + i, changes.data() + std::min(i + in_a_line, changes.size())}, "; ")));
   if (info_.recorded_fields || other.recorded_fields) return lines;  // See blame_program.
   // A run that took another log in mid-course can't be repeated from frame 0.
   if (info_.first_frame > 0 && inputs_override(info_.sources.overrides)) return lines;

@@ -24,7 +24,8 @@ struct Option {
   double high = 1e15;
   std::string sets;  // The scene key that it stands for: it adds KEY=VALUE to its list, as --set does.
 
-  bool takes_rest = false;  // It gets all that follows `--`, untouched.
+  std::optional<double>* seconds = nullptr;  // Where a time such as "2s" goes, for an option that takes a frame.
+  bool takes_rest = false;                   // It gets all that follows `--`, untouched.
 
   bool is_positional() const { return !names.starts_with('-'); }
   bool is_list() const { return std::holds_alternative<Strings*>(slot); }

@@ -55,11 +55,17 @@ void add_option(CLI::App& app, const Option& option) {
               *slot = texts.back();
             } else {
               using Number = std::conditional_t<std::is_same_v<Value, std::optional<double>>, double, std::int64_t>;
+              if (const std::string text = lower(trim(texts.back()));
+                  option.seconds != nullptr && text.ends_with('s')) {
+                *option.seconds =
+                    number_for({.names = option.names, .high = 1e7}, text.substr(0, text.size() - 1), false);
+                return true;
+              }
               *slot = static_cast<Number>(number_for(option, texts.back(), std::is_integral_v<Number>));
             }
             return true;
           },
-          option.help);
+          option.help + (option.seconds != nullptr ? "; or a time such as 2s" : ""));
     }
   };
   CLI::Option* added = std::visit(add, option.slot)->required(option.required);

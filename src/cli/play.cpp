@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -60,7 +61,7 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
     }
     return std::nullopt;
   }
-  SimulationSource source(simulation);
+  SimulationSource source(simulation, options.outputs.contacts);
   const std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
   const bool may_stop_early = is_only_a_stream(*simulation.scene(), options);
   for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit()) {
@@ -94,7 +95,8 @@ Options play_options(PlayOptions& options) {
              {.names = "--snapshot-at",
               .value = "N",
               .slot = &options.snapshot_at,
-              .help = "The snapshot's frame (default: the last)"},
+              .help = "The snapshot's frame (default: the last)",
+              .seconds = &options.snapshot_seconds},
          };
 }
 
@@ -116,7 +118,8 @@ std::string summary_line(const std::string& scene, const RunEnd& end) {
                      counted(end.bodies, "body"), counted(end.events, "event"), hex(end.digest));
 }
 
-Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
+Exit play(Simulation& simulation, PlayOptions options, const Strings& inputs) {
+  if (options.snapshot_seconds) options.snapshot_at = std::llround(*options.snapshot_seconds * simulation.run().rate);
   check_play_options(simulation, options, inputs);
   std::optional<Error> failure = play_frames(simulation, options);
   const bool has_stopped = simulation.has_met_stop_condition();

@@ -16,11 +16,12 @@ struct PlayOptions {
   std::string json;
   std::string snapshot;
   std::optional<std::int64_t> snapshot_at;
+  std::optional<double> snapshot_seconds;
 };
 
 Options play_options(PlayOptions& options);
 // To the simulation's end. `inputs` are the files that no output may replace; the first names the run.
-Exit play(Simulation& simulation, const PlayOptions& options, const Strings& inputs);
+Exit play(Simulation& simulation, PlayOptions options, const Strings& inputs);
 
 Node summary_node(const std::string& scene, const RunEnd& end, const ExpectationResults& judgement);
 std::string summary_line(const std::string& scene, const RunEnd& end);

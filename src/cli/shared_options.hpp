@@ -21,6 +21,8 @@ Option scene_paths_option(Strings& paths);
 Option golden_option(std::string& folder);
 Option force_option(bool& force);
 Options output_options(OutputOptions& outputs);
+// The part of those that chooses bodies, frames and the camera.
+Options selection_options(OutputOptions& outputs);
 
 // "2/3"; empty is the whole.
 Shard parse_shard(const std::string& text);

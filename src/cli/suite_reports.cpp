@@ -29,6 +29,9 @@ void SuiteReports::say(std::string_view text) {
 }
 
 void SuiteReports::print_scene(const SceneResult& result) {
+  if (quiet && result.exit == Exit::ok) return;
+  if (const std::string shared = shared_mistakes(result); !shared.empty() && !shown_mistakes_.insert(shared).second)
+    return;
   const Color passing = result.recorded || result.is_skipped() ? Color::yellow : Color::green;
   const std::string checks = failed_checks(result);
   say(fmt::format("{} {}{}{}\n{}", paint(status_label(result), result.exit == Exit::ok ? passing : Color::red),
@@ -39,6 +42,8 @@ void SuiteReports::finish(const SuiteResult& suite) {
   for (const std::string& orphan : suite.orphans)
     say(fmt::format("{} {}\n", paint("FAIL", Color::red), orphan_message(orphan)));
   if (environment_says("GITHUB_ACTIONS")) say(to_annotations(suite));
+  if (durations) say(slowest_scenes(suite, static_cast<std::size_t>(*durations)));
+  if (suite.scenes.size() > 1) say(list_of_failures(suite));
   if (const auto pending = std::ranges::count_if(suite.scenes, &SceneResult::pending); pending > 0) {
     say(fmt::format("{} to look at with `restep review`, or to take with `restep accept`\n",
                     counted(static_cast<std::uint64_t>(pending), "new golden")));

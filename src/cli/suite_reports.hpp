@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -14,6 +16,8 @@ struct SuiteReports {
   std::string json;
   std::string junit;
   std::string markdown;
+  bool quiet = false;
+  std::optional<std::int64_t> durations;
 
   Options options();
   Strings paths() const { return {json, junit, markdown}; }
@@ -25,6 +29,7 @@ struct SuiteReports {
 
  private:
   std::optional<Error> print_failure_;
+  std::set<std::string> shown_mistakes_;
 };
 
 }  // namespace restep

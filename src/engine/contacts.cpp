@@ -289,4 +289,26 @@ double Contacts::max_penetration() const {
   return deepest;
 }
 
+std::vector<ContactPoint> Contacts::points() const {
+  std::vector<ContactPoint> found;
+  const float scale = to_b2(core_.scene.world.units_per_meter);
+  for (const b2Contact* contact = core_.world.GetContactList(); contact != nullptr; contact = contact->GetNext()) {
+    if (!is_reported(*contact)) continue;
+    b2WorldManifold world{};
+    contact->GetWorldManifold(&world);
+    const Id a = record_of(*contact->GetFixtureA()).owner->id;
+    const Id b = record_of(*contact->GetFixtureB()).owner->id;
+    const b2Vec2 normal = a < b ? world.normal : b2Vec2_zero - world.normal;
+    for (int32 i = 0; i < contact->GetManifold()->pointCount; ++i) {
+      const b2ManifoldPoint& point = contact->GetManifold()->points[i];
+      found.push_back({.a = std::min(a, b),
+                       .b = std::max(a, b),
+                       .numbers = {world.points[i].x * scale, world.points[i].y * scale, normal.x, normal.y,
+                                   point.normalImpulse * scale, point.tangentImpulse * scale}});
+    }
+  }
+  std::ranges::stable_sort(found, {}, [](const ContactPoint& point) { return std::pair(point.a, point.b); });
+  return found;
+}
+
 }  // namespace restep

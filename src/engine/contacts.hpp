@@ -54,6 +54,7 @@ class Contacts final : public b2ContactListener, public b2ContactFilter {
   std::vector<std::pair<Id, Id>> touching(Id body) const;
   double penetration_towards(Id body, Vec direction) const;
   double max_penetration() const;
+  std::vector<ContactPoint> points() const;
 
   ContactRules rules;
 

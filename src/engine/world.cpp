@@ -145,6 +145,7 @@ JointInfo World::joint(Id id) const { return engine_->joints.info(id); }
 double World::max_joint_error() const { return engine_->joints.max_error(); }
 
 std::vector<std::pair<Id, Id>> World::touching(Id body) const { return engine_->contacts.touching(body); }
+std::vector<ContactPoint> World::contact_points() const { return engine_->contacts.points(); }
 double World::max_penetration() const { return engine_->contacts.max_penetration(); }
 double World::penetration_towards(Id body, Vec side) const { return engine_->contacts.penetration_towards(body, side); }
 

@@ -198,6 +198,9 @@ class World {
   // The pairs of colliders that touch, sorted. With a body, only that body's, and its own collider is first in each.
   std::vector<std::pair<Id, Id>> touching(Id body = no_id) const;
 
+  // Of the contacts that `touching` lists, with bodies for sides.
+  std::vector<ContactPoint> contact_points() const;
+
   // Visits the pieces that may overlap `bounds` as it moves by `motion`, roughly nearest first. A visit returns the
   // fraction of the motion that is still of interest, and pieces beyond that are skipped.
   void sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const;

@@ -96,4 +96,14 @@ void transfer(Archive& archive, Event& event) {
   for (std::size_t i = 0, count = number_names(event.type).size(); i < count; ++i) archive(event.numbers[i]);
 }
 
+// A point at which two colliders touch, in scene units. The normal leads from `a` to `b`, and the impulses are those of
+// the frame's last engine step.
+struct ContactPoint {
+  Id a = no_id;
+  Id b = no_id;
+  std::array<float, 6> numbers{};
+  static constexpr std::array<std::string_view, 6> names{"x",        "y",       "normal_x",
+                                                         "normal_y", "impulse", "tangent_impulse"};
+};
+
 }  // namespace restep

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -20,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/io/process_pool.hpp"
 #include "tap/stream.hpp"
 
 namespace restep {
@@ -35,9 +35,7 @@ struct Ending {
 
 // Beside the program in a build folder, and under its prefix once installed.
 std::string find_tap() {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
-  const std::string self =
-      real_path(has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
+  const std::string self = real_path(own_program());
   for (const std::string& prefix : {folder_of(self), folder_of(folder_of(self))}) {
     std::string path = join_path(prefix, "lib/restep/librestep_tap.so");
     if (path_exists(path)) return path;

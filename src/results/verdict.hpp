@@ -13,9 +13,9 @@
 
 namespace restep {
 
-enum class Check : std::uint8_t { expect, golden, determinism, continuation, rollback, cold_restore, order };
+enum class Check : std::uint8_t { expect, golden, determinism, continuation, rollback, cold_restore, order, explore };
 constexpr std::string_view spelling(Check /*tag*/) {
-  return "expect golden determinism continuation rollback cold-restore order";
+  return "expect golden determinism continuation rollback cold-restore order explore";
 }
 constexpr unsigned default_checks = bits(Check::expect, Check::golden, Check::determinism, Check::continuation);
 
@@ -39,6 +39,7 @@ struct SceneResult {
   bool recorded = false;                // Its golden was written.
   bool pending = false;                 // A new golden waits for review.
   std::string page;                     // Within the folder of --html.
+  Strings files;                        // All that it was read from.
   std::string reproduce;
   double seconds = 0;
 
@@ -90,7 +91,7 @@ void transfer(Archive& archive, CheckResult& c) {
 }
 template <class Archive>
 void transfer(Archive& archive, SceneResult& s) {
-  archive(s.scene, s.exit, s.digest, s.checks, s.diagnostics, s.recorded, s.pending, s.page);
+  archive(s.scene, s.exit, s.digest, s.checks, s.diagnostics, s.recorded, s.pending, s.page, s.files);
 }
 
 }  // namespace restep

@@ -72,6 +72,7 @@ EntityInfo entity_info(const Run& run, Id id) {
     const JointInfo joint = run.world.joint(id);
     std::tie(entity.body, entity.other) = run.world.bodies_of(id);
     entity.enabled = entities.get<Joint>(id).enabled;
+    entity.detail = word(entities.get<Joint>(id).type);
     entity.outlines = {scaled(Outline::Form::line, {joint.local_anchor_a, joint.local_anchor_b}, 0, {}, run.scale())};
     if (const auto& spec = entities.get<Joint>(id); spec.type == JointType::pulley)
       entity.outlines.push_back(scaled(Outline::Form::line, {spec.ground_a, spec.ground_b}, 0, {}, run.scale()));
@@ -79,6 +80,15 @@ EntityInfo entity_info(const Run& run, Id id) {
     const auto& area = entities.get<Area>(id);
     entity.enabled = area.enabled;
     entity.outlines = outlines_of(area.shape, Pose::at(area.position, area.angle), run);
+    Strings effects;
+    for (const auto& [effect, acts] :
+         {std::pair("fluid", area.fluid_density > 0), std::pair("force", area.force != Vec{}),
+          std::pair("attraction", area.attract != 0), std::pair("drag", area.drag > 0 || area.angular_drag > 0)}) {
+      if (acts) effects.emplace_back(effect);
+    }
+    entity.detail = join(effects, ", ");
+  } else {
+    entity.detail = word(entities.query(id).search.type);
   }
   return entity;
 }

@@ -61,6 +61,7 @@ Simulation::Simulation(ScenePtr scene, const RunOptions& options)
     options_.program.launch.frames = last_frame();
     mirror_ = std::make_unique<ProgramMirror>(*run_, options_.program);
   }
+  run_->probes.steer(options.steering);
   create_scene(*run_);
   naming_frame(0, [&] {
     mirror_ ? mirror_->advance() : run_->actions.apply_setup();
@@ -88,6 +89,15 @@ ExpectationResults Simulation::judgement() const {
   return results;
 }
 
+std::optional<double> Simulation::value_of(const Term& term) {
+  RuntimeEvalContext context(*run_, {});
+  try {
+    return evaluate(term, context);
+  } catch (const ExpressionError&) {
+    return std::nullopt;
+  }
+}
+
 bool Simulation::has_met_stop_condition() const { return run_->has_stopped && !(mirror_ && mirror_->has_ended()); }
 
 Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions& options)
@@ -99,6 +109,7 @@ Simulation::Simulation(ScenePtr scene, const SavedState& saved, const RunOptions
     run_->entities.restore(reader);
   });
   transfer_state(*this, reader);
+  run_->probes.steer(options.steering);
   const auto has_material = [&](const Event& event) {
     return std::max(event.material_a, event.material_b) <= scene_->materials.size();
   };
@@ -239,7 +250,6 @@ const Frame& Simulation::frame() {
   frame_.number = number();
   frame_.hash = hash();
   frame_.events = run_->events;
-  frame_.notes = run_->notes;
   frame_.probes = run_->probes.values();
   frame_.gone = run_->gone;
   frame_.query_shapes = run_->queries.shapes();
@@ -247,8 +257,9 @@ const Frame& Simulation::frame() {
   return frame_;
 }
 
-const Frame& Simulation::describe_frame(bool everything) {
+Frame& Simulation::describe_frame(bool everything) {
   frame();
+  frame_.notes = run_->notes;
   std::vector<Id> ids = everything ? run_->entities.all() : run_->changed;
   if (everything) ids.insert(ids.end(), frame_.gone.begin(), frame_.gone.end());
   std::ranges::sort(ids);

@@ -19,6 +19,8 @@ struct RunOptions {
   std::optional<FrameNumber> last_frame;  // By default the scene's own.
   bool judges_expectations = true;
   ProgramOptions program;
+  // The one exception: the inputs' values, instead of the scene's log. The caller changes them between frames.
+  const std::vector<double>* steering = nullptr;
 };
 
 // The bytes that Simulation::save wrote.
@@ -56,7 +58,7 @@ class Simulation {
   // The current poses, events and probes, in scene units. The reference is valid until `advance`.
   const Frame& frame();
   // The same with the descriptions of the entities that changed in this frame, or of all of them.
-  const Frame& describe_frame(bool everything);
+  Frame& describe_frame(bool everything);
   // Of the current frame.
   std::uint64_t hash() const { return hash_; }
   // Of all frames so far.
@@ -65,6 +67,8 @@ class Simulation {
   const ScenePtr& scene() const { return scene_; }
   // For `world_property` and the like.
   const Run& run() const { return *run_; }
+  // At the current frame. Nothing if what it reads doesn't exist now.
+  std::optional<double> value_of(const Term& term);
   // As of the last frame that was recorded in full.
   RunEnd summary() const { return summary_; }
   ExpectationResults judgement() const;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/platform.hpp"
 
 namespace restep {
@@ -20,6 +22,8 @@ RunInfo run_info(const Scene& scene, FrameNumber first_frame) {
     for (std::size_t i = 0; i < values.size(); ++i) info.params.emplace_back(fmt::format("{}[{}]", name, i), values[i]);
   }
   for (const Probe& probe : scene.probes) info.probes.push_back(probe.name);
+  info.input_count = static_cast<std::uint32_t>(scene.inputs.list.size());
+  info.variable_count = static_cast<std::uint32_t>(std::ranges::count(scene.probes, ProbeRole::variable, &Probe::role));
   for (const auto& material : scene.materials) info.materials.push_back(material.first);
   return info;
 }
@@ -35,7 +39,14 @@ const Frame* SimulationSource::next() {
       return nullptr;
     }
   }
-  const Frame& frame = simulation_.describe_frame(first);
+  Frame& frame = simulation_.describe_frame(first);
+  if (info_.has_contacts) frame.contacts = simulation_.run().world.contact_points();
+  chronicle_.add_notes(simulation_.run(), frame.notes);
+  // Some expectations can fail only as the run ends.
+  for (const Diagnostic& late : simulation_.at_end()
+                                    ? simulation_.run().expectations.failures_at_end(simulation_.judgement())
+                                    : std::vector<Diagnostic>())
+    frame.notes.push_back({.type = NoteType::failure, .text = late.message});
   entities_.advance(frame);
   return &frame;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "sim/chronicle.hpp"
 #include "sim/simulation.hpp"
 #include "trace/stream.hpp"
 
@@ -13,10 +14,11 @@ RunInfo run_info(const Scene& scene, FrameNumber first_frame);
 // A simulation's frames, from the one that it is at. If the run breaks they end there, and `failure` says why.
 class SimulationSource : public FrameSource {
  public:
-  explicit SimulationSource(Simulation& simulation)
+  explicit SimulationSource(Simulation& simulation, bool lists_contacts = false)
       : simulation_(simulation), info_(run_info(*simulation.scene(), simulation.number())) {
     info_.last_frame = simulation.last_frame();
     info_.rate = simulation.run().rate;
+    info_.has_contacts = lists_contacts && !simulation.scene()->program;
     if (simulation.scene()->program)
       info_.recorded_fields = static_cast<std::uint8_t>(simulation.run().reported_fields);
   }
@@ -33,6 +35,7 @@ class SimulationSource : public FrameSource {
   Simulation& simulation_;
   RunInfo info_;
   EntityTable entities_;
+  Chronicle chronicle_;
   bool started_ = false;
   std::optional<RunEnd> end_;  // Set once the run goes past it.
 };

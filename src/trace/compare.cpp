@@ -32,6 +32,18 @@ std::string in_words(const Event& event, const EntityTable& names, const std::st
   return event.type == EventType::wake ? a + " woke" : describe(event, names);
 }
 
+std::string tolerance_text(const Tolerance& t) {
+  Strings limits;
+  const auto unless_zero = [](double value) { return value != 0 ? std::optional(value) : std::nullopt; };
+  for (const auto& [name, limit] :
+       {std::pair("position", t.position), std::pair("angle", t.angle), std::pair("velocity", t.velocity),
+        std::pair("angular_velocity", t.angular_velocity), std::pair("probe", t.probe),
+        std::pair("relative", unless_zero(t.relative)), std::pair("event_frames", unless_zero(t.event_frames))}) {
+    if (limit) limits.push_back(fmt::format("{}={}", name, shortest(*limit)));
+  }
+  return limits.empty() ? "event_frames=0" : join(limits, " ");
+}
+
 class Comparer {
  public:
   Comparer(FrameSource& expected, FrameSource& actual, const CompareOptions& options)
@@ -55,8 +67,12 @@ class Comparer {
       if (!has(options.fields, field)) allowed_[field].reset();
       (allowed_[field] ? result_.compared : result_.left_out).push_back(words<Field>()[field]);
     }
+    if (options.tolerance) result_.tolerance = tolerance_text(loose);
     probe_allowed_ = options.poses_only ? std::nullopt : loose.probe;
     for (std::size_t i = 0; i < actual.info().probes.size(); ++i) actual_probes_[actual.info().probes[i]] = i;
+    for (const std::string& name : expected.info().probes)
+      probe_partners_.push_back(actual_probes_.contains(name) ? actual_probes_[name] : absent);
+    has_same_probes_ = expected.info().probes == actual.info().probes;
     for (const std::string& name : expected.info().probes) common_probes_ += actual_probes_.count(name);
     if (!expected.info().probes.empty() || !actual_probes_.empty())
       (probe_allowed_ && common_probes_ > 0 ? result_.compared : result_.left_out).emplace_back("probes");
@@ -186,7 +202,7 @@ class Comparer {
       last_with_events_ = expected.number;
     }
     // Equal hashes have equal values in equal places, which two probes that swapped names still do.
-    if (same_hash && (!has_values || expected_.info().probes == actual_.info().probes)) return;
+    if (same_hash && (!has_values || has_same_probes_)) return;
     if (same_hash) {
       if (const std::optional<Difference> probe = compare_probes(expected, actual)) note(*probe);
       return;
@@ -286,10 +302,9 @@ class Comparer {
   std::optional<Difference> compare_probes(const Frame& expected, const Frame& actual) const {
     const Strings& names = expected_.info().probes;
     for (std::size_t i = 0; i < names.size() && probe_allowed_; ++i) {
-      const auto place = actual_probes_.find(names[i]);
-      if (place == actual_probes_.end()) continue;
+      if (probe_partners_[i] == absent) continue;
       const double wanted = expected.probes[i];
-      const double found = actual.probes[place->second];
+      const double found = actual.probes[probe_partners_[i]];
       if ((!std::isnan(wanted) || !std::isnan(found)) && differs(wanted, found, *probe_allowed_))
         return Difference{
             .frame = expected.number, .body = names[i], .field = "probe", .expected = wanted, .actual = found};
@@ -401,6 +416,8 @@ class Comparer {
   std::vector<std::pair<std::size_t, std::size_t>> pairs_;
   std::unordered_set<std::string> differing_;
   std::unordered_map<std::string, std::size_t> actual_probes_;  // Their places, by name.
+  std::vector<std::size_t> probe_partners_;                     // For each of expected's, its place among actual's.
+  bool has_same_probes_ = false;
   std::size_t common_probes_ = 0;
   std::unordered_map<std::string, std::array<std::optional<bool>, 2>> is_static_;  // By name, in each run.
   std::optional<Difference> unhashed_;                                             // Reported only if no value differs.

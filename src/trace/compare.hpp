@@ -38,6 +38,7 @@ struct Comparison {
   std::uint64_t frames = 0;  // That both have.
   std::uint64_t frames_with_values = 0;
   std::uint64_t values = 0;  // Bodies, summed over the frames whose hashes didn't settle it.
+  std::string tolerance;     // "position=0.01 angle=0.1". Empty if it was bit for bit.
   Strings compared;          // Fields.
   Strings left_out;          // Fields, and with `partial` the frames, bodies and probes that only one run has.
   // Why it proves nothing that no difference was found: "they have no moving body in common". Usually empty.

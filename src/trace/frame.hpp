@@ -45,6 +45,7 @@ struct EntityInfo {
   // A joint has one line, from its anchor in the frame of `body` to its anchor in the frame of `other`. A pulley has a
   // second, between the two world points that its rope runs over.
   std::vector<Outline> outlines;
+  std::string detail;  // A joint's or a query's type, or what an area does.
 };
 
 // Where a query looked in this frame, in the world's frame.
@@ -90,6 +91,8 @@ struct Frame {
   std::vector<Event> events;
   std::vector<Note> notes;  // Without events, only that of type `calls`.
 
+  std::vector<ContactPoint> contacts;  // Only on request, and never in a trace.
+
   std::vector<EntityInfo> entities;  // New or changed. A run's first frame has them all.
   std::vector<Id> gone;              // This frame's events may still name these.
 };
@@ -110,6 +113,10 @@ struct RunInfo {
 
   // Set for the recording of a program: the BodyState::Field values that it reports. The others read as 0.
   std::optional<std::uint8_t> recorded_fields;
+  // The inputs follow the probes proper in `probes`, and the variables follow them.
+  std::uint32_t input_count = 0;
+  std::uint32_t variable_count = 0;
+  bool has_contacts = false;  // Whether the frames list them. It isn't stored.
 
   std::string scene_name() const { return sources.files.empty() ? "" : sources.files.front().first; }
   double time_of(FrameNumber frame) const { return static_cast<double>(frame) / rate; }
@@ -131,6 +138,7 @@ void transfer(Archive& archive, Outline& o) {
 template <class Archive>
 void transfer(Archive& archive, EntityInfo& f) {
   archive(f.id, f.kind, f.name, f.tags, f.motion, f.mass, f.enabled, f.sensor, f.one_way, f.body, f.other, f.outlines);
+  if (archive.version() >= 2) archive(f.detail);
 }
 template <class Archive>
 void transfer(Archive& archive, QueryShape& shape) {
@@ -140,7 +148,8 @@ template <class Archive>
 void transfer(Archive& archive, RunInfo& i) {
   archive(i.sources, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
           i.first_frame, i.last_frame, i.kept_bodies);
-  if (archive.version() >= 2) archive(i.recorded_fields);
+  if (archive.version() >= 2) archive(i.recorded_fields, i.input_count, i.variable_count);
+  archive.require(std::uint64_t{i.input_count} + i.variable_count <= i.probes.size(), "it has more inputs than probes");
 }
 template <class Archive>
 void transfer(Archive& archive, RunEnd& e) {

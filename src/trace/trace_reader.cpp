@@ -28,7 +28,8 @@ const Frame* TraceReader::next() {
     }
     chunk_ = blocks_.next();
     Reader parts(chunk_, path_);
-    for (Reader* part : {&hashes_, &notes_, &poses_}) *part = Reader(parts.take(parts.count()), path_);
+    for (Reader* part : {&hashes_, &notes_, &poses_})
+      *part = Reader(parts.take(parts.count()), path_, blocks_.version());
   }
   ++frame_.number;
   hashes_(frame_.hash);

@@ -6,6 +6,10 @@
 #include <chrono>
 #include <cmath>
 #include <iterator>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,6 +23,7 @@
 #include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
 #include "workflow/batch_seed.hpp"
+#include "workflow/shared_table.hpp"
 
 namespace restep {
 
@@ -46,16 +51,20 @@ std::pair<std::int64_t, std::int64_t> parse_seeds(const std::string& text) {
 std::string manifest_path(const BatchRequest& given) {
   const Shard& shard = given.shard;
   if (!given.manifest.empty()) return given.manifest;
+  if (given.outputs.paths().empty() || given.outputs.paths().front() == "-") return {};
   const std::string pattern = given.outputs.paths().front();
   return join_path(folder_of(pattern.substr(0, pattern.find(seed_placeholder))),
                    shard.count == 1 ? "manifest.csv" : fmt::format("manifest-{}-of-{}.csv", shard.index, shard.count));
 }
 
 void check_batch_arguments(const BatchRequest& given) {
-  if (given.outputs.paths().empty()) refuse("name what to write for each seed, as in -o 'out/{{seed}}.npz'");
-  for (const std::string& path : given.outputs.paths()) {
-    if (path.find(seed_placeholder) == std::string::npos)
-      refuse("every seed would write `{}`; put {{seed}} in its name, as in 'out/{{seed}}.npz'", path);
+  for (const std::string& path : shared_tables(given.outputs)) {
+    const std::string ending = extension_of(without_compression(path));
+    if (path != "-" && ending != ".csv" && ending != ".jsonl")
+      refuse(
+          "every seed would write `{}`; put {{seed}} in its name, as in 'out/{{seed}}.npz', or write one .csv or "
+          ".jsonl",
+          path);
   }
   for (const std::string& setting : given.overrides) {
     if (trim(split(setting, '=').front()) == "seed") refuse("--seeds sets the seed; leave out `--set {}`", setting);
@@ -81,6 +90,8 @@ std::string hash_inputs(const SceneSources& sources, const OutputOptions& output
   Writer writer;
   writer(sources.files, sources.overrides, sources.added_actions, outputs.trajectories, outputs.events, outputs.probes,
          outputs.bodies, outputs.every, outputs.from, outputs.to, outputs.fps, platform.arithmetic);
+  if (const std::string later = outputs.view + outputs.follow + outputs.size; !later.empty() || outputs.contacts)
+    writer(later, outputs.contacts);
   return hex(hash_text(writer.bytes(), platform.engine_build));
 }
 
@@ -96,42 +107,45 @@ Manifest open_manifest(const std::string& path, const OutputOptions& outputs, co
   for (const auto& param : info.params) params.push_back(param.first);
   // Release 1.0 hashed the files' whole text, and knew no build of the engine.
   const std::string older_hash = hash_inputs(info.sources, outputs, {.arithmetic = info.platform.arithmetic});
-  return {path, params, {hash_inputs(without_layout(info.sources), outputs, info.platform), older_hash}};
+  return {path, params, info.probes, {hash_inputs(without_layout(info.sources), outputs, info.platform), older_hash}};
 }
 
 class Batch {
  public:
   Batch(const BatchRequest& given, const RunInfo& info, const std::string& manifest, Seeds seeds)
       : given_(given),
-        sources_(info.sources),
-        manifest_(open_manifest(manifest, given.outputs, info)),
-        seeds_(std::move(seeds)) {}
+        document_(read_document(info.sources, read_level)),
+        manifest_(open_manifest(manifest, given.outputs.at_rate(info.rate), info)),
+        seeds_(std::move(seeds)) {
+    for (const std::string& path : shared_tables(given.outputs))
+      tables_.try_emplace(path, path, extension_of(without_compression(path)) != ".jsonl");
+  }
 
   BatchResult run(const Observer& observer) {
     observer.warn(manifest_.warnings);
-    constexpr double default_timeout = 300;
+
     std::ranges::copy_if(seeds_, std::back_inserter(missing_), [&](std::int64_t seed) { return !is_done(seed); });
     // First, so that no row outlives its files, and a manifest that can't be written stops the batch before it starts.
     for (const std::int64_t seed : missing_) manifest_.rows.erase(seed);
     manifest_.save();
-    std::uint64_t done = 0;
-    observer.progress(done, missing_.size());
-    attempt_jobs(
-        missing_.size(), given_.processes, given_.timeout.value_or(default_timeout),
-        [&](std::size_t job) { return run_seed(sources_, given_.outputs, missing_[job]); },
-        [](std::size_t /*job*/, const std::string& reason) { return error_at({}, reason); },
-        [&](std::size_t job, const Attempt<SeedResult>& attempt) {
-          record(missing_[job], attempt.breakdown ? SeedResult{.row = {.message = attempt.breakdown->errors[0].message}}
-                                                  : attempt.result);
-          observer.progress(++done, missing_.size());
-          return !stop_;
-        });
+    observer.progress(0, missing_.size());
+    std::vector<std::size_t> jobs(missing_.size());
+    std::iota(jobs.begin(), jobs.end(), 0);
+    // Short seeds share a process, since a fork would cost as much as the run. The first few show how long one takes.
+    const std::size_t trial = std::min(jobs.size(), static_cast<std::size_t>(given_.processes));
+    run_groups(std::span(jobs).first(trial), 1, observer);
+    constexpr double group_seconds = 0.05;
+    const auto fair_share = static_cast<double>(jobs.size()) / (4.0 * given_.processes);
+    run_groups(std::span(jobs).subspan(trial),
+               static_cast<std::size_t>(std::max(1.0, std::min(group_seconds / longest_, fair_share))), observer);
+    run_groups(std::exchange(unlucky_, {}), 1, observer);
     manifest_.save();
     if (stop_) throw Error(*stop_);
+    for (auto& table : tables_) table.second.commit();
     BatchResult result{.done_before = seeds_.size() - missing_.size()};
     for (const std::int64_t seed : seeds_) {
-      result.rows[seed] = manifest_.rows.at(seed);
       result.exit = std::max(result.exit, exit_of(seed));
+      result.add(seed, manifest_.rows.at(seed));
     }
     return result;
   }
@@ -139,16 +153,52 @@ class Batch {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // If a group's process crashes or times out, its seeds are tried again one by one.
+  void run_groups(std::span<const std::size_t> jobs, std::size_t size, const Observer& observer) {
+    constexpr double default_timeout = 300;
+    const auto group = [&](std::size_t index) {
+      return jobs.subspan(index * size, std::min(size, jobs.size() - index * size));
+    };
+    attempt_jobs(
+        stop_ ? 0 : (jobs.size() + size - 1) / size, given_.processes, 0,
+        [&](std::size_t index) {
+          std::vector<SeedResult> results;
+          for (const std::size_t job : group(index)) {
+            limit_job_time(given_.timeout.value_or(default_timeout));
+            results.push_back(run_seed(document_, given_.overrides, given_.outputs, missing_[job]));
+          }
+          return results;
+        },
+        [](std::size_t /*index*/, const std::string& reason) { return error_at({}, reason); },
+        [&](std::size_t index, const Attempt<std::vector<SeedResult>>& attempt) {
+          longest_ = std::max(longest_, attempt.seconds);
+          for (std::size_t i = 0; const std::size_t job : group(index)) {
+            if (attempt.breakdown && size > 1) {
+              unlucky_.push_back(job);
+              continue;
+            }
+            record(job, attempt.breakdown ? SeedResult{.row = {.message = attempt.breakdown->errors[0].message}}
+                                          : attempt.result[i++]);
+            observer.progress(++done_, missing_.size());
+          }
+          return !stop_;
+        });
+  }
+
   bool is_done(std::int64_t seed) const {
+    if (!tables_.empty()) return false;
     const auto row = manifest_.rows.find(seed);
     return row != manifest_.rows.end() && !row->second.digest.empty() &&
            std::ranges::all_of(outputs_of_seed(given_.outputs, seed).paths(), path_exists);
   }
 
-  void record(std::int64_t seed, const SeedResult& result) {
+  void record(std::size_t job, const SeedResult& result) {
+    const std::int64_t seed = missing_[job];
+    for (auto& [path, table] : tables_)
+      table.add(job, result.tables.contains(path) ? std::string_view(result.tables.at(path)) : "");
     if (result.outputs_failed && !stop_) stop_ = Error(result.exit, {error_at({}, result.row.message)});
     if (!result.outputs_failed) manifest_.rows[seed] = result.row;
-    exits_[seed] = result.exit;
+    if (result.exit == Exit::bad_input) exits_[seed] = result.exit;
     if (Clock::now() < next_save_) return;
     const Clock::time_point start = Clock::now();
     manifest_.save();
@@ -167,7 +217,11 @@ class Batch {
   }
 
   const BatchRequest& given_;
-  SceneSources sources_;
+  SceneDocument document_;
+  std::map<std::string, SharedTable> tables_;
+  std::vector<std::size_t> unlucky_;
+  std::uint64_t done_ = 0;
+  double longest_ = 1e-4;  // Seconds, of a group.
   Manifest manifest_;
   Seeds seeds_;
   Seeds missing_;
@@ -178,6 +232,19 @@ class Batch {
 
 }  // namespace
 
+void BatchResult::add(std::int64_t seed, const SeedRow& row) {
+  ++counts[row.status];
+  if (row.status == SeedStatus::ok) return;
+  // Errors that differ only in their numbers are one kind.
+  std::string error = row.status == SeedStatus::error || row.failed.empty() ? row.message : "";
+  std::erase_if(error, is_digit);
+  for (const std::string& part : split(error.empty() ? replace_all(row.failed, " | ", "\n") : error, '\n')) {
+    const auto [place, is_new] = failure_places.try_emplace(part, failures.size());
+    if (is_new) failures.push_back({.what = error.empty() ? part : row.message, .first_seed = seed});
+    ++failures[place->second].seeds;
+  }
+}
+
 BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
   check_batch_arguments(given);
   const auto [first, last] = parse_seeds(given.seeds);
@@ -185,6 +252,7 @@ BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
   if (manifest == "-") refuse("--manifest needs a file, since it is written again as the batch goes");
   const ScenePtr scene = open_for_some_seed(given, first, last);
   observer.warn(scene->warnings);
+  refuse_program(*scene, "be run for each seed");
   RunInfo info = run_info(*scene, 0);
   info.sources.overrides = given.overrides;
   given.outputs.check(info);
@@ -193,6 +261,7 @@ BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
   for (std::int64_t seed = first; seed <= last; ++seed) {
     if (!given.shard.takes(static_cast<std::uint64_t>(seed - first))) continue;
     seeds.push_back(seed);
+    if (seeds.size() > 1 && shared_tables(given.outputs) == given.outputs.paths()) continue;
     Strings paths = outputs_of_seed(given.outputs, seed).paths();
     paths.push_back(manifest);
     check_outputs(paths, scene->paths);

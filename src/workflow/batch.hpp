@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "report/dump/manifest.hpp"
 #include "report/outputs.hpp"
@@ -25,7 +26,17 @@ struct BatchRequest {
 };
 
 struct BatchResult {
-  std::map<std::int64_t, SeedRow> rows;  // For each seed of the shard.
+  // The seeds that failed one expectation, or had one kind of error.
+  struct Failure {
+    std::string what;
+    std::int64_t first_seed = 0;
+    std::uint64_t seeds = 0;
+  };
+  void add(std::int64_t seed, const SeedRow& row);
+
+  std::map<SeedStatus, std::size_t> counts;
+  std::vector<Failure> failures;
+  std::map<std::string, std::size_t> failure_places;
   std::size_t done_before = 0;
   Exit exit = Exit::ok;
 };

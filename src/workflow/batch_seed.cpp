@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
 
-#include "importers/level.hpp"
 #include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
 
@@ -22,6 +24,25 @@ void set_outcome(SeedResult& result, Exit exit, const Diagnostic& reason) {
   if (exit == Exit::bad_input) result.row.digest.clear();
 }
 
+Strings param_texts(const Scene& scene) {
+  Strings texts;
+  for (const auto& param : scene.params) texts.push_back(shortest(param.second));
+  for (const auto& list : scene.list_params) {
+    for (const double value : list.second) texts.push_back(shortest(value));
+  }
+  return texts;
+}
+
+// Returns why it broke, if it did.
+std::optional<Error> run_to_end(Simulation& simulation) {
+  try {
+    while (!simulation.at_end()) simulation.advance();
+  } catch (const Error& error) {
+    return error;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string seed_override(std::int64_t seed) { return fmt::format("seed={}", seed); }
@@ -34,23 +55,44 @@ OutputOptions outputs_of_seed(OutputOptions outputs, std::int64_t seed) {
   return outputs;
 }
 
-SeedResult run_seed(SceneSources sources, const OutputOptions& outputs, std::int64_t seed) {
+Strings shared_tables(const OutputOptions& outputs) {
+  Strings paths = outputs.paths();
+  std::erase_if(paths, [](const std::string& path) { return path.find(seed_placeholder) != std::string::npos; });
+  return paths;
+}
+
+SeedResult run_seed(const SceneDocument& document, Strings overrides, const OutputOptions& outputs, std::int64_t seed) {
   SeedResult result{.row = {.status = SeedStatus::ok}, .exit = Exit::ok};
   bool writing = false;
   try {
-    sources.overrides.push_back(seed_override(seed));
-    const ScenePtr scene = load_scene(sources, read_level);
-    for (const auto& param : run_info(*scene, 0).params) result.row.params.push_back(shortest(param.second));
+    overrides.push_back(seed_override(seed));
+    const ScenePtr scene = compile(document, overrides);
+    result.row.params = param_texts(*scene);
     Simulation simulation(scene);
-    SimulationSource source(simulation);
-    const OutputOptions own = outputs_of_seed(outputs, seed);
-    writing = true;
-    copy_frames(source, *open_outputs(own, source.info()));
-    result.row.file = own.paths().front();
-    result.row.digest = hex(source.end().digest);
+    std::optional<Error> failure;
+    if (OutputOptions own = outputs_of_seed(outputs, seed); own.paths().empty()) {
+      failure = run_to_end(simulation);
+    } else {
+      SeedTables tables{.seed = seed};
+      for (const std::string& path : shared_tables(outputs)) tables.rows[path];
+      own.seed_tables = &tables;
+      SimulationSource source(simulation, own.contacts);
+      writing = true;
+      copy_frames(source, *open_outputs(own, source.info()));
+      result.row.file = own.paths().front();
+      result.tables = std::move(tables.rows);
+      failure = source.failure;
+    }
+    result.row.digest = hex(simulation.summary().digest);
+    result.row.frames = std::to_string(simulation.summary().last_frame);
+    for (const double value : simulation.run().probes.values())
+      result.row.finals.push_back(std::isnan(value) || failure ? "" : shortest(value));
     const ExpectationResults judgement = simulation.judgement();
+    Strings failed = judgement.failed;
+    failed.erase(std::unique(failed.begin(), failed.end()), failed.end());
+    result.row.failed = join(failed, " | ");
     if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front());
-    if (source.failure) set_outcome(result, source.failure->exit, source.failure->diagnostics.front());
+    if (failure) set_outcome(result, failure->exit, failure->diagnostics.front());
   } catch (const Error& error) {
     set_outcome(result, error.exit, error.diagnostics.front());
     result.outputs_failed = writing;

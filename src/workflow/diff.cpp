@@ -1,17 +1,21 @@
 
 #include "workflow/diff.hpp"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
 #include <utility>
 
+#include "base/io/compression.hpp"
 #include "base/io/output_file.hpp"
 #include "base/toml.hpp"
 #include "check/program_checks.hpp"
 #include "check/stored_run.hpp"
 #include "importers/level.hpp"
+#include "report/picture/film.hpp"
 #include "report/picture/html.hpp"
+#include "report/picture/recording.hpp"
 #include "results/explanation.hpp"
 #include "scene/describe/changes.hpp"
 #include "scene/load/load.hpp"
@@ -32,7 +36,7 @@ bool holds_toml(const std::string& path) {
 // A trace, a scene or a table.
 struct DiffSide {
   DiffSide(const std::string& file, const Strings& overrides) : path(file) {
-    const std::string extension = extension_of(file);
+    const std::string extension = extension_of(without_compression(file));
     if (has_signature(trace_format, file) || has_signature(snapshot_format, file) || extension == ".trace" ||
         extension == ".new") {
       stored.emplace(file, read_level);
@@ -56,13 +60,29 @@ struct DiffSide {
   ScenePtr scene;
 };
 
+void draw_both(const DiffRequest& given, FrameSource& expected, FrameSource& actual, const DiffResult& result) {
+  const Thinning thinning = given.pictures.at_rate(result.comparison.rate).thinning();
+  Recording expected_run(expected.info(), thinning);
+  expected_run.take(expected);
+  Recording actual_run(actual.info(), thinning);
+  actual_run.take(actual);
+  PictureOptions options = given.pictures.picture();
+  options.report = result.explanation;
+  if (!given.html.empty()) write_file(given.html, draw_diff_page(expected_run, actual_run, result.comparison, options));
+  for (const std::string& path : given.pictures.trajectories) {
+    extension_of(path) == ".html"
+        ? write_file(path, draw_diff_page(expected_run, actual_run, result.comparison, options))
+        : write_film(path, actual_run, &expected_run, options, given.pictures.fps);
+  }
+}
+
 Strings causes(const DiffSide& expected, const DiffSide& actual, const RunInfo& actual_info) {
   if (expected.is_table() || actual.is_table()) return {};
   try {
     const ScenePtr after = actual.scene ? actual.scene : load_scene(actual_info.sources, read_level);
     if (expected.stored) return expected.stored->blame(actual_info, after.get());
     const Strings changes = changes_between(*expected.scene, *after);
-    return changes.empty() ? Strings() : Strings{labelled("changed", first_few(changes, 4))};
+    return changes.empty() ? Strings() : Strings{labelled("changed", join(changes, "; "))};
   } catch (const Error&) {
     return {};  // A stored scene that no longer loads explains nothing.
   }
@@ -74,12 +94,26 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
   CompareOptions options{.partial = given.partial};
   if (!given.tolerance.empty()) options.tolerance = read_tolerance(given.tolerance);
   if (given.expected == "-" && given.actual == "-") refuse("only one side can be standard input");
+  for (const std::string& path : given.pictures.trajectories) {
+    if (std::ranges::count(split(".gif .mp4 .png .html", ' '), extension_of(path)) == 0)
+      refuse_file(path, "`diff` draws a .gif, .mp4, .png or .html");
+    if (extension_of(path) != ".html") require_ffmpeg(path);
+  }
+  const OutputOptions shown = given.pictures.at_rate(Solver{}.rate);
+  if (given.html.empty() && shown.trajectories.empty() &&
+      (shown.from || shown.to || !shown.bodies.empty() || shown.every != 1))
+    refuse(
+        "--from, --to, --every and --bodies choose what a page or a film shows, and none is asked for; the whole runs "
+        "are always compared");
+  shown.picture();
   const DiffSide expected(given.expected, {});
   const DiffSide actual(given.actual, given.overrides);
   if (!given.overrides.empty() && !actual.scene) refuse("--set changes ACTUAL, which must then be a scene");
   for (const DiffSide* side : {&expected, &actual}) {
     if (side->scene) observer.warn(side->scene->warnings);
-    check_outputs({given.json, given.html}, side->scene ? side->scene->paths : Strings{side->path});
+    Strings outputs = given.pictures.trajectories;
+    outputs.insert(outputs.end(), {given.json, given.html});
+    check_outputs(outputs, side->scene ? side->scene->paths : Strings{side->path});
   }
   const DiffSide& timed = expected.is_table() ? actual : expected;
   const double rate = timed.is_table() ? Solver{}.rate : timed.open(0)->info().rate;
@@ -109,8 +143,10 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
       lines.push_back(std::move(line));
   }
   lines.push_back(coverage(comparison));
-  if (!given.html.empty()) write_diff_page(given.html, *expected.open(rate), *actual.open(rate), comparison);
-  return {.comparison = comparison, .explanation = std::move(lines)};
+  DiffResult result{.comparison = comparison, .explanation = std::move(lines)};
+  if (!given.html.empty() || !shown.trajectories.empty())
+    draw_both(given, *expected.open(rate), *actual.open(rate), result);
+  return result;
 }
 
 }  // namespace restep

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/outputs.hpp"
 #include "trace/compare.hpp"
 #include "workflow/observer.hpp"
 
@@ -16,6 +17,7 @@ struct DiffRequest {
   bool partial = false;
   std::string json;  // The caller writes this one. It is here so that it can't replace an input.
   std::string html;
+  OutputOptions pictures;  // Films, and which frames and bodies they and the page show.
 };
 
 struct DiffResult {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -27,7 +28,10 @@ struct SuiteRequest {
   Shard shard;
   std::optional<double> timeout;
   std::optional<std::int64_t> rollback_depth;
+  std::optional<double> rollback_seconds;
   bool fail_fast = false;
+  bool only_failed = false;
+  bool prune = false;
   std::string html;
   std::string actual;
   bool keeps_candidates = false;  // Whether a run that differs is stored for `restep review`.
@@ -51,6 +55,7 @@ class Suite {
   SceneResult check_in_child(const SceneFile& file) const;
   SceneResult result_of(const SceneFile& file, Attempt<SceneResult> attempt) const;
   void write_index() const;
+  void tidy_goldens();
 
   const SuiteRequest& given_;
   Observer observer_;
@@ -58,6 +63,7 @@ class Suite {
   std::vector<SceneFile> files_;
   std::multiset<std::string> keys_;
   std::set<std::string> golden_folders_;
+  std::map<std::string, std::string> moved_from_;  // Old goldens, by their scenes' new paths.
   SuiteResult suite_;
 };
 

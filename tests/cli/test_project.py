@@ -26,12 +26,14 @@ INCLUDES = {
     "tap": [],
     "program": ["scene", "trace", "tap"],
     "sim": ["engine", "results", "program"],
-    "check": ["sim"],
+    "explore": ["sim"],
+    "check": ["explore"],
+    "shrink": ["check"],
     "measure": ["sim"],
     "importers": ["scene"],
     "report": ["results"],
     "workflow": ["check", "importers", "report"],
-    "cli": ["workflow", "measure"],
+    "cli": ["workflow", "measure", "shrink"],
 }
 
 

@@ -15,6 +15,7 @@
 #include <map>
 #include <set>
 
+#include "base/io/compression.hpp"
 #include "base/io/encoding.hpp"
 
 namespace restep {
@@ -124,7 +125,8 @@ std::string read_file(const std::string& path, std::size_t most) {
 }
 
 SourceFile read_text_file(const std::string& path, std::size_t most) {
-  return {.name = name_of(path), .path = path, .text = decode_text(read_file(path, most), path)};
+  return {
+      .name = name_of(path), .path = path, .text = decode_text(decompressed(read_file(path, most), path, most), path)};
 }
 
 bool has_proc() {

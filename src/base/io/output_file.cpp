@@ -27,7 +27,8 @@ std::string temporary_name(const std::string& target) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path, Durability durability) : path_(std::move(path)), durability_(durability) {
+OutputFile::OutputFile(std::string path, Durability durability)
+    : path_(std::move(path)), compressor_(Compressor::for_path(path_)), durability_(durability) {
   struct stat old{};
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (const std::optional<int> inherited = path_ == "-" ? STDOUT_FILENO : descriptor_named_by(path_)) {
@@ -72,6 +73,7 @@ void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
 
 void OutputFile::commit() {
   flush();
+  send({}, true);
   if (target_.empty()) return;
   if (durability_ == Durability::synced && fsync(file_.get()) != 0 && errno != EINVAL) fail();
   // An interrupt between the link and the rename would leave a stray file.
@@ -104,8 +106,10 @@ void OutputFile::flush() {
   buffer_.clear();
 }
 
-void OutputFile::send(std::string_view bytes) {
-  if (has_lost_reader_ || write_all(file_.get(), bytes)) return;
+void OutputFile::send(std::string_view bytes, bool is_last) {
+  if (has_lost_reader_ ||
+      write_all(file_.get(), compressor_ ? std::string_view(compressor_->add(bytes, is_last)) : bytes))
+    return;
   if (errno != EPIPE) fail();
   has_lost_reader_ = true;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "base/io/compression.hpp"
 #include "base/io/files.hpp"
 
 namespace restep {
@@ -14,6 +16,7 @@ enum class Durability : std::uint8_t {
 };
 
 // A file that appears whole on `commit`, or not at all, however the process ends. "-" is standard output.
+// A name that ends in .gz or .zst is compressed.
 // If it is a pipe whose reader goes away, as `head` does, the rest is dropped. That is no error.
 class OutputFile {
  public:
@@ -30,7 +33,7 @@ class OutputFile {
  private:
   void flush();
   bool rename_into_place();
-  void send(std::string_view bytes);
+  void send(std::string_view bytes, bool is_last = false);
   [[noreturn]] void fail() const;
 
   std::string path_;
@@ -38,6 +41,7 @@ class OutputFile {
   std::string temporary_;  // Set while the data has a name that isn't its own.
   Descriptor file_;
   std::string buffer_;
+  std::unique_ptr<Compressor> compressor_;
   Durability durability_;
   bool has_lost_reader_ = false;
 };

@@ -6,12 +6,15 @@
 #include <sched.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -32,6 +35,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int out_of_memory_status = 99;
+constexpr int timed_out_status = 98;
 volatile std::sig_atomic_t interrupted_by = 0;
 int pipe_to_parent = -1;
 
@@ -70,6 +74,13 @@ struct Child {
     reap();
   }
 
+  JobResult finish() {
+    while (read_some(pipe.get(), result.bytes)) {
+    }
+    reap();
+    return std::move(result);
+  }
+
   void reap() {
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
@@ -79,6 +90,8 @@ struct Child {
     if (WIFSIGNALED(status)) {
       result.failure = WTERMSIG(status) == SIGKILL ? "was killed, perhaps for lack of memory"
                                                    : fmt::format("crashed: {}", strsignal(WTERMSIG(status)));
+    } else if (WEXITSTATUS(status) == timed_out_status) {
+      result.failure = result.bytes;
     } else if (WEXITSTATUS(status) == out_of_memory_status) {
       result.failure = "ran out of memory";
     } else if (WEXITSTATUS(status) == static_cast<int>(Exit::broke) && !result.bytes.empty()) {
@@ -95,6 +108,14 @@ struct Child {
   Clock::time_point started = Clock::now();
   JobResult result;
 };
+
+[[noreturn]] void execute(const std::string& program, const Strings& command) {
+  std::vector<const char*> words;
+  for (const std::string& word : command) words.push_back(word.c_str());
+  words.push_back(nullptr);
+  execvp(program.c_str(), const_cast<char**>(words.data()));
+  break_run("can't start {}: {}", command[0], std::strerror(errno));
+}
 
 constexpr std::array interrupt_signals{SIGINT, SIGTERM, SIGHUP};
 int deferrals = 0;
@@ -124,6 +145,25 @@ DeferredInterrupts::~DeferredInterrupts() {
   if (interrupted_by != 0) std::raise(interrupted_by);
 }
 
+void limit_job_time(double seconds) {
+  static std::string message;
+  message = fmt::format("timed out after {} s", seconds);
+  std::signal(SIGALRM, [](int /*number*/) {
+    write_all(pipe_to_parent, message);
+    _exit(timed_out_status);
+  });
+  const double whole = std::floor(seconds = std::min(seconds, 1e8));
+  const itimerval timer{
+      .it_interval = {},
+      .it_value = {.tv_sec = static_cast<time_t>(whole), .tv_usec = static_cast<suseconds_t>((seconds - whole) * 1e6)}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+std::string own_program() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
+  return has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+}
+
 bool was_interrupted() { return interrupted_by != 0; }
 
 void run_jobs(std::size_t count, const Pool& pool) {
@@ -135,7 +175,9 @@ void run_jobs(std::size_t count, const Pool& pool) {
           .emplace_back(
               [&](int pipe) {
                 stop_deferring();
-                write_all(pipe, pool.work(next));
+                const std::string result = pool.work(next);
+                std::signal(SIGALRM, SIG_IGN);
+                write_all(pipe, result);
               },
               true)
           .index = next;
@@ -165,19 +207,23 @@ JobResult run_self(const Strings& arguments, const Strings& environment) {
       [&](int pipe) {
         dup2(pipe, STDOUT_FILENO);
         for (const std::string& entry : environment) putenv(const_cast<char*>(entry.c_str()));
-        std::vector<const char*> words{"restep"};
-        for (const std::string& argument : arguments) words.push_back(argument.c_str());
-        words.push_back(nullptr);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
-        execv(has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN)),
-              const_cast<char**>(words.data()));
-        break_run("can't start restep again: {}", std::strerror(errno));
+        Strings command = arguments;
+        command.insert(command.begin(), "restep");
+        execute(own_program(), command);
       },
       false);
-  while (read_some(child.pipe.get(), child.result.bytes)) {
-  }
-  child.reap();
-  return std::move(child.result);
+  return child.finish();
+}
+
+JobResult run_tool(const Strings& command, const std::string& folder) {
+  Child child(
+      [&](int pipe) {
+        dup2(pipe, STDOUT_FILENO);
+        dup2(pipe, STDERR_FILENO);
+        if (chdir(folder.c_str()) == 0) execute(command[0], command);
+      },
+      false);
+  return child.finish();
 }
 
 void abort_process(const std::string& message) {

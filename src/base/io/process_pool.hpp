@@ -37,8 +37,16 @@ bool was_interrupted();
 // SIGINT and SIGTERM kill every child, and then this process.
 void run_jobs(std::size_t count, const Pool& pool);
 
+// Within a job: it times out this many seconds from now, unless this is called again.
+void limit_job_time(double seconds);
+
+// A path to the running program.
+std::string own_program();
 // Starts this program afresh, with extra "NAME=value" variables, and returns its standard output.
 JobResult run_self(const Strings& arguments, const Strings& environment);
+
+// Runs another program in `folder`, and returns all that it printed.
+JobResult run_tool(const Strings& command, const std::string& folder);
 
 // Ends this process at once with exit 3. In a job, the message becomes the job's `failure`; otherwise it is printed.
 [[noreturn]] void abort_process(const std::string& message);

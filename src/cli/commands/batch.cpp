@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -22,20 +23,17 @@ struct BatchArguments : BatchRequest {
 };
 
 Exit batch(BatchArguments& given) {
-  constexpr std::size_t most_shown = 10;
   given.shard = parse_shard(given.shard_text);
   given.processes = process_count(given.jobs);
-  const BatchResult result = run_batch(given, terminal_observer("seeds"));
-  std::map<SeedStatus, std::size_t> counts;
-  std::size_t shown = 0;
-  for (const auto& [seed, row] : result.rows) {
-    ++counts[row.status];
-    if (row.status != SeedStatus::ok && shown++ < most_shown)
-      print_stderr(fmt::format("seed {}: {}\n", seed, row.message));
-  }
-  print(fmt::format("{}: {} ({} done before): {} ok, {} failed an expectation, {} in error\n", given.scene,
-                    counted(result.rows.size(), "seed"), result.done_before, counts[SeedStatus::ok],
-                    counts[SeedStatus::fail], counts[SeedStatus::error]));
+  BatchResult result = run_batch(given, terminal_observer("seeds"));
+  std::ranges::stable_sort(result.failures, std::greater<>(), &BatchResult::Failure::seeds);
+  for (const auto& [what, first_seed, seeds] : result.failures)
+    print_stderr(fmt::format("{}, from seed {}: {}\n", counted(seeds, "seed"), first_seed, what));
+  std::map<SeedStatus, std::size_t>& counts = result.counts;
+  (std::ranges::count(given.outputs.paths(), "-") != 0 ? print_stderr : print)(
+      fmt::format("{}: {} ({} done before): {} ok, {} failed an expectation, {} in error\n", given.scene,
+                  counted(counts[SeedStatus::ok] + counts[SeedStatus::fail] + counts[SeedStatus::error], "seed"),
+                  result.done_before, counts[SeedStatus::ok], counts[SeedStatus::fail], counts[SeedStatus::error]));
   return result.exit;
 }
 
@@ -45,7 +43,8 @@ Command batch_command() {
   const auto given = std::make_shared<BatchArguments>();
   Options outputs = output_options(given->outputs);
   std::erase_if(outputs, [](const Option& option) { return option.names == "--format"; });
-  outputs.front().help = "Write each run as one of " + output_endings() + "; {seed} is filled in";
+  outputs.front().help = "Write each run as one of " + output_endings() +
+                         "; {seed} is filled in, and a table without it holds all the seeds";
   return {.name = "batch",
           .summary = "Run a scene once for each seed, in parallel, to make a data set",
           .example = "restep batch scenes/throw.toml --seeds 1..1000 -o 'out/{seed}.npz' --manifest out/manifest.csv",

@@ -24,7 +24,8 @@ Exit diff(const DiffRequest& given) {
                                     {"difference", to_node(comparison.first)},
                                     {"compared", Node::list({comparison.compared.begin(), comparison.compared.end()})},
                                     {"left_out", Node::list({comparison.left_out.begin(), comparison.left_out.end()})},
-                                    {"frames", comparison.frames_with_values}})));
+                                    {"frames", comparison.frames_with_values},
+                                    {"details", Node::list({lines.begin(), lines.end()})}})));
   }
   const std::string verdict = comparison.equal() ? paint("EQUAL", Color::green) : paint("DIFFERENT", Color::red);
   if (given.json != "-" && given.html != "-")
@@ -41,27 +42,35 @@ Command diff_command() {
       .summary = "Compare two runs: traces, scenes, or another program's CSV",
       .example = "restep diff golden/stack.trace game.csv --tolerance position=0.01 --html diff.html",
       .options =
-          {{.names = "EXPECTED",
-            .slot = &given->expected,
-            .help = "A .trace, a scene or a .csv; - is standard input",
-            .required = true},
-           {.names = "ACTUAL", .slot = &given->actual, .help = "Likewise", .required = true},
-           {.names = "--tolerance",
-            .value = "KEY=VALUE",
-            .slot = &given->tolerance,
-            .help =
-                "position, angle, velocity, angular_velocity, probe, relative or event_frames (default: bit-exact)"},
-           {.names = "--partial", .slot = &given->partial, .help = "Compare only the frames and bodies that both have"},
-           set_option(given->overrides),
-           inputs_option(given->overrides),
-           {.names = "--json",
-            .value = "FILE",
-            .slot = &given->json,
-            .help = "Write the result as JSON; - is standard output"},
-           {.names = "--html",
-            .value = "FILE",
-            .slot = &given->html,
-            .help = "Write a page that plays both, opened at the first difference"}},
+          Options{
+              {.names = "EXPECTED",
+               .slot = &given->expected,
+               .help = "A .trace, a scene or a .csv; - is standard input",
+               .required = true},
+              {.names = "ACTUAL", .slot = &given->actual, .help = "Likewise", .required = true},
+              {.names = "--tolerance",
+               .value = "KEY=VALUE",
+               .slot = &given->tolerance,
+               .help =
+                   "position, angle, velocity, angular_velocity, probe, relative or event_frames (default: bit-exact)"},
+              {.names = "--partial",
+               .slot = &given->partial,
+               .help = "Compare only the frames and bodies that both have"},
+              set_option(given->overrides),
+              inputs_option(given->overrides),
+              {.names = "--json",
+               .value = "FILE",
+               .slot = &given->json,
+               .help = "Write the result as JSON; - is standard output"},
+              {.names = "--html",
+               .value = "FILE",
+               .slot = &given->html,
+               .help = "Write a page that plays both, opened at the first difference"},
+              {.names = "-o,--output",
+               .value = "FILE",
+               .slot = &given->pictures.trajectories,
+               .help = "Film ACTUAL with EXPECTED as a ghost, as .gif, .mp4 or .png"}} +
+          selection_options(given->pictures),
       .run = [given] { return diff(*given); }};
 }
 

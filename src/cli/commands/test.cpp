@@ -1,4 +1,7 @@
 
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +15,7 @@
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
 #include "workflow/suite.hpp"
+#include "workflow/watch.hpp"
 
 namespace restep {
 
@@ -22,6 +26,7 @@ struct TestArguments {
   std::optional<std::int64_t> jobs;
   std::string shard;
   bool list = false;
+  bool watch = false;
   SuiteReports reports;
 };
 
@@ -32,7 +37,22 @@ Exit test(TestArguments& given) {
   request.keeps_candidates = !environment_says("CI");
   request.needs_identity = !given.reports.json.empty();
   request.reports = given.reports.paths();
-  Suite suite(request, terminal_observer("scenes"));
+  Observer observer = terminal_observer("scenes");
+  observer.say = [&](const std::string& line) { given.reports.say(line + "\n"); };
+  Suite suite(request, observer);
+  if (given.watch) {
+    if (given.list || request.prune || request.only_failed || request.fail_fast || request.shard.count > 1 ||
+        !request.html.empty())
+      refuse("--watch doesn't go with --list, --prune, --failed, --fail-fast, --shard or --html");
+    watch_suite(request, observer, [&](const SuiteResult& all, std::size_t rerun) {
+      SuiteReports screen = given.reports;
+      screen.quiet = true;
+      if (isatty(STDOUT_FILENO) != 0) print("\x1b[H\x1b[2J");
+      for (const SceneResult& scene : all.scenes) screen.print_scene(scene);
+      screen.finish(all);
+      screen.say(fmt::format("{} just ran; watching for changes, until Ctrl-C\n", counted(rerun, "scene")));
+    });
+  }
   if (given.list) {
     for (const SceneFile& file : suite.scenes()) print(file.path + "\n");
     return Exit::ok;
@@ -51,8 +71,21 @@ Command test_command() {
       {.names = "--check",
        .value = "LIST",
        .slot = &given->request.checks,
-       .help = "Of expect, golden, determinism, continuation (together: default), rollback, cold-restore and order; or "
-               "all"},
+       .help = "Of expect, golden, determinism, continuation (together: default), rollback, cold-restore, order and "
+               "explore; or all"},
+      {.names = "--watch",
+       .slot = &given->watch,
+       .help = "Keep running, and test each scene again when its files change"},
+      {.names = "--failed", .slot = &given->request.only_failed, .help = "Only the scenes that failed last time"},
+      {.names = "-q,--quiet", .slot = &given->reports.quiet, .help = "Print only the failures and the totals"},
+      {.names = "--durations",
+       .value = "N",
+       .slot = &given->reports.durations,
+       .help = "List the N slowest scenes",
+       .low = 1},
+      {.names = "--prune",
+       .slot = &given->request.prune,
+       .help = "Delete the goldens that have no scene, and list them"},
       {.names = "--update", .slot = &given->request.update, .help = "Record the goldens that are missing or differ"},
       force_option(given->request.force),
       golden_option(given->request.golden),
@@ -75,13 +108,14 @@ Command test_command() {
        .slot = &given->request.rollback_depth,
        .help = "Frames that the rollback check goes back (default: 2)",
        .low = 1,
-       .high = 10'000},
+       .high = 10'000,
+       .seconds = &given->request.rollback_seconds},
       {.names = "--fail-fast", .slot = &given->request.fail_fast, .help = "Stop at the first scene that fails"},
       {.names = "--list", .slot = &given->list, .help = "Only list the scenes that would run"},
       {.names = "--html",
        .value = "DIR",
        .slot = &given->request.html,
-       .help = "Write a page for each mismatch, and an index of the failures"},
+       .help = "Write a page for each failure, and an index of them"},
       {.names = "--actual",
        .value = "DIR",
        .slot = &given->request.actual,

@@ -102,11 +102,15 @@ std::string seed_ranges(const std::set<std::int64_t>& seeds) {
 
 }  // namespace
 
-Manifest::Manifest(std::string path, const Strings& params, Strings input_hashes)
+Manifest::Manifest(std::string path, const Strings& params, const Strings& probes, Strings input_hashes)
     : path_(std::move(path)), columns_(leading_columns), input_hashes_(std::move(input_hashes)) {
   for (const std::string& name : params) param_columns_.push_back(is_own_column(name) ? "params." + name : name);
   columns_.insert(columns_.end(), param_columns_.begin(), param_columns_.end());
   columns_.insert(columns_.end(), trailing_columns.begin(), trailing_columns.end());
+  Strings outcomes{"frames", "failed"};
+  outcomes.insert(outcomes.end(), probes.begin(), probes.end());
+  for (const std::string& name : outcomes)
+    columns_.push_back(outcome_columns_.emplace_back(std::ranges::count(columns_, name) != 0 ? "final." + name : name));
   if (is_regular_file(path_)) load();
 }
 
@@ -123,6 +127,13 @@ void Manifest::load() {
       Problems().attempt([&] { numbers.observe(saved.cell(row, title)); });
   }
 
+  // "5,606.74" is written as 5606.74 again. What isn't a number stays as it is.
+  const auto number_text = [&](const Cells& row, const std::string& title) {
+    const CsvCell cell = saved.cell(row, title);
+    double value = NAN;
+    Problems().attempt([&] { value = numbers.read(cell, title); });
+    return std::isnan(value) ? cell.text : shortest(value);
+  };
   std::set<std::int64_t> dropped;
   for (const Cells& row : saved.rows) {
     const double seed_value = numbers.read(saved.cell(row, "seed"), "seed");
@@ -139,13 +150,11 @@ void Manifest::load() {
                                   .digest = saved.cell(row, "digest").text,
                                   .file = without_formula_guard(saved.cell(row, "file").text),
                                   .message = without_formula_guard(saved.cell(row, "message").text)};
-    for (const std::string& title : param_columns_) {
-      // "5,606.74" is written as 5606.74 again. What isn't a number stays as it is.
-      const CsvCell cell = saved.cell(row, title);
-      double value = NAN;
-      Problems().attempt([&] { value = numbers.read(cell, title); });
-      kept.params.push_back(std::isnan(value) ? cell.text : shortest(value));
-    }
+    for (const std::string& title : param_columns_) kept.params.push_back(number_text(row, title));
+    kept.frames = saved.cell(row, outcome_columns_[0]).text;
+    kept.failed = without_formula_guard(saved.cell(row, outcome_columns_[1]).text);
+    for (std::size_t i = 2; i < outcome_columns_.size(); ++i)
+      kept.finals.push_back(number_text(row, outcome_columns_[i]));
     for (const std::string& title : users_columns) users_cells_[seed][title] = saved.cell(row, title).text;
   }
   if (!dropped.empty()) warn_of_dropped(dropped, file, !users_columns.empty());
@@ -170,6 +179,7 @@ void Manifest::warn_of_dropped(const std::set<std::int64_t>& seeds, const Source
 }
 
 void Manifest::save() const {
+  if (path_.empty()) return;
   OutputFile file(path_, Durability::synced);
   // Numbers and the user's own cells are quoted if they must be, but otherwise stay as they are.
   const auto write_row = [&](const std::function<std::string(const std::string&)>& cell_under) {
@@ -183,6 +193,9 @@ void Manifest::save() const {
                                              {"digest", csv_cell(row.digest)},   {"file", csv_cell(row.file)},
                                              {"message", csv_cell(row.message)}, {"inputs", input_hashes_.front()}};
     for (std::size_t i = 0; i < row.params.size(); ++i) cells[param_columns_.at(i)] = csv_quoted(row.params[i]);
+    cells[outcome_columns_[0]] = csv_quoted(row.frames);
+    cells[outcome_columns_[1]] = csv_cell(row.failed);
+    for (std::size_t i = 0; i < row.finals.size(); ++i) cells[outcome_columns_.at(i + 2)] = csv_quoted(row.finals[i]);
     if (const auto own = users_cells_.find(seed); own != users_cells_.end()) {
       for (const auto& [title, text] : own->second) cells[title] = csv_quoted(text);
     }

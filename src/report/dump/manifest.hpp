@@ -22,11 +22,14 @@ struct SeedRow {
   std::string file;
   Strings params;  // As text, in the order of the manifest's columns; none if they weren't drawn.
   std::string message;
+  std::string frames;
+  std::string failed;  // The expectations' names, between " | ".
+  Strings finals;      // The probes, inputs and variables at the last frame.
 };
 
 template <class Archive>
 void transfer(Archive& archive, SeedRow& row) {
-  archive(row.status, row.digest, row.file, row.params, row.message);
+  archive(row.status, row.digest, row.file, row.params, row.message, row.frames, row.failed, row.finals);
 }
 
 // What `batch` has done, as a CSV with a row for each seed.
@@ -34,7 +37,8 @@ class Manifest {
  public:
   // Takes over the rows of an earlier manifest at `path` that were made from the same inputs. `input_hashes` are the
   // hashes that mean so, and the first is the one to write. Columns are found by their titles, and the user's own stay.
-  Manifest(std::string path, const Strings& params, Strings input_hashes);
+  // With no path, it is kept only in memory.
+  Manifest(std::string path, const Strings& params, const Strings& probes, Strings input_hashes);
   void save() const;
 
   std::map<std::int64_t, SeedRow> rows;
@@ -46,7 +50,8 @@ class Manifest {
 
   std::string path_;
   Strings param_columns_;
-  Strings columns_;  // In the order of the file.
+  Strings outcome_columns_;  // `frames`, `failed`, and one for each probe.
+  Strings columns_;          // In the order of the file.
   Strings input_hashes_;
   std::map<std::int64_t, std::map<std::string, std::string>> users_cells_;  // By seed and title.
 };

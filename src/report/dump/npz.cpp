@@ -4,21 +4,17 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <functional>
-#include <initializer_list>
 #include <limits>
-#include <numeric>
 #include <optional>
 #include <string_view>
-#include <type_traits>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "base/hash.hpp"
 #include "report/dump/event_row.hpp"
+#include "report/dump/npz_scenery.hpp"
 #include "report/dump/sampler.hpp"
 #include "report/dump/spool.hpp"
 #include "report/dump/zip_writer.hpp"
@@ -29,73 +25,6 @@ namespace {
 
 constexpr float absent_value = std::numeric_limits<float>::quiet_NaN();
 
-struct ItemType {
-  std::string description;  // As Python writes a dtype.
-  std::size_t size = 0;
-};
-
-template <class Number>
-ItemType number_type() {
-  return {fmt::format("'<{}{}'", std::is_integral_v<Number> ? 'i' : 'f', sizeof(Number)), sizeof(Number)};
-}
-
-ItemType text_type(std::size_t characters) { return {fmt::format("'<U{}'", characters), 4 * characters}; }
-
-// NumPy's text is UTF-32, padded with zeros.
-std::string fixed_text(std::string_view text, std::size_t characters) {
-  std::vector<char32_t> points;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (starts_character(c)) {
-      points.push_back(byte & (0x7fU >> std::countl_one(byte)));
-    } else if (!points.empty()) {
-      points.back() = points.back() << 6U | (byte & 0x3fU);
-    }
-  }
-  points.resize(characters);
-  return std::string(bytes_of<char32_t>(points));
-}
-
-class ArrayArchive : public ZipWriter {
- public:
-  using ZipWriter::ZipWriter;
-
-  // The items follow through `write`, last index fastest.
-  void begin_array(const std::string& name, const ItemType& type, std::initializer_list<std::uint64_t> shape) {
-    std::string extents;
-    for (const std::uint64_t extent : shape) extents += std::to_string(extent) + ",";
-    std::string header = fmt::format("{{'descr':{},'fortran_order':False,'shape':({})}}", type.description, extents);
-    const std::string_view signature("\x93NUMPY\x01\x00", 8);
-    constexpr std::size_t alignment = 64;
-    const std::size_t unpadded = signature.size() + sizeof(std::uint16_t) + header.size() + 1;
-    header.append((alignment - unpadded % alignment) % alignment, ' ').push_back('\n');
-    header = std::string(signature) + to_bytes(static_cast<std::uint16_t>(header.size())) + header;
-    begin_entry(name + ".npy",
-                header.size() + std::accumulate(shape.begin(), shape.end(), type.size, std::multiplies<>()));
-    write(header);
-  }
-
-  template <class Number>
-  void add_numbers(const std::string& name, const std::vector<Number>& values) {
-    begin_array(name, number_type<Number>(), {values.size()});
-    write(bytes_of<Number>(values));
-  }
-
-  void add_texts(const std::string& name, const Strings& texts) {
-    std::size_t width = 1;
-    for (const std::string& text : texts) width = std::max(width, display_width(text));
-    begin_array(name, text_type(width), {texts.size()});
-    for (const std::string& text : texts) write(fixed_text(text, width));
-  }
-
-  // The spool's records are the array's rows, as they stand.
-  void add_rows(const std::string& name, const ItemType& type, std::initializer_list<std::uint64_t> shape,
-                const Spool& rows) {
-    begin_array(name, type, shape);
-    rows.for_each_chunk([&](std::string_view chunk) { write(chunk); });
-  }
-};
-
 // An array's shape stands before its items, and a body may spawn in the last frame. So all is spooled until the end.
 class NpzDump : public FrameSink {
  public:
@@ -105,11 +34,21 @@ class NpzDump : public FrameSink {
         rate_(info.rate),
         materials_(info.materials),
         probe_names_(info.probes),
-        params_(info.params) {}
+        params_(info.params),
+        path_(path),
+        options_(options),
+        input_count_(info.input_count),
+        variable_count_(info.variable_count) {}
 
   void add(const Frame& frame, const EntityTable& entities) override {
     sampler_.add(frame, entities, [&](const Sample& sample) { keep(sample, entities); });
+    scenery_.add(frame, entities);
     if (!sampler_.covers(frame.number)) return;
+    for (const ContactPoint& point : frame.contacts) {
+      contacts_.add(frame.number, entities[point.a].name, entities[point.b].name, point.numbers);
+      contact_width_ =
+          std::max({contact_width_, display_width(entities[point.a].name), display_width(entities[point.b].name)});
+    }
     for (const Event& event : frame.events) {
       const EventRow row = event_row(event, frame.number, entities, materials_);
       for (std::size_t i = 0; i < row.texts.size(); ++i)
@@ -120,6 +59,7 @@ class NpzDump : public FrameSink {
   }
 
   void finish(const RunEnd& /*end*/) override {
+    warn_if_sparse();
     ArrayArchive archive(file_);
     archive.add_rows("frame", number_type<FrameNumber>(), {frames_.size()}, frames_);
     archive.add_rows("time", number_type<double>(), {frames_.size()}, times_);
@@ -131,12 +71,57 @@ class NpzDump : public FrameSink {
     archive.add_texts("probe_names", probe_names_);
     archive.add_rows("probes", number_type<double>(), {frames_.size(), probe_names_.size()}, probes_);
     write_events(archive);
+    const std::size_t first_variable = probe_names_.size() - variable_count_;
+    write_probe_part(archive, "input", first_variable - input_count_, input_count_);
+    write_probe_part(archive, "variable", first_variable, variable_count_);
+    scenery_.write(archive);
+    if (options_.contacts) write_contacts(archive);
     archive.close();
     file_.commit();
   }
 
  private:
+  void warn_if_sparse() const {
+    constexpr double noticeable_bytes = 20e6;
+    const double cells = static_cast<double>(frames_.size()) * static_cast<double>(names_.size());
+    const double share = static_cast<double>(filled_) / cells;
+    if (cells * sizeof(BodyState) < noticeable_bytes || share > 0.25) return;
+    options_.warn(fmt::format(
+        "{} will take {:.0f} MB, and {:.1f}% of it is empty, since `state` has a column for every body that ever "
+        "exists; the long table, as in `-o run.csv.zst`, has a row only where a body is",
+        path_, cells * sizeof(BodyState) / 1e6, 100 * (1 - share)));
+  }
+
+  void write_probe_part(ArrayArchive& archive, const std::string& noun, std::size_t first, std::size_t count) const {
+    archive.add_texts(noun + "_names", {probe_names_.data() + first, probe_names_.data() + first + count});
+    archive.begin_array(noun + "s", number_type<double>(), {frames_.size(), count});
+    if (count == 0) return;
+    std::size_t column = 0;
+    probes_.for_each([&](Reader& reader) {
+      const std::string_view value = reader.take(sizeof(double));
+      if (column >= first && column < first + count) archive.write(value);
+      column = (column + 1) % probe_names_.size();
+    });
+  }
+
+  void write_contacts(ArrayArchive& archive) const {
+    ItemType record{fmt::format("[('frame','<i8'),('a','<U{0}'),('b','<U{0}'),", contact_width_),
+                    8 + 8 * contact_width_ + sizeof(ContactPoint::numbers)};
+    for (const std::string_view name : ContactPoint::names) record.description += fmt::format("('{}','<f4'),", name);
+    record.description += "]";
+    archive.begin_array("contacts", record, {contacts_.size()});
+    contacts_.for_each([&](Reader& reader) {
+      FrameNumber frame = 0;
+      std::string a;
+      std::string b;
+      reader(frame, a, b);
+      archive.write(to_bytes(frame) + fixed_text(a, contact_width_) + fixed_text(b, contact_width_));
+      archive.write(reader.take(sizeof(ContactPoint::numbers)));
+    });
+  }
+
   void keep(const Sample& sample, const EntityTable& entities) {
+    filled_ += sample.ids.size();
     if (sample.ids != ids_) {
       ids_ = sample.ids;
       places_.clear();
@@ -218,6 +203,14 @@ class NpzDump : public FrameSink {
   Strings materials_;
   Strings probe_names_;
   std::vector<std::pair<std::string, double>> params_;
+  std::string path_;
+  OutputOptions options_;
+  std::size_t input_count_;
+  std::size_t variable_count_;
+  std::uint64_t filled_ = 0;  // Cells of `state` that have a body.
+  NpzScenery scenery_;
+  std::size_t contact_width_ = 1;
+  Spool contacts_;
 
   Strings names_;
   std::vector<float> masses_;

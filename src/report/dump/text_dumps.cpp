@@ -1,5 +1,6 @@
 #include "report/dump/text_dumps.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -11,12 +12,20 @@ namespace restep {
 
 namespace {
 
-// A table whose rows start with `frame` and `time`.
+// Null unless this is a table that a batch's seeds share.
+std::string* shared_rows(const std::string& path, const OutputOptions& options) {
+  return options.seed_tables != nullptr && options.seed_tables->rows.contains(path) ? &options.seed_tables->rows[path]
+                                                                                    : nullptr;
+}
+
+// A table whose rows start with `frame` and `time`, after `seed` if it is shared.
 class TimedTable : public FrameSink {
  public:
   TimedTable(const std::string& path, TableStyle style, const OutputOptions& options, const RunInfo& info,
              Strings columns)
-      : table_(path, style, with_time(std::move(columns))), sampler_(options, info) {}
+      : seed_(shared_rows(path, options) != nullptr ? std::to_string(options.seed_tables->seed) : ""),
+        table_(path, style, with_time(std::move(columns)), shared_rows(path, options)),
+        sampler_(options, info) {}
   void finish(const RunEnd& /*end*/) override { table_.commit(); }
 
  protected:
@@ -25,19 +34,22 @@ class TimedTable : public FrameSink {
     time_ = shortest(time);
   }
   void begin_row() {
+    if (!seed_.empty()) table_.add_encoded(seed_);
     table_.add_encoded(frame_);
     table_.add_encoded(time_);
   }
 
+  std::string seed_;
   TextTable table_;
   Sampler sampler_;
 
  private:
-  static Strings with_time(Strings columns) {
+  Strings with_time(Strings columns) const {
     for (std::string& column : columns) {
-      if (column == "frame" || column == "time") column.insert(0, "probes.");
+      if (column == "frame" || column == "time" || (column == "seed" && !seed_.empty())) column.insert(0, "probes.");
     }
     columns.insert(columns.begin(), {"frame", "time"});
+    if (!seed_.empty()) columns.insert(columns.begin(), "seed");
     return columns;
   }
 
@@ -65,6 +77,7 @@ class BodyTable : public TimedTable {
       begin_row();
       table_.add_encoded(names_[i]);
       for (const float value : sample.states[i].values) table_.add_number(value);
+      for (std::size_t p = 0; !seed_.empty() && p < sample.probes.size(); ++p) table_.add_number(sample.probes[p]);
       table_.end_row();
     }
   }
@@ -124,6 +137,9 @@ std::unique_ptr<FrameSink> open_body_table(const std::string& path, TableStyle s
                                            const RunInfo& info) {
   Strings columns = words<BodyState::Field>();
   columns.insert(columns.begin(), "body");
+  // So that a data set has its inputs beside what they led to.
+  for (const std::string& probe : shared_rows(path, options) != nullptr ? info.probes : Strings())
+    columns.push_back(std::ranges::count(columns, probe) != 0 ? "probes." + probe : probe);
   return std::make_unique<BodyTable>(path, style, options, info, columns);
 }
 

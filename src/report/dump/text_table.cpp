@@ -19,7 +19,9 @@ constexpr std::size_t longest_row_end = 2;
 
 }  // namespace
 
-TextTable::TextTable(const std::string& path, TableStyle style, const Strings& columns) : file_(path), style_(style) {
+TextTable::TextTable(const std::string& path, TableStyle style, const Strings& columns, std::string* kept)
+    : kept_(kept), style_(style) {
+  if (kept == nullptr) file_.emplace(path);
   for (const std::string& column : columns) {
     if (style == TableStyle::csv) {
       leads_.emplace_back(leads_.empty() ? "" : ",");
@@ -82,14 +84,21 @@ void TextTable::end_row() {
   if (style_ == TableStyle::json_lines) buffer_[used_++] = '}';
   buffer_[used_++] = '\n';
   column_ = 0;
-  if (used_ <= table_buffer_size) return;
-  file_.write({buffer_.data(), used_});
+  if (used_ > table_buffer_size) flush();
+}
+
+void TextTable::flush() {
+  if (file_) {
+    file_->write({buffer_.data(), used_});
+  } else {
+    kept_->append(buffer_.data(), used_);
+  }
   used_ = 0;
 }
 
 void TextTable::commit() {
-  file_.write({buffer_.data(), used_});
-  file_.commit();
+  flush();
+  if (file_) file_->commit();
 }
 
 }  // namespace restep

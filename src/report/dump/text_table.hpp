@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,8 @@ enum class TableStyle : std::uint8_t { csv, json_lines };
 // Writes rows as CSV or as JSON Lines, a cell at a time, in the order of the columns.
 class TextTable {
  public:
-  TextTable(const std::string& path, TableStyle style, const Strings& columns);
+  // With `kept`, the text goes there, and no file is written.
+  TextTable(const std::string& path, TableStyle style, const Strings& columns, std::string* kept = nullptr);
 
   // Text as `add_encoded` takes it, so that what repeats is quoted only once. Empty text is an absent value.
   std::string encode(std::string_view text) const;
@@ -32,7 +34,10 @@ class TextTable {
   template <class Real>
   void add_real(Real value);
 
-  OutputFile file_;
+  void flush();
+
+  std::optional<OutputFile> file_;
+  std::string* kept_;
   TableStyle style_;
   Strings leads_;  // What stands before each column's cell: `,` or `,"key":`.
   std::size_t column_ = 0;

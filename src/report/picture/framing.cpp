@@ -25,8 +25,15 @@ void add_outlines(Bounds& bounds, const EntityInfo& entity, const Pose& pose) {
 }
 
 void add_extents(Extents& extents, const Frame& frame, const EntityTable& entities) {
+  const bool has_outlines =
+      std::ranges::any_of(entities.all(), [](const EntityInfo* e) { return !e->outlines.empty(); });
   for (const EntityInfo* entity : entities.all()) {
     if (entity->kind == Kind::area) add_outlines(extents.scenery, *entity, {});
+    // A table's bodies have no outlines.
+    if (const auto pose =
+            entity->kind == Kind::body && entity->motion != Motion::fixed ? pose_in(frame, entity->id) : std::nullopt) {
+      if (std::isfinite(pose->origin.x + pose->origin.y) && !has_outlines) extents.travel.add(pose->origin, 0.5);
+    }
     if (entity->kind != Kind::collider && entity->kind != Kind::character) continue;
     const Id body = entity->kind == Kind::collider ? entity->body : entity->id;
     if (const auto pose = pose_in(frame, body))
@@ -66,8 +73,16 @@ std::optional<Pose> pose_in(const Frame& frame, Id body) {
   return Pose::at({values[BodyState::x], values[BodyState::y]}, values[BodyState::angle]);
 }
 
-Bounds frame_the_action(const Recording& recording) {
-  const Extents extents = measure_extents(recording);
+Bounds frame_the_action(const Recording& recording, const PictureOptions& options, const Recording* expected) {
+  if (options.view) return *options.view;
+  Extents extents = measure_extents(recording);
+  if (expected != nullptr) {
+    const Extents other = measure_extents(*expected);
+    for (const auto part : {&Extents::scenery, &Extents::start, &Extents::travel}) {
+      if (!(other.*part).empty()) (extents.*part).add(other.*part);
+    }
+  }
+  for (const Vec& square : options.map.squares) extents.travel.add(square, options.map.square);
   const TraceReader run = recording.play();
   Bounds action = extents.travel;
   if (!extents.scenery.empty() && !action.empty()) {
@@ -84,6 +99,11 @@ Bounds frame_the_action(const Recording& recording) {
   }
   if (action.empty()) action = extents.scenery;
   if (action.empty()) action.add(Vec{}, 5 * run.info().units_per_meter);
+  // A map is also about what wasn't reached, unless the level is far larger.
+  if (!options.map.squares.empty() && !extents.scenery.empty()) {
+    const Bounds near = common_part(extents.scenery, action.grown(2 * longer_side(action)));
+    if (!near.empty()) action.add(near);
+  }
   return action.grown(std::max(longer_side(action) * 0.04, 0.05 * run.info().units_per_meter));
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "report/picture/picture_options.hpp"
 #include "report/picture/recording.hpp"
 
 namespace restep {
@@ -10,6 +11,6 @@ namespace restep {
 std::optional<Pose> pose_in(const Frame& frame, Id body);
 
 // The part of the world that a picture should show. It is never empty.
-Bounds frame_the_action(const Recording& recording);
+Bounds frame_the_action(const Recording& recording, const PictureOptions& options, const Recording* expected = nullptr);
 
 }  // namespace restep

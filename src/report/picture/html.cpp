@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/io/embedded.hpp"
-#include "base/io/output_file.hpp"
 #include "base/json.hpp"
 #include "report/page.hpp"
 #include "report/picture/framing.hpp"
@@ -40,7 +39,7 @@ PageTracks pack_tracks(const Recording& actual, const Recording* expected, const
   const auto pack = [&](bool of_expected, const std::set<FrameNumber>& also) {
     TrackDetail own = detail;
     own.also.insert(also.begin(), also.end());
-    if (of_expected) own.events_per_type = 0;
+    if (of_expected) own.events_per_type /= 4;
     return pack_track(of_expected ? *expected : actual, own);
   };
   PackedTrack leader = pack(expected_leads, {});
@@ -68,14 +67,36 @@ PageTracks pack_to_fit(const Recording& actual, const Recording* expected, std::
   }
 }
 
+// What the recording itself lacks, as when it was made with --every or --bodies, or is a golden.
+void add_gaps(const Recording& recording, Node& notices) {
+  TraceReader run = recording.play();
+  std::uint64_t frames = 0;
+  std::uint64_t with_events = 0;
+  while (const Frame* frame = run.next()) {
+    ++frames;
+    with_events += frame->has_events ? 1 : 0;
+  }
+  if (run.info().sources.files.empty()) return;
+  if (recording.frames() < frames)
+    notices.items.emplace_back(
+        fmt::format("Left out: poses were kept for {} of {}.", recording.frames(), counted(frames, "frame")));
+  if (with_events < frames)
+    notices.items.emplace_back(
+        fmt::format("Left out: events were kept for {} of {}.", with_events, counted(frames, "frame")));
+  if (!run.info().kept_bodies.empty())
+    notices.items.emplace_back(fmt::format("Left out: all moving bodies but {}.", join(run.info().kept_bodies, ", ")));
+}
+
 Node page_notices(const PageTracks& tracks, const Recording& actual, const Recording* expected) {
   const TraceReader run = actual.play();
   Node notices = Node::list();
+  add_gaps(actual, notices);
   const auto add = [&](const std::string& text) { notices.items.emplace_back(text); };
   if (!run.end().failure.empty()) add("The run broke: " + run.end().failure);
   if (tracks.actual.frames.size() < actual.frames()) {
-    add(fmt::format("Thinned to fit: this page holds {} of {}. Use --from, --to or --bodies to see a part in full.",
-                    tracks.actual.frames.size(), counted(actual.frames(), "frame")));
+    add(fmt::format("Thinned to fit: this page holds {} of {}. Use {}--from, --to or --bodies to see a part in full.",
+                    tracks.actual.frames.size(), counted(actual.frames(), "frame"),
+                    expected != nullptr ? "`restep diff` with " : ""));
   }
   if (tracks.detail.rounded) add("Values are rounded to about five digits; the dumps are exact.");
   if (!tracks.actual.cut_events.empty()) add("Events left out to fit: " + join(tracks.actual.cut_events, ", ") + ".");
@@ -89,6 +110,7 @@ Node comparison_node(const Comparison& comparison) {
   Node node = Node::table({{"compared", Node::list({comparison.compared.begin(), comparison.compared.end()})},
                            {"eventDifference", comparison.first_event_difference},
                            {"valuesFrame", comparison.values_frame},
+                           {"tolerance", comparison.tolerance},
                            {"first", Node()}});
   if (const auto& first = comparison.first) {
     node.set("first", Node::table({{"frame", first->frame},
@@ -101,10 +123,10 @@ Node comparison_node(const Comparison& comparison) {
 }
 
 // `scene` is the recording that has outlines and units; another program's table has neither.
-Node run_node(const Recording& scene) {
+Node run_node(const Recording& scene, const Bounds& view) {
   const TraceReader run = scene.play();
   const RunInfo& info = run.info();
-  const Bounds view = frame_the_action(scene);
+
   Node event_numbers = Node::table();
   for (std::size_t type = 0; type < words<EventType>().size(); ++type) {
     const Strings& names = number_names(static_cast<EventType>(type));
@@ -113,6 +135,8 @@ Node run_node(const Recording& scene) {
   return Node::table({{"scene", info.scene_name().empty() ? "Two tables" : info.scene_name()},
                       {"description", info.description},
                       {"rate", info.rate},
+                      {"inputs", Node::list({info.probes.end() - info.variable_count - info.input_count,
+                                             info.probes.end() - info.variable_count})},
                       {"unitsPerMeter", info.units_per_meter},
                       {"yDown", info.y_down},
                       {"view", Node::list({view.low.x, view.low.y, view.high.x, view.high.y})},
@@ -125,12 +149,29 @@ Node track_node(PackedTrack& track, const Recording& recording) {
   return std::move(track.data);
 }
 
-std::string viewer_page(const Recording& actual, const Recording* expected, const Comparison* comparison) {
+Node map_node(const ReachMap& map) {
+  Node squares = Node::list();
+  for (const Vec& square : map.squares)
+    squares.items.push_back(Node::list({static_cast<float>(square.x), static_cast<float>(square.y)}));
+  Node marks = Node::list();
+  for (const ReachMap::Mark& mark : map.marks)
+    marks.items.push_back(Node::table(
+        {{"place", Node::list({mark.place.x, mark.place.y})}, {"text", mark.text}, {"isFailure", mark.is_failure}}));
+  return Node::table({{"square", map.square}, {"squares", std::move(squares)}, {"marks", std::move(marks)}});
+}
+
+std::string viewer_page(const Recording& actual, const Recording* expected, const Comparison* comparison,
+                        const PictureOptions& options) {
   std::set<FrameNumber> needed;
   if (comparison != nullptr && comparison->first)
     needed = {comparison->first->frame - 1, comparison->first->frame, comparison->values_frame};
   PageTracks tracks = pack_to_fit(actual, expected, needed);
-  Node data = run_node(expected != nullptr && actual.play().info().sources.files.empty() ? *expected : actual);
+  Node data = run_node(expected != nullptr && actual.play().info().sources.files.empty() ? *expected : actual,
+                       frame_the_action(actual, options, expected));
+  data.set("report", join(options.report, "\n"));
+  data.set("index", options.index);
+  data.set("follow", options.follow);
+  data.set("map", map_node(options.map));
   data.set("notices", page_notices(tracks, actual, expected));
   data.set("actual", track_node(tracks.actual, actual));
   if (tracks.expected && expected != nullptr) data.set("expected", track_node(*tracks.expected, *expected));
@@ -144,31 +185,15 @@ std::string viewer_page(const Recording& actual, const Recording* expected, cons
                   .script = join_modules("report/viewer/")});
 }
 
-// A run that breaks is still worth seeing, up to there.
-void record(FrameSource& source, Recording& recording) {
-  RunEnd end;
-  try {
-    while (const Frame* frame = source.next()) recording.add(*frame, source.entities());
-    end = source.end();
-  } catch (const Error& error) {
-    end.failure = error.what();
-  }
-  recording.finish(end);
-}
-
 }  // namespace
 
-std::string draw_page(const Recording& recording) { return viewer_page(recording, nullptr, nullptr); }
+std::string draw_page(const Recording& recording, const PictureOptions& options) {
+  return viewer_page(recording, nullptr, nullptr, options);
+}
 
-void write_diff_page(const std::string& path, FrameSource& expected, FrameSource& actual,
-                     const Comparison& comparison) {
-  OutputFile file(path);
-  Recording expected_run(expected.info());
-  record(expected, expected_run);
-  Recording actual_run(actual.info());
-  record(actual, actual_run);
-  file.write(viewer_page(actual_run, &expected_run, &comparison));
-  file.commit();
+std::string draw_diff_page(const Recording& expected, const Recording& actual, const Comparison& comparison,
+                           const PictureOptions& options) {
+  return viewer_page(actual, &expected, &comparison, options);
 }
 
 }  // namespace restep

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "report/picture/picture_options.hpp"
 #include "trace/compare.hpp"
 
 namespace restep {
@@ -10,11 +11,11 @@ namespace restep {
 class Recording;
 
 // The viewer, with the run in it.
-std::string draw_page(const Recording& recording);
+std::string draw_page(const Recording& recording, const PictureOptions& options);
 
-// The viewer with `expected` as a ghost over `actual`, opened at the first difference. It reads both sources from their
-// first frames to their ends, so they must be fresh ones.
-void write_diff_page(const std::string& path, FrameSource& expected, FrameSource& actual, const Comparison& comparison);
+// The viewer with `expected` as a ghost over `actual`, opened at the first difference.
+std::string draw_diff_page(const Recording& expected, const Recording& actual, const Comparison& comparison,
+                           const PictureOptions& options);
 
 struct IndexEntry {
   std::string scene;
@@ -23,6 +24,9 @@ struct IndexEntry {
 };
 
 // The failures of `test --html`.
-void write_index_page(const std::string& path, const std::vector<IndexEntry>& failures);
+// `totals` is the terminal's last line.
+void write_index_page(const std::string& path, const std::string& totals, const std::vector<IndexEntry>& failures);
+// The pages that an index of ours links to, as paths from its folder.
+Strings pages_linked_from(const std::string& index);
 
 }  // namespace restep

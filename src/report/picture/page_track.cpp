@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <new>
 #include <string>
 #include <string_view>
@@ -64,6 +65,7 @@ Node entity_node(const EntityInfo& entity) {
                       {"enabled", entity.enabled},
                       {"sensor", entity.sensor},
                       {"oneWay", entity.one_way},
+                      {"detail", entity.detail},
                       {"body", entity.body},
                       {"other", entity.other},
                       {"outlines", outlines}});
@@ -81,7 +83,7 @@ void round_states(std::vector<BodyState>& states) {
 // A line of notes is a table for a kept frame, or a list for an event.
 class TrackPacker {
  public:
-  explicit TrackPacker(const TrackDetail& detail) : detail_(detail), event_counts_(words<EventType>().size()) {}
+  explicit TrackPacker(const TrackDetail& detail) : detail_(detail) {}
 
   void add_changes(const Frame& frame, const EntityTable& entities) {
     for (const EntityInfo& entity : frame.entities) changed_.insert(entity.id);
@@ -90,13 +92,18 @@ class TrackPacker {
       if (shown_.erase(id) != 0) gone_.push_back(id);
     }
     for (const Event& event : frame.events) add_event(event, frame.number, entities);
+    for (const Note& note : frame.notes) {
+      if (note.type != NoteType::calls && is_allowed(word(note.type), frame.number))
+        add_note(Node::list({frame.number, word(note.type), entities[note.a].name, entities[note.b].name, note.text}));
+    }
   }
 
   void keep(const Frame& frame, const EntityTable& entities) {
     Node list = Node::list();
     for (const Id id : changed_) list.items.push_back(entity_node(entities[id]));
     Node query_shapes = Node::list();
-    for (const QueryShape& look : frame.query_shapes) query_shapes.items.push_back(outline_node(look.outline));
+    for (const QueryShape& look : frame.query_shapes)
+      query_shapes.items.emplace_back(outline_node(look.outline)).set("name", entities[look.query].name);
     add_note(Node::table({{"number", frame.number},
                           {"figures", list},
                           {"gone", Node::list({gone_.begin(), gone_.end()})},
@@ -121,11 +128,14 @@ class TrackPacker {
   void add_note(const Node& note) { notes_ += to_json(note, false) + "\n"; }
 
   // Each type has its own allowance, so that a pile's contacts can't crowd out the one joint that broke.
+  bool is_allowed(const std::string& type, FrameNumber frame) {
+    const std::size_t earlier = event_counts_[type]++;
+    if (earlier == detail_.events_per_type) track_.cut_events.push_back(fmt::format("{} after frame {}", type, frame));
+    return earlier < detail_.events_per_type;
+  }
+
   void add_event(const Event& event, FrameNumber frame, const EntityTable& entities) {
-    const std::size_t earlier = event_counts_[static_cast<std::size_t>(event.type)]++;
-    if (earlier == detail_.events_per_type)
-      track_.cut_events.push_back(fmt::format("{} after frame {}", word(event.type), frame));
-    if (earlier >= detail_.events_per_type) return;
+    if (!is_allowed(word(event.type), frame)) return;
     Node note = Node::list({frame, word(event.type), entities[event.a].name, entities[event.b].name});
     note.items.insert(note.items.end(), event.numbers.begin(),
                       event.numbers.begin() + std::ssize(number_names(event.type)));
@@ -133,7 +143,7 @@ class TrackPacker {
   }
 
   const TrackDetail& detail_;
-  std::vector<std::size_t> event_counts_;
+  std::map<std::string, std::size_t> event_counts_;
   std::set<Id> changed_;  // Since the last kept frame.
   std::vector<Id> gone_;
   std::set<Id> shown_;

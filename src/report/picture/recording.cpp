@@ -31,4 +31,15 @@ void Recording::finish(const RunEnd& end) {
   }
 }
 
+void Recording::take(FrameSource& source) {
+  RunEnd end;
+  try {
+    while (const Frame* frame = source.next()) add(*frame, source.entities());
+    end = source.end();
+  } catch (const Error& error) {
+    end.failure = error.what();
+  }
+  finish(end);
+}
+
 }  // namespace restep

@@ -16,6 +16,9 @@ class Recording : public FrameSink {
   void add(const Frame& frame, const EntityTable& entities) override;
   void finish(const RunEnd& end) override;
 
+  // All of a fresh source, and the end. A run that breaks is kept up to there.
+  void take(FrameSource& source);
+
   // Once finished.
   TraceReader play() const { return TraceReader(file_.path()); }
   // Of the frames that have poses.

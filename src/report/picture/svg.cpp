@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string_view>
+#include <utility>
 
 #include "report/picture/framing.hpp"
 #include "report/picture/svg_pen.hpp"
@@ -27,6 +29,8 @@ constexpr std::string_view svg_style =
     ".area{fill:#38b2e8;fill-opacity:.16;stroke:#38b2e8}.disabled{fill:none;stroke:#9aa3b0;stroke-dasharray:2 3}"
     ".open{fill:none;stroke-width:2}.joint{fill:none;stroke:#33404f}.pin{stroke:#33404f;stroke-width:5}"
     ".trail{fill:none;stroke:#d9822b;stroke-opacity:.6}.query{fill:none;stroke:#d6336c;stroke-dasharray:4 3}"
+    ".ghost{fill:none;stroke:#0a8f9e;stroke-dasharray:4 3}.reached{fill:#2fbf8f;fill-opacity:.25}"
+    ".failure{fill:none;stroke:#dc2f45;stroke-width:2.5}.goal{fill:none;stroke:#12966a;stroke-width:2.5}"
     "text{font:12px sans-serif;fill:#5b6675}";
 
 std::string_view look_of(const EntityInfo& part, const EntityInfo& body, const Frame& frame) {
@@ -40,8 +44,24 @@ std::string_view look_of(const EntityInfo& part, const EntityInfo& body, const F
 
 class SvgPicture {
  public:
-  SvgPicture(const Recording& recording, const RunInfo& info)
-      : recording_(recording), info_(info), pen_(frame_the_action(recording), info.y_down) {}
+  SvgPicture(const Recording& recording, const RunInfo& info, const PictureOptions& options,
+             const Recording* expected = nullptr)
+      : recording_(recording),
+        info_(info),
+        options_(options),
+        pen_(view_of(recording, expected, options), info.y_down, options.size) {
+    if (!options.follow.empty()) find_followed();
+  }
+
+  // One frame alone.
+  std::string still(const Frame& frame, const EntityTable& entities, const Frame* ghost,
+                    const EntityTable* ghost_entities) {
+    follow(frame, entities);
+    add_last(frame, entities);
+    echoes_ = ghost != nullptr && ghost_entities != nullptr ? shapes(*ghost, *ghost_entities, Layer::ghost) : "";
+    std::swap(echoes_, foreground_);  // The ghost goes on top.
+    return text(frame.number);
+  }
 
   void add(const Frame& frame, const EntityTable& entities) {
     constexpr std::uint64_t echoes = 8;
@@ -56,22 +76,68 @@ class SvgPicture {
     }
   }
 
-  std::string text() const {
+  std::string text(FrameNumber frame) const {
     const Vec size = pen_.size();
-    const std::string caption = fmt::format("{}  ·  frame {}  ·  {:.3g} s", info_.scene_name(), recording_.last_frame(),
-                                            info_.time_of(recording_.last_frame()));
-    constexpr double caption_height = 26;
+    const std::string caption =
+        fmt::format("{}  ·  frame {}  ·  {:.2f} s", info_.scene_name(), frame, info_.time_of(frame));
+    // A size that was asked for includes the caption.
+    const double height = size.y + (options_.size ? 0 : 26);
     return fmt::format(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{2}\" viewBox=\"0 0 {0} {2}\" role=\"img\">\n"
         "<title>{3}</title>\n<desc>{4}</desc>\n<style>{5}</style>\n"
         "<rect width=\"{0}\" height=\"{2}\" fill=\"#fbfcfd\"/>\n<svg width=\"{0}\" height=\"{1}\">\n{6}</svg>\n"
         "<text x=\"10\" y=\"{7}\">{8}</text>\n</svg>\n",
-        size.x, size.y, size.y + caption_height, escape_markup(info_.scene_name()), escape_markup(info_.description),
-        svg_style, scenery_ + echoes_ + trails() + foreground_, size.y + caption_height - 9, escape_markup(caption));
+        size.x, size.y, height, escape_markup(info_.scene_name()), escape_markup(info_.description), svg_style,
+        reached() + scenery_ + echoes_ + trails() + foreground_ + marks(), height - 9, escape_markup(caption));
   }
 
  private:
-  enum class Layer : std::uint8_t { scenery, echo, bodies };
+  enum class Layer : std::uint8_t { scenery, echo, bodies, ghost };
+
+  static Bounds view_of(const Recording& recording, const Recording* expected, const PictureOptions& options) {
+    if (options.follow.empty() || options.view) return frame_the_action(recording, options, expected);
+    const Vec half = Vec{8, 5} * recording.play().info().units_per_meter;
+    return {.low = -half, .high = half};
+  }
+
+  bool follow(const Frame& frame, const EntityTable& entities) {
+    for (const Id id : options_.follow.empty() ? std::vector<Id>() : frame.ids) {
+      if (entities[id].name != options_.follow) continue;
+      pen_.look_at(pose_in(frame, id).value_or(Pose{}).origin);
+      return true;
+    }
+    return false;
+  }
+
+  // A still picture looks at where it was last.
+  void find_followed() {
+    bool is_found = false;
+    TraceReader run = recording_.play();
+    while (const Frame* frame = run.next()) is_found = follow(*frame, run.entities()) || is_found;
+    if (!is_found) refuse("--follow `{}` is no body of this run", options_.follow);
+  }
+
+  // A box for each unbroken stretch of squares in a row.
+  std::string reached() const {
+    const auto& [squares, size, unused] = options_.map;
+    std::string data;
+    for (std::size_t first = 0, last = 0; first < squares.size(); first = ++last) {
+      while (last + 1 < squares.size() && length(squares[last + 1] - squares[last] - Vec{size, 0}) < size / 2) ++last;
+      const Vec low = squares[first] - Vec{size, size} / 2;
+      const Vec high = squares[last] + Vec{size, size} / 2;
+      data += pen_.line({low, {high.x, low.y}, high, {low.x, high.y}}) + "Z";
+    }
+    return data.empty() ? data : element("reached", data, "Reached");
+  }
+
+  std::string marks() const {
+    std::string text;
+    for (const ReachMap::Mark& mark : options_.map.marks) {
+      const Outline ring{.form = Outline::Form::round, .points = {mark.place}, .radius = 11 / pen_.pixels(1)};
+      text += element(mark.is_failure ? "failure" : "goal", pen_.path(ring, {}), mark.text);
+    }
+    return text;
+  }
 
   static std::size_t moving(const Frame& frame, const EntityTable& entities) {
     return static_cast<std::size_t>(
@@ -127,8 +193,8 @@ class SvgPicture {
       const auto pose = part->kind == Kind::area ? Pose{} : pose_in(frame, body.id);
       if (!pose || still != (layer == Layer::scenery) || is_gone(frame, *part)) continue;
       for (const Outline& outline : part->outlines) {
-        const std::string look =
-            fmt::format("{}{}", look_of(*part, body, frame), outline.form == Outline::Form::line ? " open" : "");
+        const std::string look = fmt::format("{}{}", layer == Layer::ghost ? "ghost" : look_of(*part, body, frame),
+                                             outline.form == Outline::Form::line ? " open" : "");
         text += element(look, pen_.path(outline, *pose), layer == Layer::echo ? "" : part->name);
       }
     }
@@ -146,6 +212,7 @@ class SvgPicture {
 
   const Recording& recording_;
   const RunInfo& info_;
+  const PictureOptions& options_;
   SvgPen pen_;
   std::uint64_t seen_ = 0;
   std::map<Id, Points> trails_;
@@ -156,13 +223,28 @@ class SvgPicture {
 
 }  // namespace
 
-std::string draw_svg(const Recording& recording) {
+std::string draw_svg(const Recording& recording, const PictureOptions& options) {
   TraceReader run = recording.play();
-  SvgPicture picture(recording, run.info());
+  SvgPicture picture(recording, run.info(), options);
   while (const Frame* frame = run.next()) {
     if (frame->has_poses) picture.add(*frame, run.entities());
   }
-  return picture.text();
+  return picture.text(recording.last_frame());
+}
+
+void draw_svg_frames(const Recording& recording, const Recording* expected, const PictureOptions& options,
+                     const std::function<bool(FrameNumber)>& wants,
+                     const std::function<void(FrameNumber, const std::string&)>& take) {
+  TraceReader run = recording.play();
+  TraceReader other = (expected != nullptr ? *expected : recording).play();
+  SvgPicture picture(recording, run.info(), options, expected);
+  const Frame* ghost = expected != nullptr ? other.next() : nullptr;
+  while (const Frame* frame = run.next()) {
+    while (ghost != nullptr && ghost->number < frame->number) ghost = other.next();
+    const bool has_ghost = ghost != nullptr && ghost->number == frame->number && ghost->has_poses;
+    if (frame->has_poses && wants(frame->number))
+      take(frame->number, picture.still(*frame, run.entities(), has_ghost ? ghost : nullptr, &other.entities()));
+  }
 }
 
 }  // namespace restep

@@ -13,12 +13,14 @@ std::string pixel_text(double value) { return shortest(std::round(value * 10) / 
 
 }  // namespace
 
-SvgPen::SvgPen(const Bounds& view, bool y_down) : centre_((view.low + view.high) / 2), y_sign_(y_down ? 1 : -1) {
-  constexpr Vec largest{880, 560};
+SvgPen::SvgPen(const Bounds& view, bool y_down, std::optional<Vec> size)
+    : centre_((view.low + view.high) / 2), y_sign_(y_down ? 1 : -1) {
+  const Vec largest = size.value_or(Vec{880, 560});
   constexpr Vec smallest{440, 160};
   const Vec extent = view.high - view.low;
   scale_ = std::min(largest.x / extent.x, largest.y / extent.y);
-  size_ = {std::round(std::max(extent.x * scale_, smallest.x)), std::round(std::max(extent.y * scale_, smallest.y))};
+  size_ = size.value_or(
+      Vec{std::round(std::max(extent.x * scale_, smallest.x)), std::round(std::max(extent.y * scale_, smallest.y))});
 }
 
 std::string SvgPen::point(Vec world) const {

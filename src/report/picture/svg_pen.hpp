@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "trace/frame.hpp"
@@ -9,7 +10,10 @@ namespace restep {
 // Turns places and outlines in the world into an SVG's pixels and path data.
 class SvgPen {
  public:
-  SvgPen(const Bounds& view, bool y_down);
+  // With no `size`, it chooses one that suits the view.
+  SvgPen(const Bounds& view, bool y_down, std::optional<Vec> size);
+
+  void look_at(Vec centre) { centre_ = centre; }
 
   Vec size() const { return size_; }
   double pixels(double length) const { return length * scale_; }

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "base/io/files.hpp"
 #include "report/text_grid.hpp"
@@ -90,9 +93,44 @@ std::string totals_of(const SuiteResult& suite) {
   return suite.shard.count > 1 ? fmt::format("{} (shard {}/{})", text, suite.shard.index, suite.shard.count) : text;
 }
 
+std::string shared_mistakes(const SceneResult& result) {
+  std::string text;
+  for (const Diagnostic& diagnostic : result.diagnostics) {
+    if (diagnostic.warning) continue;
+    if (result.exit != Exit::bad_input || diagnostic.path == result.scene) return {};
+    text += to_text(diagnostic);
+  }
+  return text;
+}
+
+std::string list_of_failures(const SuiteResult& suite) {
+  std::map<std::string, std::uint64_t> sharers;
+  for (const SceneResult& result : suite.scenes) ++sharers[shared_mistakes(result)];
+  std::string text;
+  for (const SceneResult& result : suite.scenes) {
+    const std::string shared = shared_mistakes(result);
+    const std::uint64_t count = shared.empty() ? 1 : std::exchange(sharers[shared], 0);
+    if (result.exit == Exit::ok || count == 0) continue;
+    const std::string others = count > 1 ? fmt::format(" and {} more", count - 1) : "";
+    text += fmt::format("  {}{}: {}\n", result.scene, others,
+                        split(shared.empty() ? first_line_of(result) : shared, '\n')[0]);
+  }
+  return text.empty() ? text : "\nFailed:\n" + text;
+}
+
+std::string slowest_scenes(const SuiteResult& suite, std::size_t count) {
+  std::vector<std::pair<double, std::string>> times;
+  for (const SceneResult& result : suite.scenes) times.emplace_back(result.seconds, result.scene);
+  std::ranges::sort(times, std::greater<>());
+  std::string text = "\nSlowest:\n";
+  for (std::size_t i = 0; i < std::min(count, times.size()); ++i)
+    text += fmt::format("  {:7.3f} s  {}\n", times[i].first, times[i].second);
+  return text;
+}
+
 std::string orphan_message(const std::string& golden) {
-  return fmt::format("{} is an orphaned golden, with no scene; delete it and its .txt, or bring the scene back",
-                     golden);
+  return fmt::format(
+      "{} is an orphaned golden, with no scene; delete it with `restep test --prune`, or bring the scene back", golden);
 }
 
 std::string to_junit(const SuiteResult& suite) {

@@ -14,6 +14,11 @@ std::string status_label(const SceneResult& result);
 std::string report_of(const SceneResult& result);
 // "3 passed, 1 failed"
 std::string totals_of(const SuiteResult& suite);
+// The mistakes that stop a scene from loading and lie in a file that it shares, as text. Empty if it has any other.
+std::string shared_mistakes(const SceneResult& result);
+// A line for each scene that failed. Those that share a mistake share a line.
+std::string list_of_failures(const SuiteResult& suite);
+std::string slowest_scenes(const SuiteResult& suite, std::size_t count);
 std::string orphan_message(const std::string& golden);
 
 std::string to_junit(const SuiteResult& suite);

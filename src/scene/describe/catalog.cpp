@@ -47,6 +47,7 @@ KeyGuide guide_to(const Field& field, void* defaults) {
   if (guide.type != ValueType::table) return guide;
   guide.table = field.key == "body" ? "spawned_body" : field.key;
   if (field.key == "values" && has(field.variants, Verb::assign)) guide.type = ValueType::named_formulas;
+  if (field.key == "also") guide.type = ValueType::texts;
   if (field.key == "ignore" || field.key == "collide") guide.type = ValueType::layer_pairs;
   return guide;
 }
@@ -77,7 +78,8 @@ KeyGuides top_keys() {
                 "Files read first, each once, relative to this one. This file's keys replace theirs."),
       loose_key("params", named_params,
                 "Named numbers for expressions, each evaluated once. A list is read as `heights[i]`."),
-      loose_key("inputs", text, "A log of the inputs, relative to this file, or `\"random\"`."),
+      loose_key("inputs", log,
+                "A log of the inputs, relative to this file; `\"random\"`; or rows such as `{ frame = 9, jump = 1 }`."),
       loose_key("input", named_tables,
                 "Numbers that a log or the seed supplies at each frame, readable by their names."),
       loose_key("vars", named_formulas, "Variables and their starting values. The `assign` action changes them."),
@@ -85,6 +87,8 @@ KeyGuides top_keys() {
       loose_key("world", table, "Gravity and units."),
       loose_key("solver", table, "How the engine steps."),
       loose_key("golden", table, "What the golden keeps, and how it is compared."),
+      loose_key("explore", table, "What `restep explore` searches for."),
+      loose_key("test", table, "How `restep test` treats this scene."),
       loose_key("program", table, "Your own program, whose frames stand in for the scene's bodies and actions."),
       loose_key("layers", table, "Named collision layers."),
       loose_key("material", named_tables, "Surfaces, for a collider's `material`."),
@@ -110,6 +114,9 @@ std::vector<KeyGroup> make_key_groups() {
   const KeyGuides body{
       loose_key("template", text, "A `[template.NAME]`. A key on the body replaces the template's value."),
       loose_key("collider", tables, "More colliders, after the one written in the body itself.")};
+  const KeyGuides draws{loose_key("draws", wholes,
+                                  "Written by `shrink`: the place that this table had in its list, and its `i`, `j` "
+                                  "and `k`. `random` then draws as it did there.")};
   const KeyGuides repeat{loose_key(
       "repeat", counts, "Makes copies, counted by `i`, `j` and `k` from 0. `{expression}` in a name is filled in.")};
   return {
@@ -118,6 +125,9 @@ std::vector<KeyGroup> make_key_groups() {
       {"solver", "Solver", "`[solver]`.", keys_of<Solver>()},
       {"golden", "Golden", "`[golden]`.", keys_of<GoldenSettings>()},
       {"tolerance", "Tolerance", "The `tolerance` of `[golden]`.", keys_of<Tolerance>()},
+      {"explore", "Explore", "`[explore]`.", keys_of<ExploreSettings>()},
+      {"test", "Test", "`[test]`.", keys_of<TestSettings>()},
+      {"draws", "Draws", "Of an action or an expectation.", draws},
       {"program", "Program", "`[program]`. It runs only with `--allow-programs`.", keys_of<ProgramSpec>()},
       {"layers", "Layers", "`[layers]`.", keys_of<Layers>()},
       {"input", "Input", "`[input.NAME]`.", keys_of<Input>()},
@@ -161,6 +171,8 @@ const std::vector<TableGuide>& table_guides() {
       {"golden", {"golden"}},
       {"tolerance", {"tolerance"}},
       {"program", {"program"}, true},
+      {"explore", {"explore"}},
+      {"test", {"test"}},
       {"layers", {"layers"}, true},
       {"input", {"input"}},
       {"level", {"level"}},
@@ -173,8 +185,8 @@ const std::vector<TableGuide>& table_guides() {
       {"area", {"area", "shape", "repeat"}},
       {"character", {"character", "repeat"}},
       {"query", {"query", "schedule", "repeat"}},
-      {"action", {"action", "schedule", "repeat"}},
-      {"expect", {"expect", "on", "schedule", "repeat"}, true},
+      {"action", {"action", "schedule", "repeat", "draws"}},
+      {"expect", {"expect", "on", "schedule", "repeat", "draws"}, true},
       {"on", {"on"}},
   };
   return guides;

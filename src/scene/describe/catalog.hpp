@@ -28,6 +28,7 @@ enum class ValueType : std::uint8_t {
   formula,
   counts,
   layer_pairs,
+  log,
   named_formulas,
   named_params,
   table,

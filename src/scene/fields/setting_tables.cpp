@@ -76,6 +76,30 @@ Part part_of(ProgramSpec& program) {
   return {&rows, &program};
 }
 
+Part part_of(ExploreSettings& explore) {
+  using E = ExploreSettings;
+  static const Fields rows{
+      field<&E::follow>("follow", "A selector. Two states differ when these are in different places.")
+          .by_default("the characters"),
+      field<&E::also_list>("also", "Expressions. Two states also differ when these do, rounded to whole numbers."),
+      field<&E::goal>("goal", "A condition that some input must make true."),
+      field<&E::budget>("budget", "Frames to simulate in all.").within({1, 1e12}),
+  };
+  return {&rows, &explore};
+}
+
+Part part_of(TestSettings& test) {
+  using T = TestSettings;
+  static const Fields rows{
+      field<&T::skip>("skip", "The reason why `restep test` skips this scene.").literal_text(),
+      field<&T::timeout>("timeout", "In seconds. `--timeout` wins over it.").within({0.001, 1e9}).by_default("300"),
+      field<&T::checks>("checks", "What `default` means for this scene, as for `--check`.")
+          .literal_text()
+          .by_default("the usual ones"),
+  };
+  return {&rows, &test};
+}
+
 Part part_of(Tolerance& tolerance) {
   using T = Tolerance;
   static const Fields rows{

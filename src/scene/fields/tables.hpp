@@ -21,6 +21,8 @@ Part part_of(Solver& solver);
 Part part_of(GoldenSettings& golden);
 Part part_of(Tolerance& tolerance);
 Part part_of(ProgramSpec& program);
+Part part_of(ExploreSettings& explore);
+Part part_of(TestSettings& test);
 Part part_of(Layers& layers);
 Part part_of(Material& material);
 

@@ -13,6 +13,7 @@
 #include "base/hash.hpp"
 #include "base/io/files.hpp"
 #include "base/toml.hpp"
+#include "scene/load/input_log.hpp"
 #include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
 
@@ -167,6 +168,8 @@ void DocumentReader::open_input_log(const Strings& overrides) {
       file.name = given_log_name(*path);
       document_.input_log = &keep(std::move(file), {});
     }
+  } else if (const Node& rows = document_.root["inputs"]; rows.is_list()) {
+    document_.input_log = &document_.files->emplace_back(log_of_rows(rows, document_.root["input"]));
   } else if (Node* key = document_.root.find("inputs"); key != nullptr && key->text != "random") {
     if (key->text.empty())
       refuse(key->at, R"(`inputs` is the name of a log in quotes, or "random"; each input is an [input.NAME])");
@@ -282,6 +285,7 @@ Level read_level_alone(const std::string& path, const LevelRequest& request, con
 }
 
 void SceneDocument::commit_edits() {
+  if (input_log != nullptr && input_log->name.empty()) input_log = nullptr;  // Its rows stand in the scene.
   if (input_log != nullptr) root.set("inputs", input_log->name);
   SceneSources edited{.files = {{sources.files.at(0).first, scene_toml(root)}}, .added_actions = sources.added_actions};
   for (const AddedActions& added : sources.added_actions)

@@ -49,5 +49,7 @@ SceneOutline outline_scene(const std::string& path, const LevelReader& read_leve
 
 // A document's root as a TOML file, laid out as a person would write it.
 std::string scene_toml(const Node& root);
+// The same with one line for each body, action and so on.
+std::string compact_scene_toml(const Node& root);
 
 }  // namespace restep

@@ -68,4 +68,22 @@ std::string scene_toml(const Node& root) {
   return text;
 }
 
+std::string compact_scene_toml(const Node& root) {
+  std::string settings;
+  std::string lists;
+  for (const Node& item : root.items) {
+    if (holds_tables(item)) {
+      lists += "\n" + toml_key(item.key) + " = [\n";
+      for (const Node& entry : item.items) lists += "  " + toml_value(entry) + ",\n";
+      lists += "]\n";
+    } else if (item.is_table()) {
+      for (const Node& entry : item.items)
+        settings += toml_key(item.key) + "." + toml_key(entry.key) + " = " + toml_value(entry) + "\n";
+    } else if (!item.is_list() || !item.items.empty()) {
+      settings += assignment(item);
+    }
+  }
+  return settings + lists;
+}
+
 }  // namespace restep

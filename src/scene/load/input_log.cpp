@@ -153,4 +153,37 @@ bool read_input_log(const SourceFile& file, Scene& scene) {
   return counts_frames;
 }
 
+SourceFile log_of_rows(const Node& rows, const Node& inputs) {
+  Strings names;
+  Strings cells;
+  std::string text = "frame";
+  for (const Node& input : inputs.items) {
+    names.push_back(input.key);
+    text += ",\"" + replace_all(input.key, "\"", "\"\"") + "\"";
+    const std::vector<Node>& values = input["values"].items;
+    const std::vector<Node>& range = input["range"].items;
+    const double start = !values.empty()     ? values[0].number
+                         : range.size() == 2 ? std::min(std::max(0.0, range[0].number), range[1].number)
+                                             : 0;
+    cells.push_back(shortest(start));
+  }
+  if (rows.items.empty()) refuse(rows.at, "`inputs` has no rows; fill it or leave it out");
+  for (const Node& row : rows.items) {
+    if (!row["frame"].is_number())
+      refuse(row.at, "a row of `inputs` is a table with a `frame`, as in {{ frame = 9, jump = 1 }}");
+    for (const Node& entry : row.items) {
+      if (entry.key == "frame") continue;
+      const auto name = std::ranges::find(names, entry.key);
+      if (name == names.end())
+        refuse(entry.key_at, "there is no [input.{}]{}", entry.key, did_you_mean(entry.key, names));
+      if (!entry.is_number() && !entry.is_boolean())
+        refuse(entry.at, "`{}` must be a number, not {}", entry.key, entry.type_name());
+      cells[static_cast<std::size_t>(name - names.begin())] = shortest(entry.number);
+    }
+    text += fmt::format("\n{:.17g},{}", row["frame"].number, join(cells, ","));
+  }
+  return {.path = fmt::format("{} (the rows of `inputs`)", rows.at.file != nullptr ? rows.at.file->path : ""),
+          .text = text + "\n"};
+}
+
 }  // namespace restep

@@ -39,6 +39,7 @@ class SceneLoader {
     Node& root = scene_.documents.emplace_back(std::move(document));
     const Node own_frames = root["frames"];
     overrides_.patch(root);
+    scene_.root = &root;
     read_settings(root, own_frames, scene_, context_);
     read_entities(root);
     index_entities(scene_);
@@ -48,6 +49,7 @@ class SceneLoader {
     script_.inputs(root, input_log);
     script_.variables(root["vars"]);
     script_.stop_condition();
+    script_.exploration(root["explore"]);
     read_actions(root["action"], 0);
     for_each(root["expect"], scene_.expectations, [&](const Node& node) { return script_.expectation(node); });
     // Bodies are most of a large scene's nodes, and nothing points into them.

@@ -104,7 +104,7 @@ unsigned kinds_taking(const Node& values) {
 
 Action ScriptReader::action(const Node& node, FrameNumber start) {
   Table table(node, "an action");
-  context_.subject = hash_mix(hash_text("action"), scene_.actions.size());
+  context_.subject = hash_mix(hash_text("action"), take_draws(table, scene_.actions.size()));
   Action action{.name = entities_.take_name(table, "action", true), .table = &node, .start = start};
   std::vector<Formula> computed;
   context_.deferred = &computed;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <memory>
 #include <span>
 
@@ -115,12 +116,12 @@ void ScriptReader::check_duration(const Expectation& expectation, const Table& t
 
 Expectation ScriptReader::expectation(const Node& node) {
   Table table(node, "an expectation");
-  Expectation expectation;
+  Expectation expectation{.table = &node};
   if (entities_.overrides) {
     for (const Node* values : entities_.overrides("expect", node["name"].text, {})) table.overlay(*values);
   }
   table.take("repeat");
-  context_.subject = hash_mix(hash_text("expect"), scene_.expectations.size());
+  context_.subject = hash_mix(hash_text("expect"), take_draws(table, scene_.expectations.size()));
   Parts parts{part_of(expectation), part_of(expectation.schedule)};
   if (table.find("event") != nullptr)
     parts.insert(parts.end(), {part_of(expectation.event.emplace()), counts_of(expectation)});
@@ -171,6 +172,29 @@ void ScriptReader::probes(const Node& table) {
     });
   }
   context_.attempt([&] { check_probe_cycles(scene_); });
+}
+
+// Returns the place in its list that the table's random draws go by.
+std::size_t ScriptReader::take_draws(Table& table, std::size_t place) {
+  const Node* draws = table.take("draws");
+  if (draws == nullptr) return place;
+  const auto is_count = [](const Node& n) {
+    return n.is_number() && n.number >= 0 && n.number <= limit::entities && n.number == std::floor(n.number);
+  };
+  if (!draws->is_list() || draws->items.size() != 4 || !std::ranges::all_of(draws->items, is_count) ||
+      context_.indices.count > 0)
+    refuse(draws->at, "`draws` takes four whole numbers, and doesn't go with `repeat`");
+  for (std::size_t i = 0; i < 3; ++i) context_.indices.values[i] = std::llround(draws->items[i + 1].number);
+  return static_cast<std::size_t>(draws->items[0].number);
+}
+
+void ScriptReader::exploration(const Node& table) {
+  checks_.emplace_back(table.at, [this, at = table["follow"].at] {
+    if (!scene_.explore) return;
+    known_.check(scene_.explore->follow, bits(Kind::body, Kind::character), at);
+    check_formula(scene_.explore->goal, {}, known_, scene_);
+    for (const Formula& formula : scene_.explore->also) check_formula(formula, {}, known_, scene_);
+  });
 }
 
 void ScriptReader::check_references() {

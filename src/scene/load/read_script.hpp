@@ -25,10 +25,12 @@ class ScriptReader {
   void inputs(const Node& root, const SourceFile* log);
   void variables(const Node& table);
   void stop_condition();
+  void exploration(const Node& table);
   void check_references();
 
  private:
   Probe& add_number(const Node& entry, ProbeRole role);
+  std::size_t take_draws(Table& table, std::size_t place);
   void check_duration(const Expectation& expectation, const Table& table) const;
   void check_schedule(Schedule& schedule, const Table& table) const;
   void check_filter(const EventFilter& filter, const Table& table, const Origin& origin);

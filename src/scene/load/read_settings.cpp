@@ -143,7 +143,7 @@ void read_layer_pairs(Scene& scene, const Node& node) {
 void check_top_keys(const Node& root, EvalContext& context) {
   static const Strings keys = split(
       "format description tags frames seed include params probes world solver golden material template layers level "
-      "body joint area character query action expect inputs input vars stop_when program",
+      "body joint area character query action expect inputs input vars stop_when program explore test",
       ' ');
   for (const Node& entry : root.items) {
     if (std::ranges::count(keys, entry.key) != 0) continue;
@@ -229,6 +229,19 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
   context.first_time_in_frames = first_time;
   if (scene.golden.tolerance_table != nullptr)
     scene.golden.tolerance = tolerance_from(*scene.golden.tolerance_table, context);
+  if (!root["explore"].is_null()) {
+    ExploreSettings& explore = scene.explore.emplace();
+    read_into(explore, root["explore"], "[explore]", context);
+    explore.at = root["explore"].at;
+    if (const Node* list = explore.also_list) {
+      for (const Node& item : list->is_list() ? std::span(list->items) : std::span(list, 1))
+        context.attempt([&] { explore.also.push_back(context.formula(item)); });
+    }
+  }
+  read_into(scene.test, root["test"], "[test]", context);
+  scene.test.checks_at = root["test"]["checks"].at;
+  if (root["test"]["skip"].is_text() && trim(scene.test.skip).empty())
+    context.attempt([&] { refuse(root["test"]["skip"].at, "`skip` needs a reason"); });
   read_into(scene.layers, root["layers"], "[layers]", context);
   if (root["layers"].is_table()) context.attempt([&] { read_layer_pairs(scene, root["layers"]); });
   if (scene.layers.names.size() > 32) context.problems->throw_if_any();

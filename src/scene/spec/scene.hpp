@@ -61,6 +61,24 @@ struct ProgramSpec {
   std::map<std::string, Location> names;
 };
 
+struct ExploreSettings {
+  Strings follow;
+  const Node* also_list = nullptr;
+  Formula goal;
+  std::int64_t budget = 2'000'000;
+
+  std::vector<Formula> also;
+  Location at;
+};
+
+// How `restep test` treats this scene.
+struct TestSettings {
+  std::string skip;
+  std::optional<double> timeout;
+  Strings checks;
+  Location checks_at;
+};
+
 struct Layers {
   Strings names;
   const Node* ignore = nullptr;
@@ -91,6 +109,8 @@ struct Scene {
   GoldenSettings golden;
   Layers layers;
   std::optional<ProgramSpec> program;
+  std::optional<ExploreSettings> explore;
+  TestSettings test;
   std::vector<std::pair<std::string, double>> params;
   std::map<std::string, std::vector<double>> list_params;
   Inputs inputs;
@@ -121,6 +141,7 @@ struct Scene {
   std::shared_ptr<const std::deque<SourceFile>> files;  // The scene's own file is the first.
   std::deque<SourceFile> setting_files;                 // One for each `--set`.
   std::deque<Node> documents;
+  const Node* root = nullptr;  // With `--set` applied, and without its bodies.
   const Node* templates = nullptr;
   // Caches: each expression by its text, and each selector's matches.
   mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;

@@ -211,6 +211,7 @@ struct Expectation {
   std::optional<std::int64_t> count;
   std::optional<std::int64_t> min_count;
   std::optional<std::int64_t> max_count;
+  const Node* table = nullptr;
   Schedule schedule;
   Origin origin;
 

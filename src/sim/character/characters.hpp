@@ -27,6 +27,7 @@ class Characters {
   explicit Characters(Run& run) : run_(run) {}
 
   std::size_t count() const { return states_.size(); }
+  const std::map<Id, CharacterState>& all() const { return states_; }
   const CharacterState& operator[](Id id) const { return states_.at(id); }
 
   // Teleports it, and finds what it now touches. The first call for an id adds the character.

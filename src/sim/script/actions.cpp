@@ -168,7 +168,9 @@ void Actions::fire(std::size_t index, const Event* event, std::size_t event_numb
     context.firing = hash_mix(static_cast<std::uint64_t>(run_.frame), event_number);
     sides = match_event(*action.on, *event, run_, context);
   }
-  if (sides && (!action.once || firings == 0) && Firing(run_, action, context, *sides).fire()) ++firings;
+  if (!sides || (action.once && firings != 0) || !Firing(run_, action, context, *sides).fire()) return;
+  ++firings;
+  if (just_fired_.empty() || just_fired_.back() != index) just_fired_.push_back(index);
 }
 
 void Actions::apply_setup() {
@@ -178,6 +180,7 @@ void Actions::apply_setup() {
 }
 
 void Actions::apply(const std::vector<Event>& events) {
+  just_fired_.clear();
   for (std::size_t i = 0; i < firings_.size(); ++i) {
     const Action& action = run_.scene.actions[i];
     if (action.setup || run_.frame < action.start || !action.schedule.due(run_.frame)) continue;

@@ -19,6 +19,8 @@ class Actions {
   void apply(const std::vector<Event>& events);
   // Fires those marked `setup`, before frame 0.
   void apply_setup();
+  // Those that fired just before the current frame, in order.
+  const std::vector<std::size_t>& just_fired() const { return just_fired_; }
   bool has_fired(std::size_t index) const { return firings_[index] > 0; }
 
   template <class Archive>
@@ -31,6 +33,7 @@ class Actions {
 
   Run& run_;
   std::vector<std::uint64_t> firings_;
+  std::vector<std::size_t> just_fired_;
 };
 
 }  // namespace restep

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "scene/spec/properties.hpp"
@@ -114,9 +115,33 @@ bool is_cut_off(const Expectation& expectation, FrameNumber last) {
   return !expectation.eventually && !schedule.at.empty() && schedule.at.back().frame > last;
 }
 
+Diagnostic message_about(const Expectation& expectation, const std::string& outcome) {
+  return error_at(expectation.origin.at,
+                  (expectation.name.empty() ? outcome : fmt::format("{}: {}", expectation.name, outcome)) +
+                      which_copy(expectation.origin.indices));
+}
+
 }  // namespace
 
+Diagnostic Expectations::failure_message(std::size_t index) const {
+  const Expectation& expectation = run_.scene.expectations[index];
+  return message_about(
+      expectation,
+      (expectation.event ? event_outcome : formula_outcome)(expectation, tallies_[index], true).value_or(""));
+}
+
+std::vector<Diagnostic> Expectations::failures_at_end(const ExpectationResults& results) const {
+  std::set<std::string> earlier;
+  for (std::size_t i = 0; i < tallies_.size(); ++i) {
+    if (!tallies_[i].failure.empty()) earlier.insert(failure_message(i).message);
+  }
+  std::vector<Diagnostic> late = results.failures;
+  std::erase_if(late, [&](const Diagnostic& failure) { return earlier.contains(failure.message); });
+  return late;
+}
+
 void Expectations::judge_due() {
+  just_failed_.clear();
   Run& run = run_;
   for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
     const Expectation& expectation = run.scene.expectations[i];
@@ -126,15 +151,14 @@ void Expectations::judge_due() {
       continue;
     // A resumed run may have moved the last frame.
     if (is_final_check(expectation)) tally = {};
-    if (!expectation.event) {
-      if (tally.failure.empty()) judge_formula(run, expectation, tally);
-      continue;
-    }
+    const bool had_failed = !tally.failure.empty();
     try {
-      count_events(run, expectation, *expectation.event, tally);
+      if (expectation.event) count_events(run, expectation, *expectation.event, tally);
     } catch (const Error& error) {
       tally.failure = fmt::format("couldn't be evaluated at {}: {}", moment(run), error.what());
     }
+    if (!expectation.event && !had_failed) judge_formula(run, expectation, tally);
+    if (!had_failed && !tally.failure.empty()) just_failed_.push_back(i);
   }
 }
 
@@ -154,10 +178,12 @@ ExpectationResults Expectations::sum_up(FrameNumber last_judged, bool has_quit) 
     if (!outcome || outcome->empty()) {
       ++(outcome && !(run.has_stopped && is_cut_off(expectation, last_judged)) ? judgement.passed : judgement.skipped);
     } else {
-      judgement.failures.push_back(
-          error_at(expectation.origin.at,
-                   (expectation.name.empty() ? *outcome : fmt::format("{}: {}", expectation.name, *outcome)) +
-                       which_copy(expectation.origin.indices)));
+      judgement.failures.push_back(message_about(expectation, *outcome));
+      const std::string condition =
+          expectation.event
+              ? fmt::format("the {} count at line {}", word(expectation.event->type), expectation.origin.at.line)
+              : expectation.formula().text;
+      judgement.failed.push_back(expectation.name.empty() ? condition : expectation.name);
     }
   }
   return judgement;

@@ -33,6 +33,14 @@ class Expectations {
   Expectations(Run& run, const Scene& scene) : run_(run), tallies_(scene.expectations.size()) {}
 
   void judge_due();
+  // Why it has failed for good, whatever follows. Empty if it hasn't.
+  const std::string& failure_of(std::size_t index) const { return tallies_[index].failure; }
+  // Those that did so at the current frame.
+  const std::vector<std::size_t>& just_failed() const { return just_failed_; }
+  // Those of `results` that only the end of the run has shown.
+  std::vector<Diagnostic> failures_at_end(const ExpectationResults& results) const;
+  // An expectation's failure as a message at its line.
+  Diagnostic failure_message(std::size_t index) const;
   // The results if the run ends after `last_judged`. That is the frame before the current one if the run broke in it.
   // If `has_quit`, a program ended the run by itself, and an expectation that it cut off fails.
   ExpectationResults sum_up(FrameNumber last_judged, bool has_quit) const;
@@ -45,6 +53,7 @@ class Expectations {
  private:
   Run& run_;
   std::vector<ExpectationState> tallies_;
+  std::vector<std::size_t> just_failed_;
 };
 
 }  // namespace restep

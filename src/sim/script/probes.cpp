@@ -14,7 +14,8 @@ Probes::Probes(Run& run, const Scene& scene) : run_(run), inputs_(scene), is_cur
 void Probes::read_inputs() {
   for (std::size_t i = 0; i < values_.size(); ++i) {
     const Probe& probe = run_.scene.probes[i];
-    if (probe.role == ProbeRole::input) values_[i] = inputs_.value(probe.input, run_.frame);
+    if (probe.role == ProbeRole::input)
+      values_[i] = steering_ != nullptr ? (*steering_)[probe.input] : inputs_.value(probe.input, run_.frame);
   }
 }
 

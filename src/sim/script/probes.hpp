@@ -23,6 +23,8 @@ class Probes {
   void assign(std::size_t variable, double value) { values_[variable] = value + 0.0; }
   // At each frame. A restored frame keeps its values, even if `resume --inputs` has replaced the log.
   void read_inputs();
+  // From the next frame on, the inputs have these values, whatever the scene's log says. Null undoes that.
+  void steer(const std::vector<double>* inputs) { steering_ = inputs; }
   const std::vector<double>& values() const { return values_; }
 
   template <class Archive>
@@ -33,6 +35,7 @@ class Probes {
  private:
   Run& run_;
   InputPlayer inputs_;
+  const std::vector<double>* steering_ = nullptr;
   std::vector<double> values_;
   std::vector<bool> is_current_;
 };

@@ -1,0 +1,126 @@
+#include "base/io/compression.hpp"
+
+#include <zlib.h>
+#include <zstd.h>
+
+#include <array>
+#include <new>
+
+#include "base/io/files.hpp"
+
+namespace restep {
+
+namespace {
+
+using Chunk = std::array<char, std::size_t{1} << 16>;
+constexpr int gzip_window = 15 + 16;
+
+void give(z_stream& stream, std::string_view bytes) {
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+  stream.avail_in = static_cast<uInt>(bytes.size());
+}
+
+// Runs one step of zlib's, and appends what it made. Returns its status.
+template <class Step>
+int drain(z_stream& stream, std::string& out, const Step& step) {
+  Chunk chunk;
+  stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
+  stream.avail_out = chunk.size();
+  const int status = step();
+  out.append(chunk.data(), chunk.size() - stream.avail_out);
+  return status;
+}
+
+class Gzip : public Compressor {
+ public:
+  Gzip() {
+    if (deflateInit2(&stream_, 3, Z_DEFLATED, gzip_window, 8, Z_DEFAULT_STRATEGY) != Z_OK) throw std::bad_alloc();
+  }
+  Gzip(const Gzip&) = delete;
+  Gzip& operator=(const Gzip&) = delete;
+  ~Gzip() override { deflateEnd(&stream_); }
+
+  std::string add(std::string_view bytes, bool is_last) override {
+    std::string out;
+    give(stream_, bytes);
+    while (drain(stream_, out, [&] { return deflate(&stream_, is_last ? Z_FINISH : Z_NO_FLUSH); }) == Z_OK &&
+           stream_.avail_out == 0) {
+    }
+    return out;
+  }
+
+ private:
+  z_stream stream_{};
+};
+
+class Zstandard : public Compressor {
+ public:
+  Zstandard() { ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1); }
+
+  std::string add(std::string_view bytes, bool is_last) override {
+    std::string out;
+    Chunk chunk;
+    ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
+    for (std::size_t left = 1; in.pos < in.size || (is_last && left != 0);) {
+      ZSTD_outBuffer made{chunk.data(), chunk.size(), 0};
+      left = ZSTD_compressStream2(context_.get(), &made, &in, is_last ? ZSTD_e_end : ZSTD_e_continue);
+      if (ZSTD_isError(left) != 0) throw std::bad_alloc();
+      out.append(chunk.data(), made.pos);
+    }
+    return out;
+  }
+
+ private:
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+};
+
+// These two return whether the bytes were whole. Several streams may follow each other, as after `cat`.
+bool gunzip(std::string_view bytes, std::size_t most, std::string& out) {
+  z_stream stream{};
+  if (inflateInit2(&stream, gzip_window) != Z_OK) throw std::bad_alloc();
+  give(stream, bytes);
+  int status = Z_OK;
+  while (status == Z_OK && out.size() <= most) {
+    status = drain(stream, out, [&] { return inflate(&stream, Z_NO_FLUSH); });
+    if (status == Z_STREAM_END && stream.avail_in > 0) status = inflateReset(&stream);
+  }
+  inflateEnd(&stream);
+  return status == Z_STREAM_END;
+}
+
+bool unzstd(std::string_view bytes, std::size_t most, std::string& out) {
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  Chunk chunk;
+  for (ZSTD_inBuffer in{bytes.data(), bytes.size(), 0}; out.size() <= most;) {
+    ZSTD_outBuffer made{chunk.data(), chunk.size(), 0};
+    const std::size_t left = ZSTD_decompressStream(context.get(), &made, &in);
+    if (ZSTD_isError(left) != 0) break;
+    out.append(chunk.data(), made.pos);
+    if (in.pos == in.size && (left == 0 || made.pos < made.size)) return left == 0;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string without_compression(const std::string& path) {
+  const std::string ending = extension_of(path);
+  return ending == ".gz" || ending == ".zst" ? without_extension(path) : path;
+}
+
+std::unique_ptr<Compressor> Compressor::for_path(const std::string& path) {
+  if (extension_of(path) == ".gz") return std::make_unique<Gzip>();
+  return extension_of(path) == ".zst" ? std::make_unique<Zstandard>() : nullptr;
+}
+
+std::string decompressed(std::string bytes, const std::string& path, std::size_t most) {
+  const bool is_gzip = bytes.starts_with("\x1f\x8b\x08");
+  if (!is_gzip && !bytes.starts_with("\x28\xb5\x2f\xfd")) return bytes;
+  std::string out;
+  const bool is_whole = (is_gzip ? gunzip : unzstd)(bytes, most, out);
+  if (out.size() > most) refuse_file(path, "unpacked, this file is larger than the limit of {} MiB", most >> 20);
+  if (!is_whole) refuse_file(path, "this compressed file is damaged, or cut short");
+  return out;
+}
+
+}  // namespace restep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace restep {
+
+// "a.csv" for "a.csv.gz" or "a.csv.zst". Any other path is returned as it is.
+std::string without_compression(const std::string& path);
+
+// Compresses a stream, as gzip or Zstandard.
+class Compressor {
+ public:
+  // By the path's ending. Null if it is neither .gz nor .zst.
+  static std::unique_ptr<Compressor> for_path(const std::string& path);
+  virtual ~Compressor() = default;
+  // Returns the compressed bytes that are ready.
+  virtual std::string add(std::string_view bytes, bool is_last) = 0;
+};
+
+// Bytes that start as gzip or Zstandard do are unpacked, whatever their file's name. Refuses more than `most`.
+std::string decompressed(std::string bytes, const std::string& path, std::size_t most);
+
+}  // namespace restep
