@@ -1,6 +1,7 @@
 """What the benchmark scripts share. RESTEP names the program (default: build/restep)."""
 
 import os
+import re
 import resource
 import subprocess
 import time
@@ -28,6 +29,13 @@ def elapsed(*command: str | Path) -> float:
     began = time.perf_counter()
     output_of(*command)
     return time.perf_counter() - began
+
+
+def instructions(*command: str | Path) -> int:
+    """As Valgrind counts them, in the process that runs the most."""
+    tool = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]
+    report_text = subprocess.run([*tool, *command], check=True, capture_output=True, text=True).stderr
+    return max(int(count.replace(",", "")) for count in re.findall(r"I +refs: +([\d,]+)", report_text))
 
 
 def best_of(rounds: int, *runs: Callable[[], float]) -> list[float]:

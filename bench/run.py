@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,8 +19,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import growth
 import outputs
-from measuring import BENCH, RESTEP, best_of, elapsed, output_of, peak_mebibytes, report, report_ratio, seconds
+from measuring import BENCH, RESTEP, best_of, elapsed, instructions, output_of, peak_mebibytes, report, report_ratio, seconds
 
 ROUNDS = 5
 # The most that `run` may cost, in runs of the plain program.
@@ -68,6 +70,52 @@ def checks() -> Results:
         )
         yield report_ratio(default / plain, 2.3, f"test {load}, {default:.2f} s against {plain:.2f} s")
         yield report_ratio(rollback / plain, 5, f"rollback {load}, {rollback:.2f} s against {plain:.2f} s")
+
+
+def frame() -> Results:
+    game: list[str | Path] = [RESTEP, "run", BENCH.parent / "scenes/games/platformer.toml"]
+    count = (instructions(*game) - instructions(*game, "--frames", "0")) / 1080
+    yield report(count <= 25_000, f"a frame of the platformer, {count:,.0f} instructions (at most 25,000)")
+
+
+def overlap() -> Results:
+    test = partial(elapsed, RESTEP, "test", scene("tumbler"), "-j", "2", "--golden", "golden")
+    test("--update")
+    tested, alone = best_of(ROUNDS, test, partial(elapsed, RESTEP, "run", scene("tumbler")))
+    yield report_ratio(tested / alone, 1.25, f"test the tumbler on two cores, {tested:.2f} s against a run's {alone:.2f} s")
+
+
+def explore() -> Results:
+    def search(level: str, *options: str) -> Any:
+        command: list[str | Path] = [RESTEP, "explore", BENCH.parent / f"tests/data/explore/{level}.toml", "--json", "-", *options]
+        return json.loads(subprocess.run(command, check=False, capture_output=True, text=True).stdout)
+
+    for level, most in (("tower", 1_000_000), ("key_and_door", 300_000)):
+        median = statistics.median(search(level, "--set", f"seed={seed}")["frames"] for seed in range(10))
+        at_random = search(level, "--random-play", "--budget", "2000000")
+        luck = f"{at_random['frames']:,}" if at_random["goal_reached"] else "not in 2,000,000"
+        yield report(median < most, f"{level}, a median of {median:,.0f} frames (under {most:,}); random play: {luck}")
+    room = partial(elapsed, RESTEP, "explore", BENCH.parent / "tests/data/explore/sealed_room.toml", "--budget", "500000", "-j")
+    one, two = best_of(3, partial(room, "1"), partial(room, "2"))
+    yield report(one / two >= 1.7, f"{500_000 / one:,.0f} frames a second, and {one / two:.2f} times that on two cores (1.7 or more)")
+
+
+def watch() -> Results:
+    text = 'frames = 30\nbody = [{ shape = "circle", radius = 1 }]\n'
+    Path("scenes").mkdir()
+    for i in range(2000):
+        Path(f"scenes/{i}.toml").write_text(text)
+    with subprocess.Popen([RESTEP, "test", "--watch", "--check", "determinism"], stdout=subprocess.PIPE, text=True) as watching:
+        assert watching.stdout is not None
+        waits = []
+        for _ in range(6):
+            began = time.perf_counter()
+            next(line for line in watching.stdout if "watching" in line)
+            waits.append(time.perf_counter() - began)
+            Path("saved").write_text(text)
+            Path("saved").rename("scenes/7.toml")
+        watching.terminate()
+    yield report(max(waits[1:]) < 0.3, f"from saving one of 2,000 scenes to its result, {max(waits[1:]):.2f} s at worst (under 0.3)")
 
 
 def state() -> Results:
@@ -197,8 +245,9 @@ def rapier() -> Results:
 
 
 GROUPS: dict[str, Callable[[], Results]] = {
-    group.__name__: group for group in (run, checks, state, start, loading, sensors, inputs, record, suites, baseline, rapier)
-} | {"outputs": outputs.measure}
+    group.__name__: group
+    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, watch, baseline, rapier)
+} | {"outputs": outputs.measure, "growth": growth.measure}
 
 
 def main(names: list[str]) -> int:

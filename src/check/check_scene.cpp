@@ -45,6 +45,8 @@ class SceneChecker {
       if (!scene_->test.skip.empty()) return skipped();
       if (scene_->test.timeout && !options_.has_timeout) limit_job_time(*scene_->test.timeout);
       if (wants(Check::golden)) open_golden();
+      if (options_.may_overlap && wants(Check::continuation) && !scene_->program && !scene_->header.stop_when)
+        ahead_.emplace([&] { return to_bytes(replay_ahead(*scene_)); });
       run_reference();
       run_other_checks(checks_);
       if (wants(Check::explore)) check_exploration();
@@ -126,6 +128,7 @@ class SceneChecker {
     Rollback rollback(options_.rollback_seconds
                           ? std::max<FrameNumber>(std::llround(*options_.rollback_seconds * scene_->solver.rate), 1)
                           : options_.rollback_depth);
+    EarlyRestores early(scene_->last_frame);
     const bool rolls_back = wants(Check::rollback) && !scene_->program;
     // A program may not do the same twice, so this run is kept for the report.
     std::optional<TraceWriter> recording;
@@ -136,6 +139,10 @@ class SceneChecker {
       hashes_.add(simulation.hash());
       restore_frames_.watch(simulation.number(), simulation.run().events);
       if (rolls_back) rollback.watch(simulation);
+      // The second run's new process starts choosing afresh.
+      if (ahead_ && simulation.number() == scene_->last_frame / 2) early = EarlyRestores(scene_->last_frame);
+      if (ahead_ && early.wants(simulation.number(), simulation.run().events))
+        early_frames_.push_back(simulation.number());
       if (recording) recording->add(simulation.describe_frame(simulation.number() == 0), {});
       if (matches_golden_ && golden_) {
         matches_golden_ = golden_->next()->hash == simulation.hash() &&
@@ -145,7 +152,7 @@ class SceneChecker {
     }
     last_frame_ = simulation.number();
     has_stopped_ = simulation.has_met_stop_condition();
-    result_.digest = hex(simulation.digest());
+    result_.digest = hex(digest_ = simulation.digest());
     judgement_ = simulation.judgement();
     for (Diagnostic& warning : simulation.warnings()) result_.diagnostics.push_back(std::move(warning));
     if (rolls_back) add(rollback.result(scene_));
@@ -180,9 +187,17 @@ class SceneChecker {
       return;
     }
     const std::vector<FrameNumber> frames = restore_frames_.pick(last_frame_);
-    if ((checks & second_run_checks) != 0) {
+    const bool has_agreed = ahead_ && ahead_->wait().bytes == to_bytes(std::optional(digest_));
+    ahead_.reset();
+    for (const Check check : {Check::determinism, Check::continuation}) {
+      if (has_agreed && has(checks, check)) add({.check = check});
+    }
+    // Otherwise the slower way, which finds where it differs.
+    if (!has_agreed && (checks & second_run_checks) != 0) {
+      std::vector<FrameNumber> restores;
+      std::ranges::set_union(frames, early_frames_, std::back_inserter(restores));
       for (CheckResult& check :
-           check_second_run(checks, {.sources = scene_->sources, .hashes = hashes_.path(), .restores = frames}))
+           check_second_run(checks, {.sources = scene_->sources, .hashes = hashes_.path(), .restores = restores}))
         add(std::move(check));
     }
     if (has(checks, Check::cold_restore)) add(check_cold_restore(scene_, frames));
@@ -275,6 +290,9 @@ class SceneChecker {
   bool matches_golden_ = false;
   FrameNumber last_frame_ = 0;
   bool has_stopped_ = false;
+  std::uint64_t digest_ = 0;
+  std::optional<BackgroundJob> ahead_;     // The second run, on another core.
+  std::vector<FrameNumber> early_frames_;  // Where that one restores.
   HashLog hashes_;
   std::optional<ScratchFile> first_trace_;  // Of a program.
   RestoreFrames restore_frames_;

@@ -23,12 +23,13 @@ struct ReplaySegment {
   int handover = -1;  // Where the snapshot at `stop` goes.
   FrameNumber record_from = limit::frames + 1;
   int record = -1;
+  int digest = -1;  // With no hashes to compare, this is where its digest goes.
 };
 
 template <class Archive>
 void transfer(Archive& archive, ReplaySegment& segment) {
   archive(segment.replay.sources, segment.replay.hashes, segment.replay.restores, segment.start, segment.stop,
-          segment.handover, segment.record_from, segment.record);
+          segment.handover, segment.record_from, segment.record, segment.digest);
 }
 
 // Holes of many sizes, so that later allocations fall in another order than in the first run.
@@ -71,6 +72,22 @@ std::optional<Divergence> run_legs(ReplaySegment segment) {
 
 std::optional<Divergence> replay(const Replay& replay) { return run_legs({.replay = replay}); }
 
+bool EarlyRestores::wants(FrameNumber frame, const std::vector<Event>& events) {
+  const unsigned before = types_;
+  for (const Event& event : events) types_ |= bits(event.type);
+  const bool is_busiest = events.size() > 2 * most_events_;
+  if (is_busiest) most_events_ = events.size();
+  return frame < last_frame_ && (types_ != before || is_busiest || frame % (last_frame_ / 8 + 1) == 0);
+}
+
+std::optional<std::uint64_t> replay_ahead(const Scene& scene) {
+  const ScratchFile digest;
+  if (run_legs(
+          {.replay = {.sources = scene.sources, .restores = {scene.last_frame / 2}}, .digest = digest.descriptor()}))
+    return std::nullopt;
+  return from_bytes<std::uint64_t>(digest.read(0, sizeof(std::uint64_t)));
+}
+
 void record_replay(const Replay& replay, FrameNumber frame, int descriptor) {
   constexpr FrameNumber window = 120;
   ReplaySegment segment{.replay = replay,
@@ -88,16 +105,19 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
       segment.start.empty() ? Snapshot{.sources = segment.replay.sources} : read_snapshot(segment.start);
   const ScenePtr scene = load_scene(start.sources, read_level);
   const RunOptions options{.last_frame = std::min(scene->last_frame, segment.stop)};
-  HashReader hashes(segment.replay.hashes);
+  std::optional<HashReader> hashes;
+  if (!segment.replay.hashes.empty()) hashes.emplace(segment.replay.hashes);
+  EarlyRestores early(scene->last_frame);
   std::optional<Simulation> simulation;
   FrameNumber frame = start.frame;
   try {
     segment.start.empty() ? simulation.emplace(scene, options)
                           : simulation.emplace(scene, SavedState{.bytes = start.state}, options);
     for (Writer state;; ++frame, simulation->advance()) {
-      if (segment.record < 0 && !hashes.matches(frame, simulation->hash()))
+      if (segment.record < 0 && hashes && !hashes->matches(frame, simulation->hash()))
         return to_bytes(std::optional(Divergence{.frame = frame}));
-      if (std::ranges::binary_search(segment.replay.restores, frame) &&
+      if ((hashes ? std::ranges::binary_search(segment.replay.restores, frame)
+                  : early.wants(frame, simulation->run().events)) &&
           (segment.start.empty() ? frame != segment.stop : frame != start.frame)) {
         state.clear();
         simulation->save(state);
@@ -108,6 +128,7 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
   } catch (const Error& error) {
     return to_bytes(std::optional(Divergence{.frame = frame, .error = error.what()}));  // The first run got further.
   }
+  if (segment.digest >= 0) sink_for(segment.digest)(to_bytes(simulation->digest()));
   if (segment.handover >= 0) write_snapshot(*simulation, sink_for(segment.handover));
   if (segment.record >= 0) {
     SimulationSource source(*simulation);

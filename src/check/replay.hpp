@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,23 @@ void transfer(Archive& archive, Divergence& d) {
 }
 
 std::optional<Divergence> replay(const Replay& replay);
+// Chooses restores as a run goes: at the first event of each type, when the events in a frame double, and at each
+// eighth of the run.
+class EarlyRestores {
+ public:
+  explicit EarlyRestores(FrameNumber last_frame) : last_frame_(last_frame) {}
+  bool wants(FrameNumber frame, const std::vector<Event>& events);
+
+ private:
+  FrameNumber last_frame_;
+  unsigned types_ = 0;
+  std::size_t most_events_ = 0;
+};
+
+// A second run that needn't wait for the first. It restores as EarlyRestores says, moves to a new process half way,
+// and returns its digest. Nothing if it broke.
+std::optional<std::uint64_t> replay_ahead(const Scene& scene);
+
 // Does it again, and writes the frames around `frame` as a trace to an open file.
 void record_replay(const Replay& replay, FrameNumber frame, int descriptor);
 

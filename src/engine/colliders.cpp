@@ -241,6 +241,8 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
     engine_->contacts.mix_surfaces(*edge->contact);
 }
 
+Filter World::filter_of(Id collider) const { return engine_->colliders[collider].filter; }
+
 void World::refilter(Id collider) {
   for_each_fixture_of(engine_->colliders[collider], [](b2Fixture& fixture) { fixture.Refilter(); });
 }

@@ -92,12 +92,32 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
 
 std::size_t World::piece_count() const { return static_cast<std::size_t>(engine_->world.GetProxyCount()); }
 
-std::vector<Piece> World::pieces_within(const Bounds& bounds) const {
+// It finds what `sweep` would with no motion, in the same order.
+std::vector<Piece> World::pieces_within(const Bounds& bounds, const PieceChoice& choice) const {
+  constexpr std::size_t usual_count = 4;
   std::vector<Piece> pieces;
-  sweep(bounds, {}, [&](const Piece& piece) {
-    pieces.push_back(piece);
-    return 1.0;
-  });
+  const TreeView tree = tree_of(engine_->world);
+  const Vec half = (bounds.high - bounds.low) / 2;
+  const b2AABB reach = to_b2(bounds.grown(0.01));
+  b2GrowableStack<int32, 256> stack;
+  if (tree.root != b2_nullNode) stack.Push(tree.root);
+  while (stack.GetCount() > 0) {
+    const b2TreeNode& node = tree.nodes[stack.Pop()];
+    if (!b2TestOverlap(node.aabb, reach)) continue;
+    if (!node.IsLeaf()) {
+      stack.Push(node.child1);
+      stack.Push(node.child2);
+      continue;
+    }
+    const b2Fixture& fixture = *static_cast<b2FixtureProxy*>(node.userData)->fixture;
+    if ((choice.only_dynamic && fixture.GetBody()->GetType() != b2_dynamicBody) ||
+        (!choice.sensors && record_of(fixture).sensor) || record_of(fixture).owner->id == choice.except ||
+        !line_meets({.low = from_b2(node.aabb.lowerBound) - half, .high = from_b2(node.aabb.upperBound) + half},
+                    bounds.low + half, {}, 1))
+      continue;
+    pieces.reserve(usual_count);
+    pieces.push_back(piece_of(*engine_, fixture));
+  }
   return pieces;
 }
 

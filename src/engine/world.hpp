@@ -79,6 +79,13 @@ struct Piece {
   Vec up;  // Turned with the body.
 };
 
+// Which pieces a search wants. Leaving one out here saves working out where it is.
+struct PieceChoice {
+  bool sensors = true;
+  bool only_dynamic = false;
+  Id except = no_id;  // A body.
+};
+
 // What holds a body down: cargo, a roof or a tether.
 struct Load {
   std::vector<std::pair<Vec, double>> forces;  // A world point, and the downward force there.
@@ -187,6 +194,7 @@ class World {
   BodyInfo body(Id id) const;
   // In rising order of id. It leaves out characters.
   void for_each_body(const std::function<void(const BodyInfo&)>& visit) const;
+  Filter filter_of(Id collider) const;
   JointInfo joint(Id id) const;
   double max_joint_error() const;
   // As the solver measures it, so with the polygons' skin.
@@ -207,7 +215,7 @@ class World {
   // Of enabled bodies.
   std::size_t piece_count() const;
   // Those that may overlap `bounds`. The caller makes the exact test.
-  std::vector<Piece> pieces_within(const Bounds& bounds) const;
+  std::vector<Piece> pieces_within(const Bounds& bounds, const PieceChoice& choice = {}) const;
   // The pieces of one collider don't overlap each other.
   std::vector<Piece> pieces_of(Id body) const;
 

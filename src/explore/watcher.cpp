@@ -78,8 +78,12 @@ SearchWatcher::SearchWatcher(const Scene& scene) : scene_(scene), settings_(scen
 }
 
 void SearchWatcher::list_entities(const Run& run) {
-  followed_ = settings_.follow.empty() ? run.entities.select({"*"}, bits(Kind::character))
-                                       : run.entities.select(settings_.follow, bits(Kind::body, Kind::character));
+  followed_.clear();
+  if (settings_.follow.empty()) followed_ = run.entities.select({"*"}, bits(Kind::character));
+  // In the order given, since a failure's place is that of the first.
+  for (const std::string& pattern : settings_.follow) {
+    for (const Id id : run.entities.select({pattern}, bits(Kind::body, Kind::character))) followed_.push_back(id);
+  }
   missing_ = missing_count_ = 0;
   for (Id id = 1; id <= scene_.entries.size(); ++id) {
     if (is_switched_on(run, id)) continue;

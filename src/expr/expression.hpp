@@ -61,6 +61,14 @@ struct Term {
   std::vector<Term> arguments;
   std::size_t offset = 0;  // In the expression's text.
 
+  // What a name stands for. The Scope that first reads it may note that here, to look it up only once.
+  struct Meaning {
+    std::uint8_t kind = 0;  // 0 until then.
+    std::uint32_t subject = 0;
+    std::uint32_t property = 0;
+  };
+  mutable Meaning meaning;
+
   // "ball.x"
   std::string full_name() const { return property.empty() ? name : name + "." + property; }
 };

@@ -21,7 +21,7 @@ struct Face {
 Face best_face(const Convex& a, const Convex& b) {
   Face best;
   for (std::size_t i = 0; i < a.count && a.count > 1; ++i) {
-    const Vec normal = normalized(perpendicular(a.points[i] - a.points[(i + 1) % a.count]));
+    const Vec normal = normalized(perpendicular(a.points[i] - a.after(i)));
     if (normal == Vec{}) continue;
     const Vec deepest = *std::ranges::min_element(b.core(), {}, [&](Vec p) { return dot(p, normal); });
     const double separation = dot(deepest - a.points[i], normal);
@@ -36,7 +36,7 @@ std::pair<Vec, Vec> nearest_corner(const Convex& a, const Convex& b) {
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < (a.count == 2 ? 1 : a.count); ++i) {
     for (const Vec corner : b.core()) {
-      const Vec near = nearest_on_segment(corner, a.points[i], a.points[(i + 1) % a.count]);
+      const Vec near = nearest_on_segment(corner, a.points[i], a.after(i));
       const double squared = dot(corner - near, corner - near);
       if (squared < least) {
         least = squared;
@@ -78,7 +78,7 @@ Convex Convex::of(std::span<const Vec> core, double radius) {
 bool Convex::has_face_towards(Vec normal) const {
   constexpr double same_direction = 0.9999;  // Within a degree.
   for (std::size_t i = 0; i < count; ++i) {
-    if (dot(normal, normalized(perpendicular(points[i] - points[(i + 1) % count]))) > same_direction) return true;
+    if (dot(normal, normalized(perpendicular(points[i] - after(i)))) > same_direction) return true;
   }
   return false;
 }

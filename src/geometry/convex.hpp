@@ -21,6 +21,8 @@ struct Convex {
   }
 
   std::span<const Vec> core() const { return {points.data(), count}; }
+  // The corner that follows corner `i`.
+  Vec after(std::size_t i) const { return points[i + 1 < count ? i + 1 : 0]; }
   bool has_area() const { return count > 2 || radius > 0; }
   // Whether one of its flat sides faces along this unit vector. If not, a contact with that normal is at a corner.
   bool has_face_towards(Vec normal) const;

@@ -22,11 +22,14 @@ NodePath extended(NodePath path, std::size_t place) {
 }
 
 void add_optional_keys(const Node& node, const NodePath& path, std::vector<NodePath>& paths) {
+  // Without the second group a scene might still fail, but for another reason: any bullet passes through a loose wall.
   static const Strings needed = split(
-      "name shape size radius points do target other value values at from to frame frames b event draws range", ' ');
+      "name shape size radius points do target other value values at from to frame frames b event draws range "
+      "type position angle offset sensor one_way bullet enabled layer category mask group",
+      ' ');
   for (std::size_t i = 0; i < node.items.size(); ++i) {
     const Node& item = node.items[i];
-    if (item.key == "expect") continue;
+    if (path.empty() && (item.key == "expect" || item.key == "solver" || item.key == "world")) continue;
     const bool has_tables = item.is_list() && !item.items.empty() && item.items[0].is_table();
     if (node.is_table() && !has_tables && !(path.empty() && item.is_table()) &&
         std::ranges::count(needed, item.key) == 0)

@@ -89,10 +89,11 @@ void Areas::apply() {
     // A light body feels a fluid in the step in which it enters, and Box2D moves nothing further than this in a step.
     const double approach = area.fluid_density > 0 ? 2 : 0;
     const Bounds reach = reach_of(windows);
-    run.world.sweep(reach.grown(approach), {}, [&](const Piece& piece) {
-      if (piece.motion == Motion::dynamic && (approach == 0 || may_reach(run, piece, reach))) bodies.insert(piece.body);
-      return 1.0;
-    });
+    for (const Piece& piece : run.world.pieces_within(reach.grown(approach), {.only_dynamic = true})) {
+      // Only a push acts on a sleeper.
+      if (area.force == Vec{} && area.attract == 0 && !run.world.body(piece.body).awake) continue;
+      if (approach == 0 || may_reach(run, piece, reach)) bodies.insert(piece.body);
+    }
     for (const Id body : bodies) act_on_body(run, area, windows, layer_bits(area.layers, run.scene), body);
   }
 }

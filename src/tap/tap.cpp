@@ -96,7 +96,8 @@ bool is_box2d_2_4() {
 }
 
 bool uses_block_solver() {
-  static const auto* const flag = static_cast<const bool*>(box2d_symbol("g_blockSolve"));
+  // A program that names it has the copy that counts.
+  static const auto* const flag = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "g_blockSolve"));
   return flag == nullptr || *flag;
 }
 

@@ -145,6 +145,16 @@ DeferredInterrupts::~DeferredInterrupts() {
   if (interrupted_by != 0) std::raise(interrupted_by);
 }
 
+struct BackgroundJob::Process {
+  explicit Process(const std::function<std::string()>& work)
+      : child([&](int pipe) { write_all(pipe, work()); }, false) {}
+  Child child;
+};
+
+BackgroundJob::BackgroundJob(const std::function<std::string()>& work) : process_(std::make_unique<Process>(work)) {}
+BackgroundJob::~BackgroundJob() = default;
+JobResult BackgroundJob::wait() { return process_->child.finish(); }
+
 void limit_job_time(double seconds) {
   static std::string message;
   message = fmt::format("timed out after {} s", seconds);

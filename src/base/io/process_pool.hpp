@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "base/text.hpp"
@@ -36,6 +37,20 @@ bool was_interrupted();
 
 // SIGINT and SIGTERM kill every child, and then this process.
 void run_jobs(std::size_t count, const Pool& pool);
+
+// Work that a forked child does while this process goes on. It is ended if nobody waits for it.
+class BackgroundJob {
+ public:
+  explicit BackgroundJob(const std::function<std::string()>& work);
+  BackgroundJob(const BackgroundJob&) = delete;
+  BackgroundJob& operator=(const BackgroundJob&) = delete;
+  ~BackgroundJob();
+  JobResult wait();
+
+ private:
+  struct Process;
+  std::unique_ptr<Process> process_;
+};
 
 // Within a job: it times out this many seconds from now, unless this is called again.
 void limit_job_time(double seconds);

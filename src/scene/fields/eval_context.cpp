@@ -105,6 +105,15 @@ double EvalContext::value_of(const std::string& expression, const Location& at) 
 
 double EvalContext::number(const Node& node) {
   if (!node.is_text()) return node.number;
+  if (is_running && node.text.find('{') == std::string::npos) {
+    const Term*& term = scene.terms[&node];
+    if (term == nullptr) term = parse(node.text, node.at).term.get();
+    try {
+      return evaluate(*term, *this);
+    } catch (const ExpressionError&) {
+      return value_of(node.text, node.at);  // It fails again, with the line.
+    }
+  }
   if (node.text.find('{') == std::string::npos) return value_of(node.text, node.at);
   const std::string filled = text(node);
   return filled.find(any_number) != std::string::npos ? NAN : value_of(filled, node.at);

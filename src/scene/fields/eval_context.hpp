@@ -39,7 +39,8 @@ class EvalContext : public Scope {
   const Scene& scene;
   Problems* problems;
   bool failed = false;
-  bool in_action = false;  // There `n` counts firings.
+  bool is_running = false;  // The scene is loaded, so its nodes stay where they are.
+  bool in_action = false;   // There `n` counts firings.
   Indices indices;
   std::string_view key;  // The one being read, for messages.
   // What random() depends on, besides the seed and the indices.

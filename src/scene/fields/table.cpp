@@ -177,4 +177,14 @@ void read_table(Table& table, const Parts& parts, EvalContext& context, Purpose 
   context.failed = context.failed || failed_before;
 }
 
+void refresh_table(const Table& table, const Part& part, EvalContext& context) {
+  const unsigned variant = part.variant();
+  for (const Node* entry : table.entries) {
+    const auto fits = [&](const Field& row) { return (row.variants & variant) != 0 && row.key == entry->key; };
+    const auto row = std::ranges::find_if(*part.fields, fits);
+    ensure(row != part.fields->end(), "a computed key has no row");
+    context.attempt([&] { read_value(*row, part.object, *entry, context); });
+  }
+}
+
 }  // namespace restep

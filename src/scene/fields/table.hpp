@@ -60,6 +60,8 @@ enum class Purpose : std::uint8_t {
   refresh  // Computed keys are read again.
 };
 
+// As `read_table` with Purpose::refresh, for a table that is read at every frame.
+void refresh_table(const Table& table, const Part& part, EvalContext& context);
 // Reads every entry into the part that has its key, and refuses the others.
 void read_table(Table& table, const Parts& parts, EvalContext& context, Purpose purpose = Purpose::create);
 

@@ -14,8 +14,10 @@ namespace restep {
 namespace {
 
 const Probe* probe_named(const Term& name, const Scene& scene) {
-  const auto found = std::ranges::find(scene.probes, name.name, &Probe::name);
-  return name.op == Term::Op::name && name.property.empty() && found != scene.probes.end() ? &*found : nullptr;
+  const auto found = scene.probe_places.find(name.name);
+  return name.op == Term::Op::name && name.property.empty() && found != scene.probe_places.end()
+             ? &scene.probes[found->second]
+             : nullptr;
 }
 
 class FormulaChecker {

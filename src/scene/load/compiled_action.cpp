@@ -8,11 +8,12 @@ namespace restep {
 namespace {
 
 std::size_t variable_named(const Node& entry, const Scene& scene) {
+  const auto place = scene.probe_places.find(entry.key);
+  if (place != scene.probe_places.end() && scene.probes[place->second].role == ProbeRole::variable)
+    return place->second;
   Strings names;
-  for (std::size_t i = 0; i < scene.probes.size(); ++i) {
-    if (scene.probes[i].role != ProbeRole::variable) continue;
-    if (scene.probes[i].name == entry.key) return i;
-    names.push_back(scene.probes[i].name);
+  for (const Probe& probe : scene.probes) {
+    if (probe.role == ProbeRole::variable) names.push_back(probe.name);
   }
   refuse(entry.key_at, "there is no variable `{}` under [vars]{}", entry.key, did_you_mean(entry.key, names));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <span>
@@ -95,9 +96,25 @@ class SceneLoader {
           *context_.first_thin_shape,
           "this shape is thinner than 1 cm, which Box2D's 5 mm tolerance makes inexact; is `units_per_meter` right?"));
     add_warnings(scene_);
+    fill_agendas();
   }
 
  private:
+  void fill_agendas() {
+    const auto agenda_of = [](const auto& list, const auto& item_of) {
+      std::vector<Agenda::Item> items;
+      std::ranges::transform(list, std::back_inserter(items), item_of);
+      return Agenda(items);
+    };
+    const Schedule at_end{.at = {{scene_.horizon}}};
+    scene_.action_agenda =
+        agenda_of(scene_.actions, [](const Action& a) { return Agenda::Item{&a.schedule, a.on ? &*a.on : nullptr}; });
+    scene_.query_agenda = agenda_of(scene_.queries, [](const Query& query) { return Agenda::Item{&query.schedule}; });
+    scene_.expectation_agenda = agenda_of(scene_.expectations, [&](const Expectation& e) {
+      return Agenda::Item{e.that && !e.schedule.given() ? &at_end : &e.schedule, e.event ? &*e.event : nullptr};
+    });
+  }
+
   void start_table() {
     context_.failed = context_.in_action = false;
     context_.indices = {};

@@ -37,12 +37,13 @@ Probe& ScriptReader::add_number(const Node& entry, ProbeRole role) {
   if (context_.is_constant_name({.name = entry.key}) || scene_.list_params.contains(entry.key) ||
       title_key(entry.key) == "frame" ||
       std::ranges::count(split("frame time t dt n i j k true false", ' '), entry.key) != 0 ||
-      std::ranges::count(scene_.probes, entry.key, &Probe::name) != 0)
+      scene_.probe_places.contains(entry.key))
     refuse(entry.key_at, "the name `{}` is taken; rename this {}", entry.key, noun);
   if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))
     refuse(entry.key_at, "this {}'s name is empty or holds control characters", noun);
   context_.subject = hash_text(std::string(noun) + "." + entry.key);
   context_.place = 0;
+  scene_.probe_places[entry.key] = scene_.probes.size();
   return scene_.probes.emplace_back(Probe{.name = entry.key, .formula = context_.formula(0.0), .role = role});
 }
 

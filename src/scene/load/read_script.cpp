@@ -165,6 +165,7 @@ void ScriptReader::probes(const Node& table) {
       if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))
         refuse(entry.key_at, "a probe's name can't be empty or hold control characters");
       const Formula formula = context_.formula(entry);
+      scene_.probe_places[entry.key] = scene_.probes.size();
       scene_.probes.push_back({.name = entry.key, .formula = formula});
       checks_.emplace_back(entry.at, [=, this] {
         check_formula(formula, {.origin = {.subject = hash_text(entry.key)}}, known_, scene_);

@@ -13,6 +13,7 @@
 
 #include "model/scene_sources.hpp"
 #include "model/tolerance.hpp"
+#include "scene/spec/agenda.hpp"
 #include "scene/spec/inputs.hpp"
 #include "scene/spec/script.hpp"
 
@@ -124,6 +125,10 @@ struct Scene {
   std::vector<Expectation> expectations;
   std::vector<Probe> probes;
   std::vector<HistoryCall> history_calls;
+  Agenda action_agenda;
+  Agenda query_agenda;
+  Agenda expectation_agenda;  // A `that` with no time stands at the horizon.
+  std::unordered_map<std::string, std::size_t> probe_places;
 
   FrameNumber last_frame = 0;  // Of this run.
   FrameNumber horizon = 0;     // What schedules call the last frame: the later of the scene's own and this run's.
@@ -146,6 +151,7 @@ struct Scene {
   // Caches: each expression by its text, and each selector's matches.
   mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;
   mutable std::unordered_map<std::string, std::vector<Id>> matches;
+  mutable std::unordered_map<const Node*, const Term*> terms;  // Of the values that are read as the scene runs.
 };
 
 using ScenePtr = std::shared_ptr<const Scene>;

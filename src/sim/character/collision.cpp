@@ -1,7 +1,10 @@
 #include "sim/character/collision.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 namespace restep {
 
@@ -48,23 +51,21 @@ CharacterCollision::CharacterCollision(const Run& run, Id id, const Character& s
                            tolerance::least_ground_cosine)) {
   const CharacterState& state = run.characters[id];
   heading_ = state.drive ? state.drive->x : state.walk;
-  const Surface surface = surface_of(collider_of(character), run.scene);
+  const Filter filter = run.world.filter_of(id);
   const Convex own = capsule(state.position);
-  for (const Piece& piece : run.world.pieces_within(own.bounds().grown(reach + tolerance::search_margin))) {
-    if (piece.sensor || piece.body == id || !piece.filter.meets({.category = surface.category, .mask = surface.mask}))
-      continue;
-    if (is_behind_chain(run, piece, state.position)) continue;
-    if (piece.one_way) {
-      // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
-      const double risen =
-          std::max(0.0, dot(run.world.body(piece.body).velocity_at(state.position), piece.up)) * run.dt();
-      if (gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen ||
-          std::ranges::count(state.dropping_through, piece.collider) != 0)
-        continue;
-    }
-    pieces_.push_back(piece);
-    bounds_.push_back(piece.shape.bounds());
-  }
+  pieces_ =
+      run.world.pieces_within(own.bounds().grown(reach + tolerance::search_margin), {.sensors = false, .except = id});
+  std::erase_if(pieces_, [&](const Piece& piece) {
+    if (!piece.filter.meets(filter) || is_behind_chain(run, piece, state.position)) return true;
+    if (!piece.one_way) return false;
+    // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
+    const double risen =
+        std::max(0.0, dot(run.world.body(piece.body).velocity_at(state.position), piece.up)) * run.dt();
+    return gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen ||
+           std::ranges::count(state.dropping_through, piece.collider) != 0;
+  });
+  measured_.reserve(pieces_.size());
+  for (const Piece& piece : pieces_) measured_.push_back({.bounds = piece.shape.bounds()});
 }
 
 template <class Counts>
@@ -75,7 +76,7 @@ std::optional<CharacterHit> CharacterCollision::first_hit(const Convex& mover, V
   path = path.grown(margin);
   std::optional<CharacterHit> first;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
-    if (!bounds_[i].overlaps(path)) continue;
+    if (!measured_[i].bounds.overlaps(path)) continue;
     const std::optional<CharacterHit> hit = obstruction_by(pieces_[i], mover, motion, margin);
     if (hit && (!first || hit->fraction < first->fraction) && counts(*hit)) first = hit;
   }
@@ -113,8 +114,12 @@ std::vector<CharacterHit> CharacterCollision::near(Vec at, double within) const 
   const Bounds reach = own.bounds().grown(tolerance::skin + std::max(within, 0.0));
   std::vector<CharacterHit> found;
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
-    if (!bounds_[i].overlaps(reach)) continue;
-    const Gap between = gap(pieces_[i].shape, own);
+    Measured& last = measured_[i];
+    if (!last.bounds.overlaps(reach)) continue;
+    using Bits = std::array<std::uint64_t, 2>;
+    if (std::bit_cast<Bits>(last.at) != std::bit_cast<Bits>(at) || last.size != size_of(character))
+      last = {.bounds = last.bounds, .at = at, .size = size_of(character), .gap = gap(pieces_[i].shape, own)};
+    const Gap& between = last.gap;
     if (between.distance <= tolerance::skin + within && blocks(pieces_[i], between.normal))
       found.push_back({.piece = &pieces_[i], .gap = between});
   }
@@ -141,6 +146,7 @@ std::optional<Vec> CharacterCollision::ledge_normal(const CharacterHit& corner) 
 
 std::optional<CharacterHit> CharacterCollision::support(Vec at, bool on_ledges, double within) const {
   const std::vector<CharacterHit> all = near(at, within);
+  if (all.size() == 1 && is_walkable(all[0].gap.normal)) return all[0];
   std::vector<CharacterHit> touched = all;
   std::erase_if(touched, [&](const CharacterHit& o) {
     return dot(o.gap.normal, up) < tolerance::overhang_cosine || is_seam(o, all);

@@ -70,7 +70,14 @@ class CharacterCollision {
   std::optional<Vec> search_for_room(Vec at, double reach) const;
 
   std::vector<Piece> pieces_;
-  std::vector<Bounds> bounds_;
+  // For each piece: its box, and its gap to the capsule as last measured. A frame asks for that several times.
+  struct Measured {
+    Bounds bounds;
+    Vec at{HUGE_VAL, 0};
+    CapsuleSize size;
+    Gap gap;
+  };
+  mutable std::vector<Measured> measured_;
   double least_rise_;
   double heading_;  // The speed along x that it was told to have.
 };

@@ -20,7 +20,7 @@ namespace {
 class Firing {
  public:
   Firing(Run& run, const Action& action, RuntimeEvalContext& context, std::pair<Id, Id> sides)
-      : run_(run), action_(action), context_(context), sides_(sides), effect_(action.effect) {}
+      : run_(run), action_(action), context_(context), sides_(sides) {}
 
   // Returns whether it fired: `when` may hold for none of its targets.
   bool fire() {
@@ -48,8 +48,10 @@ class Firing {
   }
 
  private:
-  void evaluate_keys(Table table) {
-    if (!table.entries.empty()) read_table(table, {part_of(effect_)}, context_, Purpose::refresh);
+  void evaluate_keys(const Table& table) {
+    if (table.entries.empty()) return;
+    if (!computed_) effect_ = &computed_.emplace(action_.effect);
+    refresh_table(table, part_of(*computed_), context_);
   }
 
   // A side that names a collider stands for its body, unless the action can act on a collider.
@@ -60,9 +62,9 @@ class Firing {
   }
 
   std::vector<Id> targets() const {
-    if (effect_.target.empty() || effect_.target[0] == "world") return {no_id};
-    std::vector<Id> ids = run_.entities.select(effect_.target, action_.target_kinds);
-    for (const std::string& pattern : effect_.target) {
+    if (effect_->target.empty() || effect_->target[0] == "world") return {no_id};
+    std::vector<Id> ids = run_.entities.select(effect_->target, action_.target_kinds);
+    for (const std::string& pattern : effect_->target) {
       const Id side = pattern == "$a" || pattern == "$b" ? side_named(pattern, action_.target_kinds) : no_id;
       if (run_.entities.exists(side) && has(action_.target_kinds, run_.entities.kind(side)) &&
           std::ranges::count(ids, side) == 0)
@@ -72,14 +74,14 @@ class Firing {
   }
 
   void act_on(Id target) {
-    switch (effect_.verb) {
-      case Verb::impulse: return run_.world.apply_impulse(target, effect_.vector, effect_.point, 0);
-      case Verb::angular_impulse: return run_.world.apply_impulse(target, {}, std::nullopt, effect_.amount);
+    switch (effect_->verb) {
+      case Verb::impulse: return run_.world.apply_impulse(target, effect_->vector, effect_->point, 0);
+      case Verb::angular_impulse: return run_.world.apply_impulse(target, {}, std::nullopt, effect_->amount);
       case Verb::force:
       case Verb::torque: {
         const double leverage =
-            effect_.point ? cross(*effect_.point - run_.world.body(target).center, effect_.vector) : 0;
-        return run_.forces.add({.body = target, .force = effect_.vector, .torque = effect_.amount + leverage});
+            effect_->point ? cross(*effect_->point - run_.world.body(target).center, effect_->vector) : 0;
+        return run_.forces.add({.body = target, .force = effect_->vector, .torque = effect_->amount + leverage});
       }
       case Verb::set: return set_values(run_, target, compiled_.set.value(), context_);
       case Verb::assign: return assign();
@@ -91,10 +93,10 @@ class Firing {
       case Verb::destroy:
         remove_entity(run_, target, action_.origin.at);
         return run_.events.push_back({.type = EventType::destroy, .a = target});
-      case Verb::walk: return run_.characters.walk(target, effect_.amount);
-      case Verb::jump: return run_.characters.jump(target, effect_.amount);
-      case Verb::launch: return run_.characters.launch(target, effect_.amount);
-      case Verb::drive: return run_.characters.drive(target, effect_.vector);
+      case Verb::walk: return run_.characters.walk(target, effect_->amount);
+      case Verb::jump: return run_.characters.jump(target, effect_->amount);
+      case Verb::launch: return run_.characters.launch(target, effect_->amount);
+      case Verb::drive: return run_.characters.drive(target, effect_->vector);
       case Verb::drop_through: return run_.characters.drop_through(target);
       case Verb::contact: return add_contact_rules(target);
       case Verb::pause: return run_.world.pause_next_frame();
@@ -106,9 +108,9 @@ class Firing {
     const auto colliders = [&](Id id) {
       return run_.entities.kind(id) == Kind::body ? run_.entities.colliders_of(id) : std::vector{id};
     };
-    for (const Id other : run_.entities.select(effect_.other, action_.target_kinds)) {
+    for (const Id other : run_.entities.select(effect_->other, action_.target_kinds)) {
       for (const Id a : colliders(target)) {
-        for (const Id b : colliders(other)) run_.world.add_contact_rule(a, b, effect_);
+        for (const Id b : colliders(other)) run_.world.add_contact_rule(a, b, *effect_);
       }
     }
   }
@@ -128,22 +130,22 @@ class Firing {
       refuse(action_.origin.at, "`move_to` needs a kinematic body, and `{}` is {}; use `set` to teleport it",
              run_.entities.name(target), word(body.motion));
     }
-    run_.moves.start(target, effect_.position, effect_.angle);
+    run_.moves.start(target, effect_->position, effect_->angle);
   }
 
   Id spawn(Id target) {
     EntityReader entities(context_);
     entities.next_name = [this](std::string_view kind) { return run_.entities.next_name(kind); };
     const EntityTables& tables = compiled_.spawn.value();
-    if (effect_.body != nullptr) return spawn_body(run_, entities.body(tables));
-    if (effect_.character != nullptr) return spawn_character(run_, entities.character(tables.own), tables.own.at);
-    if (effect_.collider != nullptr) return spawn_collider(run_, target, entities.collider(tables.own), tables.own.at);
+    if (effect_->body != nullptr) return spawn_body(run_, entities.body(tables));
+    if (effect_->character != nullptr) return spawn_character(run_, entities.character(tables.own), tables.own.at);
+    if (effect_->collider != nullptr) return spawn_collider(run_, target, entities.collider(tables.own), tables.own.at);
     Joint joint = entities.joint(tables.own);
     for (std::string* name : {&joint.a, &joint.b}) {
       if (action_.on && (*name == "$a" || *name == "$b") && side_named(*name, 0) != no_id)
         *name = run_.entities.name(side_named(*name, 0));
     }
-    return spawn_joint(run_, std::move(joint), effect_.joint->at);
+    return spawn_joint(run_, std::move(joint), effect_->joint->at);
   }
 
   Run& run_;
@@ -151,7 +153,8 @@ class Firing {
   const CompiledAction& compiled_ = *action_.compiled;
   RuntimeEvalContext& context_;
   std::pair<Id, Id> sides_;
-  Effect effect_;
+  const Effect* effect_ = &action_.effect;
+  std::optional<Effect> computed_;  // A copy, once some of its keys have been evaluated.
 };
 
 }  // namespace
@@ -181,11 +184,15 @@ void Actions::apply_setup() {
 
 void Actions::apply(const std::vector<Event>& events) {
   just_fired_.clear();
-  for (std::size_t i = 0; i < firings_.size(); ++i) {
+  if (firings_.empty()) return;
+  for (const DueList::Due& due : due_.find(run_.scene.action_agenda, run_.frame, events, run_.entities)) {
+    const std::size_t i = due.place;
     const Action& action = run_.scene.actions[i];
-    if (action.setup || run_.frame < action.start || !action.schedule.due(run_.frame)) continue;
+    if (action.setup || (action.once && firings_[i] != 0 && !action.on) || run_.frame < action.start ||
+        !action.schedule.due(run_.frame))
+      continue;
     if (!action.on) fire(i, nullptr, 0);
-    for (std::size_t e = 0; action.on && e < events.size(); ++e) {
+    for (auto [e, end] = DueList::events_of(due, events.size()); action.on && e < end; ++e) {
       if (events[e].type == action.on->type) fire(i, &events[e], e);
     }
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "scene/spec/scene.hpp"
+#include "sim/script/due_list.hpp"
 
 namespace restep {
 
@@ -34,6 +35,7 @@ class Actions {
   Run& run_;
   std::vector<std::uint64_t> firings_;
   std::vector<std::size_t> just_fired_;
+  DueList due_;
 };
 
 }  // namespace restep

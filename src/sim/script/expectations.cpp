@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "scene/spec/properties.hpp"
@@ -20,10 +21,11 @@ std::string moment(const Run& run) {
 
 bool is_final_check(const Expectation& expectation) { return expectation.that && !expectation.schedule.given(); }
 
-void count_events(Run& run, const Expectation& expectation, const EventFilter& filter, ExpectationState& tally) {
+void count_events(Run& run, const Expectation& expectation, const EventFilter& filter, std::span<const Event> events,
+                  ExpectationState& tally) {
   RuntimeEvalContext context(run, expectation.origin);
   const std::optional<std::int64_t> most = expectation.count ? expectation.count : expectation.max_count;
-  for (const Event& event : run.events) {
+  for (const Event& event : events) {
     if (!match_event(filter, event, run, context) || std::cmp_less_equal(++tally.count, most.value_or(INT64_MAX)))
       continue;
     if (tally.failure.empty())
@@ -42,6 +44,8 @@ bool has_lasted(bool is_true, Id subject, FrameNumber frame, const Expectation& 
 void judge_formula(Run& run, const Expectation& expectation, ExpectationState& tally) {
   const Formula& formula = expectation.formula();
   RuntimeEvalContext context(run, expectation.origin);
+  std::map<const Term*, double> known_calls;
+  if (!expectation.each.empty()) context.known_calls = &known_calls;
   for (const Id id : expectation.each.empty() ? std::vector{no_id}
                                               : run.entities.select(expectation.each, kinds_of_it(*formula.term))) {
     const auto awaited = tally.awaited.find(id);
@@ -142,24 +146,31 @@ std::vector<Diagnostic> Expectations::failures_at_end(const ExpectationResults& 
 
 void Expectations::judge_due() {
   just_failed_.clear();
-  Run& run = run_;
-  for (std::size_t i = 0; i < run.scene.expectations.size(); ++i) {
-    const Expectation& expectation = run.scene.expectations[i];
-    ExpectationState& tally = tallies_[i];
-    if (is_final_check(expectation) ? run.frame != run.scene.horizon && !run.has_stopped
-                                    : !expectation.schedule.due(run.frame))
-      continue;
-    // A resumed run may have moved the last frame.
-    if (is_final_check(expectation)) tally = {};
-    const bool had_failed = !tally.failure.empty();
-    try {
-      if (expectation.event) count_events(run, expectation, *expectation.event, tally);
-    } catch (const Error& error) {
-      tally.failure = fmt::format("couldn't be evaluated at {}: {}", moment(run), error.what());
-    }
-    if (!expectation.event && !had_failed) judge_formula(run, expectation, tally);
-    if (!had_failed && !tally.failure.empty()) just_failed_.push_back(i);
+  if (tallies_.empty()) return;
+  for (const DueList::Due& due : due_.find(run_.scene.expectation_agenda, run_.frame, run_.events, run_.entities))
+    judge(due);
+  // An early end is the last frame too.
+  for (std::uint32_t i = 0; run_.has_stopped && run_.frame != run_.scene.horizon && i < tallies_.size(); ++i) {
+    if (is_final_check(run_.scene.expectations[i])) judge({.place = i});
   }
+}
+
+void Expectations::judge(const DueList::Due& due) {
+  const Expectation& expectation = run_.scene.expectations[due.place];
+  ExpectationState& tally = tallies_[due.place];
+  if (!expectation.schedule.due(run_.frame)) return;
+  // A resumed run may have moved the last frame.
+  if (is_final_check(expectation)) tally = {};
+  const bool had_failed = !tally.failure.empty();
+  try {
+    const auto [first, end] = DueList::events_of(due, run_.events.size());
+    if (expectation.event && first < end)
+      count_events(run_, expectation, *expectation.event, std::span(run_.events).subspan(first, end - first), tally);
+  } catch (const Error& error) {
+    tally.failure = fmt::format("couldn't be evaluated at {}: {}", moment(run_), error.what());
+  }
+  if (!expectation.event && !had_failed) judge_formula(run_, expectation, tally);
+  if (!had_failed && !tally.failure.empty()) just_failed_.push_back(due.place);
 }
 
 ExpectationResults Expectations::sum_up(FrameNumber last_judged, bool has_quit) const {

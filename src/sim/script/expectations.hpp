@@ -7,6 +7,7 @@
 
 #include "results/expectation_results.hpp"
 #include "scene/spec/scene.hpp"
+#include "sim/script/due_list.hpp"
 
 namespace restep {
 
@@ -51,9 +52,12 @@ class Expectations {
   }
 
  private:
+  void judge(const DueList::Due& due);
+
   Run& run_;
   std::vector<ExpectationState> tallies_;
   std::vector<std::size_t> just_failed_;
+  DueList due_;
 };
 
 }  // namespace restep

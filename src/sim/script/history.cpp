@@ -39,6 +39,8 @@ void History::record() {
   for (const HistoryCall& entry : calls_) {
     if (entry.call->name == "initial" && run_.frame != 0) continue;
     RuntimeEvalContext context(run_, entry.origin);
+    std::map<const Term*, double> known_calls;
+    if (!entry.each.empty()) context.known_calls = &known_calls;
     const std::uint32_t slot = slot_of(*entry.call, context.indices);
     for (const Id id :
          entry.each.empty() ? std::vector{no_id} : run_.entities.select(entry.each, kinds_of_it(*entry.call))) {

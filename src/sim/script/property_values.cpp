@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "scene/spec/properties.hpp"
 #include "sim/script/runtime_context.hpp"
@@ -157,19 +159,56 @@ double get_property(const Getters& getters, const std::string& property, Subject
   return found->second(subject);
 }
 
+// A property's getter for each kind of entity that has it.
+struct PropertyRow {
+  std::string name;
+  std::array<double (*)(Subject), static_cast<std::size_t>(Kind::query) + 1> getters{};
+};
+
+const std::vector<PropertyRow>& property_rows() {
+  static const std::vector<PropertyRow> rows = [] {
+    std::vector<PropertyRow> list;
+    for (std::size_t kind = 0; kind < words<Kind>().size(); ++kind) {
+      for (const auto& [name, getter] : getters_of(static_cast<Kind>(kind))) {
+        auto row = std::ranges::find(list, name, &PropertyRow::name);
+        if (row == list.end()) row = list.insert(row, {.name = std::string(name)});
+        if (has(kinds_with(row->name), kind)) row->getters.at(kind) = getter;
+      }
+    }
+    return list;
+  }();
+  return rows;
+}
+
+[[noreturn]] void refuse_property(const Run& run, Id id, const std::string& property) {
+  throw ExpressionError(
+      fmt::format("the {} `{}` has no `{}`", word(run.entities.kind(id)), run.entities.name(id), property));
+}
+
 }  // namespace
 
-double property_of(const Run& run, Id id, const std::string& property) {
-  const Kind kind = run.entities.kind(id);
-  if (!has(kinds_with(property), kind))
-    throw ExpressionError(fmt::format("the {} `{}` has no `{}`", word(kind), run.entities.name(id), property));
+std::uint32_t property_number(const std::string& property) {
+  const auto row = std::ranges::find(property_rows(), property, &PropertyRow::name);
+  ensure(row != property_rows().end(), "a property has no getter");
+  return static_cast<std::uint32_t>(row - property_rows().begin());
+}
+
+double property_of(const Run& run, Id id, std::uint32_t property) {
+  const PropertyRow& row = property_rows()[property];
+  const auto getter = row.getters[static_cast<std::size_t>(run.entities.kind(id))];
+  if (getter == nullptr) refuse_property(run, id, row.name);
   if (run.scene.program) {
-    const auto field = from_word<BodyState::Field>(property);
-    const unsigned needed = field ? bits(*field) : property == "speed" ? bits(BodyState::vx, BodyState::vy) : 0;
+    const auto field = from_word<BodyState::Field>(row.name);
+    const unsigned needed = field ? bits(*field) : row.name == "speed" ? bits(BodyState::vx, BodyState::vy) : 0;
     if ((needed & ~run.reported_fields) != 0)
-      throw ExpressionError(fmt::format("the program's table has no column for `{}`", property));
+      throw ExpressionError(fmt::format("the program's table has no column for `{}`", row.name));
   }
-  return get_property(getters_of(kind), property, {.run = run, .id = id});
+  return getter({.run = run, .id = id});
+}
+
+double property_of(const Run& run, Id id, const std::string& property) {
+  if (!has(kinds_with(property), run.entities.kind(id))) refuse_property(run, id, property);
+  return property_of(run, id, property_number(property));
 }
 
 double world_property(const Run& run, const std::string& property) {

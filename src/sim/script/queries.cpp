@@ -140,14 +140,17 @@ void Queries::run_one(Id id, const QuerySpec& search) {
 void Queries::run_due() {
   Run& run = run_;
   shapes_.clear();
-  for (Id id = first_; id <= run.scene.entries.size(); ++id) {
+  std::vector<std::uint32_t> places;
+  run.scene.query_agenda.append_current(run.frame, places);
+  for (const std::uint32_t place : places) {
+    const Id id = first_ + place;
     const Query& query = run.entities.query(id);
     if (!query.schedule.due(run.frame)) continue;
     QuerySpec search = query.search;
     if (query.computed) {
-      Table table = *query.computed;
+      const Table& table = *query.computed;
       RuntimeEvalContext context(run, query.origin);
-      read_table(table, {part_of(search)}, context, Purpose::refresh);
+      refresh_table(table, part_of(search), context);
       check_search(search, table, run.scene);
       // A probe that it read may itself read this query, or a later one.
       run.probes.invalidate();

@@ -12,9 +12,20 @@
 
 namespace restep {
 
+namespace {
+
+// For Term::Meaning.
+struct NameKind {
+  static constexpr std::uint8_t unknown = 0, other = 1, frame = 2, time = 3, frame_time = 4, firings = 5, probe = 6,
+                                of_it = 7, of_entity = 8;
+};
+
+}  // namespace
+
 RuntimeEvalContext::RuntimeEvalContext(Run& run, const Origin& origin) : EvalContext(run.scene), run_(run) {
   indices = origin.indices;
   subject = origin.subject;
+  is_running = true;
 }
 
 double RuntimeEvalContext::value_of(const Formula& formula) {
@@ -25,21 +36,41 @@ double RuntimeEvalContext::value_of(const Formula& formula) {
   }
 }
 
-double RuntimeEvalContext::plain_name(const Term& name) {
-  if (is_constant_name(name)) return EvalContext::look_up(name);
-  if (name.name == "frame") return static_cast<double>(run_.frame);
-  if (name.name == "t") return static_cast<double>(run_.frame) / run_.rate;
-  if (name.name == "dt") return run_.dt();
-  if (name.name == "n") return static_cast<double>(firings);
-  const auto probe = std::ranges::find(scene.probes, name.name, &Probe::name);
-  if (probe == scene.probes.end()) return EvalContext::look_up(name);
-  const double value = run_.probes.value(static_cast<std::size_t>(probe - scene.probes.begin()));
-  if (std::isnan(value)) throw MissingSubject(fmt::format("the probe `{}` has no value now", name.name), name.offset);
-  return value;
+void RuntimeEvalContext::find_meaning(const Term& name) const {
+  Term::Meaning& meaning = name.meaning = {.kind = NameKind::other};
+  if (name.property.empty()) {
+    // Whether `i` is a repeat index differs from table to table, so `look_up` asks each time.
+    if (param(name) != nullptr || name.name == "pi") return;
+    if (name.name == "frame") meaning.kind = NameKind::frame;
+    if (name.name == "t") meaning.kind = NameKind::time;
+    if (name.name == "dt") meaning.kind = NameKind::frame_time;
+    if (name.name == "n") meaning.kind = NameKind::firings;
+    if (const auto probe = scene.probe_places.find(name.name); probe != scene.probe_places.end())
+      meaning = {.kind = NameKind::probe, .subject = static_cast<std::uint32_t>(probe->second)};
+  } else if (name.property != "exists" && kinds_with(name.property) != 0) {
+    const auto own = scene.ids.find(name.name);
+    if (name.name == "it") meaning = {.kind = NameKind::of_it, .property = property_number(name.property)};
+    if (own != scene.ids.end())
+      meaning = {.kind = NameKind::of_entity, .subject = own->second, .property = property_number(name.property)};
+  }
 }
 
 double RuntimeEvalContext::look_up(const Term& name) {
-  if (name.property.empty()) return plain_name(name);
+  if (name.meaning.kind == NameKind::unknown) find_meaning(name);
+  const auto& [kind, subject_number, property] = name.meaning;
+  if (kind == NameKind::frame) return static_cast<double>(run_.frame);
+  if (kind == NameKind::time) return static_cast<double>(run_.frame) / run_.rate;
+  if (kind == NameKind::frame_time) return run_.dt();
+  if (kind == NameKind::firings) return static_cast<double>(firings);
+  if (kind == NameKind::probe && (name.name.size() > 1 || !is_constant_name(name))) {
+    const double value = run_.probes.value(subject_number);
+    if (std::isnan(value)) throw MissingSubject(fmt::format("the probe `{}` has no value now", name.name), name.offset);
+    return value;
+  }
+  if (const Id known = kind == NameKind::of_it ? it : subject_number;
+      kind >= NameKind::of_it && run_.entities.exists(known))
+    return property_of(run_, known, property);
+  if (name.property.empty()) return EvalContext::look_up(name);
   if (name.name == "world") return world_property(run_, name.property);
   if (name.name == "event" && event != nullptr) {
     const Strings& names = number_names(event->type);
@@ -54,6 +85,12 @@ double RuntimeEvalContext::look_up(const Term& name) {
 }
 
 double RuntimeEvalContext::call(const Term& call) {
+  if (known_calls == nullptr || reads_it(call)) return compute_call(call);
+  const auto known = known_calls->find(&call);
+  return known != known_calls->end() ? known->second : known_calls->emplace(&call, compute_call(call)).first->second;
+}
+
+double RuntimeEvalContext::compute_call(const Term& call) {
   if (call.name == "random") return EvalContext::call(call);
   if (call.name == "touching") return touching(call) ? 1 : 0;
   if (call.name == "count") return static_cast<double>(selected(call.arguments[0], all_kinds).size());

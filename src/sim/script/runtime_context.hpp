@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -26,9 +27,12 @@ class RuntimeEvalContext : public EvalContext {
   Id it = no_id;
   const Event* event = nullptr;
   std::uint64_t firings = 0;
+  // Set it where the run doesn't change between one `it` and the next: `most` and the like are then computed once.
+  std::map<const Term*, double>* known_calls = nullptr;
 
  private:
-  double plain_name(const Term& name);
+  void find_meaning(const Term& name) const;
+  double compute_call(const Term& call);
   double history_value(const Term& call);
   double fold(const Term& call);
   std::vector<Id> selected(const Term& selector, unsigned kinds) const;
@@ -38,6 +42,9 @@ class RuntimeEvalContext : public EvalContext {
 };
 
 // In scene units.
+// A property's place among all of them, for the second `property_of`.
+std::uint32_t property_number(const std::string& property);
+double property_of(const Run& run, Id id, std::uint32_t property);
 double property_of(const Run& run, Id id, const std::string& property);
 double world_property(const Run& run, const std::string& property);
 

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "scene/spec/agenda.hpp"
+#include "sim/registry.hpp"
+
+namespace restep {
+
+// The items of an Agenda that one frame concerns, in the scene's order.
+class DueList {
+ public:
+  struct Due {
+    std::uint32_t place = 0;
+    std::uint32_t event = all_events;  // Otherwise the one event that may match it.
+    auto operator<=>(const Due&) const = default;
+  };
+  static constexpr std::uint32_t all_events = ~0U;
+
+  // The caller still tests each one's schedule and filter. The list stands until the next call.
+  const std::vector<Due>& find(const Agenda& agenda, FrameNumber frame, const std::vector<Event>& events,
+                               const Registry& entities) {
+    places_.clear();
+    agenda.append_current(frame, places_);
+    due_.clear();
+    for (const std::uint32_t place : places_) due_.push_back({.place = place});
+    for (std::uint32_t e = 0; e < events.size() && agenda.has_named_waiters(); ++e) {
+      for (const Id id : {events[e].a, events[e].b, events[e].collider_a, events[e].collider_b}) {
+        const std::vector<std::uint32_t>* waiting = id != no_id ? agenda.waiting_for(entities.name_hash(id)) : nullptr;
+        for (std::size_t i = 0; waiting != nullptr && i < waiting->size(); ++i)
+          due_.push_back({.place = (*waiting)[i], .event = e});
+      }
+    }
+    if (due_.size() == places_.size()) return due_;
+    std::ranges::sort(due_);
+    due_.erase(std::unique(due_.begin(), due_.end()), due_.end());
+    return due_;
+  }
+
+  // The first event to try, and the end.
+  static std::pair<std::size_t, std::size_t> events_of(const Due& due, std::size_t count) {
+    return due.event == all_events ? std::pair<std::size_t, std::size_t>(0, count)
+                                   : std::pair<std::size_t, std::size_t>(due.event, due.event + 1);
+  }
+
+ private:
+  std::vector<std::uint32_t> places_;
+  std::vector<Due> due_;
+};
+
+}  // namespace restep
