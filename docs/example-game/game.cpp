@@ -3,6 +3,8 @@
 #include <box2d/box2d.h>
 #include <restep.h>
 
+#include <initializer_list>
+
 namespace {
 
 constexpr float jump_impulse = 5.5F;

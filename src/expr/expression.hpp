@@ -57,7 +57,7 @@ struct Term {
   Op op = Op::number;
   double number = 0;     // For a call of `random`, how many stand before it.
   std::string name;      // A name, a function's name, or a text's content.
-  std::string property;  // After the dot, if there is one.
+  std::string property;  // After the first dot, if there is one.
   std::vector<Term> arguments;
   std::size_t offset = 0;  // In the expression's text.
 
@@ -69,6 +69,8 @@ struct Term {
   };
   mutable Meaning meaning;
 
+  // As in `marker.exit.x`.
+  bool is_marker() const { return name == "marker" && property.find('.') != std::string::npos; }
   // "ball.x"
   std::string full_name() const { return property.empty() ? name : name + "." + property; }
 };

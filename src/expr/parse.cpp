@@ -201,7 +201,9 @@ class Parser {
       expect("]");
     } else if (take(".")) {
       term.property = identifier();
+      if (term.name == "marker" && rest().starts_with('`')) term.property = enclosed();
       if (term.property.empty()) unexpected("a property");
+      if (term.name == "marker" && take(".")) term.property += "." + identifier();
     } else if (!quoted && (lower(term.name) == "true" || lower(term.name) == "false")) {
       return {.number = lower(term.name) == "true" ? 1.0 : 0.0};
     }

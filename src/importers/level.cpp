@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "importers/ldtk/ldtk.hpp"
 #include "importers/rube/rube.hpp"
 #include "importers/tiled/tiled.hpp"
 #include "importers/values.hpp"
@@ -64,17 +65,26 @@ Level read_level(const SourceFile& file, const LevelRequest& request) {
     level.set_units = set_units;
     return level;
   };
-  if (root["type"].text == "map" || root.find("layers") != nullptr) {
-    if (request.one_sided_chains)
-      refuse(root.at, "a Tiled map has no chains to make one-sided; that is for R.U.B.E. scenes");
-    return scalable(read_tiled(root, request));
+  const bool is_map = is_ldtk(root) || root["type"].text == "map" || root.find("layers") != nullptr;
+  if (is_map && request.one_sided_chains)
+    refuse(root.at, "a map has no chains to make one-sided; that is for R.U.B.E. scenes");
+  if (is_ldtk(root)) {
+    std::vector<Diagnostic> warnings;
+    Level level = read_tiled(tiled_map_of_ldtk(root, request, warnings), request);
+    level.warnings.insert(level.warnings.end(), warnings.begin(), warnings.end());
+    return scalable(std::move(level));
   }
+  if (!request.levels.empty()) refuse(root.at, "only an LDtk project has levels to choose from");
+  if (is_map) return scalable(read_tiled(root, request));
   if (root.find("body") == nullptr && root.find("gravity") == nullptr) {
     const std::string& kind = root["type"].text;
     const bool part = kind == "tileset" || kind == "template" || kind == "world";
     if (part) refuse(root.at, "this is a Tiled {}, and a map is needed here", kind);
-    refuse(root.at, "this is neither a R.U.B.E. scene (it has no `body`) nor a Tiled map (it has no `layers`)");
+    refuse(root.at,
+           "this is neither a R.U.B.E. scene (it has no `body`) nor a Tiled map (it has no `layers`) nor an LDtk "
+           "project (it has no `jsonVersion`)");
   }
+  if (!request.rules.is_null()) refuse(request.rules.at, "`rules` are for Tiled and LDtk; R.U.B.E. says it all itself");
   if (!request.layers.empty())
     refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
   return scalable(read_rube(root, request));

@@ -4,7 +4,7 @@
 
 namespace restep {
 
-// A R.U.B.E. scene or a Tiled map, told apart by content. It is a LevelReader.
+// A R.U.B.E. scene, a Tiled map or an LDtk project, told apart by content. It is a LevelReader.
 Level read_level(const SourceFile& file, const LevelRequest& request);
 
 // Makes `units_per_meter` scene units a metre. A map keeps its pixels; a level in metres has its lengths scaled.

@@ -42,6 +42,10 @@ class RowScope : public Scope {
         fmt::format("a row has no `{}`{}", term.full_name(), hint.empty() ? "; it has " + join(names, ", ") : hint));
   }
 
+  double value_of(const Term& name) const {
+    return name.name == "pi" ? std::numbers::pi : values_[name.full_name()].number;
+  }
+
   double look_up(const Term& name) override {
     if (name.full_name() == "pi") return std::numbers::pi;
     const Node& value = values_[name.full_name()];
@@ -56,15 +60,44 @@ class RowScope : public Scope {
   Node values_;
 };
 
-// A figure that is unknown meets no requirement.
-bool meets(const SweepRow& row, const Strings& requirements) {
+// As in "max_penetration < 0.05 (max_penetration is 0.31)". A figure that is unknown meets no requirement.
+Strings missed_by(const SweepRow& row, const Strings& requirements) {
   RowScope scope(row);
-  try {
-    return std::ranges::all_of(requirements,
-                               [&](const std::string& text) { return evaluate(parse_expression(text), scope) != 0; });
-  } catch (const ExpressionError&) {
-    return false;
+  Strings missed;
+  for (const std::string& text : requirements) {
+    try {
+      const Term requirement = parse_expression(text);
+      if (evaluate(requirement, scope) != 0) continue;
+      Strings figures;
+      any_term(requirement, [&](const Term& term) {
+        if (term.op == Term::Op::name)
+          figures.push_back(fmt::format("{} is {:.3g}", term.full_name(), scope.value_of(term)));
+        return false;
+      });
+      missed.push_back(fmt::format("{} ({})", text, join(figures, ", ")));
+    } catch (const ExpressionError& error) {
+      missed.push_back(fmt::format("{} ({})", text, error.what()));
+    }
   }
+  return missed;
+}
+
+void find_limits(const Term& term, std::vector<RequiredLimit>& limits) {
+  using enum Term::Op;
+  const std::vector<Term>& sides = term.arguments;
+  if (term.op == logical_and) {
+    for (const Term& side : sides) find_limits(side, limits);
+  } else if (term.op == less || term.op == less_equal || term.op == greater || term.op == greater_equal) {
+    const std::size_t figure = sides[0].op == name ? 0 : 1;
+    if (sides[figure].op == name && sides[1 - figure].op == number)
+      limits.push_back({.figure = sides[figure].name, .value = sides[1 - figure].number});
+  }
+}
+
+// Whether two costs differ by less than their timings vary: by two standard deviations, or by 5%.
+bool costs_tie(const Cost& cheaper, const Cost& dearer) {
+  constexpr double least_noise = 0.05;
+  return dearer.median <= cheaper.median * (1 + std::fmax(least_noise, 2 * std::hypot(cheaper.spread, dearer.spread)));
 }
 
 bool beats(const SweepRow& one, const SweepRow& other) {
@@ -81,7 +114,16 @@ void recommend(SweepReport& report) {
     if (row.expectations_pass() && row.requirements_pass && (!best || row.cost.median < report.rows[*best].cost.median))
       best = i;
   }
-  if (best) report.recommended_toml = settings_as_toml(report.rows[*best].settings);
+  if (!best) return;
+  // Among rows that tie, the first is chosen, so that noise doesn't change the answer from run to run.
+  const Cost cheapest = report.rows[*best].cost;
+  for (std::size_t i = 0; i < report.rows.size(); ++i) {
+    const SweepRow& row = report.rows[i];
+    if (!row.expectations_pass() || !row.requirements_pass || !costs_tie(cheapest, row.cost)) continue;
+    if (report.ties.empty()) best = i;
+    report.ties.push_back(row.number);
+  }
+  report.recommended_toml = settings_as_toml(report.rows[*best].settings);
 }
 
 }  // namespace
@@ -107,8 +149,12 @@ void rank_rows(SweepReport& report) {
   for (SweepRow& row : report.rows) {
     if (!row.error.empty()) continue;
     row.pareto = std::ranges::none_of(report.rows, [&](const SweepRow& other) { return beats(other, row); });
-    row.requirements_pass = meets(row, report.requirements);
+    row.missed = missed_by(row, report.requirements);
+    row.requirements_pass = row.missed.empty();
   }
+  // `merge` reads the requirements from files, which may have been edited.
+  if (!report.rows.empty()) check_requirements(report.requirements, report.rows.front().settings);
+  for (const std::string& text : report.requirements) find_limits(parse_expression(text), report.limits);
   if (report.shard.count == 1 && report.has_criteria()) recommend(report);
 }
 

@@ -52,6 +52,8 @@ class SweepPlanner {
   SweepPlan plan() {
     check_request();
     plan_.report.suite = hex(identity());
+    for (const std::string& setting : request_.overrides) plan_.report.conditions.push_back("--set " + setting);
+    if (!request_.from.empty()) plan_.report.conditions.push_back("--from " + request_.from);
     for (std::size_t i = 0; i < combinations_.size(); ++i) {
       if (request_.shard.takes(i)) add_row(i + 1, combinations_[i]);
     }

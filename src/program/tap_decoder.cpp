@@ -187,7 +187,7 @@ bool TapDecoder::read_message(Message type, Reader& reader, std::size_t size) {
     }
     case Message::last_changes: is_in_last_changes_ = true; break;
     case Message::force: {
-      const auto [key, force, torque] = take<restep_tap::AppliedForce>(reader);
+      const auto [key, force, torque] = take<restep_tap::SteadyForce>(reader);
       require_finite(force, torque);
       if (force != restep_tap::Pair{}) add(Verb::force, key, node_from(force));
       if (torque != 0) add(Verb::torque, key, torque);

@@ -60,14 +60,13 @@ std::string markdown_table(const TextGrid& grid) {
 
 std::string html_table(const TextGrid& grid) {
   std::string html = "<table>\n";
-  const char* tag = "th";
-  for (const Strings& line : lines_of(grid)) {
-    html += "<tr>";
-    for (std::size_t i = 0; i < line.size(); ++i)
-      html += fmt::format("<{0}{1}>{2}</{0}>", tag, grid.columns[i].is_text ? " class=\"text\"" : "",
-                          escape_markup(line[i]));
+  const std::vector<Strings> lines = lines_of(grid);
+  for (std::size_t row = 0; row < lines.size(); ++row) {
+    html += row > 0 && grid.marked == row - 1 ? "<tr class=\"marked\">" : "<tr>";
+    for (std::size_t i = 0; i < lines[row].size(); ++i)
+      html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td", grid.columns[i].is_text ? " class=\"text\"" : "",
+                          escape_markup(lines[row][i]));
     html += "</tr>\n";
-    tag = "td";
   }
   return html + "</table>\n";
 }

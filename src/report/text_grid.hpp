@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +15,11 @@ struct TextGrid {
   struct Column {
     std::string heading;
     bool is_text = false;  // Numbers stand to the right.
+    std::string meaning;   // A page explains it below the table.
   };
   std::vector<Column> columns;
   std::vector<Strings> rows;
+  std::optional<std::size_t> marked;  // The row that a page highlights.
 };
 
 std::string aligned_table(const TextGrid& grid);

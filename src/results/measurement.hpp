@@ -93,9 +93,16 @@ struct SweepRow {
   std::uint64_t expectations = 0;
   std::string failed_expectation;  // The first.
   bool requirements_pass = false;
+  Strings missed;  // Each requirement that it misses, with the row's own figures.
   bool pareto = false;
 
   bool expectations_pass() const { return error.empty() && failed_expectation.empty(); }
+};
+
+// A requirement such as `max_penetration < 0.05`, as a line for a plot.
+struct RequiredLimit {
+  std::string figure;
+  double value = 0;
 };
 
 struct SweepReport {
@@ -108,6 +115,9 @@ struct SweepReport {
   std::vector<SweepRow> rows;
   std::optional<std::size_t> recommended;  // Its place in `rows`.
   std::string recommended_toml;
+  Strings conditions;  // The --set and --from that every row ran with.
+  std::vector<RequiredLimit> limits;
+  std::vector<std::uint64_t> ties;  // The numbers of the passing rows whose costs can't be told from the cheapest.
 
   bool has_criteria() const {
     return !requirements.empty() || std::ranges::any_of(rows, [](const SweepRow& row) { return row.expectations > 0; });

@@ -26,7 +26,7 @@ enum class Message : std::uint32_t {  // NOLINT(performance-enum-size): so that 
   destroy,                            // A Key. A body's fixtures go with it.
   gravity,                            // Pair
   last_changes,                       // The changes that follow were found at the start of Step.
-  force,                              // AppliedForce
+  force,                              // SteadyForce
   step,                               // StepSettings
   touch,                              // TouchChange
   rule,                               // RuleChange, then a ContactAnswer for each update, or one for all.
@@ -106,7 +106,7 @@ struct JointChange {
   JointValues before, after;
 };
 
-struct AppliedForce {
+struct SteadyForce {
   Key key;
   Pair force;
   float torque;

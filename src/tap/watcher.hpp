@@ -163,8 +163,8 @@ class WorldWatcher {
     }
     if (frames_ == 0) outbox_.begin(Message::last_changes, 0);
     for (const Body& copy : bodies_.all()) {
-      const AppliedForce applied{copy.key, pair_of(copy.object->*member(ForceField{})),
-                                 copy.object->*member(TorqueField{})};
+      const SteadyForce applied{copy.key, pair_of(copy.object->*member(ForceField{})),
+                                copy.object->*member(TorqueField{})};
       if (applied.force != Pair{} || applied.torque != 0) outbox_.add(Message::force, applied);
     }
     settings.warm_starting = world_.GetWarmStarting();

@@ -96,7 +96,7 @@ def test_an_unwritable_output_stops_the_batch(project: Project) -> None:
         ("5..1", [], "is empty"),
         ("1-5", [], "A..B"),
         ("0..1000000", [], "limit"),
-        ("1..2", ["--events", "events.csv"], "put {seed} in its name"),
+        ("1..2", ["--events", "events.csv", "-o", "all.npz"], "put {seed} in its name"),
         ("1..2", ["--set", "seed=4"], "--seeds sets the seed"),
         ("1..2", ["--set", "params.size=-1"], "radius"),
         ("1..2", ["--manifest", "throw.toml"], "overwrite an input"),

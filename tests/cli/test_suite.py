@@ -66,7 +66,7 @@ def test_junit_markdown_html_and_annotations(mixed: Project) -> None:
     assert all(line.startswith("    ") for line in markdown.splitlines() if "<b>" in line)
     assert "::error file=scenes/false.toml,line=18," in result.out
     assert "::error file=scenes/it's <b>&`odd|%2C%25.toml,line=11," in result.out
-    assert len(list((mixed.path / "pages").glob("*.html"))) == 2
+    assert len(list((mixed.path / "pages").glob("*.html"))) == 3
 
 
 def test_filters_tags_and_fail_fast(mixed: Project) -> None:

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
@@ -92,6 +93,9 @@ def read_info(c: Cursor, version: int) -> dict[str, Any]:
     info["params"] = dict(c.items(lambda: (c.text(), c.values("d")[0])))
     info["first_frame"], info["last_frame"] = c.values("qq")
     info["kept_bodies"] = c.items(c.text)
+    if version >= 2:
+        info["recorded_fields"] = c.values("B")[0] if c.values("?")[0] else None
+        info["input_count"], info["variable_count"] = c.values("II")
     assert c.done()
     return info
 
@@ -100,11 +104,13 @@ def read_outline(c: Cursor) -> tuple[Any, ...]:
     return *c.values("B"), c.items(lambda: c.values("dd")), *c.values("d")
 
 
-def read_figure(c: Cursor) -> tuple[int, str]:
+def read_figure(c: Cursor, version: int) -> tuple[int, str]:
     thing, _kind = c.values("IB")
     name, _tags = c.text(), c.items(c.text)
     c.values("Bf???II")
     c.items(lambda: read_outline(c))
+    if version >= 2:
+        c.text()
     return thing, name
 
 
@@ -119,6 +125,10 @@ def read_event(c: Cursor) -> Event:
     kind, a = c.values("BI")
     others = c.values("5I")[:3] if kind in TWO_SIDED else (0, 0, 0)
     return Event(kind, (a, *others), c.take(4 * NUMBER_COUNTS.get(kind, 0)))
+
+
+def read_note(c: Cursor) -> tuple[Any, ...]:
+    return *c.values("BIII"), c.text()
 
 
 def read_poses(c: Cursor, before: dict[int, list[int]]) -> dict[int, list[int]]:
@@ -150,18 +160,20 @@ class Frame:
         return xxh3(self.probes, value) if self.probes else value
 
 
-def read_frames(chunks: list[bytes]) -> Iterator[Frame]:
+def read_frames(chunks: list[bytes], version: int) -> Iterator[Frame]:
     names: dict[int, str] = {}
     bits: dict[int, list[int]] = {}
     for chunk in map(Cursor, chunks):
         hashes, notes, poses = (Cursor(chunk.take(chunk.u32())) for _ in range(3))
         while not hashes.done():
-            names = names | dict(read_figure(notes) for _ in range(notes.u32()))
+            names = names | dict(read_figure(notes, version) for _ in range(notes.u32()))
             notes.items(notes.u32)
-            has_events, has_poses = notes.values("??")
+            lists, has_poses = notes.values("B?")
             frame = Frame(hashes.values("Q")[0], names)
-            if has_events:
+            if lists & 1:
                 frame.events = [read_event(notes) for _ in range(notes.u32())]
+            if lists & 2:
+                notes.items(partial(read_note, notes))
             if has_poses:
                 frame.probes = notes.take(8 * notes.u32())
                 for _ in range(notes.u32()):
@@ -177,7 +189,7 @@ class Trace:
     def __init__(self, path: Path) -> None:
         first, *chunks, last = read_blocks(path, TRACE)
         self.info = read_info(Cursor(first), version_of(path))
-        self.frames = list(read_frames(chunks))
+        self.frames = list(read_frames(chunks, version_of(path)))
         end = Cursor(last)
         self.last_frame, self.digest, self.bodies, self.events = end.values("qQQQ")
         self.failure = end.text()

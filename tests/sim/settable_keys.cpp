@@ -75,6 +75,7 @@ bool covers(const Bench& bench, const Trial& trial, const Fields& rows, const Fi
 void check_bench(const Bench& bench) {
   for (const Part& part : bench.parts) {
     for (const Field& row : *part.fields) {
+      if (row.key == "normals") continue;  // Only recordings have it, and test_record.py replays those.
       INFO("the row `" << row.key << "` needs a trial");
       CHECK((row.is_immutable ||
              std::ranges::any_of(bench.trials, [&](const Trial& t) { return covers(bench, t, *part.fields, row); })));
@@ -193,6 +194,8 @@ TEST_CASE("Each settable key of a joint reaches the engine") {
                           {"limits = [-0.2, 0.2]", slider},
                           {"motor_speed = 2", "max_motor_torque = 50"},
                           {"motor_speed = 2", slider + "; max_motor_force = 50"},
+                          {"motor_enabled = false", "max_motor_torque = 50"},
+                          {"limits_enabled = false", "limits = [-0.2, 0.2]"},
                           {"max_motor_torque = 1"},
                           {"max_motor_force = 3", slider},
                           {"hertz = 1", "type = 'wheel'"},

@@ -39,6 +39,9 @@ constexpr int timed_out_status = 98;
 volatile std::sig_atomic_t interrupted_by = 0;
 int pipe_to_parent = -1;
 
+}  // namespace
+
+// A forked process, and the pipe on which it answers.
 struct Child {
   // `body` gets the pipe to the parent. The child dies with its parent. A job leads a process group, which the
   // processes that it starts stay in, so the pool can end and wait for exactly those.
@@ -108,6 +111,8 @@ struct Child {
   Clock::time_point started = Clock::now();
   JobResult result;
 };
+
+namespace {
 
 [[noreturn]] void execute(const std::string& program, const Strings& command) {
   std::vector<const char*> words;

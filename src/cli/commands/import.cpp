@@ -13,6 +13,7 @@
 #include "importers/values.hpp"
 #include "scene/load/document.hpp"
 #include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 
 namespace restep {
 
@@ -22,6 +23,8 @@ struct ImportOptions {
   std::string file;
   std::string output;
   Strings layers;
+  Strings levels;
+  Strings rules;
   bool one_sided_chains = false;
   std::optional<double> units_per_meter;
 };
@@ -34,7 +37,12 @@ std::vector<Diagnostic> check_level(const Level& level) {
 
 Exit import_level(const ImportOptions& options) {
   SceneDocument keeper;
-  Level level = read_level_alone(options.file, {.layers = options.layers, .one_sided_chains = options.one_sided_chains},
+  const Node rules = options.rules.empty() ? Node() : parse_setting_value("[{" + join(options.rules, "}, {") + "}]");
+  Level level = read_level_alone(options.file,
+                                 {.layers = options.layers,
+                                  .one_sided_chains = options.one_sided_chains,
+                                  .levels = options.levels,
+                                  .rules = rules},
                                  read_level, keeper);
   check_outputs({options.output}, keeper.paths);
   if (options.units_per_meter) set_units(level.document, *options.units_per_meter);
@@ -47,6 +55,11 @@ Exit import_level(const ImportOptions& options) {
 
   const auto say = options.output == "-" ? print_stderr : print;
   for (const std::string& line : level.taken) say(fmt::format("took {}\n", line));
+  for (const std::string& line : level.plain_solids) say(fmt::format("plain solids in {}\n", line));
+  if (!level.plain_solids.empty())
+    say("if the game makes any of those one-way, a sensor, a slope or not solid, say so with --rule\n");
+  if (const std::size_t markers = level.document["marker"].items.size(); markers > 0)
+    say(fmt::format("took {}\n", counted(markers, "marker")));
   say(fmt::format("wrote {}: {}, {}\n", options.output, counted(level.document["body"].items.size(), "body"),
                   counted(level.document["joint"].items.size(), "joint")));
   return Exit::ok;
@@ -57,11 +70,11 @@ Exit import_level(const ImportOptions& options) {
 Command import_command() {
   const auto options = std::make_shared<ImportOptions>();
   return {.name = "import",
-          .summary = "Write a R.U.B.E. scene or a Tiled map as a scene",
+          .summary = "Write a R.U.B.E. scene, a Tiled map or an LDtk project as a scene",
           .example = "restep import cellar.tmx -o scenes/cellar.toml --layer walls",
           .options = {{.names = "FILE",
                        .slot = &options->file,
-                       .help = "R.U.B.E. JSON, or a Tiled map as TMX or JSON",
+                       .help = "R.U.B.E. JSON, a Tiled map as TMX or JSON, or an LDtk project",
                        .required = true},
                       {.names = "-o,--output",
                        .value = "SCENE",
@@ -72,6 +85,14 @@ Command import_command() {
                        .value = "NAME",
                        .slot = &options->layers,
                        .help = "A map's solid layer; by default, those that say that they are"},
+                      {.names = "--level",
+                       .value = "NAME",
+                       .slot = &options->levels,
+                       .help = "A level of an LDtk project; by default, all at one depth"},
+                      {.names = "--rule",
+                       .value = "RULE",
+                       .slot = &options->rules,
+                       .help = "What the game means by some tiles, as in 'class = \"plank\", is = \"one_way\"'"},
                       {.names = "--one-sided-chains",
                        .slot = &options->one_sided_chains,
                        .help = "Make R.U.B.E.'s chains solid on one side only, as in Box2D 2.4"},

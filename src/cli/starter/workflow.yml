@@ -1,8 +1,8 @@
 # Tests the scenes on each push and pull request.
 #
-# restep is in no public package archive, so this job needs your own build of it. In restep's source, on Debian 12,
-# `./dev package` makes a .deb. Either commit that here as tools/restep.deb, or host it and put its address in the
-# repository variable RESTEP_DEB_URL.
+# Say where restep comes from, in one of these repository variables (Settings > Secrets and variables > Actions):
+#   RESTEP_ARCHIVE_URL  the address of an archive that `./dev package` made
+#   RESTEP_GIT_URL      restep's source, which is built once and cached; RESTEP_GIT_REF pins a tag, branch or commit
 name: restep
 on: [push, pull_request]
 
@@ -14,30 +14,67 @@ jobs:
     # Goldens are bit-exact within one architecture. Use a runner like the machines that record them.
     runs-on: ubuntu-latest
     container: debian:12
+    env:
+      ARCHIVE_URL: ${{ vars.RESTEP_ARCHIVE_URL }}
+      GIT_URL: ${{ vars.RESTEP_GIT_URL }}
+      GIT_REF: ${{ vars.RESTEP_GIT_REF }}
     steps:
-      - uses: actions/checkout@v4
-
-      - name: Install restep
-        env:
-          RESTEP_DEB_URL: ${{ vars.RESTEP_DEB_URL }}
+      # Without Git, the checkout would fetch neither submodules nor LFS files.
+      - name: Install Git
         run: |
-          if [ -z "$RESTEP_DEB_URL" ] && [ ! -f tools/restep.deb ]; then
-            echo "::error::Commit restep's package as tools/restep.deb, or set the variable RESTEP_DEB_URL."
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates curl git git-lfs
+
+      - uses: actions/checkout@v7
+        with:
+          submodules: recursive
+          lfs: true
+
+      - name: Choose restep's version
+        id: restep
+        run: |
+          if [ -n "$ARCHIVE_URL" ]; then exit 0; fi
+          if [ -z "$GIT_URL" ]; then
+            echo "::error::Set the repository variable RESTEP_ARCHIVE_URL or RESTEP_GIT_URL."
             exit 1
           fi
-          apt-get update
-          if [ -n "$RESTEP_DEB_URL" ]; then
-            apt-get install -y ca-certificates curl
-            curl --fail --location --create-dirs --output tools/restep.deb "$RESTEP_DEB_URL"
+          git init -q /tmp/restep-source
+          git -C /tmp/restep-source fetch -q --depth 1 -- "$GIT_URL" "${GIT_REF:-HEAD}"
+          git -C /tmp/restep-source checkout -q FETCH_HEAD
+          echo "commit=$(git -C /tmp/restep-source rev-parse HEAD)" >>"$GITHUB_OUTPUT"
+
+      - uses: actions/cache/restore@v6
+        id: cache
+        if: steps.restep.outputs.commit
+        with:
+          path: /tmp/restep.tar.gz
+          key: restep-${{ runner.arch }}-${{ steps.restep.outputs.commit }}
+
+      - name: Install restep
+        run: |
+          if [ -n "$ARCHIVE_URL" ]; then
+            curl --fail --silent --show-error --location --output /tmp/restep.tar.gz --url "$ARCHIVE_URL"
+          elif [ ! -f /tmp/restep.tar.gz ]; then
+            /tmp/restep-source/dev package
+            cp /tmp/restep-source/build/restep-*.tar.gz /tmp/restep.tar.gz
           fi
-          apt-get install -y ./tools/restep.deb
+          mkdir -p /opt/restep
+          tar -xzf /tmp/restep.tar.gz -C /opt/restep --strip-components 1
+          echo /opt/restep/bin >>"$GITHUB_PATH"
+
+      # Saved before the tests, so that a failing scene doesn't cost the next run a build.
+      - uses: actions/cache/save@v6
+        if: steps.restep.outputs.commit && steps.cache.outputs.cache-hit != 'true'
+        with:
+          path: /tmp/restep.tar.gz
+          key: ${{ steps.cache.outputs.cache-primary-key }}
 
       - name: Test the scenes
         run: |
           restep test --markdown "$GITHUB_STEP_SUMMARY" --html restep-report --actual restep-report/actual
 
       # If the change was meant, download this and run `restep accept --from actual`.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: restep-report

@@ -1,6 +1,7 @@
 #include "importers/tiled/tiled.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <string_view>
@@ -46,7 +47,12 @@ TiledLayer layer_within(const TiledLayer& group, const Node& source) {
                     group.parallax.y * number_of(source, "parallaxy", 1)};
   layer.properties = group.properties.with(own);
   if (!trim(class_name).empty()) layer.classes.push_back(class_name);
-  if (const auto claim = own.claim()) {
+  // These two keys come from `tiled_map_of_ldtk`.
+  if (const double side = number_of(source, "cell size"); side > 0) layer.cell = {side, side};
+  if (const Node* reason = source.find("solid because")) {
+    layer.solid = true;
+    layer.reason = reason->text;
+  } else if (const auto claim = own.claim()) {
     layer.solid = claim->solid;
     layer.reason = fmt::format("property `{}`", claim->property);
   } else if (sounds_solid(layer.path.back()) || sounds_solid(class_name)) {
@@ -135,18 +141,30 @@ double units_of(const Node& source, Vec cell) {
   return number_in(value);
 }
 
-Strings read_layers(TiledMap& map, const std::vector<TiledLayer>& layers) {
-  Strings taken;
+// As in "class `spikes`; tile 3, 4 of `cave`".
+std::string plain_solids_in(const LayerTally& tally, bool is_int_grid) {
+  Strings parts;
+  for (const std::string& name : tally.plain_classes) parts.push_back(fmt::format("class `{}`", name));
+  for (const auto& [tileset, ids] : tally.plain_ids) {
+    parts.push_back(is_int_grid ? fmt::format("value {}", fmt::join(ids, ", "))
+                                : fmt::format("tile {} of `{}`", fmt::join(ids, ", "), tileset));
+  }
+  return join(parts, "; ");
+}
+
+void read_layers(TiledMap& map, const std::vector<TiledLayer>& layers, Level& level) {
   for (const TiledLayer& layer : layers) {
     const bool tiles = (*layer.source)["type"].text == "tilelayer";
+    map.cell = layer.cell;
     const LayerTally tally = tiles ? read_tile_layer(map, layer) : read_object_layer(map, layer);
     if (tally.taken == 0) continue;
-    taken.push_back(fmt::format("layer `{}`: {}{}, by {}", join(layer.path, "/"),
-                                tally.others > 0 ? fmt::format("{} of ", tally.taken) : "",
-                                counted(tally.taken + tally.others, tiles ? "tile" : "object"),
-                                join({tally.reasons.begin(), tally.reasons.end()}, " and ")));
+    if (const std::string plain = plain_solids_in(tally, layer.source->find("cell size") != nullptr); !plain.empty())
+      level.plain_solids.push_back(fmt::format("layer `{}`: {}", join(layer.path, "/"), plain));
+    level.taken.push_back(fmt::format("layer `{}`: {}{}, by {}", join(layer.path, "/"),
+                                      tally.others > 0 ? fmt::format("{} of ", tally.taken) : "",
+                                      counted(tally.taken + tally.others, tiles ? "tile" : "object"),
+                                      join({tally.reasons.begin(), tally.reasons.end()}, " and ")));
   }
-  return taken;
 }
 
 Node document_of(TiledMap& map, const Location& at) {
@@ -243,12 +261,15 @@ Level read_tiled(const Node& source, const LevelRequest& request) {
                .units_per_meter = units_of(source, cell),
                .version = request.version,
                .files = TiledFiles(request),
-               .decoder = TileDecoder(source)};
+               .decoder = TileDecoder(source),
+               .rules = LevelRules(request.rules)};
   map.tilesets = map.files.tilesets(tables_of(source, "tilesets"));
 
   std::vector<TiledLayer> all;
-  gather_layers({.source = &source}, all);
-  Strings taken = read_layers(map, layers.empty() ? all : chosen_layers(all, layers, source.at));
+  gather_layers({.source = &source, .cell = cell}, all);
+  Level level;
+  read_layers(map, layers.empty() ? all : chosen_layers(all, layers, source.at), level);
+  map.rules.refuse_unused();
   if (map.bodies.empty()) {
     std::vector<Diagnostic> messages = map.warnings.list();
     messages.insert(
@@ -258,7 +279,12 @@ Level read_tiled(const Node& source, const LevelRequest& request) {
                                         layers.empty() ? "this map" : "those layers", layer_listing(all))));
     throw Error(Exit::bad_input, std::move(messages));
   }
-  return {.document = document_of(map, source.at), .taken = std::move(taken), .warnings = map.warnings.list()};
+  level.document = document_of(map, source.at);
+  // Version 1 didn't store the templates of layers that it left out.
+  if (Node markers = request.version >= 2 ? read_markers(map, all, source.at) : Node(); !markers.items.empty())
+    put(level.document, "marker", std::move(markers));
+  level.warnings = map.warnings.list();
+  return level;
 }
 
 }  // namespace restep

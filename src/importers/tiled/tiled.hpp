@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "importers/names.hpp"
+#include "importers/tiled/level_rules.hpp"
 #include "importers/tiled/object_shapes.hpp"
 #include "importers/tiled/tile_data.hpp"
 
@@ -22,6 +24,7 @@ struct TiledLayer {
   const Node* source = nullptr;
   Strings path;  // Its groups' names, and then its own.
   Vec offset;
+  Vec cell;  // An LDtk layer has its own size of cell.
   Vec parallax{1, 1};
   TiledProperties properties;
   Strings classes;
@@ -34,6 +37,9 @@ struct LayerTally {
   std::size_t taken = 0;
   std::size_t others = 0;
   std::set<std::string> reasons;
+  // What was taken as a plain solid though the game may mean more by it.
+  std::set<std::string> plain_classes;
+  std::map<std::string, std::set<std::int64_t>> plain_ids;  // By tileset.
 };
 
 // The map being read, and the bodies made from it so far.
@@ -57,6 +63,8 @@ struct TiledMap {
   TiledFiles files;
   Tilesets tilesets;
   TileDecoder decoder;
+  LevelRules rules;
+  std::set<const Node*> solid_objects;
   LevelWarnings warnings;
   std::vector<Node> bodies;
   std::vector<NameRequest> requests;
@@ -65,5 +73,8 @@ struct TiledMap {
 
 LayerTally read_tile_layer(TiledMap& map, const TiledLayer& layer);
 LayerTally read_object_layer(TiledMap& map, const TiledLayer& layer);
+NameRequest name_of_object(const TiledObject& object, const std::string& class_name);
+// The [marker.NAME] tables of the objects that have a name or a class and didn't become bodies.
+Node read_markers(TiledMap& map, const std::vector<TiledLayer>& layers, const Location& at);
 
 }  // namespace restep

@@ -136,6 +136,11 @@ std::optional<TiledProperties::Claim> TiledProperties::claim() const {
   return std::nullopt;
 }
 
+bool TiledProperties::is_plain_solid() const {
+  return body_type() == "static" &&
+         std::ranges::none_of(collider_flags, [&](const char* name) { return as_flag((*this)[name]) == true; });
+}
+
 std::string TiledProperties::body_type() const {
   const Node& value = (*this)["bodytype"];
   if (value.is_null()) return "static";

@@ -28,6 +28,8 @@ class TiledProperties {
     std::string property;
   };
   std::optional<Claim> claim() const;
+  // Static, and neither one-way nor a sensor.
+  bool is_plain_solid() const;
   // "static", "kinematic" or "dynamic".
   std::string body_type() const;
   void copy_body_keys(Node& body) const;

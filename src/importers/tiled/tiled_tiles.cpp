@@ -106,7 +106,12 @@ class TileLayerReader {
     if (!is_new) return stamp;
     stamp.tile = find_tile(map_.tilesets, gid);
     map_.spend(cost_of_a_stamp + (stamp.tile != nullptr ? stamp.tile->shapes.size() : 0), at);
+    const std::int64_t id = stamp.tile != nullptr ? tile_id(map_.tilesets, gid) : 0;
+    const LevelRule* rule =
+        stamp.tile != nullptr ? map_.rules.find(layer_.path, stamp.tile->class_name, stamp.tile, id) : nullptr;
+    if (rule != nullptr) stamp.tile = &map_.rules.apply(*rule, *stamp.tile);
     stamp.reason = layer_.reason_for({}, stamp.tile);
+    if (rule != nullptr && !stamp.reason.empty()) stamp.reason = "a rule";
     if (stamp.tile == nullptr) {
       map_.report_lost_tile(at, !stamp.reason.empty(),
                             fmt::format("{} (layer `{}`, column {}, row {})", no_such_tile(map_.tilesets, gid),
@@ -114,6 +119,10 @@ class TileLayerReader {
     }
     if (stamp.reason.empty()) return stamp;
     stamp.properties = layer_.properties.with(stamp.tile->properties);
+    if (rule == nullptr && stamp.tile->shapes.empty() && stamp.properties.is_plain_solid()) {
+      if (stamp.tile->class_name.empty()) tally_.plain_ids[stamp.tile->set->name].insert(id);
+      if (!stamp.tile->class_name.empty()) tally_.plain_classes.insert(stamp.tile->class_name);
+    }
     for (ObjectShape& shape : shapes_in_cell(*stamp.tile, gid))
       stamp.pieces.push_back(piece_of(std::move(shape), stamp));
     if (!stamp.pieces.empty()) tally_.reasons.insert(stamp.reason);

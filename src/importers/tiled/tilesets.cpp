@@ -85,6 +85,10 @@ const Tile* find_tile(const Tilesets& tilesets, std::uint32_t gid) {
   return id < set->count ? &set->plain : nullptr;
 }
 
+std::int64_t tile_id(const Tilesets& tilesets, std::uint32_t gid) {
+  return (gid & gid_bit::tile) - std::prev(tilesets.upper_bound(gid & gid_bit::tile))->first;
+}
+
 std::string no_such_tile(const Tilesets& tilesets, std::uint32_t gid) {
   const std::int64_t index = gid & gid_bit::tile;
   const auto after = tilesets.upper_bound(index);

@@ -48,6 +48,8 @@ constexpr std::uint32_t tile = (1U << 28) - 1;
 
 // Null if no tileset has it.
 const Tile* find_tile(const Tilesets& tilesets, std::uint32_t gid);
+// The id within its tileset of a tile that exists.
+std::int64_t tile_id(const Tilesets& tilesets, std::uint32_t gid);
 std::string no_such_tile(const Tilesets& tilesets, std::uint32_t gid);
 
 // An object with its template filled in.

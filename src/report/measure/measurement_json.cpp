@@ -111,6 +111,7 @@ Node to_node(const SweepReport& report) {
                       {"scenes", list_of(report.scenes)},
                       {"reference", list_of(report.reference)},
                       {"require", list_of(report.requirements)},
+                      {"conditions", list_of(report.conditions)},
                       {"machines", list_of(report.machines)},
                       {"suite", report.suite},
                       {"shard", to_node(report.shard)}});
@@ -150,7 +151,8 @@ SweepReport merge_sweeps(const std::vector<Node>& reports) {
   SweepReport whole{.suite = first["suite"].text,
                     .scenes = texts_of(first["scenes"]),
                     .reference = texts_of(first["reference"]),
-                    .requirements = texts_of(first["require"])};
+                    .requirements = texts_of(first["require"]),
+                    .conditions = texts_of(first["conditions"])};
   for (const Node& report : reports) {
     for (const Node& row : member_of(report, "rows", Node::Type::list).items) whole.rows.push_back(sweep_row_from(row));
     for (const std::string& machine : texts_of(report["machines"])) {

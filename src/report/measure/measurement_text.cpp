@@ -1,8 +1,10 @@
 #include "report/measure/measurement_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "report/measure/sweep_plot.hpp"
@@ -50,8 +52,49 @@ std::string remarks_on(const SweepRow& row, const SweepReport& report) {
   return row.error.empty() ? join(remarks, ", ") : "broke";
 }
 
+void explain_columns(TextGrid& grid) {
+  static const std::map<std::string, const char*> meanings{
+      {"ms/s", "Milliseconds of computing for each simulated second; the median of the runs."},
+      {"spread", "How much the runs' times vary, as a share of their median."},
+      {"outliers", "The runs that were far from the others, of all runs."},
+      {"p50 ms", "Half of the frames take less than this."},
+      {"p99 ms", "99 frames in 100 take less than this."},
+      {"worst ms", "The slowest frame. The next column says which it is."},
+      {"bodies", "The most bodies at any frame."},
+      {"contacts", "The mean number of contacts in a frame."},
+      {"awake", "The share of the moving bodies that are awake. Sleeping bodies cost almost nothing."},
+      {"digest", "A hash of the whole run. If it changes, so did the work that was timed."},
+      {"baseline", "The change in ms/s since the baseline."},
+      {"max_penetration", "The deepest overlap of two shapes."},
+      {"max_joint_error", "The furthest that a joint was pulled apart."},
+      {"energy_gain", "The most energy that appeared from nowhere."},
+      {"position_error", "How far bodies stray from the reference run."},
+      {"chaos", "How far they stray when the reference is nudged by one bit. A smaller error means nothing."}};
+  for (TextGrid::Column& column : grid.columns) {
+    if (meanings.contains(column.heading)) column.meaning = meanings.at(column.heading);
+  }
+}
+
+// For a sweep over one number, as in "params.jump passes for 149..167".
+std::string passing_range(const SweepReport& report) {
+  const auto is_one_number = [](const SweepRow& row) {
+    return row.settings.items.size() == 1 && row.settings.items[0].is_number();
+  };
+  if (report.rows.size() < 2 || !std::ranges::all_of(report.rows, is_one_number)) return "";
+  std::map<double, bool> passes;
+  for (const SweepRow& row : report.rows)
+    passes[row.settings.items[0].number] = row.expectations_pass() && row.requirements_pass;
+  Strings ranges;
+  for (auto first = passes.begin(), last = first; first != passes.end(); first = ++last) {
+    if (!first->second) continue;
+    while (std::next(last) != passes.end() && std::next(last)->second) ++last;
+    ranges.push_back(shortest(first->first) + (first == last ? "" : ".." + shortest(last->first)));
+  }
+  return fmt::format(" {} passes for {}.", report.rows[0].settings.items[0].key, join(ranges, ", "));
+}
+
 TextGrid sweep_grid(const SweepReport& report) {
-  TextGrid grid{.columns = {{"row"}}};
+  TextGrid grid{.columns = {{"row"}}, .marked = report.recommended};
   const Node keys = report.rows.empty() ? Node() : report.rows.front().settings;
   for (const Node& setting : keys.items) grid.columns.push_back({setting.key});
   grid.columns.insert(grid.columns.end(), {{"ms/s"}, {"spread"}, {"awake"}});
@@ -65,6 +108,7 @@ TextGrid sweep_grid(const SweepReport& report) {
     for (const AccuracyMetric& metric : accuracy_metrics) cells.push_back(rounded_number(row.accuracy.*metric.value));
     cells.insert(cells.end(), {rounded_number(row.chaos), remarks_on(row, report)});
   }
+  explain_columns(grid);
   return grid;
 }
 
@@ -73,6 +117,7 @@ Strings sweep_notes(const SweepReport& report) {
   for (const SweepRow& row : report.rows) {
     if (!row.expectations_pass())
       notes.push_back(fmt::format("row {}: {}", row.number, row.error.empty() ? row.failed_expectation : row.error));
+    for (const std::string& missed : row.missed) notes.push_back(fmt::format("row {} misses {}", row.number, missed));
     const std::string note = "the reference run is of no use; choose another with --reference: " + row.reference_error;
     if (!row.reference_error.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
   }
@@ -84,8 +129,12 @@ Strings sweep_notes(const SweepReport& report) {
 std::string conclusion_of(const SweepReport& report) {
   if (report.shard.count > 1)
     return fmt::format("This is shard {}/{}; `restep merge` ranks the whole.", report.shard.index, report.shard.count);
+  if (report.ties.size() > 1)
+    return fmt::format("Recommended: row {}. Rows {} pass and tie: their costs are within the noise.{}", report.ties[0],
+                       fmt::join(report.ties, ", "), passing_range(report));
   if (report.recommended)
-    return fmt::format("Recommended: row {}, the cheapest that passes.", report.rows[*report.recommended].number);
+    return fmt::format("Recommended: row {}, the cheapest that passes.{}", report.rows[*report.recommended].number,
+                       passing_range(report));
   if (std::ranges::none_of(report.rows, &std::string::empty, &SweepRow::error))
     return "No recommendation: every row broke.";
   return report.has_criteria() ? "No recommendation: no row passes every expectation and requirement."
@@ -105,12 +154,26 @@ MeasurementSummary findings_of(const BenchReport& report) {
   columns.push_back({.heading = "digest", .is_text = true});
   if (std::ranges::any_of(report.rows, [](const BenchRow& row) { return row.baseline.has_value(); }))
     columns.push_back({.heading = "baseline", .is_text = true});
-  for (const BenchRow& row : report.rows) findings.grid.rows.push_back(bench_cells(row));
+  explain_columns(findings.grid);
+  Strings slower;
+  for (const BenchRow& row : report.rows) {
+    findings.grid.rows.push_back(bench_cells(row));
+    for (const Diagnostic& error : row.errors)
+      findings.notes.push_back(fmt::format("{}: {}", row.scene, error.message));
+    if (row.baseline && row.baseline->regressed)
+      slower.push_back(fmt::format("{} by {:.1f}%", row.scene, 100 * row.baseline->change));
+  }
+  if (!slower.empty()) findings.conclusion = fmt::format("Slower than the baseline: {}.", join(slower, ", "));
   return findings;
 }
 
 MeasurementSummary findings_of(const SweepReport& report) {
-  const std::string subject = report.scenes.size() == 1 ? report.scenes[0] : counted(report.scenes.size(), "scene");
+  constexpr std::size_t most_named = 5;
+  std::string subject =
+      report.scenes.size() <= most_named
+          ? join(report.scenes, ", ")
+          : fmt::format("{} and {}", report.scenes[0], counted(report.scenes.size() - 1, "other scene"));
+  if (!report.conditions.empty()) subject += " with " + join(report.conditions, " ");
   return {.command = "sweep",
           .title = fmt::format("{} against {}, on {}", subject, join(report.reference, ", "),
                                join(report.machines, " and ")),
@@ -133,7 +196,7 @@ std::string to_markdown(const MeasurementSummary& findings) {
                                  markdown_table(findings.grid));
   if (!findings.notes.empty()) text += "\n";
   for (const std::string& note : findings.notes) text += "- " + markdown_text(note) + "\n";
-  if (!findings.conclusion.empty()) text += "\n" + findings.conclusion + "\n";
+  if (!findings.conclusion.empty()) text += "\n" + markdown_text(findings.conclusion) + "\n";
   // An indented block has no fence that a name could close.
   if (!findings.toml.empty()) text += "\n    " + replace_all(trim(findings.toml), "\n", "\n    ") + "\n";
   return text;
@@ -148,9 +211,14 @@ std::string to_html(const MeasurementSummary& findings) {
   }
   body += fmt::format("{}<section class=\"figures\">\n{}</section>\n", findings.plots, html_table(findings.grid));
   for (const std::string& note : findings.notes) body += fmt::format("<p>{}</p>\n", escape_markup(note));
+  body += "<dl>\n";
+  for (const TextGrid::Column& column : findings.grid.columns) {
+    if (!column.meaning.empty()) body += fmt::format("<dt>{}</dt><dd>{}</dd>\n", column.heading, column.meaning);
+  }
   return to_html(Page{.title = fmt::format("restep {}: {}", findings.command, findings.title),
                       .styles = {"report/viewer/document.css", "report/viewer/measurement.css"},
-                      .body = body + "</main>\n"});
+                      .body = body + "</dl>\n</main>\n",
+                      .script = join_modules("report/tables/")});
 }
 
 }  // namespace restep

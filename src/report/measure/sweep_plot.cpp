@@ -103,16 +103,31 @@ std::string plot_metric(const SweepReport& report, const AccuracyMetric& metric)
     if (metric.value == &Accuracy::position_error) chaos = std::fmax(chaos, row.chaos);
   }
   if (chaos > 0) errors.push_back(chaos);
+  for (const RequiredLimit& limit : report.limits) {
+    if (limit.figure == metric.name && limit.value > 0) errors.push_back(limit.value);
+  }
   const LogAxis across(costs, plot_left, plot_right);
   const LogAxis up(errors, plot_bottom, plot_top);
   if (across.is_empty() || up.is_empty()) return "";
   std::string svg = plot_axes(across, up);
   if (const double y = up.place(chaos); chaos > 0)
     svg += plot_line("chaos", {plot_left, y}, {plot_right, y}) + plot_label("start", {plot_left + 4, y - 5}, "chaos");
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    if (std::isfinite(costs[i] + errors[i]))
-      svg += plot_point(report.rows[i], errors[i], {across.place(costs[i]), up.place(errors[i])}, report);
+  for (const RequiredLimit& limit : report.limits) {
+    const double y = up.place(limit.value);
+    const double x = across.place(limit.value);
+    if (limit.figure == metric.name && limit.value > 0)
+      svg += plot_line("limit", {plot_left, y}, {plot_right, y}) +
+             plot_label("end", {plot_right, y - 5}, "limit " + rounded_number(limit.value));
+    if (limit.figure == "ms_per_second" && x > plot_left && x < plot_right)
+      svg += plot_line("limit", {x, plot_top}, {x, plot_bottom});
   }
+  std::string on_top;
+  for (std::size_t i = 0; i < costs.size(); ++i) {
+    if (!std::isfinite(costs[i] + errors[i])) continue;
+    (report.recommended == i ? on_top : svg) +=
+        plot_point(report.rows[i], errors[i], {across.place(costs[i]), up.place(errors[i])}, report);
+  }
+  svg += on_top;
   return fmt::format(
       "<section>\n<header><h2>{0}</h2></header>\n"
       "<svg viewBox=\"0 0 500 300\" role=\"img\" aria-label=\"{0} against cost\">\n{1}</svg>\n</section>\n",

@@ -1,18 +1,19 @@
 import { byId, make } from "./dom.js";
-import { briefText, exactText } from "./numbers.js";
+import { briefText, exactText, unitOf } from "./numbers.js";
 import { plotOfBothRuns } from "./plot.js";
 import { FIELDS } from "./unpack.js";
 
 /**
- * The selected body's values and their plots.
+ * What is known of the selected body, joint, area or query, and a body's plots.
  * @param {import("./player.js").Player} player
  */
 export function showBodyPanel(player) {
   const picker = byId("body-name", HTMLInputElement);
-  const names = new Set([...player.actual.idsByName.keys(), ...(player.expected?.idsByName.keys() ?? [])]);
-  for (const name of names) byId("body-names", HTMLDataListElement).append(new Option(name, name));
-  picker.addEventListener("input", () => {
-    if (names.has(picker.value) || !picker.value) player.select(picker.value);
+  for (const name of player.names) byId("body-names", HTMLDataListElement).append(new Option(name, name));
+  picker.addEventListener("input", (event) => {
+    player.select(picker.value);
+    // After a choice from the list, the keys are shortcuts again.
+    if (!(event instanceof InputEvent) || event.inputType === "insertReplacementText") picker.blur();
   });
 
   let shown = "";
@@ -20,13 +21,15 @@ export function showBodyPanel(player) {
   let plots = [];
   player.watch(() => {
     if (shown !== player.selected) {
-      shown = picker.value = player.selected;
-      plots = shown ? fieldPlots(player, shown) : [];
+      shown = player.selected;
+      if (picker.value !== shown) picker.value = shown;
+      const isBody = [player.actual, player.expected].some((track) => track?.idsByName.has(shown));
+      plots = isBody ? fieldPlots(player, shown) : [];
       byId("body-plots", HTMLElement).replaceChildren(...plots.map((plot) => plot.element));
     }
     for (const plot of plots) plot.update();
     const facts = byId("body-facts", HTMLElement);
-    const fresh = make("p", "", ...bodyFacts(player));
+    const fresh = make("p", "", ...selectionFacts(player));
     if (fresh.textContent !== facts.textContent) facts.replaceChildren(...fresh.childNodes);
   });
 }
@@ -36,22 +39,68 @@ export function showBodyPanel(player) {
  * @param {string} name
  */
 function fieldPlots(player, name) {
-  return FIELDS.filter((field) => field !== "awake").map((field, index) =>
-    plotOfBothRuns(player, field, (track, frame) => track.stateOf(name, frame)?.[index], exactText),
-  );
+  return FIELDS.filter((field) => field !== "awake").map((field, index) => {
+    /** @type {(track: import("./track.js").Track, frame: KeptFrame) => number | undefined} */
+    const read = (track, frame) => track.stateOf(name, frame)?.[index];
+    return plotOfBothRuns(player, { title: field, unit: unitOf(field, player.data) }, read, exactText);
+  });
 }
 
 /** @param {import("./player.js").Player} player */
-function bodyFacts({ actual, frame, selected }) {
-  if (!selected) return ["Click a body to see its values."];
-  const figure = actual.castAt(frame).actors.get(selected)?.figure;
+function selectionFacts({ actual, expected, frame, selected, names }) {
+  if (!selected) return ["Click a body, a joint, an area or a ray to see its values."];
+  if (!names.has(selected)) return ["No such body."];
+  const cast = actual.castAt(frame);
+  const actor = cast.actors.get(selected);
   const state = actual.stateOf(selected, actual.frameAt(frame));
-  if (!figure || !state) return ["It isn't in this frame."];
-  if (!actual.hasOutlines) return [];
+  const figure =
+    actor?.figure ?? [...cast.joints, ...cast.areas, ...cast.queries].find(({ name }) => name === selected);
+  if (!figure || (actor && !state))
+    return [
+      expected?.stateOf(selected, expected.frameAt(frame))
+        ? "Only the expected run has it."
+        : "It isn't in this frame.",
+    ];
+  if (actor && !actual.hasOutlines) return [];
+  const facts = actor && state ? actorFacts(actor, state) : otherFacts(figure, cast);
+  if (figure.kind === "character") facts.push(...groundFacts(actual, selected, frame));
+  return [...facts, ...figure.tags.map((tag) => `#${tag}`)].map((fact) => make("span", "chip", fact));
+}
+
+/**
+ * @param {Actor} actor
+ * @param {Float32Array} state
+ */
+function actorFacts({ figure, parts }, state) {
   /** @type {string[]} */
   const facts = [figure.kind === "character" ? "character" : figure.motion];
   if (figure.motion === "dynamic") facts.push(state[FIELDS.indexOf("awake")] ? "awake" : "asleep");
   if (figure.mass > 0) facts.push(`${briefText(figure.mass)} kg`);
+  if (parts.some((part) => part.oneWay)) facts.push("one-way");
+  if (parts.some((part) => part.sensor)) facts.push("sensor");
   if (!figure.enabled) facts.push("disabled");
-  return [...facts, ...figure.tags.map((tag) => `#${tag}`)].map((fact) => make("span", "chip", fact));
+  return facts;
+}
+
+/**
+ * @param {Figure} figure A joint, an area or a query.
+ * @param {Cast} cast
+ */
+function otherFacts({ kind, detail, body, other }, cast) {
+  /** @type {(id: number) => string} */
+  const nameOf = (id) => [...cast.actors.values()].find(({ figure }) => figure.id === id)?.figure.name ?? "the world";
+  return [`${detail} ${kind}`.trim(), ...(kind === "joint" ? [`joins ${nameOf(body)} and ${nameOf(other)}`] : [])];
+}
+
+/**
+ * From the character's latest landing or takeoff.
+ * @param {import("./track.js").Track} track
+ * @param {string} name
+ * @param {number} frame
+ */
+function groundFacts(track, name, frame) {
+  const own = track.groundEvents.filter((event) => event.a === name);
+  const latest = own.filter((event) => event.frame <= frame).at(-1);
+  if (own.length === 0) return [];
+  return [latest?.type === "landing" ? `grounded on ${latest.b}` : "in the air"];
 }

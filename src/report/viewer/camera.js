@@ -4,6 +4,8 @@ import { clamp } from "./numbers.js";
 export class Camera {
   /** @type {Point} */
   centre = [0, 0];
+  /** Counts pans, so that Follow can tell that the user has moved the view. */
+  pans = 0;
   zoom = 1;
   width = 1;
   height = 1;
@@ -51,7 +53,13 @@ export class Camera {
   }
 
   /** @param {Point} pixels How far the picture moves. */
-  pan([right, down]) {
+  pan(pixels) {
+    ++this.pans;
+    this.#shift(pixels);
+  }
+
+  /** @param {Point} pixels */
+  #shift([right, down]) {
     this.centre = this.toWorld([this.width / 2 - right, this.height / 2 - down]);
   }
 
@@ -63,6 +71,6 @@ export class Camera {
     const anchor = this.toWorld(pixel);
     this.zoom = clamp(this.zoom * factor, 1e-3, 1e5);
     const [x, y] = this.toScreen(anchor);
-    this.pan([pixel[0] - x, pixel[1] - y]);
+    this.#shift([pixel[0] - x, pixel[1] - y]);
   }
 }

@@ -45,7 +45,9 @@ function isTaken(event) {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || byId("help", HTMLDialogElement).open) return true;
   if (!(target instanceof HTMLElement)) return false;
-  return target.matches("select, [type=search]") || (event.key === " " && target.matches("button, [type=checkbox]"));
+  if (target.matches("[type=search]") && ["Enter", "Escape"].includes(event.key)) target.blur();
+  // A menu keeps ↑, ↓ and Enter, which are no commands.
+  return target.matches("[type=search]") || (event.key === " " && target.matches("button, summary, [type=checkbox]"));
 }
 
 /**
@@ -56,7 +58,7 @@ export function listenToCommands(player, camera) {
   const commands = viewerCommands(player, camera);
   addEventListener("keydown", (event) => {
     const command = Object.values(commands).find(({ keys }) => keys.includes(event.key.toLowerCase()));
-    if (!command || isTaken(event)) return;
+    if (isTaken(event) || !command) return;
     event.preventDefault();
     command.run(event.shiftKey);
     player.redraw();

@@ -1,5 +1,6 @@
 import { byId, make } from "./dom.js";
-import { briefText, exactText } from "./numbers.js";
+import { subjectOf } from "./events.js";
+import { briefText, exactText, fullText, unitOf } from "./numbers.js";
 import { Plot } from "./plot.js";
 import { FIELDS } from "./unpack.js";
 
@@ -17,7 +18,7 @@ export function showDifference(player) {
   headline.addEventListener("click", () => goToDifference(player));
 
   const errors = positionErrors(player.actual, player.expected);
-  const plot = new Plot(player, "Largest position error", [errors]);
+  const plot = new Plot(player, { title: "Largest position error", unit: unitOf("x", player.data) }, [errors]);
   byId("error", HTMLElement).append(plot.element);
   player.watch(() => {
     const index = errors.frames.indexOf(player.frame);
@@ -31,13 +32,32 @@ function goToDifference(player) {
   const first = player.data.comparison?.first;
   if (!first) return;
   player.seek(first.frame);
-  if ([player.actual, player.expected].some((track) => track?.idsByName.has(first.body))) player.select(first.body);
+  player.select(differingBody(player) ?? player.selected);
+}
+
+/**
+ * The body that the first difference is about, if it is about one.
+ * @param {import("./player.js").Player} player
+ */
+export function differingBody(player) {
+  const { comparison } = player.data;
+  if (!comparison?.first) return undefined;
+  const { body, field, frame } = comparison.first;
+  if (field !== "event") return player.names.has(body) ? body : undefined;
+  const named = [...player.actual.events, ...(player.expected?.events ?? [])].find(
+    (event) =>
+      event.frame === frame &&
+      [event.type, event.a, event.b].every((word) => comparison.eventDifference.includes(word)),
+  );
+  return named && subjectOf(player, named);
 }
 
 /** @param {Comparison} comparison */
-function headlineOf({ first, valuesFrame, compared, eventDifference }) {
+function headlineOf({ first, valuesFrame, compared, eventDifference, tolerance }) {
+  if (!first && tolerance) return [make("strong", "", "Within tolerance"), ` ${tolerance}`];
   if (!first) return [make("strong", "", "No difference"), ` in ${compared.join(", ")}`];
-  const values = `is ${exactText(first.actual)}, expected ${exactText(first.expected)}`;
+  const toText = first.field === "probe" ? fullText : exactText;
+  const values = `is ${toText(first.actual)}, expected ${toText(first.expected)}`;
   const when = valuesFrame > first.frame ? ` (at frame ${valuesFrame})` : "";
   /** @type {Record<string, string>} */
   const details = {
@@ -50,8 +70,9 @@ function headlineOf({ first, valuesFrame, compared, eventDifference }) {
     probe_name: `the probes' names differ, at ${first.body}`,
     hash: "the hashes differ",
   };
+  const limit = tolerance ? `; the tolerance is ${tolerance}` : "";
   const detail = FIELDS.includes(first.field) ? `${first.body}.${first.field} ${values}${when}` : details[first.field];
-  return [make("strong", "", `First difference at frame ${first.frame}`), ` ${detail ?? ""}`];
+  return [make("strong", "", `First difference at frame ${first.frame}`), ` ${detail ?? eventDifference}${limit}`];
 }
 
 /**

@@ -3,10 +3,13 @@ import { listenToCommands } from "./commands.js";
 import { showDifference } from "./difference.js";
 import { byId, forgetThemeColours, make } from "./dom.js";
 import { EventPanel } from "./event_panel.js";
+import { showLegend } from "./legend.js";
+import { syncWithAddress } from "./link.js";
 import { Player } from "./player.js";
 import { listenToPointer } from "./pointer.js";
 import { showProbePanel } from "./probe_panel.js";
 import { Stage } from "./stage.js";
+import { showTimeline } from "./timeline.js";
 import { Track } from "./track.js";
 import { showTransport } from "./transport.js";
 
@@ -16,16 +19,20 @@ function showHeading(data) {
   const description = byId("description", HTMLElement);
   description.textContent = description.title = data.description;
   byId("notices", HTMLElement).append(...data.notices.map((notice) => make("p", "", notice)));
+  byId("report", HTMLElement).hidden = !data.report;
+  byId("report-text", HTMLElement).textContent = data.report;
+  Object.assign(byId("index", HTMLAnchorElement), { hidden: !data.index, href: data.index });
 }
 
 /**
- * `page.html#frame=43&body=crate` opens there.
+ * A page about a failure opens where the run failed.
  * @param {Player} player
  */
-function followLink(player) {
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (/^\d+$/.test(link.get("frame") ?? "")) player.seek(Number(link.get("frame")));
-  player.select(link.get("body") ?? player.selected);
+function goToFailure(player) {
+  const { data, actual } = player;
+  const broke = data.notices.some((notice) => notice.startsWith("The run broke"));
+  const frame = actual.events.find((event) => event.type === "failure")?.frame ?? (broke ? player.last : undefined);
+  if (frame !== undefined && !data.comparison) player.seek(frame);
 }
 
 async function openViewer() {
@@ -35,6 +42,8 @@ async function openViewer() {
   const player = new Player(data, await Track.load(data.actual), data.expected && (await Track.load(data.expected)));
   const stage = new Stage(player);
   showTransport(player);
+  showTimeline(player);
+  showLegend(player);
   showBodyPanel(player);
   showProbePanel(player);
   new EventPanel(player);
@@ -47,8 +56,10 @@ async function openViewer() {
     forgetThemeColours();
     player.redraw();
   });
-  addEventListener("hashchange", () => followLink(player));
-  followLink(player);
+  if (data.follow) player.select(data.follow);
+  byId("show-follow", HTMLInputElement).checked = Boolean(data.follow);
+  goToFailure(player);
+  syncWithAddress(player);
   player.watch(() => document.body.classList.add("is-ready"));
 }
 

@@ -4,11 +4,32 @@
  */
 export function exactText(value) {
   if (typeof value !== "number" || Number.isNaN(value)) return "–";
+  if (Object.is(value, -0)) return "-0";
   for (let digits = 1; digits <= 9; ++digits) {
     const rounded = Number(value.toPrecision(digits));
     if (Math.fround(rounded) === Math.fround(value)) return String(rounded);
   }
   return String(value);
+}
+
+/**
+ * Every digit of a 64-bit value, such as a probe.
+ * @param {number | null | undefined} value
+ */
+export function fullText(value) {
+  return typeof value === "number" && value !== 0 && !Number.isNaN(value) ? String(value) : exactText(value);
+}
+
+/**
+ * The unit of a body's field or an event's number; empty if it has none.
+ * @param {string} name
+ * @param {PageData} data
+ */
+export function unitOf(name, data) {
+  const length = data.unitsPerMeter === 1 ? "m" : "units";
+  if (["x", "y", "distance"].includes(name)) return length;
+  if (["vx", "vy", "speed"].includes(name)) return `${length}/s`;
+  return { angle: "rad", omega: "rad/s", impulse: `kg ${length}/s`, force: `kg ${length}/s²` }[name] ?? "";
 }
 
 /** @param {number} value */

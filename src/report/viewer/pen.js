@@ -1,7 +1,7 @@
 import { themeColour } from "./dom.js";
 
 /** @typedef {ArrayLike<number>} Placement x, y and angle. */
-/** @typedef {{colour: string, fill?: number, width?: number, dash?: number[]}} Ink `fill` is an opacity. */
+/** @typedef {{colour: string, fill?: number, width?: number, dash?: number[]}} Ink `fill` is an opacity. A width of 0 leaves out a filled shape's border. */
 
 export const AT_ORIGIN = [0, 0, 0];
 
@@ -77,6 +77,37 @@ export class Pen {
   }
 
   /**
+   * A character of text, centred on the point.
+   * @param {Point} point
+   * @param {string} glyph
+   * @param {Ink} ink
+   */
+  glyph(point, glyph, ink) {
+    const { context } = this;
+    context.save();
+    Object.assign(context, { font: "700 13px sans-serif", textAlign: "center", textBaseline: "middle" });
+    context.fillStyle = themeColour(ink.colour);
+    context.fillText(glyph, ...this.camera.toScreen(point));
+    context.restore();
+  }
+
+  /**
+   * Upright squares, as one shape with no seams.
+   * @param {Point[]} centres
+   * @param {number} side
+   * @param {Ink} ink
+   */
+  squares(centres, side, ink) {
+    const { context, camera } = this;
+    const pixels = side * camera.scale;
+    context.beginPath();
+    for (const [x, y] of centres.map((centre) => camera.toScreen(centre)))
+      context.rect(x - pixels / 2, y - pixels / 2, pixels, pixels);
+    this.#use(ink);
+    context.fill();
+  }
+
+  /**
    * Whether the outline is under that pixel, or all but.
    * @param {Outline} outline
    * @param {Placement} placement
@@ -96,17 +127,22 @@ export class Pen {
    * @param {boolean} closed
    */
   #paint(ink, closed) {
+    this.#use(ink);
+    if (closed && ink.fill) this.context.fill();
+    if (!closed || ink.width !== 0) this.context.stroke();
+  }
+
+  /** @param {Ink} ink */
+  #use(ink) {
     const { context } = this;
     if (ink !== this.#ink) {
       this.#ink = ink;
       const opacity = Math.round((ink.fill ?? 0) * 255).toString(16);
       context.strokeStyle = themeColour(ink.colour);
       context.fillStyle = themeColour(ink.colour) + opacity.padStart(2, "0");
-      context.lineWidth = ink.width ?? 1;
+      context.lineWidth = ink.width || 1;
       context.setLineDash(ink.dash ?? []);
     }
-    if (closed && ink.fill) context.fill();
-    context.stroke();
   }
 
   /**

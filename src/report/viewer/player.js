@@ -6,7 +6,7 @@ import { clamp, lastAtMost } from "./numbers.js";
 export class Player {
   playing = false;
   speed = 1;
-  /** The name of a body, or nothing. */
+  /** The name of a body, a joint, an area or a query; or nothing. */
   selected = "";
   /** In frames; it moves smoothly while playing. */
   #position;
@@ -25,6 +25,9 @@ export class Player {
     this.data = data;
     this.actual = actual;
     this.expected = expected;
+    const figures = [...actual.figures, ...(expected?.figures ?? [])];
+    /** All that can be selected. */
+    this.names = new Set(figures.filter(({ kind }) => kind !== "collider").map(({ name }) => name));
     /** The frames that can be shown. */
     this.timeline = timelineOf(actual, expected, data.comparison?.first?.frame);
     this.first = this.timeline[0];
@@ -34,6 +37,14 @@ export class Player {
 
   get frame() {
     return this.timeline[lastAtMost(this.timeline, this.#position)];
+  }
+
+  /**
+   * How far along the run a frame is, from 0 to 1.
+   * @param {number} frame
+   */
+  shareOf(frame) {
+    return (frame - this.first) / (this.last - this.first || 1);
   }
 
   /** @param {() => void} view */

@@ -1,32 +1,54 @@
 import { freshContext, make, themeColour } from "./dom.js";
 import { briefText } from "./numbers.js";
 
+/** @typedef {{title: string, unit: string}} Caption */
+
+/**
+ * Makes an element a scrubber. A drag stays with it wherever the pointer goes, and a finger may still scroll the page.
+ * @param {HTMLElement} element
+ * @param {import("./player.js").Player} player
+ */
+export function seekByDragging(element, player) {
+  /** @param {MouseEvent} event */
+  const seek = (event) => {
+    const box = element.getBoundingClientRect();
+    player.seek(player.first + ((event.clientX - box.left) / box.width) * (player.last - player.first));
+  };
+  element.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    element.setPointerCapture(event.pointerId);
+    if (event.pointerType !== "touch") seek(event);
+  });
+  element.addEventListener("pointermove", (event) => {
+    const isScrolling = event.pointerType === "touch" && Math.abs(event.movementY) >= Math.abs(event.movementX);
+    if (element.hasPointerCapture(event.pointerId) && !isScrolling) seek(event);
+  });
+  element.addEventListener("click", seek);
+}
+
 /** Values over the whole run, with a cursor at the current frame. Clicking or dragging on it seeks. */
 export class Plot {
   #canvas = make("canvas", "");
   #cursor = make("i", "cursor");
   #value = make("output", "");
+  #range = make("div", "range");
   #player;
   #series;
 
   /**
    * @param {import("./player.js").Player} player
-   * @param {string} title
+   * @param {Caption} caption
    * @param {Series[]} series
    */
-  constructor(player, title, series) {
+  constructor(player, { title, unit }, series) {
     this.#player = player;
     this.#series = series;
     const chart = make("div", "chart", this.#canvas, this.#cursor);
-    this.element = make("figure", "plot", make("figcaption", "", make("span", "", title), this.#value), chart);
+    const label = make("span", "title", title, make("small", "", unit));
+    label.title = title;
+    this.element = make("figure", "plot", make("figcaption", "", label, this.#value), chart, this.#range);
     this.element.dataset.plot = title;
-    for (const type of /** @type {const} */ (["pointerdown", "pointermove"])) {
-      chart.addEventListener(type, (event) => {
-        const box = chart.getBoundingClientRect();
-        const share = (event.clientX - box.left) / box.width;
-        if (event.buttons === 1) player.seek(player.first + share * (player.last - player.first));
-      });
-    }
+    seekByDragging(chart, player);
     new ResizeObserver(() => this.#drawCurves()).observe(this.#canvas);
   }
 
@@ -36,12 +58,7 @@ export class Plot {
    */
   show(text, expected = "") {
     this.#value.replaceChildren(...(expected ? [make("span", "expected", expected)] : []), text);
-    this.#cursor.style.left = `${100 * this.#share(this.#player.frame)}%`;
-  }
-
-  /** @param {number} frame */
-  #share(frame) {
-    return (frame - this.#player.first) / (this.#player.last - this.#player.first || 1);
+    this.#cursor.style.left = `${100 * this.#player.shareOf(this.#player.frame)}%`;
   }
 
   #drawCurves() {
@@ -56,7 +73,7 @@ export class Plot {
       context.beginPath();
       values.forEach((value, i) => {
         if (!Number.isFinite(value)) return;
-        const x = this.#share(frames[i]) * width;
+        const x = this.#player.shareOf(frames[i]) * width;
         const y = 4 + (height - 8) * (high > low ? (high - value) / (high - low) : 0.5);
         if (!Number.isFinite(values[i - 1])) context.moveTo(x - 0.1, y);
         context.lineTo(x, y);
@@ -64,26 +81,25 @@ export class Plot {
       context.strokeStyle = themeColour(colour);
       context.stroke();
     }
-    this.#canvas.parentElement?.setAttribute("data-high", briefText(high));
-    this.#canvas.parentElement?.setAttribute("data-low", high > low ? briefText(low) : "");
+    this.#range.replaceChildren(make("span", "", briefText(high)), make("span", "", high > low ? briefText(low) : ""));
   }
 }
 
 /**
  * A plot of one value of the run, over the same of the expected run if there is one.
  * @param {import("./player.js").Player} player
- * @param {string} title
+ * @param {Caption} caption
  * @param {(track: import("./track.js").Track, frame: KeptFrame) => number | null | undefined} read
  * @param {(value: number | null | undefined) => string} toText
  */
-export function plotOfBothRuns(player, title, read, toText) {
+export function plotOfBothRuns(player, caption, read, toText) {
   const tracks = player.expected ? [player.expected, player.actual] : [player.actual];
   const series = tracks.map((track) => ({
     colour: track === player.actual ? "awake" : "ghost",
     frames: track.numbers,
     values: track.frames.map((frame) => read(track, frame) ?? NaN),
   }));
-  const plot = new Plot(player, title, series);
+  const plot = new Plot(player, caption, series);
   const update = () => {
     const [actual, expected] = [player.actual, player.expected].map((track) => {
       const frame = track?.frameAt(player.frame);

@@ -1,4 +1,5 @@
 import { byId } from "./dom.js";
+import { fullText } from "./numbers.js";
 import { plotOfBothRuns } from "./plot.js";
 
 /** @param {import("./player.js").Player} player */
@@ -7,9 +8,10 @@ export function showProbePanel(player) {
   for (const name of player.actual.probeNames) {
     const plot = plotOfBothRuns(
       player,
-      name,
+      { title: name, unit: player.data.inputs.includes(name) ? "input" : "" },
       (track, frame) => frame.probes[track.probeNames.indexOf(name)],
-      (value) => (typeof value === "number" ? String(Number(value.toPrecision(9))) : "–"),
+      // A diff may be about the last digit.
+      (value) => fullText(value && !player.expected ? Number(value.toPrecision(9)) : value),
     );
     byId("probe-plots", HTMLElement).append(plot.element);
     player.watch(plot.update);

@@ -1,35 +1,18 @@
 import { bodiesAt, lookOf } from "./bodies.js";
 import { Camera } from "./camera.js";
+import { differingBody } from "./difference.js";
 import { byId, freshContext } from "./dom.js";
+import { INKS } from "./inks.js";
+import { JOINT_GLYPHS } from "./legend.js";
 import { briefText, lastAtMost } from "./numbers.js";
 import { AT_ORIGIN, Pen, placed } from "./pen.js";
 
 /** @typedef {import("./bodies.js").ShownBody} ShownBody */
 
-/** @type {Record<string, import("./pen.js").Ink>} */
-const INKS = {
-  awake: { colour: "awake", fill: 0.5 },
-  asleep: { colour: "asleep", fill: 0.4 },
-  static: { colour: "static", fill: 0.22, width: 1.5 },
-  kinematic: { colour: "kinematic", fill: 0.4 },
-  character: { colour: "character", fill: 0.5 },
-  sensor: { colour: "sensor", fill: 0.12, dash: [5, 3] },
-  disabled: { colour: "static", dash: [2, 4] },
-  oneWay: { colour: "static", fill: 0.1, width: 1.5, dash: [8, 3] },
-  area: { colour: "area", fill: 0.14 },
-  ghost: { colour: "ghost", fill: 0.08, dash: [4, 3] },
-  joint: { colour: "text", width: 1.5 },
-  anchor: { colour: "text", fill: 1 },
-  contact: { colour: "contact", fill: 1 },
-  query: { colour: "query", fill: 0.1 },
-  hit: { colour: "query", fill: 1 },
-  selected: { colour: "text", width: 2 },
-  differing: { colour: "alert", width: 2.5 },
-  trail: { colour: "muted" },
-  grid: { colour: "grid" },
-};
+/** @typedef {{name: string, outline: Outline}} Shown A joint, an area or a query, placed in the world. */
 
 const CONTACT_SECONDS = 0.2;
+const BREAK_SECONDS = 0.5;
 
 /** The picture of one frame. */
 export class Stage {
@@ -38,12 +21,21 @@ export class Stage {
   #eventFrames;
   /** @type {ShownBody[]} */
   #bodies = [];
+  /** @type {ShownBody[]} */
+  #ghosts = [];
+  /** @type {Shown[]} Joints and rays, which are thin, and so are picked before bodies. */
+  #lines = [];
+  /** @type {Shown[]} Areas and shape queries, which are picked after bodies. */
+  #regions = [];
+  #differing;
+  #pansSeen = 0;
   #pen;
 
   /** @param {import("./player.js").Player} player */
   constructor(player) {
     this.#player = player;
     this.#eventFrames = player.actual.events.map((event) => event.frame);
+    this.#differing = differingBody(player);
     this.camera = new Camera(player.data);
     this.#pen = new Pen(freshContext(this.canvas), this.camera);
     byId("layers", HTMLElement).addEventListener("change", () => player.redraw());
@@ -51,14 +43,17 @@ export class Stage {
   }
 
   /**
-   * The name of the body under a pixel; one that moves, if there is a choice.
+   * The name of what is under a pixel; a body that moves, if there is a choice of bodies.
    * @param {Point} pixel
    */
-  bodyAt(pixel) {
-    const under = this.#bodies.filter(({ parts, state }) =>
+  nameAt(pixel) {
+    /** @type {(list: Shown[]) => string | undefined} */
+    const among = (list) => list.find(({ outline }) => this.#pen.covers(outline, AT_ORIGIN, pixel))?.name;
+    const under = [...this.#ghosts, ...this.#bodies].filter(({ parts, state }) =>
       this.#outlinesOf(parts).some((outline) => this.#pen.covers(outline, state, pixel)),
     );
-    return (under.filter((body) => body.figure.motion !== "static").at(-1) ?? under.at(-1))?.figure.name ?? "";
+    const body = under.filter((one) => !isStatic(one)).at(-1) ?? under.at(-1);
+    return among(this.#lines) ?? body?.figure.name ?? among(this.#regions) ?? "";
   }
 
   #draw() {
@@ -70,17 +65,23 @@ export class Stage {
     const chosen = [...own, ...ghosts].find((body) => body.figure.name === selected);
 
     Object.assign(this.camera, { width: this.canvas.clientWidth, height: this.canvas.clientHeight });
+    if (this.#pansSeen !== this.camera.pans) byId("show-follow", HTMLInputElement).checked = false;
+    this.#pansSeen = this.camera.pans;
     if (chosen && showsLayer("follow")) this.camera.centre = [chosen.state[0], chosen.state[1]];
     this.#pen = new Pen(freshContext(this.canvas), this.camera);
 
     this.#drawGrid();
     const cast = actual.castAt(frame);
-    for (const outline of cast.areas.flatMap((area) => area.outlines)) this.#pen.draw(outline, AT_ORIGIN, INKS.area);
+    [this.#ghosts, this.#lines] = [[], []];
+    this.#regions = cast.areas.flatMap(({ name, outlines }) => outlines.map((outline) => ({ name, outline })));
+    this.#pen.squares(this.#player.data.map.squares, this.#player.data.map.square, INKS.reached);
+    for (const { outline } of this.#regions) this.#pen.draw(outline, AT_ORIGIN, INKS.area);
     for (const body of this.#bodies) this.#drawBody(body);
     if (showsLayer("ghost")) this.#drawGhosts(ghosts);
     if (showsLayer("joints")) this.#drawJoints(cast.joints);
     if (showsLayer("contacts")) this.#drawContacts();
     if (showsLayer("queries")) this.#drawQueries();
+    this.#drawBreaks();
     this.#drawMarks(chosen);
   }
 
@@ -138,33 +139,43 @@ export class Stage {
     if (body.parts.length === 0) this.#drawWhole(body, INKS[lookOf(body)]);
     for (const part of body.parts) {
       const look = lookOf(body, part);
-      const ink = INKS[look === "static" && part.oneWay ? "oneWay" : look];
+      const ink = INKS[part.oneWay && look !== "disabled" ? "oneWay" : look];
       for (const outline of part.outlines) this.#pen.draw(outline, body.state, ink);
     }
   }
 
   /**
-   * Scenery has a ghost only where it was moved.
+   * Scenery has a ghost only where it was moved or reshaped.
    * @param {ShownBody[]} ghosts
    */
   #drawGhosts(ghosts) {
-    const scenery = new Map(this.#bodies.filter(isStatic).map((body) => [body.figure.name, body.state]));
-    for (const ghost of ghosts) {
-      const same = scenery.get(ghost.figure.name)?.every((value, field) => value === ghost.state[field]);
-      if (!same) this.#drawWhole(ghost, INKS.ghost);
-    }
+    const scenery = new Map(this.#bodies.filter(isStatic).map((body) => [body.figure.name, body]));
+    this.#ghosts = ghosts.filter((ghost) => {
+      const own = scenery.get(ghost.figure.name);
+      return !own?.state.every((value, field) => value === ghost.state[field]) || shapeKey(own) !== shapeKey(ghost);
+    });
+    for (const ghost of this.#ghosts) this.#drawWhole(ghost, INKS.ghost);
   }
 
   /** @param {Figure[]} joints */
   #drawJoints(joints) {
     if (joints.length === 0) return;
     const states = new Map(this.#bodies.map((body) => [body.figure.id, body.state]));
-    for (const { body, other, outlines } of joints) {
+    for (const { name, detail, body, other, outlines } of joints) {
       const [a, b] = [body ? states.get(body) : AT_ORIGIN, states.get(other)];
       if (!a || !b || outlines.length === 0) continue;
       const anchors = [placed(a, outlines[0].points[0]), placed(b, outlines[0].points[1])];
-      this.#pen.line([anchors[0], ...(outlines[1]?.points ?? []), anchors[1]], INKS.joint);
-      for (const anchor of anchors) this.#pen.dot(anchor, 2, INKS.anchor);
+      const points = [anchors[0], ...(outlines[1]?.points ?? []), anchors[1]];
+      this.#pen.line(points, ["rope", "spring", "mouse"].includes(detail) ? INKS.slackJoint : INKS.joint);
+      const isApart = Math.hypot(anchors[0][0] - anchors[1][0], anchors[0][1] - anchors[1][1]) * this.camera.scale > 16;
+      for (const anchor of anchors.slice(isApart ? 0 : 1))
+        this.#pen.glyph(anchor, JOINT_GLYPHS[detail] ?? "●", INKS.joint);
+      this.#lines.push({
+        name,
+        outline: isApart
+          ? { form: "line", points, radius: 0 }
+          : { form: "round", points: [anchors[1]], radius: 5 / this.camera.scale },
+      });
     }
   }
 
@@ -189,9 +200,33 @@ export class Stage {
 
   #drawQueries() {
     const { actual, frame } = this.#player;
-    for (const look of actual.frameAt(frame)?.looks ?? []) this.#pen.draw(look, AT_ORIGIN, INKS.query);
+    for (const look of actual.frameAt(frame)?.looks ?? []) {
+      this.#pen.draw(look, AT_ORIGIN, INKS.query);
+      (look.form === "line" ? this.#lines : this.#regions).push({ name: look.name, outline: look });
+    }
     for (const { numbers } of this.#recentEvents("query_hit", 1))
       this.#pen.dot([numbers[0], numbers[1]], 2.5, INKS.hit);
+  }
+
+  /** What broke is gone, so it is marked where it was last seen. */
+  #drawBreaks() {
+    const { actual, expected, data } = this.#player;
+    const span = BREAK_SECONDS * data.rate;
+    const MOST_MARKS = 5;
+    for (const { frame, a } of [...this.#recentEvents("break", span), ...this.#recentEvents("joint_break", span)].slice(
+      -MOST_MARKS,
+    )) {
+      const before = actual.numbers[lastAtMost(actual.numbers, frame - 1)];
+      const joint = actual.castAt(before).joints.find(({ name }) => name === a);
+      const body = bodiesAt(actual, expected, before).find(({ figure }) =>
+        joint ? figure.id === joint.other : figure.name === a,
+      );
+      if (!body) continue;
+      const place = placed(body.state, joint?.outlines[0]?.points[1] ?? [0, 0]);
+      if (joint) this.#pen.dot(place, 6, INKS.differing);
+      else this.#drawWhole(body, INKS.differing);
+      this.#pen.label(place, `${a} broke`);
+    }
   }
 
   /** @param {ShownBody | undefined} chosen */
@@ -205,7 +240,14 @@ export class Stage {
       );
       this.#drawWhole(chosen, INKS.selected);
     }
-    const differing = this.#bodies.find((body) => body.figure.name === data.comparison?.first?.body);
+    const shown = [...this.#lines, ...this.#regions].filter(({ name }) => name === this.#player.selected);
+    for (const { outline } of shown) this.#pen.draw(outline, AT_ORIGIN, INKS.selected);
+    if (shown.length > 0) this.#pen.label(shown[0].outline.points[0], shown[0].name);
+    for (const { place, text, isFailure } of data.map.marks) {
+      this.#pen.dot(place, 5, isFailure ? INKS.failure : INKS.goal);
+      this.#pen.label(place, text);
+    }
+    const differing = this.#bodies.find((body) => body.figure.name === this.#differing);
     if (differing) this.#drawWhole(differing, INKS.differing);
     if (chosen) this.#pen.label([chosen.state[0], chosen.state[1]], chosen.figure.name);
   }
@@ -214,6 +256,18 @@ export class Stage {
 /** @param {ShownBody} body */
 function isStatic(body) {
   return body.figure.motion === "static";
+}
+
+/** @type {WeakMap<Figure[], string>} */
+const shapeKeys = new WeakMap();
+
+/**
+ * Text that is equal for bodies of equal shape.
+ * @param {ShownBody} body
+ */
+function shapeKey({ parts }) {
+  if (!shapeKeys.has(parts)) shapeKeys.set(parts, JSON.stringify(parts.map((part) => part.outlines)));
+  return shapeKeys.get(parts);
 }
 
 /** @param {string} name */

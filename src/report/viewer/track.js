@@ -9,6 +9,8 @@ export class Track {
   numbers = [];
   /** @type {RunEvent[]} */
   events = [];
+  /** @type {RunEvent[]} Those of `events` that are landings and takeoffs. */
+  groundEvents = [];
   /** @type {string[]} */
   probeNames = [];
   /** @type {Map<string, Set<number>>} A name has several ids if its body is spawned again. */
@@ -33,8 +35,11 @@ export class Track {
     for (const line of new TextDecoder().decode(notes).split("\n").filter(Boolean)) {
       const note = JSON.parse(line);
       if (Array.isArray(note)) {
-        const [frame, type, a, b, ...numbers] = note;
-        track.events.push({ frame, type, a, b, numbers });
+        const [frame, type, a, b, ...rest] = note;
+        const hasText = typeof rest[0] === "string";
+        const event = { frame, type, a, b, numbers: hasText ? [] : rest, text: hasText ? rest[0] : "" };
+        track.events.push(event);
+        if (type === "landing" || type === "takeoff") track.groundEvents.push(event);
       } else {
         track.#addFrame(note, decoder.next());
       }
@@ -63,6 +68,11 @@ export class Track {
     }
     this.frames.push({ ...note, ...poses, epoch: this.#epoch });
     this.numbers.push(note.number);
+  }
+
+  /** Every figure that the run ever has. */
+  get figures() {
+    return this.#spans.map((span) => span.figure);
   }
 
   /** @param {number} number */
@@ -116,6 +126,7 @@ function castOf(figures) {
   return {
     actors: new Map(actors.map((actor) => [actor.figure.name, actor])),
     joints: figures.filter((figure) => figure.kind === "joint" && figure.enabled),
+    queries: figures.filter((figure) => figure.kind === "query"),
     areas: figures.filter((figure) => figure.kind === "area" && figure.enabled),
   };
 }

@@ -1,4 +1,4 @@
-// What report/html.cpp and report/page_track.cpp put in a page, and the shapes that the viewer makes of it.
+// What html.cpp and page_track.cpp put in a page, and the shapes that the viewer makes of it.
 
 type Point = [number, number];
 
@@ -18,6 +18,8 @@ interface Figure {
   enabled: boolean;
   sensor: boolean;
   oneWay: boolean;
+  /** A joint's or a query's type, or an area's effects. */
+  detail: string;
   body: number;
   other: number;
   outlines: Outline[];
@@ -27,7 +29,7 @@ interface FrameNote {
   number: number;
   figures: Figure[];
   gone: number[];
-  looks: Outline[];
+  looks: (Outline & { name: string })[];
   probes: (number | null)[];
 }
 
@@ -52,6 +54,7 @@ interface Cast {
   actors: Map<string, Actor>;
   joints: Figure[];
   areas: Figure[];
+  queries: Figure[];
 }
 
 interface RunEvent {
@@ -60,6 +63,10 @@ interface RunEvent {
   a: string;
   b: string;
   numbers: number[];
+  /** Of an action, a failure or a recorded call. */
+  text: string;
+  /** Only the expected run has it. */
+  isExpected?: boolean;
 }
 
 interface PackedTrack {
@@ -81,6 +88,8 @@ interface Comparison {
   valuesFrame: number;
   compared: string[];
   eventDifference: string;
+  /** Empty for an exact comparison. */
+  tolerance: string;
 }
 
 interface PageData {
@@ -93,6 +102,15 @@ interface PageData {
   view: [number, number, number, number];
   eventNumbers: Record<string, string[]>;
   notices: string[];
+  /** The names of the probes that are inputs. */
+  inputs: string[];
+  /** What the terminal said of this run. */
+  report: string;
+  /** The address of the page that lists all failures, if there is one. */
+  index: string;
+  follow: string;
+  /** What `explore` reached. */
+  map: { square: number; squares: Point[]; marks: { place: Point; text: string; isFailure: boolean }[] };
   actual: PackedTrack;
   expected?: PackedTrack;
   comparison?: Comparison;

@@ -93,7 +93,8 @@ KeyGuides top_keys() {
       loose_key("layers", table, "Named collision layers."),
       loose_key("material", named_tables, "Surfaces, for a collider's `material`."),
       loose_key("template", named_tables, "Sets of body keys, for a body's `template`."),
-      loose_key("level", tables, "R.U.B.E. scenes and Tiled maps, read at each load."),
+      loose_key("level", tables, "R.U.B.E. scenes, Tiled maps and LDtk projects, read at each load."),
+      loose_key("marker", named_tables, "Named places, read as `marker.exit.x`. A level supplies its own."),
       loose_key("body", tables, "Rigid bodies."),
       loose_key("joint", tables, "Constraints between bodies."),
       loose_key("area", tables, "Regions of wind, attraction, drag or fluid."),
@@ -107,10 +108,24 @@ KeyGuides top_keys() {
 std::vector<KeyGroup> make_key_groups() {
   using enum ValueType;
   const KeyGuides level{
-      loose_key("file", text, "R.U.B.E. JSON or a Tiled map, relative to this file.", all_variants),
+      loose_key("file", text, "R.U.B.E. JSON, a Tiled map or an LDtk project, relative to this file.", all_variants),
+      loose_key("levels", texts,
+                "The levels of an LDtk project to read, by name or glob. By default, all at one depth."),
+      loose_key("rules", tables, "What the game means by a class, a tile or an IntGrid value. A later rule wins."),
       loose_key("layers", texts, "The layers of a map that are solid, if not the usual ones."),
       loose_key("one_sided_chains", flag,
                 "Read R.U.B.E.'s chains as `chain`, solid on one side as in Box2D 2.4, and not as `polyline`.")};
+  const KeyGuides rules{
+      loose_key("class", texts, "Tiles and objects of this class, or LDtk entities and IntGrid values of this name."),
+      loose_key("tile", times, "Tiles with these ids within their tileset."),
+      loose_key("value", times, "Cells with these IntGrid values."),
+      loose_key("tileset", text, "Only in this tileset."),
+      loose_key("layer", text, "Only in this layer or group."),
+      loose_key("is", text, "`solid`, `not_solid`, `one_way`, `sensor` or `slope`.", all_variants),
+      loose_key("heights", pair, "A slope's left and right ends, from 0 to 1 of a tile. `[0, 1]` rises to the right.")};
+  const KeyGuides marker{
+      loose_key("position", pair, "Its centre, as plain numbers.", all_variants),
+      loose_key("size", pair, "Its width and height, which give `left`, `right`, `top` and `bottom`.")};
   const KeyGuides body{
       loose_key("template", text, "A `[template.NAME]`. A key on the body replaces the template's value."),
       loose_key("collider", tables, "More colliders, after the one written in the body itself.")};
@@ -132,6 +147,8 @@ std::vector<KeyGroup> make_key_groups() {
       {"layers", "Layers", "`[layers]`.", keys_of<Layers>()},
       {"input", "Input", "`[input.NAME]`.", keys_of<Input>()},
       {"level", "Level", "`[[level]]`.", level},
+      {"rules", "Level rule", "An entry of a level's `rules`.", rules},
+      {"marker", "Marker", "`[marker.NAME]`.", marker},
       {"body", "Body", "`[[body]]` and `[template.NAME]`. They may hold their first collider's keys.",
        keys_of<Body>() + body, true},
       {"collider", "Collider", "`[[body.collider]]`.", keys_of<Collider>(naming_of), true},
@@ -176,6 +193,8 @@ const std::vector<TableGuide>& table_guides() {
       {"layers", {"layers"}, true},
       {"input", {"input"}},
       {"level", {"level"}},
+      {"rules", {"rules"}},
+      {"marker", {"marker"}},
       {"material", {"material"}},
       {"body", {"body", "shape", "contact", "material", "repeat"}, true},
       {"spawned_body", {"body", "shape", "contact", "material"}, true},

@@ -20,6 +20,23 @@ std::optional<std::size_t> index_named(const Term& name, const Indices& indices)
   return index < indices.count ? std::optional(index) : std::nullopt;
 }
 
+std::string no_such_marker(const Term& term, const Scene& scene) {
+  const std::string name = term.property.substr(0, term.property.rfind('.'));
+  if (scene.markers.contains(name + ".x")) return "a marker has x, y, left, right, top, bottom, width and height";
+  Strings names;
+  for (const auto& entry : scene.markers) {
+    if (entry.first.ends_with(".x")) names.push_back(entry.first.substr(0, entry.first.size() - 2));
+  }
+  const std::string hint = did_you_mean(name, names);
+  constexpr std::size_t most_listed = 12;
+  if (names.size() > most_listed) {
+    names.resize(most_listed);
+    names.emplace_back("...");
+  }
+  return fmt::format("there is no marker `{}`; the scene has {}{}", name, names.empty() ? "none" : join(names, ", "),
+                     hint);
+}
+
 // Whether a final "s" is a unit, as in "1.5s" and "(i / 2)s", and not the end of a name such as "steps".
 bool ends_in_seconds(std::string_view text) {
   if (!text.ends_with('s') && !text.ends_with('S')) return false;
@@ -159,12 +176,16 @@ FrameNumber EvalContext::time(const Node& node) {
 }
 
 const double* EvalContext::param(const Term& name) const {
+  if (name.is_marker()) {
+    const auto found = scene.markers.find(name.property);
+    return found != scene.markers.end() ? &found->second : nullptr;
+  }
   const auto found = std::ranges::find(scene.params, name.name, &std::pair<std::string, double>::first);
   return found != scene.params.end() && name.property.empty() ? &found->second : nullptr;
 }
 
 bool EvalContext::is_constant_name(const Term& name) const {
-  return index_named(name, indices) || param(name) != nullptr || name.full_name() == "pi";
+  return name.is_marker() || index_named(name, indices) || param(name) != nullptr || name.full_name() == "pi";
 }
 
 bool EvalContext::is_constant(const Term& term) const {
@@ -184,6 +205,7 @@ double EvalContext::look_up(const Term& name) {
   if (index) return static_cast<double>(indices.values[*index]);
   if (value != nullptr) return *value;
   if (name.full_name() == "pi") return pi;
+  if (name.is_marker()) throw ExpressionError(no_such_marker(name, scene), name.offset);
   Strings known{"pi"};
   for (const auto& entry : scene.params) known.push_back(entry.first);
   std::string hint = did_you_mean(name.name, known);

@@ -26,7 +26,13 @@ class FormulaChecker {
       : formula_(formula), known_(known), scene_(scene) {}
 
   void check(const Term& term, const FormulaContext& context) {
-    if (term.op == Term::Op::name) {
+    if (term.is_marker()) {
+      try {
+        EvalContext(scene_).look_up(term);
+      } catch (const ExpressionError& error) {
+        refuse_expression(formula_, error);
+      }
+    } else if (term.op == Term::Op::name) {
       term.property.empty() ? check_plain_name(term, context) : check_property(term, context);
     } else if (term.op == Term::Op::call && term.name != "random") {
       check_call(term, context);

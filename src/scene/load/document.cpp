@@ -28,6 +28,16 @@ bool is_table_list(const std::string& key) {
 // The name under which sources store the log of `--inputs`.
 std::string given_log_name(const std::string& path) { return "--inputs/" + name_of(path); }
 
+Strings names_under(const Node& table, const char* key) {
+  Strings names;
+  const Node& list = table[key];
+  for (const Node& item : list.is_list() ? std::span(list.items) : std::span(&list, list.is_null() ? 0 : 1)) {
+    if (!item.is_text()) refuse(item.at, "`{}` takes names in quotes, not {}", key, item.type_name());
+    names.push_back(item.text);
+  }
+  return names;
+}
+
 // `later` wins, key by key.
 void merge_keys(Node& earlier, Node later) {
   if (!earlier.is_table() || !later.is_table()) {
@@ -217,23 +227,20 @@ bool DocumentReader::is_included(const SourceFile& file) const {
 }
 
 void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
+  static const Strings keys = split("file layers levels rules one_sided_chains", ' ');
   for (const Node& entry : table.items) {
-    if (entry.key != "file" && entry.key != "layers" && entry.key != "one_sided_chains")
-      refuse(entry.key_at, "`{}` isn't a key of a level; it has `file`, `layers` and `one_sided_chains`", entry.key);
+    if (std::ranges::count(keys, entry.key) == 0)
+      refuse(entry.key_at, "`{}` isn't a key of a level; it has {}", entry.key, join(keys, ", "));
   }
   const Node& name = table["file"];
   if (!name.is_text()) refuse(table.at, "a level needs `file`, in quotes");
-  Strings layers;
-  if (const Node* list = table.find("layers")) {
-    for (const Node& item : list->is_list() ? std::span(list->items) : std::span(list, 1)) {
-      if (!item.is_text()) refuse(item.at, "`layers` takes names in quotes, not {}", item.type_name());
-      layers.push_back(item.text);
-    }
-  }
+
   const Node& one_sided = table["one_sided_chains"];
   if (!one_sided.is_null() && !one_sided.is_boolean()) refuse(one_sided.at, "`one_sided_chains` must be true or false");
-  Level level =
-      read_level(open(file, name.text, name.at), {.layers = layers, .one_sided_chains = one_sided.number != 0});
+  Level level = read_level(open(file, name.text, name.at), {.layers = names_under(table, "layers"),
+                                                            .one_sided_chains = one_sided.number != 0,
+                                                            .levels = names_under(table, "levels"),
+                                                            .rules = table["rules"]});
   std::ranges::move(level.warnings, std::back_inserter(document_.warnings));
   const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
   if (units.is_text() && level.document["world"]["units_per_meter"].is_null())

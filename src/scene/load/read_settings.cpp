@@ -143,7 +143,7 @@ void read_layer_pairs(Scene& scene, const Node& node) {
 void check_top_keys(const Node& root, EvalContext& context) {
   static const Strings keys = split(
       "format description tags frames seed include params probes world solver golden material template layers level "
-      "body joint area character query action expect inputs input vars stop_when program explore test",
+      "body joint area character query action expect inputs input vars stop_when program explore test marker",
       ' ');
   for (const Node& entry : root.items) {
     if (std::ranges::count(keys, entry.key) != 0) continue;
@@ -185,6 +185,34 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
   });
 }
 
+// Markers hold plain numbers, so that params and everything else can read them.
+void read_marker(const Node& marker, bool y_down, Scene& scene) {
+  const auto is_finite = [](const Node& item) { return item.is_number() && std::isfinite(item.number); };
+  if (marker["position"].is_null()) refuse(marker.at, "a [marker.NAME] needs `position`");
+  for (const Node& entry : marker.items) {
+    if (entry.key != "position" && entry.key != "size")
+      refuse(entry.key_at, "`{}` isn't a key of a marker; it has `position` and `size`", entry.key);
+    if (!entry.is_list() || entry.items.size() != 2 || !std::ranges::all_of(entry.items, is_finite))
+      refuse(entry.at, "a marker's `{}` must be two plain numbers", entry.key);
+  }
+  const auto pair = [](const Node& list) {
+    return list.is_null() ? Vec{} : Vec{list.items[0].number, list.items[1].number};
+  };
+  const Vec center = pair(marker["position"]);
+  const Vec size = pair(marker["size"]);
+  if (size.x < 0 || size.y < 0) refuse(marker["size"].at, "a marker's `size` can't be negative");
+  const double up = y_down ? -size.y / 2 : size.y / 2;
+  for (const auto& [name, value] : {std::pair{".x", center.x},
+                                    {".y", center.y},
+                                    {".width", size.x},
+                                    {".height", size.y},
+                                    {".left", center.x - size.x / 2},
+                                    {".right", center.x + size.x / 2},
+                                    {".top", center.y + up},
+                                    {".bottom", center.y - up}})
+    scene.markers[marker.key + name] = value;
+}
+
 // A template's values are read where it is used, but a misspelt key shouldn't wait for that.
 void check_template_keys(const Node& entry) {
   Body body;
@@ -204,6 +232,12 @@ void check_template_keys(const Node& entry) {
 void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalContext& context) {
   check_top_keys(root, context);
   read_header(root, {"format", "description", "tags", "seed"}, scene, context);
+  context.attempt([&] {
+    if (!root["marker"].is_null() && !root["marker"].is_table())
+      refuse(root["marker"].key_at, "write each marker as [marker.NAME], with single brackets");
+    for (const Node& marker : root["marker"].items)
+      read_marker(marker, lower(root["world"]["y_axis"].text) == "down", scene);
+  });
   context.attempt([&] {
     for (const Node& entry : named_entries(root["params"])) {
       // One that fails still gets a value, so that its uses don't each report it again.

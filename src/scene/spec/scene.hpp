@@ -114,6 +114,7 @@ struct Scene {
   TestSettings test;
   std::vector<std::pair<std::string, double>> params;
   std::map<std::string, std::vector<double>> list_params;
+  std::map<std::string, double> markers;  // `marker.exit.left` is under "exit.left".
   Inputs inputs;
   std::vector<std::pair<std::string, Material>> materials;
   std::vector<BodyPlan> bodies;

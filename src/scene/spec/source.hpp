@@ -17,9 +17,10 @@ using OpenFile = std::function<const SourceFile&(const SourceFile& from, const s
 
 // Another editor's level in our terms.
 struct Level {
-  // As if parsed from a scene file: `world`, `solver`, `body` and `joint`. Its nodes point into the level's files.
+  // As if parsed from a scene file: `world`, `solver`, `body`, `joint` and `marker`. It points into the level's files.
   Node document;
-  Strings taken;  // A line for each layer that was used, and why.
+  Strings taken;         // A line for each layer that was used, and why.
+  Strings plain_solids;  // A line for each layer: the classes and ids that no property or rule gave a meaning.
   std::vector<Diagnostic> warnings;
   // Restates the document for a scene that has its own units.
   void (*set_units)(Node& document, double units_per_meter) = nullptr;
@@ -28,6 +29,8 @@ struct Level {
 struct LevelRequest {
   Strings layers;                 // The solid ones. If empty, the importer works them out.
   bool one_sided_chains = false;  // R.U.B.E.'s chains are read as Box2D 2.4 has them, and not as the editor does.
+  Strings levels;                 // Of an LDtk project. If empty, all that lie side by side with the first.
+  Node rules;                     // A list of tables, such as { class = "plank", is = "one_way" }.
   OpenFile open;
   std::uint32_t version = format_version;  // As in SceneSources.
 };

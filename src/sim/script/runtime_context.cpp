@@ -70,7 +70,7 @@ double RuntimeEvalContext::look_up(const Term& name) {
   if (const Id known = kind == NameKind::of_it ? it : subject_number;
       kind >= NameKind::of_it && run_.entities.exists(known))
     return property_of(run_, known, property);
-  if (name.property.empty()) return EvalContext::look_up(name);
+  if (name.property.empty() || name.is_marker()) return EvalContext::look_up(name);
   if (name.name == "world") return world_property(run_, name.property);
   if (name.name == "event" && event != nullptr) {
     const Strings& names = number_names(event->type);
