@@ -1,9 +1,6 @@
 // What outputs.py measures the program against.
 //   printf TRACE FILE   writes the trace's CSV with a plain printf loop, and prints the loop's processor seconds
-//   fork SCENE COUNT    for each seed forks, loads the scene and runs it, and writes nothing
-
-#include <sys/wait.h>
-#include <unistd.h>
+//   loop SCENE COUNT    for each seed loads the scene and runs it, in this one process, and writes nothing
 
 #include <cstdio>
 #include <ctime>
@@ -38,17 +35,12 @@ int print_rows(const std::string& path, const std::string& output) {
   return std::fclose(file);
 }
 
-int fork_and_run(const std::string& path, int count) {
+int run_in_a_loop(const std::string& path, int count) {
   const SceneSources sources = load_scene(path, {}, read_level)->sources;
   for (int seed = 1; seed <= count; ++seed) {
-    if (fork() == 0) {
-      Simulation simulation(
-          load_scene({.files = sources.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
-      while (!simulation.at_end()) simulation.advance();
-      _exit(0);
-    }
-    int status = 1;
-    if (wait(&status) < 0 || status != 0) return 1;
+    Simulation simulation(
+        load_scene({.files = sources.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
+    while (!simulation.at_end()) simulation.advance();
   }
   return 0;
 }
@@ -62,7 +54,7 @@ int main(int count, char** words) {
   if (arguments.size() != 3) return 2;
   try {
     if (arguments[0] == "printf") return restep::print_rows(arguments[1], arguments[2]);
-    return restep::fork_and_run(arguments[1], std::stoi(arguments[2]));
+    return restep::run_in_a_loop(arguments[1], std::stoi(arguments[2]));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

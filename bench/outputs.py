@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measuring import RESTEP, output_of, peak_mebibytes, report, seconds
+from measuring import RESTEP, output_of, peak_mebibytes, report, report_ratio, seconds
 
 BASELINE = RESTEP.with_name("bench_outputs")
 ROUNDS = 3
@@ -68,14 +68,14 @@ def memory_growth(ending: str) -> bool:
 
 
 def batch_cost() -> bool:
-    def batch() -> float:
+    def batch(*options: str) -> float:
         shutil.rmtree("out", ignore_errors=True)
-        return seconds(RESTEP, "batch", "throw.toml", "--seeds", f"1..{SEEDS}", "-j", "1", "-o", "out/{seed}.npz")
+        return seconds(RESTEP, "batch", "throw.toml", "--seeds", f"1..{SEEDS}", "-j", "1", *options)
 
-    ours, forked = medians(batch, lambda: seconds(BASELINE, "fork", "throw.toml", str(SEEDS)))
+    ours, loop = medians(batch, lambda: seconds(BASELINE, "loop", "throw.toml", str(SEEDS)))
     each = 1000 / SEEDS
-    text = f"batch at {ours * each:.2f} ms a seed is {ours / forked:.2f} times a bare fork and run (under 2)"
-    return report(ours < 2 * forked, text)
+    report(None, f"batch with an .npz for each seed, {batch('-o', 'out/{seed}.npz') * each:.2f} ms a seed")
+    return report_ratio(ours / loop, 1.3, f"batch, {ours * each:.3f} ms a seed against a loop's {loop * each:.3f} ms")
 
 
 def measure() -> Iterator[bool]:

@@ -118,6 +118,13 @@ def watch() -> Results:
     yield report(max(waits[1:]) < 0.3, f"from saving one of 2,000 scenes to its result, {max(waits[1:]):.2f} s at worst (under 0.3)")
 
 
+def viewer() -> Results:
+    Path("pile.toml").write_text(outputs.PILE)
+    output_of(RESTEP, "run", "pile.toml", "--frames", "600", "-o", "pile.html")
+    rate = float(output_of("node", BENCH / "viewer.js", Path("pile.html").resolve()))
+    yield report(rate >= 30, f"a page of 1,000 bodies plays at {rate:.0f} frames a second (30 or more)")
+
+
 def state() -> Results:
     for pyramids in (18, 182):
         costs = state_costs("many_pyramids", f"params.size={pyramids}", "frames=60")
@@ -246,7 +253,7 @@ def rapier() -> Results:
 
 GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
-    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, watch, baseline, rapier)
+    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, watch, viewer, baseline, rapier)
 } | {"outputs": outputs.measure, "growth": growth.measure}
 
 

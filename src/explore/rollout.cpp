@@ -21,6 +21,9 @@ class RandomPlayer {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       chances_.push_back(1 / (holds.at(pick(holds.size())) * scene.solver.rate));
       if (share() < 0.7) draw(i);
+      if (!task.is_careful || share() > 0.5) continue;
+      inputs[i] = scene.inputs.list[i].start();
+      chances_[i] = 0;
     }
     // Some of the time it waits first, as for a lift.
     if (share() > 0.1) return;
@@ -119,7 +122,8 @@ Rollout roll_out(const ScenePtr& scene, SearchWatcher& watcher, const KnownCells
       continue;
     rollout.visited.push_back(key);
     const auto old = known.find(key);
-    if (old == known.end()) end = std::min(latest_end, std::max(end, simulation.number() + player.frames(0.25)));
+    if (old == known.end() && !task.is_careful)
+      end = std::min(latest_end, std::max(end, simulation.number() + player.frames(0.25)));
     // A way that is only a little quicker isn't worth a save.
     if (old == known.end() || simulation.number() + simulation.number() / 16 + 2 < old->second)
       rollout.discoveries.push_back(discover(simulation, watcher));

@@ -17,6 +17,8 @@ struct RolloutTask {
   std::vector<double> inputs;  // As they were held there.
   std::uint64_t seed = 0;
   bool keeps_states = true;  // Otherwise it is plain random play, to the scene's end.
+  // For a vehicle that heads for the goal: the try is short, and leaves some inputs at rest.
+  bool is_careful = false;
 };
 
 // A state that is new, or was reached sooner than before.
@@ -57,7 +59,7 @@ std::optional<Arrival> next_arrival(Simulation& simulation, SearchWatcher& watch
 
 template <class Archive>
 void transfer(Archive& archive, RolloutTask& t) {
-  archive(t.state, t.inputs, t.seed, t.keeps_states);
+  archive(t.state, t.inputs, t.seed, t.keeps_states, t.is_careful);
 }
 template <class Archive>
 void transfer(Archive& archive, Discovery& d) {

@@ -76,10 +76,12 @@ class Search {
         const CellArchive::Entry* entry = options_.is_random_play ? &archive.entries()[0] : archive.pick(i < for_goal);
         if (entry == nullptr || entry->state.empty()) return;
         starts.push_back(entry->spot);
-        round.tasks.push_back({.state = entry->state,
-                               .inputs = archive.inputs_at(entry->spot),
-                               .seed = hash_mix(static_cast<std::uint64_t>(scene_->header.seed), tries++),
-                               .keeps_states = !options_.is_random_play});
+        round.tasks.push_back(
+            {.state = entry->state,
+             .inputs = archive.inputs_at(entry->spot),
+             .seed = hash_mix(static_cast<std::uint64_t>(scene_->header.seed), tries++),
+             .keeps_states = !options_.is_random_play,
+             .is_careful = i < for_goal && !watcher_.follows_characters() && !options_.is_random_play});
       }
       std::vector<Rollout> done(tasks_in_round);
       for (const std::string& answer : crew.run_round(to_bytes(round))) {

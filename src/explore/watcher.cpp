@@ -19,12 +19,30 @@ std::int64_t bucket(double value) { return static_cast<std::int64_t>(std::floor(
 // Fine near 0, and coarser as it grows.
 std::int64_t speed_bucket(double speed) { return bucket(std::copysign(2 * std::sqrt(std::abs(speed)), speed) + 0.5); }
 
+// Between the nearest origins of the bodies that two selectors name. Only the first few of each are tried.
+double distance_between(const Term& one, const Term& other, const Run& run) {
+  constexpr std::size_t most = 16;
+  const auto bodies = [&](const Term& selector) {
+    std::vector<Id> ids = run.entities.select({selector.name}, bits(Kind::body, Kind::character));
+    ids.resize(std::min(ids.size(), most));
+    return ids;
+  };
+  std::optional<double> least;
+  for (const Id a : bodies(one)) {
+    for (const Id b : bodies(other))
+      least = std::min(least.value_or(HUGE_VAL), length(run.world.body(a).pose.origin - run.world.body(b).pose.origin));
+  }
+  return least.value_or(1) * run.scene.world.units_per_meter;
+}
+
 double distance_from_true(const Term& term, Simulation& simulation) {
   using enum Term::Op;
   const auto below = [&](std::size_t i) { return distance_from_true(term.arguments[i], simulation); };
   if (term.op == logical_and) return below(0) + below(1);
   if (term.op == logical_or) return std::min(below(0), below(1));
   if (simulation.value_of(term).value_or(0) != 0) return 0;
+  if (term.op == call && term.name == "touching")
+    return distance_between(term.arguments[0], term.arguments[1], simulation.run());
   if (!has(bits(less, less_equal, greater, greater_equal, equal), std::min(term.op, choose)) && term.op != near)
     return 1;
   const std::optional<double> a = simulation.value_of(term.arguments[0]);

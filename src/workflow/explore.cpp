@@ -35,7 +35,7 @@ Node row_tables(const Route& route, const Scene& scene) {
 void add_overrides(const Scene& scene, Node& root) {
   std::deque<SourceFile> files;
   std::deque<Node> documents;
-  Overrides(scene.sources.overrides, files, documents).patch(root);
+  Overrides(scene.sources.overrides, files, documents).patch(root, false);
   root.erase("explore");
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -62,7 +63,7 @@ class Project:
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         """As on a laptop, even where the tests themselves run in CI."""
         kept = {name: value for name, value in os.environ.items() if name not in ("CI", "GITHUB_ACTIONS", "NO_COLOR")}
-        return kept | dict(extra or {})
+        return kept | {"XDG_CACHE_HOME": f"{self.path}.cache"} | dict(extra or {})
 
     def run(self, *arguments: object, code: int | None = 0, env: Mapping[str, str] | None = None, **options: Any) -> Result:
         """Asserts the exit code, unless that is None."""
@@ -88,6 +89,13 @@ class Project:
 
     def read(self, name: str) -> str:
         return (self.path / name).read_text()
+
+
+def as_from_a_terminal() -> None:
+    """For `preexec_fn`. A background job inherits an ignored SIGINT, which restep would respect."""
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.alarm(120)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -6,6 +6,7 @@
 
 #include "importers/level.hpp"
 #include "inputs.hpp"
+#include "program/tap_decoder.hpp"
 #include "report/outputs.hpp"
 #include "scene/load/document.hpp"
 #include "scene/load/load.hpp"
@@ -148,16 +149,48 @@ Strings level_seeds(const std::string& path) {
   return sources.files.empty() ? Strings{} : Strings{files_input(sources)};
 }
 
+void fuzz_log(std::string_view input) {
+  constexpr const char* scene = R"(
+inputs = "log"
+input = { move.values = [0, -1, 1], jump.values = [0, 1], throttle.range = [0, 1] }
+body = [{ name = "ball", shape = "circle", radius = 1 }]
+action = [{ from = 0, do = "force", target = "ball", value = ["move", "jump + throttle"] }]
+)";
+  for (const char* name : {"log.csv", "log.jsonl"}) {
+    Problems().attempt([&] {
+      load_and_play({.files = {{"scene.toml", replace_all(scene, "log", name)}, {name, std::string(input)}}});
+    });
+  }
+}
+
+Strings log_seeds(const std::string& /*path*/) {
+  return {"frame,move,jump,throttle\n0,1,0,0.5\n3,-1,1,1\n", "\"time\";move;jump;throttle\r\n0,05;1;TRUE;0,5\r\n",
+          R"({"frame": 1, "move": 1, "jump": true, "throttle": 0.25})"};
+}
+
+// In two parts, as a socket may deliver it.
+void fuzz_tap(std::string_view input) {
+  TapDecoder decoder;
+  std::deque<ProgramFrame> frames;
+  std::string bytes(input.substr(0, input.size() / 2));
+  decoder.decode(bytes, frames);
+  decoder.decode(bytes.append(input.substr(input.size() / 2)), frames);
+}
+
+Strings tap_seeds(const std::string& path) { return path.ends_with(".tap") ? Strings{read_file(path)} : Strings{}; }
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 6> targets{{
+  static constexpr std::array<FuzzTarget, 8> targets{{
       {"scene", fuzz_scene, scene_seeds},
       {"expression", fuzz_expression, expression_seeds},
       {"trace", fuzz_trace, trace_seeds},
       {"snapshot", fuzz_snapshot, snapshot_seeds},
       {"csv", fuzz_csv, csv_seeds},
       {"level", fuzz_level, level_seeds},
+      {"log", fuzz_log, log_seeds},
+      {"tap", fuzz_tap, tap_seeds},
   }};
   return targets;
 }

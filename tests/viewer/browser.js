@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const PROGRAM = resolve(process.env.RESTEP ?? "build/restep");
+const WINDOW = { width: 1000, height: 640 };
 const FLAGS = [
   "--headless",
   "--disable-gpu",
@@ -32,7 +33,7 @@ export class Workbench {
     assert.ok(executablePath, "these tests need `chromium` on the PATH");
     const workbench = new Workbench();
     workbench.#browser = await chromium.launch({ executablePath, args: FLAGS });
-    const page = await workbench.#browser.newPage({ viewport: { width: 1000, height: 640 }, colorScheme: "light" });
+    const page = await workbench.#browser.newPage({ viewport: WINDOW, hasTouch: true, colorScheme: "light" });
     const complain = (text) => workbench.#complaints.push(text);
     page.on("console", (message) => ["error", "warning"].includes(message.type()) && complain(message.text()));
     page.on("pageerror", (error) => complain(error.message));
@@ -66,6 +67,7 @@ export class Workbench {
       await use(page);
     } finally {
       await page.goto("about:blank");
+      await page.setViewportSize(WINDOW);
       assert.deepEqual(this.#complaints.splice(0), []);
     }
   }

@@ -129,7 +129,7 @@ test("the index of `test --html` leads to each failure", () => {
   bench.restep("test . --filter *#1* --check golden --html pages", 1);
   return bench.visit("pages/index.html", async (page) => {
     assert.match(await page.textContent("pre"), /frame 43/);
-    await page.click("a");
+    await page.click("a.viewer");
     await page.waitForSelector("body.is-ready");
     assert.equal(await textOf(page, "#frame"), "43");
   });

@@ -43,11 +43,10 @@ export function differingBody(player) {
   const { comparison } = player.data;
   if (!comparison?.first) return undefined;
   const { body, field, frame } = comparison.first;
-  if (field !== "event") return player.names.has(body) ? body : undefined;
+  if (player.names.has(body)) return field === "probe" ? undefined : body;
+  const description = `${body} ${comparison.eventDifference}`;
   const named = [...player.actual.events, ...(player.expected?.events ?? [])].find(
-    (event) =>
-      event.frame === frame &&
-      [event.type, event.a, event.b].every((word) => comparison.eventDifference.includes(word)),
+    (event) => event.frame === frame && [event.type, event.a, event.b].every((word) => description.includes(word)),
   );
   return named && subjectOf(player, named);
 }
@@ -72,7 +71,10 @@ function headlineOf({ first, valuesFrame, compared, eventDifference, tolerance }
   };
   const limit = tolerance ? `; the tolerance is ${tolerance}` : "";
   const detail = FIELDS.includes(first.field) ? `${first.body}.${first.field} ${values}${when}` : details[first.field];
-  return [make("strong", "", `First difference at frame ${first.frame}`), ` ${detail ?? eventDifference}${limit}`];
+  return [
+    make("strong", "", `First difference at frame ${first.frame}`),
+    ` ${detail ?? `${first.body}: ${first.field} ${values}`}${limit}`,
+  ];
 }
 
 /**

@@ -112,7 +112,7 @@ Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std
   }
 }
 
-void Overrides::patch(Node& root) const {
+void Overrides::patch(Node& root, bool checks_names) const {
   for (const Setting& setting : settings_) {
     const Node& value = setting.values->items[0];
     const std::string& top = setting.path[0];
@@ -122,7 +122,7 @@ void Overrides::patch(Node& root) const {
     for (std::size_t i = 0; i < setting.path.size(); ++i) {
       const std::string& key = setting.path[i];
       if (!node->is_table()) refuse(value.at, "`{}` isn't a table", setting.path[i - 1]);
-      if (i == 1 && has_user_names && node->find(key) == nullptr) {
+      if (i == 1 && checks_names && has_user_names && node->find(key) == nullptr) {
         Strings known;
         for (const Node& item : node->items) known.push_back(item.key);
         refuse(value.at, "the scene has no `{}.{}`{}", top, key, did_you_mean(key, known));

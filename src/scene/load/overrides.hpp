@@ -19,7 +19,8 @@ class Overrides {
   Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents);
 
   // Applies those that don't name an entity: `solver.substeps`, `params.speed`, ...
-  void patch(Node& root) const;
+  // Without `checks_names`, `root` needn't have the params and so on that they name; a file that it includes may.
+  void patch(Node& root, bool checks_names = true) const;
   bool names_entities() const { return !entities_.empty(); }
   // Tables of the values for this entity, in the order given.
   std::vector<const Node*> for_entity(std::string_view kind, const std::string& name, const Strings& tags);

@@ -1,0 +1,81 @@
+"""Films, and tables that hold many runs."""
+
+import gzip
+import os
+import signal
+import struct
+import subprocess
+import time
+
+import pytest
+from conftest import BALL, RESTEP, ROOT, Project, as_from_a_terminal
+
+LANDER = ROOT / "scenes/games/lander.toml"
+THROW = BALL + 'velocity = ["random(0, 4)", 0]\n[probes]\nreach = "ball.x"\n[[expect]]\nname = "short"\nthat = "ball.x < 2"\n'
+
+
+def test_one_table_holds_every_seed_in_order(project: Project) -> None:
+    project.write("a.toml", THROW)
+    for jobs in (1, 2):
+        project.run("batch", "a.toml", "--seeds", "1..20", "-j", jobs, "-o", f"{jobs}/all.csv.gz", code=None)
+    one, two = (gzip.decompress((project.path / f"{jobs}/all.csv.gz").read_bytes()).decode() for jobs in (1, 2))
+    assert one == two
+    alone = project.run("run", "a.toml", "--set", "seed=7", "-o", "-", "--format", "csv", code=None).out.splitlines()
+    assert one.splitlines()[0] == f"seed,{alone[0]},reach"
+    assert [line[2:].rsplit(",", 1)[0] for line in one.splitlines() if line.startswith("7,")] == alone[1:]
+    assert {"frames", "failed", "reach"} <= set(project.read("1/manifest.csv").splitlines()[0].replace("final.", "").split(","))
+
+
+def test_failures_are_grouped_by_expectation(project: Project) -> None:
+    project.write("a.toml", THROW)
+    assert project.run("batch", "a.toml", "--seeds", "1..40", code=1).err == "21 seeds, from seed 2: short\n"
+
+
+@pytest.mark.parametrize("ending", ["gz", "zst"])
+def test_a_compressed_table_reads_back(project: Project, ending: str) -> None:
+    project.write("a.toml", BALL)
+    project.run("run", "a.toml", "-o", f"a.csv.{ending}")
+    project.run("diff", "a.toml", f"a.csv.{ending}")
+    project.write(f"cut.csv.{ending}", (project.path / f"a.csv.{ending}").read_bytes()[:-20])
+    project.run("diff", "a.toml", f"cut.csv.{ending}", code=2)
+
+
+def test_an_interrupted_batch_leaves_no_table(project: Project) -> None:
+    project.write("a.toml", BALL)
+    with subprocess.Popen([RESTEP, "batch", "a.toml", "--seeds", "1..900000", "-o", "all.csv"], cwd=project.path, preexec_fn=as_from_a_terminal) as batch:
+        time.sleep(1)
+        os.killpg(batch.pid, signal.SIGINT)
+        assert batch.wait(timeout=60) != 0
+    assert not list(project.path.glob("*all.csv*"))
+
+
+def test_without_ffmpeg_a_film_says_what_to_install(project: Project) -> None:
+    project.write("a.toml", BALL)
+    assert "apt install ffmpeg" in project.run("run", "a.toml", "-o", "a.gif", env={"PATH": "/nowhere"}, code=2).err
+
+
+@pytest.mark.heavy
+def test_films_and_stills(project: Project) -> None:
+    project.write("a.toml", BALL)
+    project.write("b.toml", BALL.replace("[0, 2]", "[1, 2]"))
+    project.run("run", "a.toml", "--size", "160x120", "--follow", "ball", "--every", 20, "-o", "a.gif", "-o", "a.mp4", "-o", "a.png", "-o", "f/{frame}.png")
+    assert struct.unpack("<6sHH", (project.path / "a.gif").read_bytes()[:10]) == (b"GIF89a", 160, 120)
+    assert b"ftyp" in (project.path / "a.mp4").read_bytes()[:12]
+    assert len({path.read_bytes() for path in project.path.glob("f/*.png")}) == 4
+    project.run("diff", "a.toml", "b.toml", "-o", "ghost.png", code=1)
+    assert (project.path / "ghost.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.heavy
+def test_an_npz_has_inputs_outlines_and_contacts(project: Project) -> None:
+    import numpy
+
+    project.run("run", LANDER, "-o", "a.npz", "--contacts")
+    arrays = numpy.load(project.path / "a.npz")
+    assert list(arrays["input_names"]) == ["throttle", "steer"] and arrays["inputs"][:, 0].max() == 1
+    assert arrays["variables"][0, 0] == 60
+    place = list(arrays["outline_bodies"]).index("lander")
+    assert arrays["outline_points"][slice(*arrays["outline_starts"][place : place + 2])][:, 1].max() == 1.5
+    # At rest, the pad gives the lander its weight times a frame's time.
+    contacts = arrays["contacts"]
+    assert contacts[contacts["frame"] == 560]["impulse"].sum() == pytest.approx(1000 * 1.62 / 60, rel=0.01)

@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { patchOf, textOf, Workbench } from "./browser.js";
+
+const DROP = `frames = 90
+probes.three = "3"
+body = [
+  { name = "floor", type = "static", shape = "box", size = [4, 1], position = [20, 0] },
+  { name = "ball", shape = "circle", radius = 0.5, position = [20, 3], density = 1 },
+]
+`;
+const bench = await Workbench.start();
+after(() => bench.close());
+bench.write("drop.toml", DROP);
+
+/** Opens the page of a diff of DROP against a changed copy. */
+function visitDiff(options, use, exit = 1) {
+  bench.restep(`diff drop.toml drop.toml --html diff.html ${options}`, exit);
+  return bench.visit("diff.html", use);
+}
+
+test("a difference in an event's impulse names the event, both values and the body", () =>
+  visitDiff("--set body.ball.density=2", async (page) => {
+    assert.match(await textOf(page, "#difference"), /contact_begin.*impulse.*\d.*\d/);
+    assert.equal(await page.inputValue("#body-name"), "ball");
+    assert.match(await textOf(page, "#event-rows"), /expected: floor \/ ball/);
+    await page.setViewportSize({ width: 960, height: 700 });
+    assert.ok((await page.locator("#error .chart").boundingBox()).width > 400);
+  }));
+
+test("a resized floor has a ghost", () =>
+  visitDiff("--set body.floor.size=[4,2] --from 2", async (page) => {
+    await page.keyboard.press("Home");
+    assert.equal(await textOf(page, "#frame"), "2");
+    const [ghost, ball] = [await patchOf(page, "ghost"), await patchOf(page, "alert")];
+    assert.ok(ghost.y > ball.y + 50);
+  }));
+
+test("a ghost that went far is in view, and can be clicked", () => {
+  bench.write("far.toml", DROP.replace("density = 1", "velocity = [20, 5]"));
+  bench.restep("diff far.toml drop.toml --html far.html", 1);
+  return bench.visit("far.html#frame=60&body=", async (page) => {
+    const { x, y } = await patchOf(page, "ghost");
+    await page.mouse.click(x, y);
+    await textOf(page, "#frame");
+    assert.equal(await page.inputValue("#body-name"), "ball");
+  });
+});
+
+test("a diff within a tolerance says so", () =>
+  visitDiff(
+    "--set body.ball.position=[20.1,3] --tolerance position=0.5",
+    async (page) => assert.match(await textOf(page, "#difference"), /Within tolerance.*0\.5/),
+    0,
+  ));
+
+test("a tiny difference has enough digits", () =>
+  visitDiff("--set probes.three=3.000000001", async (page) =>
+    assert.match(await textOf(page, "#difference"), /is 3\.000000001, expected 3/),
+  ));
+
+test("two tables far from the origin are in view", () => {
+  bench.restep("run drop.toml -o a.csv");
+  bench.restep("run drop.toml -o b.csv --set body.ball.position=[21,3]");
+  bench.restep("diff a.csv b.csv --html tables.html", 1);
+  return bench.visit("tables.html", async (page) => assert.ok((await patchOf(page, "alert")).pixels > 0));
+});
+
+test("a mismatch's page has the whole report, and leads back to the index", () => {
+  bench.restep("test drop.toml --update");
+  bench.write(
+    "drop.toml",
+    DROP.replace("density = 1", "density = 2, friction = 0, restitution = 0.1, angle = 1, linear_damping = 1"),
+  );
+  bench.restep("test drop.toml --html pages --shard 1/1", 1);
+  return bench.visit("pages/drop.html", async (page) => {
+    for (const word of ["density", "friction", "restitution", "angle", "linear_damping", "restep accept"])
+      assert.ok((await textOf(page, "#report")).includes(word), word);
+    await page.click("#index");
+    assert.match(await page.textContent("main"), /0 passed, 1 failed/);
+  });
+});
+
+test("a failed expectation's page opens at its frame, and goes after a green run", async () => {
+  bench.write("low.toml", `${DROP}expect = [{ at = 33, that = "ball.y > 9" }]`);
+  bench.restep("test low.toml --check expect --html low", 1);
+  await bench.visit("low/low.html", async (page) => assert.equal(await textOf(page, "#frame"), "33"));
+  bench.write("low.toml", `${DROP}expect = [{ at = 33, that = "ball.y > 0" }]`);
+  bench.restep("test low.toml --check expect --html low");
+  assert.ok(!existsSync(join(bench.folder, "low/low.html")));
+});
