@@ -43,10 +43,12 @@ CASES: dict[str, tuple[int, str, str, Callable[[int], str] | None]] = {
     "areas": (200, RUN, BALLS + f'area = [{{ repeat = N, shape = "box", size = [1, 1], drag = 1, position = {GRID} }}]', None),
     "sensors": (200, RUN, BALLS.replace('type = "static"', 'type = "static", sensor = true'), None),
     "queries": (200, RUN, BALLS + f'query = [{{ repeat = N, type = "ray", origin = {GRID}, direction = [0, -1], distance = 2 }}]', None),
-    "characters": (100, RUN, f"frames = 30\ncharacter = [{{ repeat = N, position = {GRID} }}]", None),
+    "characters": (100, RUN, 'frames = 30\ncharacter = [{ repeat = N, position = ["9 * mod(i, 100)", "9 * floor(i / 100)"] }]', None),
     "colliders of one body": (200, RUN, f'frames = 30\nbody = [{{ type = "kinematic", velocity = [1, 0], collider = [{{ repeat = N, shape = "circle", radius = 0.4, offset = {GRID} }}] }}]', None),
     "contact actions": (200, RUN, 'world.rules = "box2d"\n' + BALLS + 'action = [{ repeat = N, from = 0, do = "contact", target = "ball_{i}", other = "floor_{i}", friction = 0 }]', None),
-    "probes, in a diff": (300, "diff scene.toml scene.toml --set seed=1 --tolerance probe=9", "frames = 30\n" + BALL + "[probes]\n", lines('p# = "ball.x + random(0, 1)"')),
+    "probes, in a diff": (300, "diff scene.toml scene.toml --set params.a=1 --tolerance probe=9", "frames = 30\nparams.a = 0\n" + BALL + "[probes]\n", lines('p# = "ball.x + a"')),
+    "markers": (300, RUN, "frames = 30\n" + BALL, lines("marker.m#.position = [#, 0]")),
+    "materials": (300, RUN, "frames = 30\n" + BALL, lines("material.m#.friction = 1")),
     "inputs": (300, RUN, 'frames = 30\ninputs = "random"\n' + BALL, lines("input.i#.range = [0, 1]")),
     "variables": (300, RUN, "frames = 30\n" + BALL + "[vars]\n", lines("v# = 1")),
     "params": (300, RUN, "frames = 30\n" + BALL + "[params]\n", lines("p# = 1")),
@@ -64,3 +66,8 @@ def measure() -> Iterator[bool]:
             costs.append((instructions(RESTEP, *arguments), peak_mebibytes(RESTEP, *arguments)))
         (few, small), (many, large) = costs
         yield report_ratio(max(many / few, large / small), 13, f"{name}, {many / 1e6:.0f} M instructions and {large:.0f} MiB")
+    crowds = []
+    for size in (10, 100):
+        Path("scene.toml").write_text(f"frames = 30\ncharacter = [{{ repeat = {size} }}]")
+        crowds.append(instructions(RESTEP, *RUN.split()))
+    yield report_ratio(crowds[1] / crowds[0], 130, "100 characters on one spot, which may cost the square")

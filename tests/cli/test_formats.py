@@ -107,3 +107,20 @@ def test_a_snapshot_begins_as_documented() -> None:
     assert read_origin(header, 1)["files"]["everything.toml"] == SCENE.read_text()
     assert header.values("q") == (45,)
     assert header.done()
+
+
+PINS_2 = ROOT / "tests/data/format-2"
+DIGESTS_2 = {"lander": "bc4e88a8c433f35b", "gear": "985d524101dcf5f2", "box2d_rules": "4e45841907d440ec", "mine": "cc1b1cd38e6a9b38"}
+
+
+@pytest.mark.parametrize(("name", "digest"), DIGESTS_2.items())
+def test_a_snapshot_of_version_2_ends_on_its_digest(project: Project, pinned: Trace, name: str, digest: str) -> None:
+    skip_other_arithmetic(project, pinned)
+    assert f"digest {digest}" in project.run("resume", PINS_2 / f"{name}.snapshot").out
+
+
+@pytest.mark.parametrize(("name", "inputs", "fields"), [("lander", 2, None), ("program", 0, 127)])
+def test_a_trace_of_version_2_opens_as_documented(project: Project, name: str, inputs: int, fields: int | None) -> None:
+    trace = Trace(PINS_2 / f"{name}.trace")
+    assert (trace.info["input_count"], trace.info["recorded_fields"]) == (inputs, fields)
+    assert f"{trace.computed_digest():016x}" in project.run("show", PINS_2 / f"{name}.trace").out

@@ -1,7 +1,6 @@
 """The dumps, as NumPy, pandas and an XML parser read them."""
 
 import json
-import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 import pytest
-from conftest import RESTEP, ROOT, Project
+from conftest import Project
 
 pytestmark = pytest.mark.heavy
 

@@ -106,7 +106,8 @@ def read_outline(c: Cursor) -> tuple[Any, ...]:
 
 def read_figure(c: Cursor, version: int) -> tuple[int, str]:
     thing, _kind = c.values("IB")
-    name, _tags = c.text(), c.items(c.text)
+    name = c.text()
+    c.items(c.text)
     c.values("Bf???II")
     c.items(lambda: read_outline(c))
     if version >= 2:

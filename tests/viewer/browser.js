@@ -68,6 +68,7 @@ export class Workbench {
     } finally {
       await page.goto("about:blank");
       await page.setViewportSize(WINDOW);
+      await page.mouse.move(0, 0);
       assert.deepEqual(this.#complaints.splice(0), []);
     }
   }

@@ -61,7 +61,7 @@ function drawLane(canvas, { colour, spans }, player) {
   const zero = spans.some((span) => span.strength < 0) ? height / 2 : height;
   context.fillStyle = themeColour(colour);
   for (const { from, to, strength } of spans) {
-    const [left, right] = [from, to].map((frame) => player.shareOf(frame) * (width - 2));
+    const [left, right] = [from, to].map((frame) => Math.round(player.shareOf(frame) * (width - 2)));
     context.fillRect(left, zero, Math.max(right - left, 2), -strength * zero);
   }
 }

@@ -180,8 +180,8 @@ const double* EvalContext::param(const Term& name) const {
     const auto found = scene.markers.find(name.property);
     return found != scene.markers.end() ? &found->second : nullptr;
   }
-  const auto found = std::ranges::find(scene.params, name.name, &std::pair<std::string, double>::first);
-  return found != scene.params.end() && name.property.empty() ? &found->second : nullptr;
+  const auto found = scene.param_places.find(name.name);
+  return found != scene.param_places.end() && name.property.empty() ? &scene.params[found->second].second : nullptr;
 }
 
 bool EvalContext::is_constant_name(const Term& name) const {

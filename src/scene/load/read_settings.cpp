@@ -23,6 +23,11 @@ namespace restep {
 
 namespace {
 
+void add_param(Scene& scene, const std::string& name, double value) {
+  scene.param_places.emplace(name, scene.params.size());
+  scene.params.emplace_back(name, value);
+}
+
 // Evaluates each param when it is first wanted, so that they may stand in any order.
 class ParamContext : public EvalContext {
  public:
@@ -50,7 +55,7 @@ class ParamContext : public EvalContext {
     if (entry.is_list()) {
       target_.list_params.emplace(entry.key, std::move(values));
     } else {
-      target_.params.emplace_back(entry.key, values[0]);
+      add_param(target_, entry.key, values[0]);
     }
     place = outer_place;
     subject = outer;
@@ -242,7 +247,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
     for (const Node& entry : named_entries(root["params"])) {
       // One that fails still gets a value, so that its uses don't each report it again.
       if (!context.problems->attempt([&] { ParamContext(scene, root["params"]).define(entry); }))
-        scene.params.emplace_back(entry.key, 1);
+        add_param(scene, entry.key, 1);
     }
   });
   read_into(scene.world, root["world"], "[world]", context);

@@ -113,6 +113,7 @@ struct Scene {
   std::optional<ExploreSettings> explore;
   TestSettings test;
   std::vector<std::pair<std::string, double>> params;
+  std::map<std::string, std::size_t> param_places;  // In `params`.
   std::map<std::string, std::vector<double>> list_params;
   std::map<std::string, double> markers;  // `marker.exit.left` is under "exit.left".
   Inputs inputs;

@@ -61,7 +61,8 @@ CharacterCollision::CharacterCollision(const Run& run, Id id, const Character& s
     // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
     const double risen =
         std::max(0.0, dot(run.world.body(piece.body).velocity_at(state.position), piece.up)) * run.dt();
-    return gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen ||
+    return (piece.shape.bounds().overlaps(own.bounds()) &&
+            gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen) ||
            std::ranges::count(state.dropping_through, piece.collider) != 0;
   });
   measured_.reserve(pieces_.size());
