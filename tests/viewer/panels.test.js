@@ -76,7 +76,7 @@ query = [{ name = "eye", type = "ray", origin = [2, 0], end = [2, -3] }]`;
 
 test("joints, areas, rays and one-way colliders are in the legend and can be selected; a break is marked", () => {
   bench.write("parts.toml", PARTS);
-  bench.restep("run parts.toml -o parts.html");
+  bench.restep("run parts.toml -o parts.html --view=-6,-4,6,2");
   return bench.visit("parts.html#frame=1", async (page) => {
     const facts = {
       joint: /distance jointjoins the world and bob/,
