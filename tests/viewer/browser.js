@@ -4,9 +4,11 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 const PROGRAM = resolve(process.env.RESTEP ?? "build/restep");
+/** RESTEP_BROWSER=firefox-esr runs the same tests in Debian's Firefox. */
+const BROWSER = process.env.RESTEP_BROWSER ?? "chromium";
 const WINDOW = { width: 1000, height: 640 };
 const FLAGS = [
   "--headless",
@@ -28,11 +30,13 @@ export class Workbench {
 
   static async start() {
     const executablePath = process.env.PATH.split(delimiter)
-      .map((folder) => join(folder, "chromium"))
+      .map((folder) => join(folder, BROWSER))
       .find((path) => existsSync(path));
-    assert.ok(executablePath, "these tests need `chromium` on the PATH");
+    assert.ok(executablePath, `these tests need ${BROWSER} on the PATH`);
     const workbench = new Workbench();
-    workbench.#browser = await chromium.launch({ executablePath, args: FLAGS });
+    workbench.#browser = await (BROWSER === "chromium"
+      ? playwright.chromium.launch({ executablePath, args: FLAGS })
+      : playwright._bidiFirefox.launch({ executablePath, channel: "moz-firefox" }));
     const page = await workbench.#browser.newPage({ viewport: WINDOW, hasTouch: true, colorScheme: "light" });
     const complain = (text) => workbench.#complaints.push(text);
     page.on("console", (message) => ["error", "warning"].includes(message.type()) && complain(message.text()));

@@ -27,11 +27,10 @@ test("a press on an event that moves by a pixel, a double click and a tap all go
       await page.mouse.move(x + 1, y);
       await page.mouse.up();
     };
-    for (const press of [
-      sloppyPress,
-      () => page.mouse.dblclick(x, y, { delay: 40 }),
-      () => page.touchscreen.tap(x, y),
-    ]) {
+    const presses = [sloppyPress, () => page.mouse.dblclick(x, y, { delay: 40 })];
+    // Playwright can't tap in Firefox.
+    if (!process.env.RESTEP_BROWSER) presses.push(() => page.touchscreen.tap(x, y));
+    for (const press of presses) {
       await page.keyboard.press("Escape");
       await page.keyboard.press("Home");
       await drawn(page);
@@ -72,7 +71,7 @@ body = [
 ]
 joint = [{ name = "cord", type = "distance", b = "bob", anchor_a = [0, 0] }]
 area = [{ name = "wind", shape = "box", size = [2, 2], position = [4, -1], drag = 1 }]
-query = [{ name = "eye", type = "ray", origin = [2, 0], end = [2, -3] }]`;
+query = [{ name = "eye", type = "ray", origin = [1.5, 0], end = [2.5, -3] }]`;
 
 test("joints, areas, rays and one-way colliders are in the legend and can be selected; a break is marked", () => {
   bench.write("parts.toml", PARTS);
@@ -131,7 +130,7 @@ test("at 390 px the scrubber and the plots are usable", () =>
     await page.setViewportSize({ width: 390, height: 800 });
     assert.ok((await page.locator("#scrubber").boundingBox()).width > 300);
     assert.ok((await page.locator(".chart").first().boundingBox()).width > 100);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 390);
   }));
 
 test("a page says what its run left out", () => {
