@@ -70,7 +70,7 @@ body = [
   { name = "vase", shape = "box", size = [0.6, 0.6], position = [-4, 1], break_speed = 1 },
 ]
 joint = [{ name = "cord", type = "distance", b = "bob", anchor_a = [0, 0] }]
-area = [{ name = "wind", shape = "box", size = [2, 2], position = [4, -1], drag = 1 }]
+area = [{ name = "wind", shape = "box", size = [2, 2], position = [4.3, -1.3], drag = 1 }]
 query = [{ name = "eye", type = "ray", origin = [1.5, 0], end = [2.5, -3] }]`;
 
 test("joints, areas, rays and one-way colliders are in the legend and can be selected; a break is marked", () => {
