@@ -118,6 +118,13 @@ def watch() -> Results:
     yield report(max(waits[1:]) < 0.3, f"from saving one of 2,000 scenes to its result, {max(waits[1:]):.2f} s at worst (under 0.3)")
 
 
+def gallery() -> Results:
+    before = os.times()
+    output_of(RESTEP, "test", BENCH.parent / "scenes", "--check", "expect,golden,determinism,continuation")
+    user, kernel = os.times().children_user - before.children_user, os.times().children_system - before.children_system
+    yield report(None, f"test the gallery, {user + kernel:.2f} s, of which {kernel / (user + kernel):.0%} in the kernel")
+
+
 def viewer() -> Results:
     Path("pile.toml").write_text(outputs.PILE)
     output_of(RESTEP, "run", "pile.toml", "--frames", "600", "-o", "pile.html")
@@ -253,7 +260,7 @@ def rapier() -> Results:
 
 GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
-    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, watch, viewer, baseline, rapier)
+    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, gallery, watch, viewer, baseline, rapier)
 } | {"outputs": outputs.measure, "growth": growth.measure}
 
 

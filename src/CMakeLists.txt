@@ -44,4 +44,4 @@ set_target_properties(restep_tap PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESE
 add_dependencies(restep restep_tap)
 
 include(embed.cmake)
-restep_embed(restep_core report/viewer report/tables cli/starter)
+restep_embed(restep_core report/viewer report/styles report/tables cli/starter)

@@ -107,7 +107,8 @@ Rollout roll_out(const ScenePtr& scene, SearchWatcher& watcher, const KnownCells
   const FrameNumber start = simulation.number();
   // It goes on for as long as it keeps finding new cells.
   FrameNumber end = task.keeps_states ? start + player.waiting + player.frames(0.5 + player.share()) : limit::frames;
-  const FrameNumber latest_end = start + player.frames(10);
+  // A vehicle finds new cells all the time, so its tries are cut short sooner.
+  const FrameNumber latest_end = start + player.frames(watcher.follows_characters() ? 10 : 2);
   for (std::uint64_t key = watcher.cell().key; simulation.number() < end && !simulation.at_end(); player.next_frame()) {
     if (player.inputs != (rollout.rows.empty() ? task.inputs : rollout.rows.back().values))
       rollout.rows.push_back({.frame = simulation.number() + 1, .values = player.inputs});

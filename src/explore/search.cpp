@@ -71,7 +71,7 @@ class Search {
       round.tasks.clear();
       // The goal's distance misleads a character, who must often turn away from it, more than it does a vehicle.
       const std::size_t for_goal =
-          !watcher_.has_goal() || goal_ ? 0 : tasks_in_round / (watcher_.follows_characters() ? 8 : 2);
+          !watcher_.has_goal() || goal_ ? 0 : tasks_in_round * (watcher_.follows_characters() ? 1 : 6) / 8;
       for (std::size_t i = 0; i < tasks_in_round; ++i) {
         const CellArchive::Entry* entry = options_.is_random_play ? &archive.entries()[0] : archive.pick(i < for_goal);
         if (entry == nullptr || entry->state.empty()) return;

@@ -7,7 +7,7 @@
 namespace restep {
 
 std::string to_html(const Page& page) {
-  std::string style(embedded_files().at("report/viewer/theme.css"));
+  std::string style(embedded_files().at("report/styles/theme.css"));
   for (const std::string& name : page.styles) style += embedded_files().at(name);
   const std::string script = page.script.empty() ? "" : "<script type=\"module\">\n" + page.script + "</script>\n";
   return fmt::format(

@@ -47,7 +47,7 @@ def test_the_exit_and_the_reports_do_not_depend_on_a_reader(project: Project, co
 
 @pytest.mark.parametrize("change", ["include", "level", "golden", "folder"])
 def test_shards_of_different_inputs_do_not_merge(project: Project, change: str) -> None:
-    shutil.copytree(ROOT / "scenes/levels", project.path / "scenes", ignore=shutil.ignore_patterns("hand*"))
+    shutil.copytree(ROOT / "scenes/levels", project.path / "scenes", ignore=shutil.ignore_patterns("hand*", "mine*"))
     project.write("scenes/_ball.toml", BALL)
     project.write("scenes/a.toml", 'include = "_ball.toml"')
     project.run("test", "--update")

@@ -188,10 +188,11 @@ def test_conventions_choose_the_solid_layers(project: Project) -> None:
         tile_layer([[3]], name="solid background", inner=properties(solid="false")),
     ]
     project.write("map.tmx", tmx("\n".join(layers), tileset(f'<tile id="2">{properties(collides="true")}</tile>')))
-    assert project.run("import", "map.tmx", "-o", "out.toml").out.splitlines()[:-1] == [
+    assert project.run("import", "map.tmx", "-o", "out.toml").out.splitlines()[:4] == [
         "took layer `tileCollision2`: 1 tile, by name",
         "took layer `marked`: 1 tile, by property `collidable`",
         "took layer `mixed`: 1 of 2 tiles, by tile property `collides`",
+        "plain solids in layer `tileCollision2`: tile 0 of `tiles`",
     ]
     assert list(bodies(imported(project, "map.tmx", "--layer", "Sky", "--layer", "solid*"))) == ["sky", "solid background"]
     assert list(motion_at(project, in_place(project, "map.tmx", 'layers = ["sky"]'), 1)) == ["sky"]

@@ -216,7 +216,7 @@ std::string to_html(const MeasurementSummary& findings) {
     if (!column.meaning.empty()) body += fmt::format("<dt>{}</dt><dd>{}</dd>\n", column.heading, column.meaning);
   }
   return to_html(Page{.title = fmt::format("restep {}: {}", findings.command, findings.title),
-                      .styles = {"report/viewer/document.css", "report/viewer/measurement.css"},
+                      .styles = {"report/styles/document.css", "report/styles/measurement.css"},
                       .body = body + "</dl>\n</main>\n",
                       .script = join_modules("report/tables/")});
 }

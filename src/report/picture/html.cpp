@@ -179,7 +179,7 @@ std::string viewer_page(const Recording& actual, const Recording* expected, cons
   // Inside a script element only `<` means anything, and JSON has another spelling for it.
   const std::string json = replace_all(to_json(data, false), "<", "\\u003c");
   return to_html({.title = data["scene"].text + " · restep",
-                  .styles = {"report/viewer/viewer.css", "report/viewer/panels.css"},
+                  .styles = {"report/styles/viewer.css", "report/styles/panels.css"},
                   .body = fmt::format("{}<script id=\"data\" type=\"application/json\">{}</script>\n",
                                       embedded_files().at("report/viewer/viewer.html"), json),
                   .script = join_modules("report/viewer/")});

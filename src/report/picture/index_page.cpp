@@ -49,7 +49,7 @@ Strings pages_linked_from(const std::string& index) {
 }
 
 void write_index_page(const std::string& path, const std::string& totals, const std::vector<IndexEntry>& failures) {
-  Page page{.title = totals, .styles = {"report/viewer/document.css"}};
+  Page page{.title = totals, .styles = {"report/styles/document.css"}};
   page.body = fmt::format("<main>\n<p class=\"brand\">restep test</p>\n<h1>{}</h1>\n<ul>\n", escape_markup(totals));
   for (std::size_t i = 0; i < failures.size(); ++i)
     page.body += fmt::format("<li><a href=\"#failure-{}\">{}</a></li>\n", i, escape_markup(failures[i].scene));
