@@ -35,19 +35,21 @@ double distance_between(const Term& one, const Term& other, const Run& run) {
   return least.value_or(1) * run.scene.world.units_per_meter;
 }
 
-double distance_from_true(const Term& term, Simulation& simulation) {
+// With `is_fine`, each comparison counts by its square root, so that a small tilt matters beside a great height.
+double distance_from_true(const Term& term, Simulation& simulation, bool is_fine) {
+  const auto weighed = [&](double distance) { return is_fine ? std::sqrt(distance) : distance; };
   using enum Term::Op;
-  const auto below = [&](std::size_t i) { return distance_from_true(term.arguments[i], simulation); };
+  const auto below = [&](std::size_t i) { return distance_from_true(term.arguments[i], simulation, is_fine); };
   if (term.op == logical_and) return below(0) + below(1);
   if (term.op == logical_or) return std::min(below(0), below(1));
   if (simulation.value_of(term).value_or(0) != 0) return 0;
   if (term.op == call && term.name == "touching")
-    return distance_between(term.arguments[0], term.arguments[1], simulation.run());
+    return weighed(distance_between(term.arguments[0], term.arguments[1], simulation.run()));
   if (!has(bits(less, less_equal, greater, greater_equal, equal), std::min(term.op, choose)) && term.op != near)
     return 1;
   const std::optional<double> a = simulation.value_of(term.arguments[0]);
   const std::optional<double> b = simulation.value_of(term.arguments[1]);
-  return a && b ? std::abs(*a - *b) : 1e9;
+  return a && b ? weighed(std::abs(*a - *b)) : 1e9;
 }
 
 bool is_switched_on(const Run& run, Id id) {
@@ -166,7 +168,7 @@ bool SearchWatcher::is_at_goal(Simulation& simulation) const {
 }
 
 double SearchWatcher::distance_to_goal(Simulation& simulation) const {
-  return has_goal() ? distance_from_true(*settings_.goal.term, simulation) : 0;
+  return has_goal() ? distance_from_true(*settings_.goal.term, simulation, !follows_characters_) : 0;
 }
 
 }  // namespace restep

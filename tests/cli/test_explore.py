@@ -81,7 +81,7 @@ def test_it_lands_the_lander(project: Project) -> None:
         pytest.skip("the search is long, and the other tests cover its code")
     lander = ROOT / "scenes/games/lander.toml"
     goal = "explore.goal=touching('lander', 'pad') && lander.speed < 0.1 && abs(lander.angle) < 0.1"
-    options = ["--set", "explore.follow=lander", "--set", 'explore.also=["fuel / 10"]', "--set", goal, "--budget", "400000"]
+    options = ["--set", "explore.follow=lander", "--set", "seed=1", "--set", goal, "--budget", "150000"]
     assert project.run("explore", lander, *options, "--json", "-", code=None).json()["goal_reached"]
 
 

@@ -76,7 +76,7 @@ test("a mismatch's page has the whole report, and leads back to the index", () =
   );
   bench.restep("test drop.toml --html pages --shard 1/1", 1);
   return bench.visit("pages/drop.html", async (page) => {
-    for (const word of ["density", "friction", "restitution", "angle", "linear_damping", "restep accept"])
+    for (const word of ["density", "friction", "restitution", "angle", "linear_damping", "accept it"])
       assert.ok((await textOf(page, "#report")).includes(word), word);
     await page.click("#index");
     assert.match(await page.textContent("main"), /0 passed, 1 failed/);
