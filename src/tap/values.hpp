@@ -30,6 +30,7 @@ RESTEP_EXPOSE(ManagerField, b2World, b2ContactManager, m_contactManager);
 #undef RESTEP_EXPOSE
 
 // A derived class may name protected members. These classes' getters aren't inline.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Class` is a type.
 #define RESTEP_READ(Class, joint, field)                         \
   [&] {                                                          \
     struct Derived : Class {                                     \
@@ -37,6 +38,7 @@ RESTEP_EXPOSE(ManagerField, b2World, b2ContactManager, m_contactManager);
     };                                                           \
     return static_cast<const Class&>(joint).*Derived::pointer(); \
   }()
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline Pair pair_of(b2Vec2 v) { return {{v.x, v.y}}; }
 
@@ -137,12 +139,14 @@ inline JointValues values_of(const b2JointDef& any) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses): `Class` is a type.
 #define RESTEP_READ_MOTOR(Class, strength, lower, upper)   \
   v.motor_enabled = RESTEP_READ(Class, j, m_enableMotor);  \
   v.limits_enabled = RESTEP_READ(Class, j, m_enableLimit); \
   v.motor_speed = RESTEP_READ(Class, j, m_motorSpeed);     \
   v.max_motor = RESTEP_READ(Class, j, strength);           \
   v.limits = {{RESTEP_READ(Class, j, lower), RESTEP_READ(Class, j, upper)}}
+// NOLINTBEGIN(bugprone-macro-parentheses): `Class` is a type.
 #define RESTEP_READ_SPRING(Class)                   \
   v.stiffness = RESTEP_READ(Class, j, m_stiffness); \
   v.damping = RESTEP_READ(Class, j, m_damping)

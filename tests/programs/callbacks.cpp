@@ -32,7 +32,7 @@ int main() {
   rules.belt = add_box(log.add(b2_staticBody, {5, 2}), 3, 0.2F);
   rules.ball = add_circle(log.add(b2_dynamicBody, {-5, 0.5F}), 0.5F);
   rules.ghost = add_box(log.add(b2_dynamicBody, {-5, 3.6F}), 0.4F, 0.4F);
-  for (int i = 0; i < 4; ++i) add_box(log.add(b2_dynamicBody, {3 + 1.2F * i, 3}), 0.4F, 0.4F);
+  for (int i = 0; i < 4; ++i) add_box(log.add(b2_dynamicBody, {3 + 1.2F * static_cast<float>(i), 3}), 0.4F, 0.4F);
 
   for (int frame = 0; frame < 300; ++frame) {
     if (frame == 30) rules.ball->GetBody()->SetLinearVelocity({0, 10});
