@@ -42,8 +42,8 @@ void transfer(Archive& archive, Reference& r) {
   archive(r.moments, r.chaos, r.chaos_error);
 }
 
-// From frame `from` on. Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelReader&
-// read_level);
+// From frame `from` on.
+Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelReader& read_level);
 
 // The root mean square of the distances from a reference, over the times and the bodies that both runs have.
 class Deviation {

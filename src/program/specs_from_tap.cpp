@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/diagnostic.hpp"
+#include "base/words.hpp"
 
 namespace restep {
 

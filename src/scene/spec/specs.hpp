@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/diagnostic.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "geometry/vec.hpp"
