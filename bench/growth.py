@@ -1,9 +1,9 @@
-"""Ten times as many of each kind of thing in a scene must cost at most 13 times as much, in instructions and memory."""
+"""Ten times as many of each kind of thing in a scene must cost at most 13 times as much, in work and in memory."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measuring import RESTEP, instructions, peak_mebibytes, report_ratio
+from measuring import RESTEP, instructions, peak_mebibytes, report_ratio, seconds
 
 BALL = 'body = [{ name = "ball", shape = "circle", radius = 0.4, gravity_scale = 0, can_sleep = false }]\n'
 # Each ball lands on a floor of its own, in the same frame.
@@ -52,8 +52,8 @@ CASES: dict[str, tuple[int, str, str, Callable[[int], str] | None]] = {
     "inputs": (300, RUN, 'frames = 30\ninputs = "random"\n' + BALL, lines("input.i#.range = [0, 1]")),
     "variables": (300, RUN, "frames = 30\n" + BALL + "[vars]\n", lines("v# = 1")),
     "params": (300, RUN, "frames = 30\n" + BALL + "[params]\n", lines("p# = 1")),
-    "frames of spawning": (200, UPDATE, "frames = N\n" + BALL + 'action = [{ from = 0, do = "spawn", body = { name = "b{n}", mass = 1 } }, { from = 9, do = "destroy", target = "b{n}" }]', None),
-    "cells of a tile map": (2000, UPDATE, "", tile_map),
+    "frames of spawning": (2000, UPDATE, "frames = N\n" + BALL + 'action = [{ from = 0, do = "spawn", body = { name = "b{n}", mass = 1 } }, { from = 9, do = "destroy", target = "b{n}" }]', None),
+    "cells of a tile map": (10_000, UPDATE, "", tile_map),
 }  # fmt: skip
 
 
@@ -63,9 +63,11 @@ def measure() -> Iterator[bool]:
         for size in (count, 10 * count):
             Path("scene.toml").write_text(scene.replace("N", str(size)) + (more(size) if more else ""))
             arguments = [*command.split(), *(["--golden", f"{name}{size}"] if command == UPDATE else [])]
-            costs.append((instructions(RESTEP, *arguments), peak_mebibytes(RESTEP, *arguments)))
+            # `test` starts the program again, which Valgrind can't follow.
+            cost = seconds if command == UPDATE else instructions
+            costs.append((cost(RESTEP, *arguments), peak_mebibytes(RESTEP, *arguments)))
         (few, small), (many, large) = costs
-        yield report_ratio(max(many / few, large / small), 13, f"{name}, {many / 1e6:.0f} M instructions and {large:.0f} MiB")
+        yield report_ratio(max(many / few, large / small), 13, f"{name}, up to {large:.0f} MiB")
     crowds = []
     for size in (10, 100):
         Path("scene.toml").write_text(f"frames = 30\ncharacter = [{{ repeat = {size} }}]")
