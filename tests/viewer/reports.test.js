@@ -91,3 +91,16 @@ test("a failed expectation's page opens at its frame, and goes after a green run
   bench.restep("test low.toml --check expect --html low");
   assert.ok(!existsSync(join(bench.folder, "low/low.html")));
 });
+
+test("the index's command shows the same difference as the test, for a scene with a tolerance", () => {
+  const loose = `${DROP}golden.tolerance = { position = 0.1 }\n`;
+  bench.write("loose.toml", loose);
+  bench.restep("test loose.toml --update");
+  bench.write("loose.toml", loose.replace("density = 1", "gravity_scale = 0.8"));
+  bench.restep("test loose.toml --html loose", 1);
+  return bench.visit("loose/index.html", async (page) => {
+    const report = await page.textContent("pre");
+    const [, command] = report.match(/see it +restep (.*)/);
+    assert.ok(bench.restep(command, 1).includes(report.match(/first difference at frame \d+/)[0]));
+  });
+});
