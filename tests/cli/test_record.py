@@ -1,5 +1,6 @@
 """`restep record`, and scenes with a [program]."""
 
+import contextlib
 import csv
 import json
 import os
@@ -32,7 +33,12 @@ def misbehaving(project: Project) -> Path:
 
 
 def processes_of(program: Path) -> list[Path]:
-    return [link for link in Path("/proc").glob("[0-9]*/exe") if os.path.realpath(link) == str(program)]
+    found = []
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):  # It may end while we look.
+            if os.readlink(f"/proc/{pid}/exe") == os.path.realpath(program):
+                found.append(Path("/proc", pid))
+    return found
 
 
 @pytest.mark.parametrize("name", ["workshop", "callbacks"])
