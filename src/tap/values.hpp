@@ -139,14 +139,12 @@ inline JointValues values_of(const b2JointDef& any) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-// NOLINTBEGIN(bugprone-macro-parentheses): `Class` is a type.
 #define RESTEP_READ_MOTOR(Class, strength, lower, upper)   \
   v.motor_enabled = RESTEP_READ(Class, j, m_enableMotor);  \
   v.limits_enabled = RESTEP_READ(Class, j, m_enableLimit); \
   v.motor_speed = RESTEP_READ(Class, j, m_motorSpeed);     \
   v.max_motor = RESTEP_READ(Class, j, strength);           \
   v.limits = {{RESTEP_READ(Class, j, lower), RESTEP_READ(Class, j, upper)}}
-// NOLINTBEGIN(bugprone-macro-parentheses): `Class` is a type.
 #define RESTEP_READ_SPRING(Class)                   \
   v.stiffness = RESTEP_READ(Class, j, m_stiffness); \
   v.damping = RESTEP_READ(Class, j, m_damping)
