@@ -30,8 +30,7 @@ TEST_CASE("Each gallery scene, printed as one file, gives the same run") {
     SceneDocument document = read_document(path, read_level);
     const std::uint64_t digest = digest_of(compile(document));
     document.commit_edits();
-    CHECK(document.sources.files.size() ==
-          (document.root["inputs"].is_text() && document.input_log != nullptr ? 2 : 1));
+    CHECK(document.sources.files.size() == (document.input_log != nullptr ? 2 : 1));
     CHECK(digest_of(compile(document)) == digest);
   }
 }

@@ -48,6 +48,32 @@ TEST_CASE("A log's row holds until the next, however the log was saved") {
   }
 }
 
+TEST_CASE("An input that the scene's own rows leave out keeps its starting value, even a computed one") {
+  Simulation simulation(scene_from(R"(frames = 5
+params = {gear = 2}
+body = [{mass = 1}]
+input = {shift = {values = ["gear", 0]}, throttle = {range = ["gear / 4", 1]}, jump = {values = [0, 1]}}
+inputs = [{frame = 1, jump = 1}, {frame = 3, shift = 0}])"));
+  for (; !simulation.at_end(); simulation.advance()) {
+    const FrameNumber frame = simulation.number();
+    CHECK(simulation.frame().probes == std::vector{frame < 3 ? 2.0 : 0.0, 0.5, frame < 1 ? 0.0 : 1.0});
+  }
+}
+
+TEST_CASE("A mistake in the scene's own rows is refused") {
+  using Row = std::pair<std::string, std::string>;
+  const Row row = GENERATE(values<Row>({
+      {"[]", "`inputs` has no rows"},
+      {"[{move = 1}]", "is a table with a `frame`"},
+      {"[{frame = 1, mvoe = 1}]", "there is no [input.mvoe]"},
+      {"[{frame = 1, move = 'left'}]", "`move` must be a number"},
+      {"[{frame = 1, move = 2}]", "`move` must be one of 0, -1, 1, not 2"},
+  }));
+  const std::string error = error_of([&] { scene_from(std::string(two_inputs) + "inputs = " + row.first); });
+  CAPTURE(error);
+  CHECK(error.find(row.second) != std::string::npos);
+}
+
 TEST_CASE("A mistake in a log is refused at its line") {
   using Row = std::pair<std::string, std::string>;
   const Row row = GENERATE(values<Row>({

@@ -178,9 +178,7 @@ void DocumentReader::open_input_log(const Strings& overrides) {
       file.name = given_log_name(*path);
       document_.input_log = &keep(std::move(file), {});
     }
-  } else if (const Node& rows = document_.root["inputs"]; rows.is_list()) {
-    document_.input_log = &document_.files->emplace_back(log_of_rows(rows, document_.root["input"]));
-  } else if (Node* key = document_.root.find("inputs"); key != nullptr && key->text != "random") {
+  } else if (Node* key = document_.root.find("inputs"); key != nullptr && !key->is_list() && key->text != "random") {
     if (key->text.empty())
       refuse(key->at, R"(`inputs` is the name of a log in quotes, or "random"; each input is an [input.NAME])");
     document_.input_log = &open(*key->at.file, key->text, key->at);
@@ -292,7 +290,6 @@ Level read_level_alone(const std::string& path, const LevelRequest& request, con
 }
 
 void SceneDocument::commit_edits() {
-  if (input_log != nullptr && input_log->name.empty()) input_log = nullptr;  // Its rows stand in the scene.
   if (input_log != nullptr) root.set("inputs", input_log->name);
   SceneSources edited{.files = {{sources.files.at(0).first, scene_toml(root)}}, .added_actions = sources.added_actions};
   for (const AddedActions& added : sources.added_actions)

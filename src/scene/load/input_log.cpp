@@ -153,19 +153,14 @@ bool read_input_log(const SourceFile& file, Scene& scene) {
   return counts_frames;
 }
 
-SourceFile log_of_rows(const Node& rows, const Node& inputs) {
+SourceFile log_of_rows(const Node& rows, const std::vector<Input>& inputs) {
   Strings names;
   Strings cells;
   std::string text = "frame";
-  for (const Node& input : inputs.items) {
-    names.push_back(input.key);
-    text += ",\"" + replace_all(input.key, "\"", "\"\"") + "\"";
-    const std::vector<Node>& values = input["values"].items;
-    const std::vector<Node>& range = input["range"].items;
-    const double start = !values.empty()     ? values[0].number
-                         : range.size() == 2 ? std::min(std::max(0.0, range[0].number), range[1].number)
-                                             : 0;
-    cells.push_back(shortest(start));
+  for (const Input& input : inputs) {
+    names.push_back(input.name);
+    text += ",\"" + replace_all(input.name, "\"", "\"\"") + "\"";
+    cells.push_back(shortest(input.start()));
   }
   if (rows.items.empty()) refuse(rows.at, "`inputs` has no rows; fill it or leave it out");
   for (const Node& row : rows.items) {

@@ -9,8 +9,8 @@ namespace restep {
 // one frame.
 bool read_input_log(const SourceFile& file, Scene& scene);
 
-// A log that stands in the scene as `inputs = [{ frame = 9, jump = 1 }]`, as a file of CSV with no name. Each value
-// holds until a later row gives another. `inputs` is the scene's table of [input.NAME].
-SourceFile log_of_rows(const Node& rows, const Node& inputs);
+// Turns a log that is written in the scene, as `inputs = [{ frame = 9, jump = 1 }]`, into CSV for `read_input_log`.
+// Each input keeps its value until a later row gives another.
+SourceFile log_of_rows(const Node& rows, const std::vector<Input>& inputs);
 
 }  // namespace restep

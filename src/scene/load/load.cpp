@@ -27,7 +27,7 @@ namespace {
 class SceneLoader {
  public:
   SceneLoader(Scene& scene, const Strings& settings)
-      : scene_(scene), overrides_(settings, scene.setting_files, scene.documents) {
+      : scene_(scene), overrides_(settings, scene.made_files, scene.documents) {
     scene.sources.overrides = settings;
     entities_.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
     if (!overrides_.names_entities()) return;

@@ -63,6 +63,7 @@ void ScriptReader::inputs(const Node& root, const SourceFile* log) {
   if (source.is_null() || context_.failed) return;
   context_.attempt([&] {
     if (inputs.list.empty()) refuse(source.at, "the scene has no [input.NAME] for these inputs to go to");
+    if (log == nullptr && source.is_list()) log = &scene_.made_files.emplace_back(log_of_rows(source, inputs.list));
     inputs.is_random = log == nullptr;
     if (log != nullptr && read_input_log(*log, scene_) && !context_.first_time_in_frames)
       context_.first_time_in_frames = Location{.file = log, .line = 1, .column = 1};
