@@ -117,8 +117,8 @@ std::vector<KeyGroup> make_key_groups() {
                 "Read R.U.B.E.'s chains as `chain`, solid on one side as in Box2D 2.4, and not as `polyline`.")};
   const KeyGuides rules{
       loose_key("class", texts, "Tiles and objects of this class, or LDtk entities and IntGrid values of this name."),
-      loose_key("tile", times, "Tiles with these ids within their tileset."),
-      loose_key("value", times, "Cells with these IntGrid values."),
+      loose_key("tile", whole_or_wholes, "Tiles with these ids within their tileset."),
+      loose_key("value", whole_or_wholes, "Cells with these IntGrid values."),
       loose_key("tileset", text, "Only in this tileset."),
       loose_key("layer", text, "Only in this layer or group."),
       loose_key("is", text, "`solid`, `not_solid`, `one_way`, `sensor` or `slope`.", all_variants),

@@ -19,6 +19,7 @@ enum class ValueType : std::uint8_t {
   points,
   numbers,
   wholes,
+  whole_or_wholes,
   triangles,
   text,
   texts,

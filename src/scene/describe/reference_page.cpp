@@ -45,6 +45,7 @@ std::string type_cell(const KeyGuide& key) {
     case ValueType::points: return "list of `[x, y]`";
     case ValueType::numbers: return "list of numbers";
     case ValueType::wholes: return "list of whole numbers";
+    case ValueType::whole_or_wholes: return "whole number, or list of them";
     case ValueType::triangles: return "list of triples";
     case ValueType::text: return "text";
     case ValueType::texts: return "texts";

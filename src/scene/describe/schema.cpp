@@ -78,6 +78,7 @@ Node value_schema(const KeyGuide& key) {
     case ValueType::texts: return one_or_other({text, array_of(text)});
     // Editors offer the `enum`.
     case ValueType::word: return one_or_other({Node::table({{"enum", text_list(key.words)}}), any_spelling(key.words)});
+    case ValueType::whole_or_wholes:
     case ValueType::times: return one_or_other({whole, array_of(whole, 1)});
     case ValueType::formula: return formula;
     case ValueType::counts: return one_or_other({whole, array_of(whole, 1, 3)});
