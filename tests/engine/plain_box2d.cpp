@@ -12,6 +12,8 @@
 #include "support/catch.hpp"
 #include "support/play.hpp"
 
+extern B2_API bool g_blockSolve;  // NOLINT(readability-identifier-naming): Box2D's, which no header declares.
+
 namespace restep {
 namespace {
 
@@ -93,6 +95,29 @@ TEST_CASE("A pulley gives plain Box2D's bits") {
 {name = 'x', shape = 'box', size = [1.25, 1.25], position = [3, 1]},
 ]
 joint = [{type = 'pulley', a = 'a', b = 'x', ground_a = [-1, 30], ground_b = [4, 30], anchor_a = [0.25, 0.5], ratio = 1.5, collide_connected = true}])");
+}
+
+TEST_CASE("Steps without the block solver give plain Box2D's bits") {
+  const auto drop = [](PlainWorld& plain, bool block_solver) {
+    b2PolygonShape floor;
+    floor.SetAsBox(4, 0.5F);
+    plain.body({0, -0.5F}, floor, b2_staticBody);
+    const b2Body* box = plain.box({0, 1}, 0.5F);
+    g_blockSolve = block_solver;
+    plain.step(25);
+    g_blockSolve = true;
+    plain.step(375);
+    return box->GetPosition();
+  };
+  PlainWorld plain;
+  PlainWorld usual;
+  REQUIRE(drop(plain, false) != drop(usual, true));
+  check_same_bits(plain, R"(body = [
+{type = 'static', shape = 'box', size = [8, 1], position = [0, -0.5]},
+{name = 'x', shape = 'box', size = [1, 1], position = [0, 1]},
+]
+world.rules = 'box2d'
+action = [{from = 0, to = 24, do = 'skip_block_solver'}])");
 }
 
 TEST_CASE("Gears give plain Box2D's bits, between hinges and on a slider") {

@@ -92,7 +92,7 @@ TEST_CASE("The random scenes draw on every shape, joint, query and action") {
   for (const auto& [key, list] : {std::pair("shape", words<ShapeType>()), std::pair("type", words<JointType>()),
                                   std::pair("type", words<QueryType>()), std::pair("do", words<Verb>())}) {
     for (const std::string& name : list) {
-      // These exist only in recordings, whose snapshots test_record.py checks.
+      // Only recordings use these. scenes/contacts/box2d_rules.toml and block_solver.toml check their snapshots.
       if (name == "contact" || name == "pause" || name == "skip_block_solver") continue;
       CAPTURE(name);
       CHECK(all.find(fmt::format("{} = '{}'", key, name)) != std::string::npos);

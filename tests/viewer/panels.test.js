@@ -53,7 +53,7 @@ test("a character says what it stands on, and inputs, actions and failures are o
   bench.write("fails.toml", 'include = "ledge.toml"\nexpect = [{ name = "stays low", always = "hero.y < 3" }]');
   bench.restep("run fails.toml -o ledge.html", 1);
   return bench.visit("ledge.html#body=hero", async (page) => {
-    assert.match(await textOf(page, "#event-detail"), /failure.*stays low|action/);
+    assert.match(await textOf(page, "#event-detail"), /failure.*stays low/);
     assert.match(await textOf(page, "#body-facts"), /in the air/);
     assert.deepEqual(await page.locator(".lane").allTextContents(), ["move", "jump", "actions", "failed"]);
     await page.keyboard.press("End");
