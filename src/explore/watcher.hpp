@@ -51,9 +51,9 @@ class SearchWatcher {
   std::vector<std::size_t> flags_;  // Variables that events assign, such as a count of keys.
   bool follows_characters_ = false;
   std::vector<Id> followed_;
-  std::uint64_t missing_ = 0;  // A hash of what is gone or disabled,
+  std::uint64_t missing_ = 0;  // A hash of the entities that are gone or disabled.
   std::uint64_t missing_count_ = 0;
-  std::vector<double> earlier_;  // and the last values of `also`.
+  std::vector<double> earlier_;  // The previous value of each expression in `also`.
   Cell cell_;
   Points positions_;
   std::vector<std::int64_t> words_;

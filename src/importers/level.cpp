@@ -84,7 +84,8 @@ Level read_level(const SourceFile& file, const LevelRequest& request) {
            "this is neither a R.U.B.E. scene (it has no `body`) nor a Tiled map (it has no `layers`) nor an LDtk "
            "project (it has no `jsonVersion`)");
   }
-  if (!request.rules.is_null()) refuse(request.rules.at, "`rules` are for Tiled and LDtk; R.U.B.E. says it all itself");
+  if (!request.rules.is_null())
+    refuse(request.rules.at, "`rules` are for Tiled and LDtk; a R.U.B.E. file already describes its bodies");
   if (!request.layers.empty())
     refuse(root.at, "a R.U.B.E. scene has no layers to choose from; they are for Tiled maps");
   return scalable(read_rube(root, request));

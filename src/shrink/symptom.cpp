@@ -30,9 +30,9 @@ std::optional<Symptom> first_failure(const ScenePtr& scene, std::size_t expectat
     return Symptom{.expectation = i, .message = judge.failure_message(i).message, .frame = simulation.number()};
   };
   for (;;) {
-    for (std::size_t i = 0; i < expectations; ++i) {
-      if (!judge.failure_of(i).empty()) return failed(i);
-    }
+    if (const auto first = std::ranges::min_element(judge.just_failed());
+        first != judge.just_failed().end() && *first < expectations)
+      return failed(*first);
     if (simulation.at_end() || simulation.number() > latest) break;
     try {
       simulation.advance();
@@ -80,9 +80,9 @@ std::string wording_of(std::string message) {
 
 void add_names_read(const Term& formula, const Scene& scene, Strings& names) {
   any_term(formula, [&](const Term& term) {
-    const auto probe = std::ranges::find(scene.probes, term.name, &Probe::name);
-    if (term.op == Term::Op::name && term.property.empty() && probe != scene.probes.end())
-      add_names_read(*probe->formula.term, scene, names);
+    const auto probe = scene.probe_places.find(term.name);
+    if (term.op == Term::Op::name && term.property.empty() && probe != scene.probe_places.end())
+      add_names_read(*scene.probes[probe->second].formula.term, scene, names);
     if ((term.op == Term::Op::name && !term.property.empty()) ||
         (term.op == Term::Op::text && !is_glob(term.name) && !term.name.starts_with('#')))
       names.push_back(term.name);

@@ -26,16 +26,11 @@ Node marker_of(const TiledLayer& layer, const TiledObject& object) {
   const Vec shift = tile != nullptr && shape
                         ? Vec{shape->size.x * tile->set->alignment.x, shape->size.y * tile->set->alignment.y}
                         : Vec{};
-  Vec low = pose(points[0] - shift);
-  Vec high = low;
-  for (const Vec point : points) {
-    const Vec corner = pose(point - shift);
-    low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
-    high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
-  }
+  Bounds box;
+  for (const Vec point : points) box.add(pose(point - shift));
   Node marker = table_at(object.at());
-  put(marker, "position", vec_node(rounded((low + high) / 2)));
-  if (high != low) put(marker, "size", vec_node(rounded(high - low)));
+  put(marker, "position", vec_node(rounded((box.low + box.high) / 2)));
+  if (box.high != box.low) put(marker, "size", vec_node(rounded(box.high - box.low)));
   return marker;
 }
 

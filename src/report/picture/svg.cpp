@@ -101,7 +101,8 @@ class SvgPicture {
   }
 
   bool follow(const Frame& frame, const EntityTable& entities) {
-    for (const Id id : options_.follow.empty() ? std::vector<Id>() : frame.ids) {
+    if (options_.follow.empty()) return false;
+    for (const Id id : frame.ids) {
       if (entities[id].name != options_.follow) continue;
       pen_.look_at(pose_in(frame, id).value_or(Pose{}).origin);
       return true;

@@ -1,7 +1,7 @@
 import { themeColour } from "./dom.js";
 
 /** @typedef {ArrayLike<number>} Placement x, y and angle. */
-/** @typedef {{colour: string, fill?: number, width?: number, dash?: number[]}} Ink `fill` is an opacity. A width of 0 leaves out a filled shape's border. */
+/** @typedef {{colour: string, fill?: number, width?: number, dash?: number[]}} Ink `fill` is an opacity. */
 
 export const AT_ORIGIN = [0, 0, 0];
 
@@ -129,7 +129,7 @@ export class Pen {
   #paint(ink, closed) {
     this.#use(ink);
     if (closed && ink.fill) this.context.fill();
-    if (!closed || ink.width !== 0) this.context.stroke();
+    this.context.stroke();
   }
 
   /** @param {Ink} ink */
@@ -140,7 +140,7 @@ export class Pen {
       const opacity = Math.round((ink.fill ?? 0) * 255).toString(16);
       context.strokeStyle = themeColour(ink.colour);
       context.fillStyle = themeColour(ink.colour) + opacity.padStart(2, "0");
-      context.lineWidth = ink.width || 1;
+      context.lineWidth = ink.width ?? 1;
       context.setLineDash(ink.dash ?? []);
     }
   }
