@@ -19,6 +19,8 @@ if(CMAKE_CXX_FLAGS MATCHES "fast-math|-Ofast|unsafe-math")
 endif()
 # Box2D's headers hold inline maths, so a fused multiply-add in our code would change its results.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+# Nothing reads errno after a maths function, so a square root can be one instruction. No value changes.
+add_compile_options(-fno-math-errno)
 # A switch that misses a value of its enum is a bug, whatever the compiler's version.
 add_compile_options(-Werror=switch)
 # Clang warns of a deprecated call inside libstdc++ 12's own stable_sort.

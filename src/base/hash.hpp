@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -14,8 +15,13 @@ std::string_view bytes_of(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-inline std::uint64_t hash_mix(std::uint64_t seed, std::uint64_t value) {
-  return hash_text(bytes_of<std::uint64_t>({&value, 1}), seed);
+// Unlike ==, it tells 0 from -0. The type must have no padding.
+template <class T>
+bool has_same_bits(const T& a, const T& b) {
+  return std::memcmp(bytes_of<T>({&a, 1}).data(), bytes_of<T>({&b, 1}).data(), sizeof(T)) == 0;
 }
+
+// As `hash_text` of the value's eight bytes.
+std::uint64_t hash_mix(std::uint64_t seed, std::uint64_t value);
 
 }  // namespace restep

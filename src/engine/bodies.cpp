@@ -80,6 +80,7 @@ void World::add_body(Id id, const Body& body, bool is_character) {
 void World::update_body(Id id, const Body& body) {
   BodyRecord& record = engine_->bodies[id];
   b2Body& target = *record.body;
+  engine_->pieces.forget_all();
   if (const auto type = static_cast<b2BodyType>(body.type); type != target.GetType()) {
     const bool was_static = target.GetType() == b2_staticBody;
     const b2Vec2 velocity = target.GetLinearVelocity();
@@ -207,6 +208,8 @@ void World::apply_force(Id id, Vec force, double torque, bool keep_awake) {
 void World::set_ground(Id character, Id ground) { engine_->bodies[character].ground = ground; }
 
 BodyInfo World::body(Id id) const { return info_of(*engine_->bodies[id].body); }
+
+Vec World::position(Id id) const { return from_b2(engine_->bodies[id].body->GetPosition()); }
 
 void World::for_each_body(const std::function<void(const BodyInfo&)>& visit) const {
   engine_->bodies.for_each([&](const BodyRecord& record) {

@@ -207,6 +207,7 @@ void World::add_collider(Id id, Id body, const Collider& collider) {
 
 void World::update_collider(Id id, const Collider& collider, bool rebuild) {
   ColliderRecord& record = engine_->colliders[id];
+  engine_->pieces.forget_all();
   if (rebuild) destroy_fixtures(*engine_, record);
   const Surface surface = surface_of(collider, engine_->scene);
   const Filter old = std::exchange(

@@ -147,19 +147,37 @@ inline bool is_reported(const b2Contact& contact) {
 Convex outline_of(const b2Fixture& fixture);
 Piece piece_of(const EngineCore& engine, const b2Fixture& fixture);
 
-// Visits each fixture whose widened box overlaps `box`, until a visit returns false.
+inline bool boxes_overlap(const b2AABB& a, const b2AABB& b) {
+  return !(a.lowerBound.x > b.upperBound.x || b.lowerBound.x > a.upperBound.x || a.lowerBound.y > b.upperBound.y ||
+           b.lowerBound.y > a.upperBound.y);
+}
+
+inline const b2FixtureProxy& proxy_at(const b2TreeNode& leaf) { return *static_cast<b2FixtureProxy*>(leaf.userData); }
+
+// Visits each leaf of the broad phase whose widened box overlaps `box`, until a visit returns false. The order is that
+// of b2DynamicTree::Query, at half its cost.
+template <class Visit>
+void for_each_leaf_in(const b2World& world, const b2AABB box, const Visit& visit) {
+  const auto [nodes, root] = tree_of(world);
+  if (root == b2_nullNode) return;
+  b2GrowableStack<int32, 256> later;
+  for (const b2TreeNode* node = nodes + root;;) {
+    if (boxes_overlap(node->aabb, box)) {
+      if (!node->IsLeaf()) {
+        later.Push(node->child1);
+        node = nodes + node->child2;
+        continue;
+      }
+      if (!visit(*node)) return;
+    }
+    if (later.GetCount() == 0) return;
+    node = nodes + later.Pop();
+  }
+}
+
 template <class Visit>
 void for_each_fixture_in(const b2World& world, const b2AABB& box, const Visit& visit) {
-  const b2BroadPhase& broad_phase = world.GetContactManager().m_broadPhase;
-  struct Callback {
-    // NOLINTNEXTLINE(readability-identifier-naming): Box2D calls it by this name.
-    bool QueryCallback(int32 proxy) const {
-      return call(*static_cast<b2FixtureProxy*>(phase.GetUserData(proxy))->fixture);
-    }
-    const b2BroadPhase& phase;
-    const Visit& call;
-  } callback{broad_phase, visit};
-  broad_phase.Query(&callback, box);
+  for_each_leaf_in(world, box, [&](const b2TreeNode& leaf) { return visit(*proxy_at(leaf).fixture); });
 }
 
 }  // namespace restep

@@ -5,6 +5,7 @@
 #include "engine/breakables.hpp"
 #include "engine/contacts.hpp"
 #include "engine/joints.hpp"
+#include "engine/piece_cache.hpp"
 #include "engine/sensors.hpp"
 
 namespace restep {
@@ -18,6 +19,7 @@ struct Engine : EngineCore {
 
   Joints joints{*this};
   Sensors sensors{*this};
+  PieceCache pieces{*this};
   Breakables breakables;
   Contacts contacts{*this, breakables};
   std::map<Id, b2Body*> kinematic_bodies;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -24,8 +25,10 @@ class IdMap {
     return *record;
   }
   Record* find(Id id) const {
+    Record*& recent = recent_[id % recent_.size()];
+    if (recent != nullptr && recent->id == id && id != no_id) return recent;
     const std::size_t place = place_of(id);
-    return place < slots_.size() && slots_[place].id == id ? slots_[place].record : nullptr;
+    return recent = place < slots_.size() && slots_[place].id == id ? slots_[place].record : nullptr;
   }
   Record& operator[](Id id) const {
     Record* record = find(id);
@@ -69,6 +72,7 @@ class IdMap {
   std::vector<Slot> slots_;
   std::size_t holes_ = 0;
   mutable std::size_t last_place_ = 0;
+  mutable std::array<Record*, 32> recent_{};  // A script asks for the same few in every frame.
   std::vector<std::vector<Record>> blocks_;
   std::vector<Record*> free_;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -49,7 +50,9 @@ Convex outline_of(const b2Fixture& fixture) {
 Piece piece_of(const EngineCore& engine, const b2Fixture& fixture) {
   const ColliderRecord& collider = record_of(fixture);
   const Pose pose = from_b2(fixture.GetBody()->GetTransform());
-  return {.shape = outline_of(fixture).placed(pose),
+  const Convex shape = outline_of(fixture).placed(pose);
+  return {.shape = shape,
+          .bounds = shape.bounds(),
           .collider = collider.id,
           .body = collider.owner->id,
           .motion = static_cast<Motion>(fixture.GetBody()->GetType()),
@@ -60,6 +63,17 @@ Piece piece_of(const EngineCore& engine, const b2Fixture& fixture) {
           .character = collider.owner->is_character,
           .surface_speed = collider.surface_speed,
           .up = pose.turn({0, engine.up})};
+}
+
+const Piece& PieceCache::refresh(const b2FixtureProxy& proxy) {
+  const auto place = static_cast<std::size_t>(proxy.proxyId);
+  if (place >= by_proxy_.size()) by_proxy_.resize(place + 1);
+  std::unique_ptr<Entry>& entry = by_proxy_[place];
+  if (!entry) entry = std::make_unique<Entry>();
+  entry->transform = proxy.fixture->GetBody()->GetTransform();
+  entry->piece = piece_of(core_, *proxy.fixture);
+  entry->piece.serial = ++last_serial_;
+  return entry->piece;
 }
 
 void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(const Piece&)>& visit) const {
@@ -74,12 +88,12 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
   if (tree.root != b2_nullNode) stack.Push(tree.root);
   while (stack.GetCount() > 0) {
     const b2TreeNode& node = tree.nodes[stack.Pop()];
-    if (!b2TestOverlap(node.aabb, reach)) continue;
+    if (!boxes_overlap(node.aabb, reach)) continue;
     if (!line_meets({.low = from_b2(node.aabb.lowerBound) - half, .high = from_b2(node.aabb.upperBound) + half},
                     bounds.low + half, motion, fraction))
       continue;
     if (node.IsLeaf()) {
-      fraction = std::min(fraction, visit(piece_of(*engine_, *static_cast<b2FixtureProxy*>(node.userData)->fixture)));
+      fraction = std::min(fraction, visit(engine_->pieces.of(proxy_at(node))));
       continue;
     }
     // The nearer child first, so that its hit cuts the other short.
@@ -93,31 +107,20 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
 std::size_t World::piece_count() const { return static_cast<std::size_t>(engine_->world.GetProxyCount()); }
 
 // It finds what `sweep` would with no motion, in the same order.
-std::vector<Piece> World::pieces_within(const Bounds& bounds, const PieceChoice& choice) const {
-  constexpr std::size_t usual_count = 4;
-  std::vector<Piece> pieces;
-  const TreeView tree = tree_of(engine_->world);
+PieceList World::pieces_within(const Bounds& bounds, const PieceChoice& choice) const {
+  PieceList pieces;
   const Vec half = (bounds.high - bounds.low) / 2;
-  const b2AABB reach = to_b2(bounds.grown(0.01));
-  b2GrowableStack<int32, 256> stack;
-  if (tree.root != b2_nullNode) stack.Push(tree.root);
-  while (stack.GetCount() > 0) {
-    const b2TreeNode& node = tree.nodes[stack.Pop()];
-    if (!b2TestOverlap(node.aabb, reach)) continue;
-    if (!node.IsLeaf()) {
-      stack.Push(node.child1);
-      stack.Push(node.child2);
-      continue;
-    }
-    const b2Fixture& fixture = *static_cast<b2FixtureProxy*>(node.userData)->fixture;
-    if ((choice.only_dynamic && fixture.GetBody()->GetType() != b2_dynamicBody) ||
-        (!choice.sensors && record_of(fixture).sensor) || record_of(fixture).owner->id == choice.except ||
-        !line_meets({.low = from_b2(node.aabb.lowerBound) - half, .high = from_b2(node.aabb.upperBound) + half},
-                    bounds.low + half, {}, 1))
-      continue;
-    pieces.reserve(usual_count);
-    pieces.push_back(piece_of(*engine_, fixture));
-  }
+  const Vec center = bounds.low + half;
+  for_each_leaf_in(engine_->world, to_b2(bounds.grown(0.01)), [&](const b2TreeNode& leaf) {
+    const b2Fixture& fixture = *proxy_at(leaf).fixture;
+    const b2Body& body = *fixture.GetBody();
+    if ((choice.only_dynamic && body.GetType() != b2_dynamicBody) || (choice.only_awake && !body.IsAwake()) ||
+        (!choice.sensors && record_of(fixture).sensor) || record_of(fixture).owner->id == choice.except)
+      return true;
+    const Bounds reach{.low = from_b2(leaf.aabb.lowerBound) - half, .high = from_b2(leaf.aabb.upperBound) + half};
+    if (reach.overlaps({.low = center, .high = center})) pieces.push_back(&engine_->pieces.of(proxy_at(leaf)));
+    return true;
+  });
   return pieces;
 }
 

@@ -55,8 +55,9 @@ class SensorPass {
 
   b2AABB path_of(const b2Fixture& fixture) const {
     b2AABB path;
-    b2AABB start;
     fixture.GetShape()->ComputeAABB(&path, fixture.GetBody()->GetTransform(), 0);
+    if (!has_moved(*fixture.GetBody())) return path;
+    b2AABB start;
     fixture.GetShape()->ComputeAABB(&start, start_of(*fixture.GetBody()).transform, 0);
     path.Combine(start);
     if (std::abs(start_of(*fixture.GetBody()).angle - fixture.GetBody()->GetAngle()) < 0.1F) return path;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/small_vector.hpp"
 #include "geometry/convex.hpp"
 #include "model/body_state.hpp"
 #include "scene/spec/scene.hpp"
@@ -67,6 +68,7 @@ struct Filter {
 // A convex part of a collider: its true outline, where it is now.
 struct Piece {
   Convex shape;
+  Bounds bounds;        // Of the shape.
   Id collider = no_id;  // A character's is its own id.
   Id body = no_id;
   Motion motion = Motion::fixed;
@@ -77,12 +79,18 @@ struct Piece {
   bool character = false;
   double surface_speed = 0;
   Vec up;  // Turned with the body.
+  // From `pieces_within` or `sweep`, two pieces with one serial number are the same piece in the same place.
+  std::uint64_t serial = 0;
 };
+
+// They are good until the world next changes.
+using PieceList = SmallVector<const Piece*, 16>;
 
 // Which pieces a search wants. Leaving one out here saves working out where it is.
 struct PieceChoice {
   bool sensors = true;
   bool only_dynamic = false;
+  bool only_awake = false;
   Id except = no_id;  // A body.
 };
 
@@ -192,6 +200,7 @@ class World {
 
   Vec gravity() const;
   BodyInfo body(Id id) const;
+  Vec position(Id id) const;  // Of a body's origin.
   // In rising order of id. It leaves out characters.
   void for_each_body(const std::function<void(const BodyInfo&)>& visit) const;
   Filter filter_of(Id collider) const;
@@ -215,7 +224,7 @@ class World {
   // Of enabled bodies.
   std::size_t piece_count() const;
   // Those that may overlap `bounds`. The caller makes the exact test.
-  std::vector<Piece> pieces_within(const Bounds& bounds, const PieceChoice& choice = {}) const;
+  PieceList pieces_within(const Bounds& bounds, const PieceChoice& choice = {}) const;
   // The pieces of one collider don't overlap each other.
   std::vector<Piece> pieces_of(Id body) const;
 

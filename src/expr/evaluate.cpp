@@ -86,7 +86,8 @@ double evaluate(const Term& term, Scope& scope) {
     default: break;
   }
   std::array<double, 3> values{};
-  for (std::size_t i = 0; i < term.arguments.size(); ++i) values[i] = argument(i);
+  for (double* value = values.data(); const Term& below : term.arguments)
+    *value++ = below.op == number ? below.number : evaluate(below, scope);
   const double result = apply(term.op, values[0], values[1], values[2]);
   if (std::isfinite(result)) return result;
   if (term.op == divide && values[1] == 0) throw ExpressionError("it divides by zero, so the result isn't finite");

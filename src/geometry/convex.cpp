@@ -23,9 +23,14 @@ Face best_face(const Convex& a, const Convex& b) {
   for (std::size_t i = 0; i < a.count && a.count > 1; ++i) {
     const Vec normal = normalized(perpendicular(a.points[i] - a.after(i)));
     if (normal == Vec{}) continue;
-    const Vec deepest = *std::ranges::min_element(b.core(), {}, [&](Vec p) { return dot(p, normal); });
-    const double separation = dot(deepest - a.points[i], normal);
-    if (separation > best.separation) best = {.separation = separation, .normal = normal, .deepest = deepest};
+    const Vec* deepest = b.points.data();
+    double least = dot(*deepest, normal);
+    for (const Vec& point : b.core().subspan(1)) {
+      if (const double height = dot(point, normal); height < least)
+        std::tie(least, deepest) = std::pair(height, &point);
+    }
+    const double separation = dot(*deepest - a.points[i], normal);
+    if (separation > best.separation) best = {.separation = separation, .normal = normal, .deepest = *deepest};
   }
   return best;
 }
@@ -35,8 +40,9 @@ std::pair<Vec, Vec> nearest_corner(const Convex& a, const Convex& b) {
   std::pair<Vec, Vec> best;
   double least = HUGE_VAL;
   for (std::size_t i = 0; i < (a.count == 2 ? 1 : a.count); ++i) {
+    const Segment edge(a.points[i], a.after(i));
     for (const Vec corner : b.core()) {
-      const Vec near = nearest_on_segment(corner, a.points[i], a.after(i));
+      const Vec near = edge.nearest_to(corner);
       const double squared = dot(corner - near, corner - near);
       if (squared < least) {
         least = squared;
@@ -83,14 +89,6 @@ bool Convex::has_face_towards(Vec normal) const {
   return false;
 }
 
-Convex Convex::placed(const Pose& pose) const {
-  Convex moved = *this;
-  for (std::size_t i = 0; i < count; ++i) moved.points[i] = pose.to_world(points[i]);
-  return moved;
-}
-
-Bounds Convex::bounds() const { return bounds_of(core()).grown(radius); }
-
 Points Convex::polygon(int sides) const {
   return radius > 0 ? round_polygon(points[0], points[count - 1], radius, sides) : Points(core().begin(), core().end());
 }
@@ -108,20 +106,8 @@ Gap gap(const Convex& a, const Convex& b) {
           .point = core.point + core.normal * a.radius};
 }
 
-// The gap is convex in the fraction, so Newton's steps close in from one side and never pass the answer.
 std::optional<Impact> cast(const Convex& mover, Vec motion, const Convex& target, double margin) {
-  constexpr double close_enough = 1e-9;
-  constexpr int most_steps = 40;
-  double fraction = 0;
-  for (int step = 0;; ++step) {
-    const Gap now = gap(target, mover.shifted(motion * fraction));
-    const double closing = -dot(motion, now.normal);
-    if (closing <= close_enough && step == 0) return std::nullopt;
-    if (now.distance <= margin + close_enough || step == most_steps) return Impact{.fraction = fraction, .gap = now};
-    if (closing <= 0) return std::nullopt;
-    fraction += (now.distance - margin - close_enough / 2) / closing;
-    if (!(fraction <= 1)) return std::nullopt;
-  }
+  return cast([&](Vec shift) { return gap(target, mover.shifted(shift)); }, motion, margin);
 }
 
 }  // namespace restep

@@ -40,10 +40,20 @@ inline Vec normalized(Vec v) {
   const double size = length(v);
   return size > 0 ? v / size : Vec{};
 }
-inline Vec nearest_on_segment(Vec point, Vec a, Vec b) {
-  const double span = dot(b - a, b - a);
-  return span > 0 ? a + (b - a) * std::clamp(dot(point - a, b - a) / span, 0.0, 1.0) : a;
-}
+class Segment {
+ public:
+  Segment(Vec from, Vec to) : from_(from), along_(to - from), squared_length_(dot(along_, along_)) {}
+  Vec nearest_to(Vec point) const {
+    return squared_length_ > 0 ? from_ + along_ * std::clamp(dot(point - from_, along_) / squared_length_, 0.0, 1.0)
+                               : from_;
+  }
+
+ private:
+  Vec from_;
+  Vec along_;
+  double squared_length_;
+};
+inline Vec nearest_on_segment(Vec point, Vec a, Vec b) { return Segment(a, b).nearest_to(point); }
 
 // A turn and then a shift.
 struct Pose {

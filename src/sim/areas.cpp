@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <set>
+#include <span>
 #include <utility>
 
 #include "scene/spec/shapes.hpp"
@@ -11,12 +11,6 @@
 namespace restep {
 
 namespace {
-
-Bounds reach_of(const std::vector<Points>& windows) {
-  Bounds bounds;
-  for (const Points& window : windows) bounds.add(bounds_of(window));
-  return bounds;
-}
 
 // Near exp(-x), in arithmetic that is the same on every processor.
 double decay(double x) { return 1 / (1 + x * (1 + x * (0.5 + x / 6))); }
@@ -59,7 +53,7 @@ void act_on_body(Run& run, const Area& area, const std::vector<Points>& windows,
 // Whether the piece could get into `bounds` within a frame.
 bool may_reach(const Run& run, const Piece& piece, const Bounds& bounds) {
   const BodyInfo body = run.world.body(piece.body);
-  const Bounds own = piece.shape.bounds();
+  const Bounds own = piece.bounds;
   const double arm = length(own.high - body.center) + length(own.high - own.low);
   const double acceleration = length(run.world.gravity() * body.gravity_scale + body.force / body.mass);
   return own.grown((length(body.velocity) + std::abs(body.omega) * arm + acceleration * run.dt()) * run.dt())
@@ -68,39 +62,44 @@ bool may_reach(const Run& run, const Piece& piece, const Bounds& bounds) {
 
 }  // namespace
 
-const std::vector<Points>& Areas::outlines_of(Id area) {
-  const auto [entry, is_new] = outlines_.try_emplace(area);
+const Areas::Region& Areas::region_of(Id area) {
+  const auto [entry, is_new] = regions_.try_emplace(area);
+  Region& region = entry->second;
   if (is_new) {
     const Area& spec = run_.entities.get<Area>(area);
     constexpr int sides = 96;
-    for (const Convex& piece : solid_pieces(spec.shape))
-      entry->second.push_back(piece.placed(Pose::at(spec.position, spec.angle)).polygon(sides));
+    for (const Convex& piece : solid_pieces(spec.shape)) {
+      region.outlines.push_back(piece.placed(Pose::at(spec.position, spec.angle)).polygon(sides));
+      region.bounds.add(bounds_of(region.outlines.back()));
+    }
   }
-  return entry->second;
+  return region;
 }
 
 void Areas::apply() {
   Run& run = run_;
-  for (Id id = first_; id < first_query_id(run.scene); ++id) {
-    if (!run.entities.exists(id) || !run.entities.get<Area>(id).enabled) continue;
+  for (Id id = first_, end = first_query_id(run.scene); id < end; ++id) {
+    if (!run.entities.exists(id)) continue;
     const Area& area = run.entities.get<Area>(id);
-    const std::vector<Points>& windows = outlines_of(id);
-    std::set<Id> bodies;
+    if (!area.enabled) continue;
+    const Region& region = region_of(id);
     // A light body feels a fluid in the step in which it enters, and Box2D moves nothing further than this in a step.
     const double approach = area.fluid_density > 0 ? 2 : 0;
-    const Bounds reach = reach_of(windows);
-    for (const Piece& piece : run.world.pieces_within(reach.grown(approach), {.only_dynamic = true})) {
-      // Only a push acts on a sleeper.
-      if (area.force == Vec{} && area.attract == 0 && !run.world.body(piece.body).awake) continue;
-      if (approach == 0 || may_reach(run, piece, reach)) bodies.insert(piece.body);
+    // Only a push acts on a sleeper.
+    const PieceChoice choice{.only_dynamic = true, .only_awake = area.force == Vec{} && area.attract == 0};
+    SmallVector<Id, 16> bodies;
+    for (const Piece* piece : run.world.pieces_within(region.bounds.grown(approach), choice)) {
+      if (approach == 0 || may_reach(run, *piece, region.bounds)) bodies.push_back(piece->body);
     }
-    for (const Id body : bodies) act_on_body(run, area, windows, layer_bits(area.layers, run.scene), body);
+    std::ranges::sort(bodies);
+    for (const Id body : std::span(bodies.begin(), std::unique(bodies.begin(), bodies.end())))
+      act_on_body(run, area, region.outlines, layer_bits(area.layers, run.scene), body);
   }
 }
 
 void Areas::disturb(Id area) {
-  run_.world.wake_within(reach_of(outlines_of(area)));
-  outlines_.erase(area);
+  run_.world.wake_within(region_of(area).bounds);
+  regions_.erase(area);
 }
 
 }  // namespace restep

@@ -20,11 +20,17 @@ class Areas {
   void disturb(Id area);
 
  private:
-  const std::vector<Points>& outlines_of(Id area);
+  // An area's shape in the world's frame.
+  struct Region {
+    std::vector<Points> outlines;  // Convex.
+    Bounds bounds;
+  };
+
+  const Region& region_of(Id area);
 
   Run& run_;
   Id first_;
-  std::map<Id, std::vector<Points>> outlines_;  // Convex, in the world's frame. Computed when first needed.
+  std::map<Id, Region> regions_;  // Computed when first needed.
 };
 
 }  // namespace restep

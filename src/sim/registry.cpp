@@ -44,7 +44,7 @@ void Registry::save(Writer& writer) const {
   std::vector<Id> gone(spawned_and_gone_.begin(), spawned_and_gone_.end());
   for (auto next = gone_.begin(); (next = std::find(next, gone_.end(), true)) != gone_.end(); ++next)
     gone.push_back(static_cast<Id>(next - gone_.begin() + 1));
-  writer(static_cast<Id>(gone_.size()), next_id_, unnamed_);
+  writer(own_count_, next_id_, unnamed_);
   writer.count(specs_.size());
   for (const auto& [id, spec] : specs_) {
     writer(id, owner(id), kind_of(spec));
@@ -56,7 +56,7 @@ void Registry::save(Writer& writer) const {
 void Registry::restore(Reader& reader) {
   Id own = 0;
   reader(own, next_id_, unnamed_);
-  if (own != gone_.size() || next_id_ <= own) fail_invariant();
+  if (own != own_count_ || next_id_ <= own) fail_invariant();
   std::vector<std::pair<Id, Id>> owners;
   for (std::size_t left = reader.count(); left > 0; --left) {
     Id id = no_id;
@@ -82,16 +82,10 @@ void Registry::restore(Reader& reader) {
   for (const auto& [id, owner] : owners) enter(id, owner);
 }
 
-const Entry& Registry::entry(Id id) const {
-  if (id != no_id && id <= gone_.size()) return scene_.entries[id - 1];
+const Entry& Registry::spawned_entry(Id id) const {
   const auto found = spawned_.find(id);
   if (found == spawned_.end()) fail_invariant();
   return found->second;
-}
-
-bool Registry::exists(Id id) const {
-  if (id <= gone_.size()) return id != no_id && !gone_[id - 1];
-  return spawned_.contains(id) && !spawned_and_gone_.contains(id);
 }
 
 const std::string& Registry::name(Id id) const {
@@ -159,7 +153,7 @@ std::vector<Id> Registry::select(const Strings& selector, unsigned kinds) const 
 
 std::vector<Id> Registry::all() const {
   std::vector<Id> ids;
-  for (Id id = 1; id <= gone_.size(); ++id) ids.push_back(id);
+  for (Id id = 1; id <= own_count_; ++id) ids.push_back(id);
   for (const auto& spawned : spawned_) ids.push_back(spawned.first);
   std::erase_if(ids, [&](Id id) { return !exists(id); });
   return ids;
@@ -167,7 +161,7 @@ std::vector<Id> Registry::all() const {
 
 std::vector<Id> Registry::colliders_of(Id body) const {
   std::vector<Id> ids;
-  for (Id id = body + 1; id <= gone_.size() && owner(id) == body; ++id) {
+  for (Id id = body + 1; id <= own_count_ && owner(id) == body; ++id) {
     if (exists(id)) ids.push_back(id);
   }
   for (auto next = owned_.lower_bound({body, no_id}); next != owned_.end() && next->first == body; ++next)
@@ -189,7 +183,7 @@ Id Registry::add(Spec spec, Id owner, const Location& at) {
   const std::string& wanted = std::visit([](const auto& value) -> const std::string& { return value.name; }, spec);
   if (find(wanted) != no_id)
     refuse(at, "the name `{}` is in use; put {{n}} in it, so that each spawn has its own", wanted);
-  if (next_id_ - gone_.size() > 2 * limit::entities)
+  if (next_id_ - own_count_ > 2 * limit::entities)
     refuse(at, "more than the limit of {} entities have been spawned", limit::entities);
   specs_.emplace_hint(specs_.end(), next_id_, std::move(spec));
   enter(next_id_, owner);
@@ -198,13 +192,13 @@ Id Registry::add(Spec spec, Id owner, const Location& at) {
 
 void Registry::replace(Id id, Spec spec) {
   // The index of names points into the spec.
-  if (id > gone_.size()) names_.erase(*entry(id).name);
+  if (id > own_count_) names_.erase(*entry(id).name);
   specs_[id] = std::move(spec);
-  if (id > gone_.size()) enter(id, owner(id));
+  if (id > own_count_) enter(id, owner(id));
 }
 
 void Registry::remove(Id id) {
-  if (id <= gone_.size()) {
+  if (id <= own_count_) {
     gone_[id - 1] = true;
     return;
   }

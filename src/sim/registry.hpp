@@ -28,7 +28,7 @@ class Registry {
   void save(Writer& writer) const;
   void restore(Reader& reader);
 
-  bool exists(Id id) const;
+  bool exists(Id id) const { return id <= own_count_ ? id != no_id && !gone_[id - 1] : spawned_exists(id); }
   // These work for an entity that is gone too, until it is purged.
   Kind kind(Id id) const { return entry(id).kind; }
   Id owner(Id id) const { return entry(id).owner; }
@@ -58,12 +58,17 @@ class Registry {
   std::string next_name(std::string_view kind);
 
  private:
-  const Entry& entry(Id id) const;
+  const Entry& entry(Id id) const {
+    return id != no_id && id <= own_count_ ? scene_.entries[id - 1] : spawned_entry(id);
+  }
+  const Entry& spawned_entry(Id id) const;
+  bool spawned_exists(Id id) const { return spawned_.contains(id) && !spawned_and_gone_.contains(id); }
   void enter(Id id, Id owner);
 
   const Scene& scene_;
-  std::vector<bool> gone_;    // Of the scene's own.
-  std::map<Id, Spec> specs_;  // Of the changed and the spawned.
+  Id own_count_ = static_cast<Id>(scene_.entries.size());  // Higher ids are of the spawned.
+  std::vector<bool> gone_;                                 // Of the scene's own.
+  std::map<Id, Spec> specs_;                               // Of the changed and the spawned.
   std::map<Id, Entry> spawned_;
   std::set<Id> spawned_and_gone_;
   std::map<std::string, std::uint64_t> unnamed_;

@@ -103,10 +103,10 @@ void push_ahead(Run& run, CharacterState& state, const CharacterCollision& colli
 void finish_drops(Run& run, Id id, CharacterState& state) {
   if (state.dropping_through.empty()) return;
   const Convex own = run.world.pieces_of(id)[0].shape;
-  const std::vector<Piece> near = run.world.pieces_within(own.bounds().grown(tolerance::dropped_clear));
+  const PieceList near = run.world.pieces_within(own.bounds().grown(tolerance::dropped_clear));
   std::erase_if(state.dropping_through, [&](Id collider) {
-    return std::ranges::none_of(near, [&](const Piece& piece) {
-      return piece.collider == collider && gap(piece.shape, own).distance < tolerance::dropped_clear;
+    return std::ranges::none_of(near, [&](const Piece* piece) {
+      return piece->collider == collider && gap(piece->shape, own).distance < tolerance::dropped_clear;
     });
   });
 }
@@ -115,13 +115,13 @@ void finish_drops(Run& run, Id id, CharacterState& state) {
 // backward. So the character's path is followed again as each such body saw it.
 void yield_to_fast_bodies(const Run& run, const CharacterCollision& collision, CharacterMover& mover, Vec start,
                           const CharacterState& state) {
-  for (const Piece& piece : collision.pieces()) {
-    if (piece.motion != Motion::kinematic || piece.character) continue;
-    const Vec from = start + run.world.body(piece.body).velocity_at(start) * run.dt();
+  for (const Piece* piece : collision.pieces()) {
+    if (piece->motion != Motion::kinematic || piece->character) continue;
+    const Vec from = start + run.world.body(piece->body).velocity_at(start) * run.dt();
     const Vec path = state.position - from;
     if (length(path) < collision.character.radius / 2) continue;
-    if (const std::optional<CharacterHit> hit = collision.sweep_against(piece, from, path))
-      mover.carry(hit->gap.normal * (dot(path, hit->gap.normal) * (hit->fraction - 1)), piece.body);
+    if (const std::optional<CharacterHit> hit = collision.sweep_against(*piece, from, path))
+      mover.carry(hit->gap.normal * (dot(path, hit->gap.normal) * (hit->fraction - 1)), piece->body);
   }
 }
 
@@ -170,7 +170,7 @@ void move_character(Run& run, const GroundAttachment& attachment, CharacterState
   }
   mover.update_contact_flags();
   state.velocity = (state.position - start) / dt;
-  if (run.world.body(id).pose.origin != Vec{static_cast<float>(state.position.x), static_cast<float>(state.position.y)})
+  if (run.world.position(id) != Vec{static_cast<float>(state.position.x), static_cast<float>(state.position.y)})
     run.world.teleport(id, state.position, std::nullopt);
   run.world.set_velocity(id, state.velocity, 0);
   finish_drops(run, id, state);

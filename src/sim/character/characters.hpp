@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "scene/spec/script.hpp"
+#include "sim/character/gap_cache.hpp"
 #include "sim/character/state.hpp"
 
 namespace restep {
@@ -29,6 +30,8 @@ class Characters {
   std::size_t count() const { return states_.size(); }
   const std::map<Id, CharacterState>& all() const { return states_; }
   const CharacterState& operator[](Id id) const { return states_.at(id); }
+
+  GapCache& gaps() const { return gaps_; }
 
   // Teleports it, and finds what it now touches. The first call for an id adds the character.
   void place(Id id, Vec position);
@@ -64,6 +67,7 @@ class Characters {
   Run& run_;
   std::map<Id, CharacterState> states_;
   std::vector<GroundAttachment> attachments_;  // From `pre_step` until `move`.
+  mutable GapCache gaps_;
 };
 
 }  // namespace restep

@@ -1,10 +1,8 @@
 #include "sim/character/collision.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
-#include <cstdint>
+#include <vector>
 
 namespace restep {
 
@@ -16,14 +14,8 @@ bool blocks(const Piece& piece, Vec normal) {
   return !piece.one_way || dot(normal, piece.up) > tolerance::one_way_cosine;
 }
 
-std::optional<CharacterHit> obstruction_by(const Piece& piece, const Convex& mover, Vec motion, double margin) {
-  const std::optional<Impact> impact = cast(mover, motion, piece.shape, margin);
-  if (!impact || !blocks(piece, impact->gap.normal)) return std::nullopt;
-  return CharacterHit{.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
-}
-
 // Whether its point is only a seam in a surface that comes nearer elsewhere, so that its normal means nothing.
-bool is_seam(const CharacterHit& o, const std::vector<CharacterHit>& all) {
+bool is_seam(const CharacterHit& o, const CharacterHits& all) {
   return std::ranges::any_of(all, [&](const CharacterHit& other) {
     return other.gap.distance < o.gap.distance - tolerance::same_point &&
            gap(other.piece->shape, Convex::circle(o.gap.point, 0)).distance < tolerance::on_surface;
@@ -47,38 +39,46 @@ Vec depenetration(const CharacterHit& o) { return o.gap.normal * (tolerance::ski
 CharacterCollision::CharacterCollision(const Run& run, Id id, const Character& spec, double reach)
     : character(spec),
       up{0, run.scene.world.up() * (run.characters[id].upside_down ? -1 : 1)},
+      gaps_(run.characters.gaps()),
+      pieces_(
+          run.world.pieces_within(capsule(run.characters[id].position).bounds().grown(reach + tolerance::search_margin),
+                                  {.sensors = false, .except = id})),
       least_rise_(std::max(Pose::at({}, character.max_slope).x_axis.x - tolerance::slope_rounding,
                            tolerance::least_ground_cosine)) {
   const CharacterState& state = run.characters[id];
   heading_ = state.drive ? state.drive->x : state.walk;
   const Filter filter = run.world.filter_of(id);
-  const Convex own = capsule(state.position);
-  pieces_ =
-      run.world.pieces_within(own.bounds().grown(reach + tolerance::search_margin), {.sensors = false, .except = id});
-  std::erase_if(pieces_, [&](const Piece& piece) {
-    if (!piece.filter.meets(filter) || is_behind_chain(run, piece, state.position)) return true;
-    if (!piece.one_way) return false;
+  const Capsule own = capsule(state.position);
+  erase_where(pieces_, [&](const Piece* piece) {
+    if (!piece->filter.meets(filter) || is_behind_chain(run, *piece, state.position)) return true;
+    if (!piece->one_way) return false;
+    if (std::ranges::count(state.dropping_through, piece->collider) != 0) return true;
+    if (!piece->bounds.overlaps(own.bounds())) return false;
     // What it is already inside, it is passing through; but a lift may have risen into its feet in this frame.
     const double risen =
-        std::max(0.0, dot(run.world.body(piece.body).velocity_at(state.position), piece.up)) * run.dt();
-    return (piece.shape.bounds().overlaps(own.bounds()) &&
-            gap(piece.shape, own).distance < -tolerance::harmless_overlap - risen) ||
-           std::ranges::count(state.dropping_through, piece.collider) != 0;
+        std::max(0.0, dot(run.world.body(piece->body).velocity_at(state.position), piece->up)) * run.dt();
+    return gaps_.between(*piece, own).distance < -tolerance::harmless_overlap - risen;
   });
-  measured_.reserve(pieces_.size());
-  for (const Piece& piece : pieces_) measured_.push_back({.bounds = piece.shape.bounds()});
+}
+
+std::optional<CharacterHit> CharacterCollision::obstruction_by(const Piece& piece, const Capsule& mover, Vec motion,
+                                                               double margin) const {
+  const std::optional<Impact> impact =
+      cast([&](Vec shift) { return gaps_.between(piece, mover.shifted(shift)); }, motion, margin);
+  if (!impact || !blocks(piece, impact->gap.normal)) return std::nullopt;
+  return CharacterHit{.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
 }
 
 template <class Counts>
-std::optional<CharacterHit> CharacterCollision::first_hit(const Convex& mover, Vec motion, double margin,
+std::optional<CharacterHit> CharacterCollision::first_hit(const Capsule& mover, Vec motion, double margin,
                                                           const Counts& counts) const {
   Bounds path = mover.bounds();
   path.add(mover.shifted(motion).bounds());
   path = path.grown(margin);
   std::optional<CharacterHit> first;
-  for (std::size_t i = 0; i < pieces_.size(); ++i) {
-    if (!measured_[i].bounds.overlaps(path)) continue;
-    const std::optional<CharacterHit> hit = obstruction_by(pieces_[i], mover, motion, margin);
+  for (const Piece* piece : pieces_) {
+    if (!piece->bounds.overlaps(path)) continue;
+    const std::optional<CharacterHit> hit = obstruction_by(*piece, mover, motion, margin);
     if (hit && (!first || hit->fraction < first->fraction) && counts(*hit)) first = hit;
   }
   return first;
@@ -110,19 +110,15 @@ std::optional<CharacterHit> CharacterCollision::drop(Vec from, double depth) con
   return hit;
 }
 
-std::vector<CharacterHit> CharacterCollision::near(Vec at, double within) const {
-  const Convex own = capsule(at);
+CharacterHits CharacterCollision::near(Vec at, double within) const {
+  const Capsule own = capsule(at);
   const Bounds reach = own.bounds().grown(tolerance::skin + std::max(within, 0.0));
-  std::vector<CharacterHit> found;
-  for (std::size_t i = 0; i < pieces_.size(); ++i) {
-    Measured& last = measured_[i];
-    if (!last.bounds.overlaps(reach)) continue;
-    using Bits = std::array<std::uint64_t, 2>;
-    if (std::bit_cast<Bits>(last.at) != std::bit_cast<Bits>(at) || last.size != size_of(character))
-      last = {.bounds = last.bounds, .at = at, .size = size_of(character), .gap = gap(pieces_[i].shape, own)};
-    const Gap& between = last.gap;
-    if (between.distance <= tolerance::skin + within && blocks(pieces_[i], between.normal))
-      found.push_back({.piece = &pieces_[i], .gap = between});
+  CharacterHits found;
+  for (const Piece* piece : pieces_) {
+    if (!piece->bounds.overlaps(reach)) continue;
+    const Gap& between = gaps_.between(*piece, own);
+    if (between.distance <= tolerance::skin + within && blocks(*piece, between.normal))
+      found.push_back({.piece = piece, .gap = between});
   }
   return found;
 }
@@ -132,9 +128,12 @@ std::optional<Vec> CharacterCollision::ledge_normal(const CharacterHit& corner) 
   if (dot(corner.gap.normal, up) < tolerance::bearing_cosine) return std::nullopt;
   const Vec above = corner.gap.point + Vec{corner.gap.normal.x > 0 ? -1.0 : 1.0, 0} * tolerance::ledge_ray_inset +
                     up * tolerance::ledge_ray_height;
-  const Convex start = Convex::circle(above, 0);
+  const Capsule start{.foot = above, .head = above};
   // From inside the ground, the ray would take a seam between its pieces for a surface.
-  const auto buries = [&](const Piece& piece) { return !piece.one_way && gap(piece.shape, start).distance < 0; };
+  const auto buries = [&](const Piece* piece) {
+    return !piece->one_way && piece->bounds.overlaps(start.bounds().grown(slack)) &&
+           gaps_.between(*piece, start).distance < 0;
+  };
   if (std::ranges::any_of(pieces_, buries)) return std::nullopt;
   const std::optional<CharacterHit> top =
       first_hit(start, up * (-2 * tolerance::ledge_ray_height), 0, [](const CharacterHit&) { return true; });
@@ -146,9 +145,10 @@ std::optional<Vec> CharacterCollision::ledge_normal(const CharacterHit& corner) 
 }
 
 std::optional<CharacterHit> CharacterCollision::support(Vec at, bool on_ledges, double within) const {
-  const std::vector<CharacterHit> all = near(at, within);
+  const CharacterHits all = near(at, within);
+  if (all.size() == 0) return std::nullopt;
   if (all.size() == 1 && is_walkable(all[0].gap.normal)) return all[0];
-  std::vector<CharacterHit> touched = all;
+  std::vector<CharacterHit> touched(all.begin(), all.end());
   std::erase_if(touched, [&](const CharacterHit& o) {
     return dot(o.gap.normal, up) < tolerance::overhang_cosine || is_seam(o, all);
   });
@@ -225,9 +225,9 @@ Vec CharacterCollision::recover(Vec at) const {
 // Whether a dynamic body overhead would meet something immovable before it was clear of the capsule.
 bool CharacterCollision::is_pinned(const CharacterHit& o) const {
   return o.piece->motion == Motion::dynamic && is_ceiling(o.gap.normal) &&
-         std::ranges::any_of(pieces_, [&](const Piece& roof) {
-           if (roof.motion == Motion::dynamic || roof.one_way || !roof.filter.meets(o.piece->filter)) return false;
-           const std::optional<Impact> hit = cast(o.piece->shape, -depenetration(o), roof.shape);
+         std::ranges::any_of(pieces_, [&](const Piece* roof) {
+           if (roof->motion == Motion::dynamic || roof->one_way || !roof->filter.meets(o.piece->filter)) return false;
+           const std::optional<Impact> hit = cast(o.piece->shape, -depenetration(o), roof->shape);
            return hit && is_ceiling(hit->gap.normal);
          });
 }
@@ -236,13 +236,13 @@ std::optional<Vec> CharacterCollision::room_near(Vec at, double reach) const {
   constexpr int most_pushes = 8;
   Vec place = at;
   for (int push = 0; push <= most_pushes && length(place - at) <= reach; ++push) {
-    std::vector<CharacterHit> overlaps = near(place, -2 * slack);
+    CharacterHits overlaps = near(place, -2 * slack);
     // It may grow up through a one-way collider, but not sink into one that it stands on.
-    std::erase_if(overlaps, [&](const CharacterHit& o) {
+    erase_where(overlaps, [&](const CharacterHit& o) {
       return (o.piece->motion == Motion::dynamic || o.piece->one_way) && (reach == 0 || !is_walkable(o.gap.normal)) &&
              !is_pinned(o);
     });
-    if (overlaps.empty()) return place;
+    if (overlaps.size() == 0) return place;
     place += depenetration(std::ranges::min(overlaps, {}, [](const CharacterHit& o) { return o.gap.distance; }));
   }
   return std::nullopt;

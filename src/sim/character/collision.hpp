@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "sim/character/tolerances.hpp"
 #include "sim/run.hpp"
@@ -14,6 +13,8 @@ struct CharacterHit {
   double fraction = 0;
 };
 
+using CharacterHits = SmallVector<CharacterHit, 3>;
+
 // What a character can meet in one frame, and the geometry of its capsule among those entities.
 class CharacterCollision {
  public:
@@ -23,7 +24,7 @@ class CharacterCollision {
   // With another capsule than its own. It keeps a reference to `spec`, and follows changes to it.
   CharacterCollision(const Run& run, Id id, const Character& spec, double reach);
 
-  const std::vector<Piece>& pieces() const { return pieces_; }
+  const PieceList& pieces() const { return pieces_; }
   // It leaves out the body `ignored`.
   std::optional<CharacterHit> sweep(Vec from, Vec motion, Id ignored = no_id) const;
   // Like `sweep`, for its own walk. It passes under a character that stands on its head and, if `enters_ledges`, into
@@ -32,7 +33,7 @@ class CharacterCollision {
   std::optional<CharacterHit> sweep_against(const Piece& piece, Vec from, Vec motion) const;
   // Like `sweep`, but it ends at the full skin, so that walking on from there clears every seam.
   std::optional<CharacterHit> drop(Vec from, double depth) const;
-  std::vector<CharacterHit> near(Vec at, double within) const;
+  CharacterHits near(Vec at, double within) const;
   // What it can stand on there. On a ledge's corner, its `gap.normal` is that of the ledge's top.
   std::optional<CharacterHit> support(Vec at, bool on_ledges, double within = tolerance::landed) const;
   std::optional<CharacterHit> ground_of(const CharacterState& state) const;
@@ -57,11 +58,13 @@ class CharacterCollision {
   const Vec up;
 
  private:
-  Convex capsule(Vec at) const {
-    return Convex::capsule(at - up * (character.length / 2), at + up * (character.length / 2), character.radius);
+  Capsule capsule(Vec at) const {
+    return {
+        .foot = at - up * (character.length / 2), .head = at + up * (character.length / 2), .radius = character.radius};
   }
+  std::optional<CharacterHit> obstruction_by(const Piece& piece, const Capsule& mover, Vec motion, double margin) const;
   template <class Counts>
-  std::optional<CharacterHit> first_hit(const Convex& mover, Vec motion, double margin, const Counts& counts) const;
+  std::optional<CharacterHit> first_hit(const Capsule& mover, Vec motion, double margin, const Counts& counts) const;
   bool is_rider(const CharacterHit& o) const { return o.piece->character && is_walkable(-o.gap.normal); }
   std::optional<CharacterHit> deepest(Vec at, bool fixed) const;
   std::optional<Vec> ledge_normal(const CharacterHit& corner) const;
@@ -69,15 +72,8 @@ class CharacterCollision {
   Vec leave_static(Vec at) const;
   std::optional<Vec> search_for_room(Vec at, double reach) const;
 
-  std::vector<Piece> pieces_;
-  // For each piece: its box, and its gap to the capsule as last measured. A frame asks for that several times.
-  struct Measured {
-    Bounds bounds;
-    Vec at{HUGE_VAL, 0};
-    CapsuleSize size;
-    Gap gap;
-  };
-  mutable std::vector<Measured> measured_;
+  GapCache& gaps_;
+  PieceList pieces_;
   double least_rise_;
   double heading_;  // The speed along x that it was told to have.
 };

@@ -61,8 +61,8 @@ double flag(bool value) { return value ? 1 : 0; }
 // A character is a body to the engine.
 const Getters& body_getters() {
   static const Getters getters{
-      {"x", [](Subject s) { return s.observed(s.body().pose.origin.x); }},
-      {"y", [](Subject s) { return s.observed(s.body().pose.origin.y); }},
+      {"x", [](Subject s) { return s.observed(s.run.world.position(s.id).x); }},
+      {"y", [](Subject s) { return s.observed(s.run.world.position(s.id).y); }},
       {"angle", [](Subject s) { return s.body().angle; }},
       {"vx", [](Subject s) { return s.observed(s.body().velocity.x); }},
       {"vy", [](Subject s) { return s.observed(s.body().velocity.y); }},

@@ -73,15 +73,15 @@ class QueryRunner {
     const Convex region = shape();
     // A collider's nearest piece may lie outside a box that another of its pieces reaches into.
     const double reach = search_.type == QueryType::overlap_box ? length(search_.size) / 2 : search_.radius;
-    const std::vector<Piece> pieces = run_.world.pieces_within(Convex::circle(search_.origin, reach).bounds());
+    const PieceList pieces = run_.world.pieces_within(Convex::circle(search_.origin, reach).bounds());
     std::set<Id> met;
-    for (const Piece& piece : pieces) {
-      if (sees(piece) && gap(piece.shape, region).distance <= 0) met.insert(piece.collider);
+    for (const Piece* piece : pieces) {
+      if (sees(*piece) && gap(piece->shape, region).distance <= 0) met.insert(piece->collider);
     }
-    for (const Piece& piece : pieces) {
-      if (!met.contains(piece.collider)) continue;
-      const Gap nearest = gap(piece.shape, Convex::circle(search_.origin, 0));
-      add(piece, nearest.distance > 0 ? nearest.point : search_.origin, nearest.normal, nearest.distance, 0);
+    for (const Piece* piece : pieces) {
+      if (!met.contains(piece->collider)) continue;
+      const Gap nearest = gap(piece->shape, Convex::circle(search_.origin, 0));
+      add(*piece, nearest.distance > 0 ? nearest.point : search_.origin, nearest.normal, nearest.distance, 0);
     }
   }
 
@@ -89,11 +89,11 @@ class QueryRunner {
     const Convex mover = shape();
     const Vec motion = search_.motion();
     std::set<Id> started_in;
-    for (const Piece& piece : run_.world.pieces_within(mover.bounds())) {
-      const Gap start = gap(piece.shape, mover);
-      if (!sees(piece) || start.distance > 0) continue;
-      if (piece.shape.has_area()) started_in.insert(piece.collider);
-      if (search_.type == QueryType::circle_cast) add(piece, start.point, start.normal, start.distance, 0);
+    for (const Piece* piece : run_.world.pieces_within(mover.bounds())) {
+      const Gap start = gap(piece->shape, mover);
+      if (!sees(*piece) || start.distance > 0) continue;
+      if (piece->shape.has_area()) started_in.insert(piece->collider);
+      if (search_.type == QueryType::circle_cast) add(*piece, start.point, start.normal, start.distance, 0);
     }
     run_.world.sweep(mover.bounds(), motion, [&](const Piece& piece) {
       const std::optional<Impact> impact =
