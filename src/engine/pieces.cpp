@@ -129,7 +129,9 @@ std::vector<Piece> World::pieces_of(Id body) const {
   for (const b2Fixture* fixture = engine_->bodies[body].body->GetFixtureList(); fixture != nullptr;
        fixture = fixture->GetNext()) {
     const bool is_cap = record_of(*fixture).capsule_radius > 0 && fixture->GetType() == b2Shape::e_circle;
-    if (!is_cap) pieces.push_back(piece_of(*engine_, *fixture));
+    if (is_cap) continue;
+    pieces.push_back(has_proxy(*fixture) ? engine_->pieces.of(*(fixture->*FixtureAccess::proxies))
+                                         : piece_of(*engine_, *fixture));
   }
   return pieces;
 }

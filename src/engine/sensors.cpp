@@ -20,27 +20,24 @@ Vec middle(const Convex& convex) {
   return (bounds.low + bounds.high) / 2;
 }
 
+bool is_static(const b2Body& body) { return body.GetType() == b2_staticBody; }
+
+StartPose pose_now(const b2Body& body) {
+  return {.body = &body, .transform = body.GetTransform(), .angle = body.GetAngle()};
+}
+
 class SensorPass {
  public:
   SensorPass(const EngineCore& engine, const std::vector<StartPose>& start_poses)
       : engine_(engine), start_poses_(start_poses) {}
 
   std::vector<SensorOverlap> run(const Sensors::Fixtures& sensors) {
+    for (const StartPose& start : start_poses_) add_visitors(*start.body);
     for (const auto& [id, fixtures] : sensors) {
       for (const b2Fixture* sensor : fixtures) {
-        if (has_proxy(*sensor)) search_from(*sensor, path_of(*sensor));
+        if (has_proxy(*sensor)) search_from_sensor(*sensor);
       }
     }
-    // The broad phase's box covers a body's whole path unless it was stopped in mid-step, or is a character.
-    engine_.bodies.for_each([&](const BodyRecord& record) {
-      if (!has_moved(*record.body)) return;
-      for (const b2Fixture* fixture = record.body->GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
-        if (!has_proxy(*fixture) || record_of(*fixture).sensor) continue;
-        const b2AABB path = path_of(*fixture);
-        if (!engine_.world.GetContactManager().m_broadPhase.GetFatAABB(proxy_of(*fixture)).Contains(path))
-          search_from(*fixture, path);
-      }
-    });
     std::ranges::sort(sightings_, {}, [](const SensorOverlap& s) { return std::pair(s.sides.key(), !s.inside); });
     const auto repeats = std::ranges::unique(sightings_, {}, [](const SensorOverlap& s) { return s.sides.key(); });
     sightings_.erase(repeats.begin(), repeats.end());
@@ -48,26 +45,57 @@ class SensorPass {
   }
 
  private:
-  const StartPose& start_of(const b2Body& body) const { return start_poses_[record_of(body)->start_pose]; }
+  // Up to this many fixtures that can move, a look at each is quicker than a search of the tree.
+  static constexpr std::size_t few_visitors = 16;
+  struct Visitor {
+    const b2Fixture* fixture;
+    const b2AABB* box;  // In the broad phase.
+  };
+
+  void add_visitors(const b2Body& body) {
+    const bool moved = has_moved(body);
+    if (!moved && visitors_.size() > few_visitors) return;
+    for (const b2Fixture* fixture = body.GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
+      if (!has_proxy(*fixture) || record_of(*fixture).sensor) continue;
+      const b2AABB& box = engine_.world.GetContactManager().m_broadPhase.GetFatAABB(proxy_of(*fixture));
+      if (visitors_.size() <= few_visitors) visitors_.push_back({.fixture = fixture, .box = &box});
+      if (!moved) continue;
+      // The broad phase's box covers a body's whole path unless it was stopped in mid-step, or is a character.
+      if (const b2AABB path = path_of(*fixture); !box.Contains(path)) search_from(*fixture, path);
+    }
+  }
+
+  void search_from_sensor(const b2Fixture& sensor) {
+    const b2AABB path = is_static(*sensor.GetBody()) ? sensor.GetAABB(0) : path_of(sensor);
+    if (visitors_.size() > few_visitors) return search_from(sensor, path);
+    for (const Visitor& visitor : visitors_) {
+      if (boxes_overlap(*visitor.box, path)) test(sensor, *visitor.fixture);
+    }
+  }
+
+  StartPose start_of(const b2Body& body) const {
+    return is_static(body) ? pose_now(body) : start_poses_[record_of(body)->start_pose];
+  }
   bool has_moved(const b2Body& body) const {
-    return start_of(body).transform.p != body.GetTransform().p || start_of(body).angle != body.GetAngle();
+    const StartPose start = start_of(body);
+    return start.transform.p != body.GetTransform().p || start.angle != body.GetAngle();
   }
 
   b2AABB path_of(const b2Fixture& fixture) const {
     b2AABB path;
     fixture.GetShape()->ComputeAABB(&path, fixture.GetBody()->GetTransform(), 0);
-    if (!has_moved(*fixture.GetBody())) return path;
-    b2AABB start;
-    fixture.GetShape()->ComputeAABB(&start, start_of(*fixture.GetBody()).transform, 0);
-    path.Combine(start);
-    if (std::abs(start_of(*fixture.GetBody()).angle - fixture.GetBody()->GetAngle()) < 0.1F) return path;
+    const StartPose start = start_of(*fixture.GetBody());
+    b2AABB before;
+    fixture.GetShape()->ComputeAABB(&before, start.transform, 0);
+    path.Combine(before);
+    if (std::abs(start.angle - fixture.GetBody()->GetAngle()) < 0.1F) return path;
     Bounds turning = from_b2(path);
     turning.add(outline_of(fixture).placed(pose_at(*fixture.GetBody(), 0.5)).bounds());
     return to_b2(turning);
   }
 
   Pose pose_at(const b2Body& body, double fraction) const {
-    const StartPose& start = start_of(body);
+    const StartPose start = start_of(body);
     if (fraction == 1) return from_b2(body.GetTransform());
     if (fraction == 0) return from_b2(start.transform);
     const Vec center = from_b2(body.GetLocalCenter());
@@ -88,9 +116,7 @@ class SensorPass {
   void test(const b2Fixture& sensor, const b2Fixture& visitor) {
     const b2Body& host = *sensor.GetBody();
     const b2Body& guest = *visitor.GetBody();
-    if (&host == &guest || guest.GetType() == b2_staticBody ||
-        !record_of(sensor).filter.meets(record_of(visitor).filter))
-      return;
+    if (&host == &guest || is_static(guest) || !record_of(sensor).filter.meets(record_of(visitor).filter)) return;
     const Convex zone = outline_of(sensor);
     const Convex shape = outline_of(visitor);
     // In the sensor's frame, so that its turning counts too.
@@ -117,6 +143,7 @@ class SensorPass {
 
   const EngineCore& engine_;
   const std::vector<StartPose>& start_poses_;
+  SmallVector<Visitor, few_visitors + 1> visitors_;
   std::vector<SensorOverlap> sightings_;
 };
 
@@ -126,8 +153,9 @@ void Sensors::begin_step() {
   start_poses_.clear();
   if (empty()) return;
   core_.bodies.for_each([&](BodyRecord& record) {
+    if (is_static(*record.body)) return;
     record.start_pose = static_cast<std::uint32_t>(start_poses_.size());
-    start_poses_.push_back({.transform = record.body->GetTransform(), .angle = record.body->GetAngle()});
+    start_poses_.push_back(pose_now(*record.body));
   });
 }
 

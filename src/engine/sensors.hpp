@@ -8,8 +8,9 @@
 
 namespace restep {
 
-// A body's pose before an engine step.
+// The pose before an engine step of a body that isn't static.
 struct StartPose {
+  const b2Body* body = nullptr;
   b2Transform transform;
   float angle = 0;
 };

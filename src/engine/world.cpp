@@ -70,8 +70,9 @@ void World::step() {
   engine.world.SetAutoClearForces(false);
   // One more step after a NaN can take minutes, and so can a search near one. Otherwise `observe` finds it in time.
   if (step_aborted_ || solver.substeps > 1 || !engine.sensors.empty() || !engine.kinematic_bodies.empty()) {
+    const float extent = to_b2(engine.scene.world.extent);
     engine.bodies.for_each([&](const BodyRecord& record) {
-      if (out_of_range_body_ == no_id && !is_in_range(*record.body, to_b2(engine.scene.world.extent)))
+      if (record.body->GetType() != b2_staticBody && !is_in_range(*record.body, extent) && out_of_range_body_ == no_id)
         out_of_range_body_ = record.id;
     });
   }

@@ -14,7 +14,8 @@ namespace {
 struct Face {
   double separation = -HUGE_VAL;
   Vec normal{0, 1};
-  Vec deepest;  // Of the other shape.
+  Vec deepest;             // Of the other shape.
+  std::size_t corner = 0;  // Where the face starts.
 };
 
 // The face of `a` that `b` is furthest outside. A line has two faces, and a point none.
@@ -30,7 +31,8 @@ Face best_face(const Convex& a, const Convex& b) {
         std::tie(least, deepest) = std::pair(height, &point);
     }
     const double separation = dot(*deepest - a.points[i], normal);
-    if (separation > best.separation) best = {.separation = separation, .normal = normal, .deepest = *deepest};
+    if (separation > best.separation)
+      best = {.separation = separation, .normal = normal, .deepest = *deepest, .corner = i};
   }
   return best;
 }
@@ -53,8 +55,33 @@ std::pair<Vec, Vec> nearest_corner(const Convex& a, const Convex& b) {
   return best;
 }
 
+// Whether one corner of `b` is so clearly the nearest to the face, and so far from its ends, that no other pair of
+// points can be as near, even by rounding. A foot on a floor is like this.
+bool is_over_face(const Face& face, const Convex& a, const Convex& b) {
+  constexpr double clearly = 0.01;
+  constexpr double farthest = 10;
+  const Vec along = perpendicular(face.normal);
+  const auto is_as_near = [&](Vec point) { return dot(point - face.deepest, face.normal) < clearly; };
+  return face.separation > 0 && face.separation < farthest &&
+         dot(face.deepest - a.points[face.corner], along) > clearly &&
+         dot(a.after(face.corner) - face.deepest, along) > clearly && std::ranges::count_if(b.core(), is_as_near) == 1;
+}
+
+// Of shapes that are apart. `separation` and `normal` are those of the best face.
+Gap gap_between(Vec on_a, Vec on_b, double separation, Vec normal) {
+  const double distance = length(on_b - on_a);
+  // A face's own normal is exact, where the direction between two close points is not.
+  const bool on_face = distance - separation <= 1e-11 || distance == 0;
+  return {.distance = distance, .normal = on_face ? normal : (on_b - on_a) / distance, .point = on_a};
+}
+
 Gap core_gap(const Convex& a, const Convex& b) {
   const Face of_a = best_face(a, b);
+  if (is_over_face(of_a, a, b)) {
+    const std::size_t edge = a.count > 2 ? of_a.corner : 0;
+    return gap_between(nearest_on_segment(of_a.deepest, a.points[edge], a.after(edge)), of_a.deepest, of_a.separation,
+                       of_a.normal);
+  }
   const Face of_b = best_face(b, a);
   const bool face_of_a = of_a.separation >= of_b.separation;
   const double separation = std::max(of_a.separation, of_b.separation);
@@ -64,13 +91,10 @@ Gap core_gap(const Convex& a, const Convex& b) {
             .normal = normal,
             .point = face_of_a ? of_a.deepest - normal * separation : of_b.deepest};
   }
-  auto [on_a, on_b] = nearest_corner(a, b);
+  const auto [on_a, on_b] = nearest_corner(a, b);
   const auto [other_b, other_a] = nearest_corner(b, a);
-  if (length(other_b - other_a) < length(on_b - on_a)) std::tie(on_a, on_b) = std::pair(other_a, other_b);
-  const double distance = length(on_b - on_a);
-  // A face's own normal is exact, where the direction between two close points is not.
-  const bool on_face = distance - separation <= 1e-11 || distance == 0;
-  return {.distance = distance, .normal = on_face ? normal : (on_b - on_a) / distance, .point = on_a};
+  return length(other_b - other_a) < length(on_b - on_a) ? gap_between(other_a, other_b, separation, normal)
+                                                         : gap_between(on_a, on_b, separation, normal);
 }
 
 }  // namespace

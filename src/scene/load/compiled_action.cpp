@@ -35,6 +35,11 @@ std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalC
   Effect scratch = action.effect;
   for (const Node* entry : action.origin.computed)
     (entry->key == "target" ? compiled.target : compiled.effect).entries.push_back(entry);
+  if (const Strings& names = scratch.target;
+      names.size() == 1 && compiled.target.entries.empty() && names[0] != "world" && names[0][0] != '$') {
+    if (const auto own = context.scene.ids.find(names[0]); own != context.scene.ids.end())
+      compiled.only_target = own->second;
+  }
   if (scratch.values != nullptr) compiled.set.emplace(*scratch.values);
   if (scratch.assignments != nullptr) {
     for (const Node* entry : Table(*scratch.assignments, "`values`").entries) {

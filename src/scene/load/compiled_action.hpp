@@ -28,6 +28,7 @@ struct CompiledAction {
   std::optional<EntityTables> spawn;
   std::vector<std::pair<std::size_t, Formula>> assignments;  // Each with its variable's place in the scene's probes.
   bool when_reads_it = false;
+  Id only_target = no_id;  // If `target` is just the name of one of the scene's own entities.
 };
 
 // `context` has the action's repeat indices.

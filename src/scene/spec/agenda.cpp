@@ -50,15 +50,20 @@ Agenda::Agenda(const std::vector<Item>& items) {
   }
 }
 
-void Agenda::append_current(FrameNumber frame, std::vector<std::uint32_t>& places) const {
+FrameNumber Agenda::append_current(FrameNumber frame, std::vector<std::uint32_t>& places) const {
+  FrameNumber next_change = limit::frames + 1;
   for (const Shelf& shelf : shelves_) {
-    for (auto span = std::ranges::lower_bound(shelf.spans, frame - shelf.longest, {}, &Span::from);
-         span != shelf.spans.end() && span->from <= frame; ++span) {
-      if (span->to >= frame) places.push_back(span->place);
+    auto span = std::ranges::lower_bound(shelf.spans, frame - shelf.longest, {}, &Span::from);
+    for (; span != shelf.spans.end() && span->from <= frame; ++span) {
+      if (span->to < frame) continue;
+      places.push_back(span->place);
+      next_change = std::min(next_change, span->to + 1);
     }
+    if (span != shelf.spans.end()) next_change = std::min(next_change, span->from);
   }
   if (!std::ranges::is_sorted(places)) std::ranges::sort(places);
   places.erase(std::unique(places.begin(), places.end()), places.end());
+  return next_change;
 }
 
 }  // namespace restep

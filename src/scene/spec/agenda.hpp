@@ -21,7 +21,8 @@ class Agenda {
   explicit Agenda(const std::vector<Item>& items);
 
   // Appends, in rising order, those whose schedules span the frame, but for those that `waiting_for` gives.
-  void append_current(FrameNumber frame, std::vector<std::uint32_t>& places) const;
+  // Returns the next frame for which the answer may differ.
+  FrameNumber append_current(FrameNumber frame, std::vector<std::uint32_t>& places) const;
   // Those that wait for an event with a side of exactly this name, whatever their schedules. Null if there are none.
   const std::vector<std::uint32_t>* waiting_for(std::uint64_t name_hash) const {
     const auto found = by_name_.find(name_hash);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -21,9 +22,9 @@ struct Capsule {
     return {.foot = pose.to_world(foot), .head = pose.to_world(head), .radius = radius};
   }
   Bounds bounds() const {
-    Bounds box{.low = foot, .high = foot};
-    box.add(head);
-    return box.grown(radius);
+    return Bounds{.low = {std::min(foot.x, head.x), std::min(foot.y, head.y)},
+                  .high = {std::max(foot.x, head.x), std::max(foot.y, head.y)}}
+        .grown(radius);
   }
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,16 +23,17 @@ class Firing {
   Firing(Run& run, const Action& action, RuntimeEvalContext& context, std::pair<Id, Id> sides)
       : run_(run), action_(action), context_(context), sides_(sides) {}
 
-  // Returns whether it fired: `when` may hold for none of its targets.
+  // Returns whether it fired: a `when` that reads `it` may hold for none of its targets.
   bool fire() {
     const bool when_reads_it = compiled_.when_reads_it;
-    const std::uint64_t firing = hash_mix(static_cast<std::uint64_t>(run_.frame), context_.firings);
-    context_.firing = firing;
-    if (action_.when && !when_reads_it && context_.value_of(action_.when) == 0) return false;
+    const std::uint64_t firing = context_.firing;
     evaluate_keys(compiled_.target);
     const std::uint64_t place = context_.place;
     bool fired = !when_reads_it;
-    for (const Id target : targets()) {
+    const bool is_known = run_.entities.exists(compiled_.only_target) &&
+                          has(action_.target_kinds, run_.entities.kind(compiled_.only_target));
+    const std::vector<Id> selected = is_known ? std::vector<Id>() : targets();
+    for (const Id target : is_known ? std::span(&compiled_.only_target, 1) : std::span(selected)) {
       // An earlier target's destruction may have taken this one along.
       if (target != no_id && !run_.entities.exists(target)) continue;
       context_.it = target;
@@ -171,7 +173,10 @@ void Actions::fire(std::size_t index, const Event* event, std::size_t event_numb
     context.firing = hash_mix(static_cast<std::uint64_t>(run_.frame), event_number);
     sides = match_event(*action.on, *event, run_, context);
   }
-  if (!sides || (action.once && firings != 0) || !Firing(run_, action, context, *sides).fire()) return;
+  if (!sides || (action.once && firings != 0)) return;
+  context.firing = hash_mix(static_cast<std::uint64_t>(run_.frame), firings);
+  if (action.when && !action.compiled->when_reads_it && context.value_of(action.when) == 0) return;
+  if (!Firing(run_, action, context, *sides).fire()) return;
   ++firings;
   if (just_fired_.empty() || just_fired_.back() != index) just_fired_.push_back(index);
 }

@@ -20,11 +20,14 @@ class DueList {
   };
   static constexpr std::uint32_t all_events = ~0U;
 
-  // The caller still tests each one's schedule and filter. The list stands until the next call.
+  // The caller still tests each one's schedule and filter. The list stands until the next call, which must be for the
+  // same agenda, and not for an earlier frame.
   const std::vector<Due>& find(const Agenda& agenda, FrameNumber frame, const std::vector<Event>& events,
                                const Registry& entities) {
+    if (frame < next_change_ && due_.size() == places_.size() && (events.empty() || !agenda.has_named_waiters()))
+      return due_;
     places_.clear();
-    agenda.append_current(frame, places_);
+    next_change_ = agenda.append_current(frame, places_);
     due_.clear();
     for (const std::uint32_t place : places_) due_.push_back({.place = place});
     for (std::uint32_t e = 0; e < events.size() && agenda.has_named_waiters(); ++e) {
@@ -48,7 +51,8 @@ class DueList {
 
  private:
   std::vector<std::uint32_t> places_;
-  std::vector<Due> due_;
+  std::vector<Due> due_;         // Those places, and the items that wait for one of the frame's events.
+  FrameNumber next_change_ = 0;  // Of `places_`.
 };
 
 }  // namespace restep

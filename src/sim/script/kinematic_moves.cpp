@@ -1,7 +1,6 @@
 #include "sim/script/kinematic_moves.hpp"
 
 #include <cmath>
-#include <utility>
 
 namespace restep {
 
@@ -18,7 +17,7 @@ void KinematicMoves::start(Id body, std::optional<Vec> position, std::optional<d
 
 void KinematicMoves::finish() {
   constexpr double close_enough = 1e-3;
-  for (const auto& [id, goal] : std::exchange(destinations_, {})) {
+  for (const auto& [id, goal] : destinations_) {
     // The engine caps speeds, so a long move may have fallen short.
     const BodyInfo body = world_.body(id);
     const double short_by = length(goal.position.value_or(body.pose.origin) - body.pose.origin) +
@@ -26,12 +25,14 @@ void KinematicMoves::finish() {
     if (short_by > close_enough) world_.teleport(id, goal.position, goal.angle);
     arrived_.push_back(id);
   }
+  destinations_.clear();
 }
 
 void KinematicMoves::stop_arrived(const Registry& entities) {
-  for (const Id id : std::exchange(arrived_, {})) {
+  for (const Id id : arrived_) {
     if (entities.exists(id)) world_.set_velocity(id, {}, 0);
   }
+  arrived_.clear();
 }
 
 }  // namespace restep
