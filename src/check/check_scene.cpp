@@ -46,7 +46,7 @@ class SceneChecker {
       if (scene_->test.timeout && !options_.has_timeout) limit_job_time(*scene_->test.timeout);
       if (wants(Check::golden)) open_golden();
       if (options_.may_overlap && wants(Check::continuation) && !scene_->program && !scene_->header.stop_when)
-        ahead_.emplace([&] { return to_bytes(replay_ahead(*scene_)); });
+        ahead_.emplace([&] { return to_bytes(options_.replayer->replay_ahead(*scene_)); });
       run_reference();
       run_other_checks(checks_);
       if (wants(Check::explore)) check_exploration();
@@ -197,7 +197,8 @@ class SceneChecker {
       std::vector<FrameNumber> restores;
       std::ranges::set_union(frames, early_frames_, std::back_inserter(restores));
       for (CheckResult& check :
-           check_second_run(checks, {.sources = scene_->sources, .hashes = hashes_.path(), .restores = restores}))
+           check_second_run(*options_.replayer, checks,
+                            {.sources = scene_->sources, .hashes = hashes_.descriptor(), .restores = restores}))
         add(std::move(check));
     }
     if (has(checks, Check::cold_restore)) add(check_cold_restore(scene_, frames));

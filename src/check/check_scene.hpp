@@ -21,6 +21,8 @@ struct CheckChoice {
 
 constexpr double default_scene_timeout = 300;  // Seconds.
 
+class Replayer;
+
 struct CheckOptions {
   CheckChoice checks;
   bool has_timeout = false;  // The command line gave one, which wins over the scene's.
@@ -32,6 +34,7 @@ struct CheckOptions {
   bool may_record = true;  // Not a run with --set into the scene's own golden.
   FrameNumber rollback_depth = 2;
   LevelReader read_level;
+  const Replayer* replayer = nullptr;  // Needed for the second run.
 
   // These are set for each scene.
   std::string candidate;   // Where a new golden waits; empty for nowhere.

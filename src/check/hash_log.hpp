@@ -14,7 +14,7 @@ class HashLog {
  public:
   void add(std::uint64_t hash);
   // For a HashReader, once all are added.
-  std::string path();
+  int descriptor();
 
  private:
   ScratchFile file_;
@@ -23,11 +23,11 @@ class HashLog {
 
 class HashReader {
  public:
-  explicit HashReader(const std::string& path) : file_(open_for_reading(path)) {}
+  explicit HashReader(int file) : file_(file) {}
   bool matches(FrameNumber frame, std::uint64_t hash);
 
  private:
-  Descriptor file_;
+  int file_;
   std::uint64_t start_ = 0;
   std::string window_;
 };

@@ -41,7 +41,8 @@ Comparison compare_after_restore(const ScenePtr& scene, FrameNumber frame, Resto
 }
 
 // The first run kept only hashes, so both are run again for their values.
-CheckResult second_run_failure(Check check, const Replay& plan, const Divergence& divergence) {
+CheckResult second_run_failure(const Replayer& replayer, Check check, const Replay& plan,
+                               const Divergence& divergence) {
   const FrameNumber frame = divergence.frame;
   if (!divergence.error.empty()) {
     const char* run = check == Check::determinism ? "a second run, in a new process," : "a run with restores";
@@ -51,8 +52,8 @@ CheckResult second_run_failure(Check check, const Replay& plan, const Divergence
   }
   const ScratchFile first;
   const ScratchFile second;
-  record_replay({.sources = plan.sources, .hashes = plan.hashes}, frame, first.descriptor());
-  record_replay(plan, frame, second.descriptor());
+  replayer.record_replay({.sources = plan.sources, .hashes = plan.hashes}, frame, first.descriptor());
+  replayer.record_replay(plan, frame, second.descriptor());
   Comparison comparison;
   try {
     TraceReader expected(first.path());
@@ -130,18 +131,18 @@ CheckResult Rollback::result(const ScenePtr& scene) const {
                     compare_after_restore(scene, from, Restore::exact, {}), "the unbroken run");
 }
 
-std::vector<CheckResult> check_second_run(unsigned checks, const Replay& plan) {
+std::vector<CheckResult> check_second_run(const Replayer& replayer, unsigned checks, const Replay& plan) {
   const Replay straight{.sources = plan.sources, .hashes = plan.hashes};
   const bool continues = has(checks, Check::continuation);
   CheckResult determinism{.check = Check::determinism};
   CheckResult continuation{.check = Check::continuation};
-  if (const std::optional<Divergence> mismatch = replay(continues ? plan : straight)) {
-    if (const std::optional<Divergence> unrestored = continues ? replay(straight) : mismatch) {
-      determinism = second_run_failure(Check::determinism, straight, *unrestored);
+  if (const std::optional<Divergence> mismatch = replayer.replay(continues ? plan : straight)) {
+    if (const std::optional<Divergence> unrestored = continues ? replayer.replay(straight) : mismatch) {
+      determinism = second_run_failure(replayer, Check::determinism, straight, *unrestored);
       continuation.outcome = has(checks, Check::determinism) ? Outcome::skip : Outcome::fail;
       continuation.details = {"the run differs even with no restore, so restoring can't be judged"};
     } else {
-      continuation = second_run_failure(Check::continuation, plan, *mismatch);
+      continuation = second_run_failure(replayer, Check::continuation, plan, *mismatch);
     }
   }
   std::vector<CheckResult> results{determinism, continuation};

@@ -42,7 +42,7 @@ class Rollback {
 };
 
 // `determinism` and `continuation`, as far as `checks` has them. One second run serves both unless it fails.
-std::vector<CheckResult> check_second_run(unsigned checks, const Replay& plan);
+std::vector<CheckResult> check_second_run(const Replayer& replayer, unsigned checks, const Replay& plan);
 CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNumber>& frames);
 CheckResult check_order(const ScenePtr& scene, const LevelReader& read_level);
 

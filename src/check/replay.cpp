@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/io/process_pool.hpp"
 #include "check/hash_log.hpp"
 #include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
@@ -12,8 +11,6 @@
 #include "trace/trace_writer.hpp"
 
 namespace restep {
-
-namespace {
 
 // One process's share of a replay.
 struct ReplaySegment {
@@ -32,6 +29,8 @@ void transfer(Archive& archive, ReplaySegment& segment) {
           segment.handover, segment.record_from, segment.record, segment.digest);
 }
 
+namespace {
+
 // Holes of many sizes, so that later allocations fall in another order than in the first run.
 std::vector<std::string> scatter_heap() {
   std::vector<std::string> blocks;
@@ -46,67 +45,25 @@ ByteSink sink_for(int descriptor) {
   };
 }
 
-std::optional<Divergence> run_segment(const ReplaySegment& segment) {
-  ScratchFile job;
-  job.write(to_bytes(segment));
-  // glibc then fills fresh and freed memory with this, so a read of either changes the result.
-  const JobResult result = run_self({replay_command, job.path()}, {"MALLOC_PERTURB_=165"});
+// With the first, glibc fills fresh and freed memory, so a read of either changes the result. With the second, the
+// server looks up each library function once, for all its jobs.
+Strings replay_environment() { return {"MALLOC_PERTURB_=165", "LD_BIND_NOW=1"}; }
+
+std::optional<Divergence> run_segment(const ForkServer& server, const ReplaySegment& segment, int start_file = -1) {
+  std::vector files{segment.replay.hashes, segment.handover, segment.record, segment.digest, start_file};
+  std::erase(files, -1);
+  const JobResult result = server.run(to_bytes(segment), files);
   if (!result.failure.empty()) break_run("the second run {}", result.failure);
   return from_bytes<std::optional<Divergence>>(result.bytes);
 }
 
-std::optional<Divergence> run_legs(ReplaySegment segment) {
-  const std::vector<FrameNumber>& restores = segment.replay.restores;
-  const FrameNumber middle = restores.empty() ? limit::frames + 1 : restores[restores.size() / 2];
-  if (middle > std::min(segment.stop, segment.record_from)) return run_segment(segment);
-  const ScratchFile snapshot;
-  if (std::optional<Divergence> mismatch =
-          run_segment({.replay = segment.replay, .stop = middle, .handover = snapshot.descriptor()}))
-    return mismatch;
-  segment.start = snapshot.path();
-  segment.replay.sources = {};
-  return run_segment(segment);
-}
-
-}  // namespace
-
-std::optional<Divergence> replay(const Replay& replay) { return run_legs({.replay = replay}); }
-
-bool EarlyRestores::wants(FrameNumber frame, const std::vector<Event>& events) {
-  const unsigned before = types_;
-  for (const Event& event : events) types_ |= bits(event.type);
-  const bool is_busiest = events.size() > 2 * most_events_;
-  if (is_busiest) most_events_ = events.size();
-  return frame < last_frame_ && (types_ != before || is_busiest || frame % (last_frame_ / 8 + 1) == 0);
-}
-
-std::optional<std::uint64_t> replay_ahead(const Scene& scene) {
-  const ScratchFile digest;
-  if (run_legs(
-          {.replay = {.sources = scene.sources, .restores = {scene.last_frame / 2}}, .digest = digest.descriptor()}))
-    return std::nullopt;
-  return from_bytes<std::uint64_t>(digest.read(0, sizeof(std::uint64_t)));
-}
-
-void record_replay(const Replay& replay, FrameNumber frame, int descriptor) {
-  constexpr FrameNumber window = 120;
-  ReplaySegment segment{.replay = replay,
-                        .stop = frame + window,
-                        .record_from = std::max<FrameNumber>(frame - 1, 0),
-                        .record = descriptor};
-  std::erase_if(segment.replay.restores, [&](FrameNumber restore) { return restore >= frame; });
-  run_legs(segment);
-}
-
-std::string serve_replay(const std::string& job_path, const LevelReader& read_level) {
-  const std::vector<std::string> clutter = scatter_heap();
-  const auto segment = from_bytes<ReplaySegment>(read_file(job_path, SIZE_MAX));
+std::string play_segment(const ReplaySegment& segment, const LevelReader& read_level) {
   const Snapshot start =
       segment.start.empty() ? Snapshot{.sources = segment.replay.sources} : read_snapshot(segment.start);
   const ScenePtr scene = load_scene(start.sources, read_level);
   const RunOptions options{.last_frame = std::min(scene->last_frame, segment.stop)};
   std::optional<HashReader> hashes;
-  if (!segment.replay.hashes.empty()) hashes.emplace(segment.replay.hashes);
+  if (segment.replay.hashes >= 0) hashes.emplace(segment.replay.hashes);
   EarlyRestores early(scene->last_frame);
   std::optional<Simulation> simulation;
   FrameNumber frame = start.frame;
@@ -136,6 +93,57 @@ std::string serve_replay(const std::string& job_path, const LevelReader& read_le
     copy_frames(source, writer);
   }
   return to_bytes(std::optional<Divergence>());
+}
+
+}  // namespace
+
+Replayer::Replayer()
+    : from_start_({replay_command}, replay_environment()), from_snapshot_({replay_command}, replay_environment()) {}
+
+std::optional<Divergence> Replayer::run_segments(ReplaySegment segment) const {
+  const std::vector<FrameNumber>& restores = segment.replay.restores;
+  const FrameNumber middle = restores.empty() ? limit::frames + 1 : restores[restores.size() / 2];
+  if (middle > std::min(segment.stop, segment.record_from)) return run_segment(from_start_, segment);
+  const ScratchFile snapshot;
+  if (std::optional<Divergence> mismatch =
+          run_segment(from_start_, {.replay = segment.replay, .stop = middle, .handover = snapshot.descriptor()}))
+    return mismatch;
+  segment.start = snapshot.path();
+  segment.replay.sources = {};
+  return run_segment(from_snapshot_, segment, snapshot.descriptor());
+}
+
+std::optional<Divergence> Replayer::replay(const Replay& replay) const { return run_segments({.replay = replay}); }
+
+bool EarlyRestores::wants(FrameNumber frame, const std::vector<Event>& events) {
+  const unsigned before = types_;
+  for (const Event& event : events) types_ |= bits(event.type);
+  const bool is_busiest = events.size() > 2 * most_events_;
+  if (is_busiest) most_events_ = events.size();
+  return frame < last_frame_ && (types_ != before || is_busiest || frame % (last_frame_ / 8 + 1) == 0);
+}
+
+std::optional<std::uint64_t> Replayer::replay_ahead(const Scene& scene) const {
+  const ScratchFile digest;
+  if (run_segments(
+          {.replay = {.sources = scene.sources, .restores = {scene.last_frame / 2}}, .digest = digest.descriptor()}))
+    return std::nullopt;
+  return from_bytes<std::uint64_t>(digest.read(0, sizeof(std::uint64_t)));
+}
+
+void Replayer::record_replay(const Replay& replay, FrameNumber frame, int descriptor) const {
+  constexpr FrameNumber window = 120;
+  ReplaySegment segment{.replay = replay,
+                        .stop = frame + window,
+                        .record_from = std::max<FrameNumber>(frame - 1, 0),
+                        .record = descriptor};
+  std::erase_if(segment.replay.restores, [&](FrameNumber restore) { return restore >= frame; });
+  run_segments(segment);
+}
+
+void serve_replays(const LevelReader& read_level) {
+  const std::vector<std::string> clutter = scatter_heap();
+  serve_forks([&](const std::string& job) { return play_segment(from_bytes<ReplaySegment>(job), read_level); });
 }
 
 }  // namespace restep

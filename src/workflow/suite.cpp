@@ -15,6 +15,7 @@
 #include "check/check_scene.hpp"
 #include "check/golden_file.hpp"
 #include "check/moved_scenes.hpp"
+#include "check/replay.hpp"
 #include "importers/level.hpp"
 #include "program/process.hpp"
 #include "report/picture/html.hpp"
@@ -152,8 +153,9 @@ std::uint64_t Suite::identity_of(const std::vector<SceneFile>& scenes) const {
   return identity;
 }
 
-SceneResult Suite::check_in_child(const SceneFile& file) const {
+SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replayer) const {
   CheckOptions options = options_;
+  options.replayer = &replayer;
   const std::string key = keys_.count(file.key) > 1 ? file.long_key() : file.key;
   if (given_.keeps_candidates) options.candidate = file.candidate();
   if (!given_.actual.empty()) options.collected = join_path(given_.actual, key + ".trace");
@@ -231,9 +233,10 @@ const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& fin
   const auto stopped = [&] {
     return given_.fail_fast && !suite_.scenes.empty() && suite_.scenes.back().exit != Exit::ok;
   };
+  const Replayer replayer;
   attempt_jobs(
       files_.size(), given_.processes, given_.timeout.value_or(0),
-      [&](std::size_t index) { return check_in_child(files_[index]); },
+      [&](std::size_t index) { return check_in_child(files_[index], replayer); },
       [&](std::size_t index, const std::string& reason) { return lost_run(files_[index].path, reason); },
       [&](std::size_t index, Attempt<SceneResult> attempt) {
         const SceneResult& result = early[index] = result_of(files_[index], std::move(attempt));

@@ -52,7 +52,7 @@ class Suite {
  private:
   void select_scenes();
   std::uint64_t identity_of(const std::vector<SceneFile>& scenes) const;
-  SceneResult check_in_child(const SceneFile& file) const;
+  SceneResult check_in_child(const SceneFile& file, const Replayer& replayer) const;
   SceneResult result_of(const SceneFile& file, Attempt<SceneResult> attempt) const;
   void write_index() const;
   void tidy_goldens();

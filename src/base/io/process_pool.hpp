@@ -57,15 +57,11 @@ void limit_job_time(double seconds);
 
 // A path to the running program.
 std::string own_program();
-// Starts this program afresh, with extra "NAME=value" variables, and returns its standard output.
-JobResult run_self(const Strings& arguments, const Strings& environment);
 
 // Runs another program in `folder`, and returns all that it printed.
 JobResult run_tool(const Strings& command, const std::string& folder);
 
 // Ends this process at once with exit 3. In a job, the message becomes the job's `failure`; otherwise it is printed.
 [[noreturn]] void abort_process(const std::string& message);
-// For a process that `run_self` started, so that `abort_process` reaches the parent.
-void report_aborts_to_parent();
 
 }  // namespace restep

@@ -129,10 +129,8 @@ Command test_command() {
 }
 
 Command replay_server_command() {
-  const auto job = std::make_shared<std::string>();
-  return {.name = replay_command, .options = {{.names = "JOB", .slot = job.get(), .required = true}}, .run = [job] {
-            report_aborts_to_parent();
-            print(serve_replay(*job, read_level));
+  return {.name = replay_command, .run = [] {
+            serve_replays(read_level);
             return Exit::ok;
           }};
 }
