@@ -119,10 +119,14 @@ def watch() -> Results:
 
 
 def gallery() -> Results:
-    before = os.times()
-    output_of(RESTEP, "test", BENCH.parent / "scenes", "--check", "expect,golden,determinism,continuation")
-    user, kernel = os.times().children_user - before.children_user, os.times().children_system - before.children_system
-    yield report(None, f"test the gallery, {user + kernel:.2f} s, of which {kernel / (user + kernel):.0%} in the kernel")
+    """RESTEP_RELEASED names a built checkout of release 1.0. Both programs test its gallery."""
+    released = os.environ.get("RESTEP_RELEASED")
+    if released is None:
+        yield report(None, f"test the gallery, {seconds(RESTEP, 'test', BENCH.parent / 'scenes'):.2f} s; set RESTEP_RELEASED to compare")
+        return
+    tests = (partial(seconds, program, "test", Path(released) / "scenes") for program in (RESTEP, Path(released) / "build/restep"))
+    ours, before = best_of(3 * ROUNDS, *tests)
+    yield report_ratio(ours / before, 0.5, f"test release 1.0's gallery, {ours:.2f} s against its own {before:.2f} s")
 
 
 def viewer() -> Results:

@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "check/hash_log.hpp"
+#include "scene/fields/tables.hpp"
 #include "scene/load/load.hpp"
+#include "sim/platform.hpp"
 #include "sim/simulation_source.hpp"
 #include "sim/snapshot.hpp"
 #include "trace/trace_writer.hpp"
@@ -143,6 +145,11 @@ void Replayer::record_replay(const Replay& replay, FrameNumber frame, int descri
 
 void serve_replays(const LevelReader& read_level) {
   const std::vector<std::string> clutter = scatter_heap();
+  // Each job would otherwise work these out again. If one fails here, it fails there too, and is reported.
+  Problems().attempt([] {
+    this_platform();
+    all_parts();
+  });
   serve_forks([&](const std::string& job) { return play_segment(from_bytes<ReplaySegment>(job), read_level); });
 }
 

@@ -227,13 +227,22 @@ const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& fin
   for (const std::string& folder : given_.update ? golden_folders_ : std::set<std::string>())
     observer_.warn(separate_linked_goldens(folder));
   observer_.progress(0, files_.size());
+  run_scenes(finished);
+  suite_.not_run = files_.size() - suite_.scenes.size();
+  if (!given_.html.empty()) write_index();
+  update_last_failures(suite_);
+  return suite_;
+}
+
+void Suite::run_scenes(const std::function<void(const SceneResult&)>& finished) {
+  const DeferredInterrupts interrupts;  // Until the replayer's processes have ended too.
+  const Replayer replayer;
   std::map<std::size_t, SceneResult> early;
   std::uint64_t ended = 0;
   bool stopping = false;
   const auto stopped = [&] {
     return given_.fail_fast && !suite_.scenes.empty() && suite_.scenes.back().exit != Exit::ok;
   };
-  const Replayer replayer;
   attempt_jobs(
       files_.size(), given_.processes, given_.timeout.value_or(0),
       [&](std::size_t index) { return check_in_child(files_[index], replayer); },
@@ -246,10 +255,6 @@ const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& fin
         observer_.progress(++ended, files_.size());
         return !stopping;
       });
-  suite_.not_run = files_.size() - suite_.scenes.size();
-  if (!given_.html.empty()) write_index();
-  update_last_failures(suite_);
-  return suite_;
 }
 
 void Suite::write_index() const {

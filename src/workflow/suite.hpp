@@ -54,6 +54,7 @@ class Suite {
   std::uint64_t identity_of(const std::vector<SceneFile>& scenes) const;
   SceneResult check_in_child(const SceneFile& file, const Replayer& replayer) const;
   SceneResult result_of(const SceneFile& file, Attempt<SceneResult> attempt) const;
+  void run_scenes(const std::function<void(const SceneResult&)>& finished);
   void write_index() const;
   void tidy_goldens();
 

@@ -36,7 +36,7 @@ TEST_CASE("Two scenes can't share a golden") {
 TEST_CASE("A hash log matches only the hashes that went into it") {
   HashLog log;
   for (std::uint64_t frame = 0; frame < 100'000; ++frame) log.add(frame * 3);
-  HashReader reader(log.path());
+  HashReader reader(log.descriptor());
   for (const FrameNumber frame : {99'999, 0, 50'000}) {
     CHECK(reader.matches(frame, static_cast<std::uint64_t>(frame) * 3));
     CHECK(!reader.matches(frame, 1));

@@ -116,7 +116,7 @@ def test_an_interrupt_leaves_no_child_and_no_file(project: Project, number: int)
     command = [str(RESTEP), "test", "-j", "2", "--update", "--json", "report.json"]
     with subprocess.Popen(command, cwd=project.path, env=project.environment(fault("hang"))) as test:
         children: list[str] = []
-        while len(children) < 2:
+        while len(children) < 4:  # Two jobs, and the two servers of second runs.
             assert test.poll() is None
             time.sleep(0.01)
             children = [stat.parent.name for stat in Path("/proc").glob("[0-9]*/stat") if parent_in(stat) == test.pid]

@@ -4,6 +4,8 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <memory>
+#include <new>
 #include <utility>
 
 #include "base/archive.hpp"
@@ -131,7 +133,11 @@ std::string BlockReader::unpack(std::uint64_t& offset) const {
   const bool plausible = header.size / best_ratio <= packed.size() &&
                          ZSTD_getFrameContentSize(packed.data(), packed.size()) == header.size;
   std::string payload(plausible ? header.size : 0, '\0');
-  if (!plausible || ZSTD_decompress(payload.data(), payload.size(), packed.data(), packed.size()) != payload.size()) {
+  // Making a context costs as much as unpacking a small block.
+  static const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  if (!plausible || ZSTD_decompressDCtx(context.get(), payload.data(), payload.size(), packed.data(), packed.size()) !=
+                        payload.size()) {
     refuse_file(path_, "this file is damaged: a block doesn't unpack");
   }
   return payload;
