@@ -131,13 +131,21 @@ class Batch {
     observer.progress(0, missing_.size());
     std::vector<std::size_t> jobs(missing_.size());
     std::iota(jobs.begin(), jobs.end(), 0);
-    // Short seeds share a process, since a fork would cost as much as the run. The first few show how long one takes.
-    const std::size_t trial = std::min(jobs.size(), static_cast<std::size_t>(given_.processes));
-    run_groups(std::span(jobs).first(trial), 1, observer);
-    constexpr double group_seconds = 0.05;
+    // Short seeds share a process, since a fork would cost as much as the run. Two small rounds show how long one
+    // takes; the first is mostly the fork's time.
+    constexpr double group_seconds = 0.1;
     const auto fair_share = static_cast<double>(jobs.size()) / (4.0 * given_.processes);
-    run_groups(std::span(jobs).subspan(trial),
-               static_cast<std::size_t>(std::max(1.0, std::min(group_seconds / longest_, fair_share))), observer);
+    std::span<const std::size_t> left = jobs;
+    std::size_t size = 1;
+    for (int round = 0; round < 2; ++round) {
+      const std::size_t count = std::min(left.size(), size * static_cast<std::size_t>(given_.processes));
+      longest_ = 1e-4;
+      run_groups(left.first(count), size, observer);
+      left = left.subspan(count);
+      size = static_cast<std::size_t>(
+          std::max(1.0, std::min(static_cast<double>(size) * group_seconds / longest_, fair_share)));
+    }
+    run_groups(left, size, observer);
     run_groups(std::exchange(unlucky_, {}), 1, observer);
     manifest_.save();
     if (stop_) throw Error(*stop_);
@@ -221,7 +229,7 @@ class Batch {
   std::map<std::string, SharedTable> tables_;
   std::vector<std::size_t> unlucky_;
   std::uint64_t done_ = 0;
-  double longest_ = 1e-4;  // Seconds, of a group.
+  double longest_ = 0;  // Seconds, of a group.
   Manifest manifest_;
   Seeds seeds_;
   Seeds missing_;
