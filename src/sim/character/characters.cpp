@@ -80,9 +80,9 @@ void push_ahead(Run& run, CharacterState& state, const CharacterCollision& colli
   const double wanted = state.drive ? state.drive->x : state.walk;
   const Vec ahead{wanted > 0 ? 1.0 : -1.0, 0};
   if (wanted == 0) return;
-  for (const CharacterHit& o : collision.near(state.position, tolerance::pushing)) {
-    if (o.piece->motion != Motion::dynamic || collision.is_walkable(o.gap.normal) ||
-        dot(o.gap.normal, ahead) > tolerance::head_on_cosine || o.piece->body == state.weight.body)
+  for (const CharacterHit& o : collision.near_dynamic(state.position, tolerance::pushing)) {
+    if (collision.is_walkable(o.gap.normal) || dot(o.gap.normal, ahead) > tolerance::head_on_cosine ||
+        o.piece->body == state.weight.body)
       continue;
     const BodyInfo body = run.world.body(o.piece->body);
     // Against a flat side any height will do, and the centre's doesn't tip it.
@@ -129,9 +129,8 @@ void yield_to_fast_bodies(const Run& run, const CharacterCollision& collision, C
 // apart. It backs away from such a crate until they have.
 void yield_to_jammed_bodies(const Run& run, const CharacterCollision& collision, CharacterMover& mover,
                             const CharacterState& state) {
-  for (const CharacterHit& o : collision.near(state.position, tolerance::pressing_gap - tolerance::skin)) {
-    if (o.piece->motion != Motion::dynamic || collision.is_walkable(o.gap.normal) ||
-        collision.is_ceiling(o.gap.normal) ||
+  for (const CharacterHit& o : collision.near_dynamic(state.position, tolerance::pressing_gap - tolerance::skin)) {
+    if (collision.is_walkable(o.gap.normal) || collision.is_ceiling(o.gap.normal) ||
         length(run.world.body(o.piece->body).velocity) > tolerance::resting_speed ||
         run.world.penetration_towards(o.piece->body, -o.gap.normal) < tolerance::jammed_depth)
       continue;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 namespace restep {
 
@@ -15,11 +14,16 @@ bool blocks(const Piece& piece, Vec normal) {
 }
 
 // Whether its point is only a seam in a surface that comes nearer elsewhere, so that its normal means nothing.
+// `all` is sorted, nearest first.
 bool is_seam(const CharacterHit& o, const CharacterHits& all) {
-  return std::ranges::any_of(all, [&](const CharacterHit& other) {
-    return other.gap.distance < o.gap.distance - tolerance::same_point &&
-           gap(other.piece->shape, Convex::circle(o.gap.point, 0)).distance < tolerance::on_surface;
-  });
+  const Convex point = Convex::circle(o.gap.point, 0);
+  const Bounds around = point.bounds().grown(2 * tolerance::on_surface);
+  for (const CharacterHit& other : all) {
+    if (other.gap.distance >= o.gap.distance - tolerance::same_point) break;
+    if (other.piece->bounds.overlaps(around) && gap(other.piece->shape, point).distance < tolerance::on_surface)
+      return true;
+  }
+  return false;
 }
 
 // As in Box2D, a chain's edge ignores what has its centre on the edge's left.
@@ -30,7 +34,8 @@ bool is_behind_chain(const Run& run, const Piece& piece, Vec center) {
   return cross(piece.shape.points[1] - piece.shape.points[0], center - piece.shape.points[0]) > 0;
 }
 
-bool is_static(const CharacterHit& o) { return o.piece->motion == Motion::fixed; }
+bool is_static(const Piece& piece) { return piece.motion == Motion::fixed; }
+constexpr auto anything = [](const auto& /*piece_or_hit*/) { return true; };
 
 Vec depenetration(const CharacterHit& o) { return o.gap.normal * (tolerance::skin - o.gap.distance); }
 
@@ -48,6 +53,7 @@ CharacterCollision::CharacterCollision(const Run& run, Id id, const Character& s
   const CharacterState& state = run.characters[id];
   heading_ = state.drive ? state.drive->x : state.walk;
   const Filter filter = run.world.filter_of(id);
+  gaps_.make_room_for(pieces_.size());
   const Capsule own = capsule(state.position);
   erase_where(pieces_, [&](const Piece* piece) {
     if (!piece->filter.meets(filter) || is_behind_chain(run, *piece, state.position)) return true;
@@ -69,15 +75,15 @@ std::optional<CharacterHit> CharacterCollision::obstruction_by(const Piece& piec
   return CharacterHit{.piece = &piece, .gap = impact->gap, .fraction = impact->fraction};
 }
 
-template <class Counts>
+template <class Includes, class Counts>
 std::optional<CharacterHit> CharacterCollision::first_hit(const Capsule& mover, Vec motion, double margin,
-                                                          const Counts& counts) const {
+                                                          const Includes& includes, const Counts& counts) const {
   Bounds path = mover.bounds();
   path.add(mover.shifted(motion).bounds());
   path = path.grown(margin);
   std::optional<CharacterHit> first;
   for (const Piece* piece : pieces_) {
-    if (!piece->bounds.overlaps(path)) continue;
+    if (!piece->bounds.overlaps(path) || !includes(*piece)) continue;
     const std::optional<CharacterHit> hit = obstruction_by(*piece, mover, motion, margin);
     if (hit && (!first || hit->fraction < first->fraction) && counts(*hit)) first = hit;
   }
@@ -85,12 +91,13 @@ std::optional<CharacterHit> CharacterCollision::first_hit(const Capsule& mover, 
 }
 
 std::optional<CharacterHit> CharacterCollision::sweep(Vec from, Vec motion, Id ignored) const {
-  return first_hit(capsule(from), motion, tolerance::skin - slack,
-                   [&](const CharacterHit& o) { return o.piece->body != ignored; });
+  return first_hit(
+      capsule(from), motion, tolerance::skin - slack, [&](const Piece& piece) { return piece.body != ignored; },
+      anything);
 }
 
 std::optional<CharacterHit> CharacterCollision::sweep_walking(Vec from, Vec motion, bool enters_ledges) const {
-  return first_hit(capsule(from), motion, tolerance::skin - slack,
+  return first_hit(capsule(from), motion, tolerance::skin - slack, anything,
                    [&](const CharacterHit& o) { return !is_rider(o) && !(enters_ledges && is_entering(o)); });
 }
 
@@ -110,12 +117,13 @@ std::optional<CharacterHit> CharacterCollision::drop(Vec from, double depth) con
   return hit;
 }
 
-CharacterHits CharacterCollision::near(Vec at, double within) const {
+template <class Includes>
+CharacterHits CharacterCollision::near(Vec at, double within, const Includes& includes) const {
   const Capsule own = capsule(at);
   const Bounds reach = own.bounds().grown(tolerance::skin + std::max(within, 0.0));
   CharacterHits found;
   for (const Piece* piece : pieces_) {
-    if (!piece->bounds.overlaps(reach)) continue;
+    if (!piece->bounds.overlaps(reach) || !includes(*piece)) continue;
     const Gap& between = gaps_.between(*piece, own);
     if (between.distance <= tolerance::skin + within && blocks(*piece, between.normal))
       found.push_back({.piece = piece, .gap = between});
@@ -123,9 +131,17 @@ CharacterHits CharacterCollision::near(Vec at, double within) const {
   return found;
 }
 
+CharacterHits CharacterCollision::near(Vec at, double within) const { return near(at, within, anything); }
+
+CharacterHits CharacterCollision::near_dynamic(Vec at, double within) const {
+  return near(at, within, [](const Piece& piece) { return piece.motion == Motion::dynamic; });
+}
+
 // A round foot meets a step's corner at a steep angle, though the step is level. A short ray just past it tells.
 std::optional<Vec> CharacterCollision::ledge_normal(const CharacterHit& corner) const {
-  if (dot(corner.gap.normal, up) < tolerance::bearing_cosine) return std::nullopt;
+  // On a steep face just below its top, the ray finds the top too; only a true corner turns the normal with the foot.
+  const auto is_touched = [&](Vec point) { return length(point - corner.gap.point) < tolerance::same_point; };
+  if (std::ranges::none_of(corner.piece->shape.core(), is_touched)) return std::nullopt;
   const Vec above = corner.gap.point + Vec{corner.gap.normal.x > 0 ? -1.0 : 1.0, 0} * tolerance::ledge_ray_inset +
                     up * tolerance::ledge_ray_height;
   const Capsule start{.foot = above, .head = above};
@@ -136,36 +152,35 @@ std::optional<Vec> CharacterCollision::ledge_normal(const CharacterHit& corner) 
   };
   if (std::ranges::any_of(pieces_, buries)) return std::nullopt;
   const std::optional<CharacterHit> top =
-      first_hit(start, up * (-2 * tolerance::ledge_ray_height), 0, [](const CharacterHit&) { return true; });
-  // On a steep face just below its top, the ray finds the top too; only a true corner turns the normal with the foot.
-  const bool at_corner = std::ranges::any_of(
-      corner.piece->shape.core(), [&](Vec point) { return length(point - corner.gap.point) < tolerance::same_point; });
-  return at_corner && top && top->fraction > 0 && is_walkable(top->gap.normal) ? std::optional(top->gap.normal)
-                                                                               : std::nullopt;
+      first_hit(start, up * (-2 * tolerance::ledge_ray_height), 0, anything, anything);
+  return top && top->fraction > 0 && is_walkable(top->gap.normal) ? std::optional(top->gap.normal) : std::nullopt;
 }
 
 std::optional<CharacterHit> CharacterCollision::support(Vec at, bool on_ledges, double within) const {
-  const CharacterHits all = near(at, within);
+  CharacterHits all = near(at, within);
   if (all.size() == 0) return std::nullopt;
   if (all.size() == 1 && is_walkable(all[0].gap.normal)) return all[0];
-  std::vector<CharacterHit> touched(all.begin(), all.end());
-  std::erase_if(touched, [&](const CharacterHit& o) {
-    return dot(o.gap.normal, up) < tolerance::overhang_cosine || is_seam(o, all);
-  });
   // The nearest, since the next tile's corner shows a tilted normal where the ground is straight.
-  std::ranges::stable_sort(touched, {}, [](const CharacterHit& o) { return o.gap.distance; });
-  for (const CharacterHit& o : touched) {
-    if (is_walkable(o.gap.normal)) return o;
+  std::ranges::stable_sort(all, {}, [](const CharacterHit& o) { return o.gap.distance; });
+  // The test for a seam looks at all the others, so it comes last.
+  const auto may_bear = [&](const CharacterHit& o) {
+    return dot(o.gap.normal, up) >= tolerance::bearing_cosine && !is_seam(o, all);
+  };
+  for (const CharacterHit& o : all) {
+    if (is_walkable(o.gap.normal) && !is_seam(o, all)) return o;
   }
-  for (CharacterHit o : touched) {
-    const std::optional<Vec> top = on_ledges ? ledge_normal(o) : std::nullopt;
+  for (CharacterHit o : all) {
+    const std::optional<Vec> top = on_ledges && may_bear(o) ? ledge_normal(o) : std::nullopt;
     o.gap.normal = top.value_or(o.gap.normal);
     if (top) return o;
   }
   // Wedged between two steep slopes it can't fall, so it stands.
-  for (CharacterHit o : touched) {
-    const auto opposes = [&](const CharacterHit& other) { return other.gap.normal.x * o.gap.normal.x < 0; };
-    if (dot(o.gap.normal, up) < tolerance::bearing_cosine || std::ranges::none_of(touched, opposes)) continue;
+  for (CharacterHit o : all) {
+    const auto opposes = [&](const CharacterHit& other) {
+      return other.gap.normal.x * o.gap.normal.x < 0 && dot(other.gap.normal, up) >= tolerance::overhang_cosine &&
+             !is_seam(other, all);
+    };
+    if (!may_bear(o) || std::ranges::none_of(all, opposes)) continue;
     o.gap.normal = up;
     return o;
   }
@@ -180,10 +195,8 @@ std::optional<CharacterHit> CharacterCollision::ground_of(const CharacterState& 
 // Box2D pushes a dynamic body out of a character, so a character gives way only to one that it stands on.
 std::optional<CharacterHit> CharacterCollision::deepest(Vec at, bool fixed) const {
   std::optional<CharacterHit> worst;
-  for (const CharacterHit& o : near(at, -2 * slack)) {
-    if (is_static(o) != fixed || is_rider(o) || is_entering(o) ||
-        (o.piece->motion == Motion::dynamic && !is_walkable(o.gap.normal)))
-      continue;
+  for (const CharacterHit& o : near(at, -2 * slack, [&](const Piece& piece) { return is_static(piece) == fixed; })) {
+    if (is_rider(o) || is_entering(o) || (o.piece->motion == Motion::dynamic && !is_walkable(o.gap.normal))) continue;
     if (!worst || o.gap.distance < worst->gap.distance) worst = o;
   }
   return worst;
@@ -213,7 +226,8 @@ Vec CharacterCollision::recover(Vec at) const {
     if (!worst) break;
     Vec shove = depenetration(*worst);
     for (int slide = 0; slide < 3; ++slide) {
-      const std::optional<CharacterHit> hit = first_hit(capsule(at), shove, tolerance::skin - slack, is_static);
+      const std::optional<CharacterHit> hit =
+          first_hit(capsule(at), shove, tolerance::skin - slack, is_static, anything);
       at += shove * (hit ? hit->fraction : 1);
       if (!hit) break;
       shove = (shove - hit->gap.normal * dot(shove, hit->gap.normal)) * (1 - hit->fraction);
@@ -258,7 +272,7 @@ std::optional<Vec> CharacterCollision::search_for_room(Vec at, double reach) con
       const Vec outward = Pose::at({}, 2 * pi * from_top / spokes).turn(up) * spacing;
       const Vec place = at + outward * ring;
       if (deepest(place, true)) continue;
-      const std::optional<CharacterHit> rim = first_hit(capsule(place), -outward, tolerance::skin, is_static);
+      const std::optional<CharacterHit> rim = first_hit(capsule(place), -outward, tolerance::skin, is_static, anything);
       const Vec snug = place - outward * (rim ? rim->fraction : 0);
       if (length(snug - at) < reach) return snug;
     }

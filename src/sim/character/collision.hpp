@@ -34,6 +34,7 @@ class CharacterCollision {
   // Like `sweep`, but it ends at the full skin, so that walking on from there clears every seam.
   std::optional<CharacterHit> drop(Vec from, double depth) const;
   CharacterHits near(Vec at, double within) const;
+  CharacterHits near_dynamic(Vec at, double within) const;
   // What it can stand on there. On a ledge's corner, its `gap.normal` is that of the ledge's top.
   std::optional<CharacterHit> support(Vec at, bool on_ledges, double within = tolerance::landed) const;
   std::optional<CharacterHit> ground_of(const CharacterState& state) const;
@@ -63,8 +64,12 @@ class CharacterCollision {
         .foot = at - up * (character.length / 2), .head = at + up * (character.length / 2), .radius = character.radius};
   }
   std::optional<CharacterHit> obstruction_by(const Piece& piece, const Capsule& mover, Vec motion, double margin) const;
-  template <class Counts>
-  std::optional<CharacterHit> first_hit(const Capsule& mover, Vec motion, double margin, const Counts& counts) const;
+  // `includes` chooses among pieces, before the work of measuring them, and `counts` among hits.
+  template <class Includes>
+  CharacterHits near(Vec at, double within, const Includes& includes) const;
+  template <class Includes, class Counts>
+  std::optional<CharacterHit> first_hit(const Capsule& mover, Vec motion, double margin, const Includes& includes,
+                                        const Counts& counts) const;
   bool is_rider(const CharacterHit& o) const { return o.piece->character && is_walkable(-o.gap.normal); }
   std::optional<CharacterHit> deepest(Vec at, bool fixed) const;
   std::optional<Vec> ledge_normal(const CharacterHit& corner) const;
