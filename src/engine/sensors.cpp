@@ -20,6 +20,8 @@ Vec middle(const Convex& convex) {
   return (bounds.low + bounds.high) / 2;
 }
 
+bool has_ended(const SidePair& overlap) { return overlap.a.body == no_id; }
+
 bool is_static(const b2Body& body) { return body.GetType() == b2_staticBody; }
 
 StartPose pose_now(const b2Body& body) {
@@ -159,16 +161,29 @@ void Sensors::begin_step() {
   });
 }
 
+void Sensors::save(Writer& writer) const {
+  std::vector<SidePair> lasting = overlaps_;
+  std::erase_if(lasting, has_ended);
+  writer(lasting);
+}
+
 void Sensors::end_overlaps(Id collider) {
-  std::erase_if(overlaps_, [&](const SidePair& pair) {
-    const bool ends = pair.a.collider == collider || pair.b.collider == collider;
-    if (ends) core_.events.push_back(pair.event(EventType::sensor_end));
-    return ends;
-  });
+  if (places_.empty()) {
+    for (std::size_t i = 0; i < overlaps_.size(); ++i)
+      places_.insert(places_.end(), {{overlaps_[i].a.collider, i}, {overlaps_[i].b.collider, i}});
+    std::ranges::sort(places_);
+  }
+  for (const auto& [own, place] : std::ranges::equal_range(places_, collider, {}, &std::pair<Id, std::size_t>::first)) {
+    if (has_ended(overlaps_[place])) continue;
+    core_.events.push_back(overlaps_[place].event(EventType::sensor_end));
+    overlaps_[place].a.body = no_id;
+  }
 }
 
 void Sensors::update() {
   if (empty() && overlaps_.empty()) return;
+  std::erase_if(overlaps_, has_ended);
+  places_.clear();
   const std::vector<SidePair> before = std::exchange(overlaps_, {});
   auto old = before.begin();
   for (const SensorOverlap& sighting :

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "base/archive.hpp"
@@ -24,7 +25,7 @@ class Sensors {
   explicit Sensors(EngineCore& core) : core_(core) {}
 
   // Between frames.
-  void save(Writer& writer) const { writer(overlaps_); }
+  void save(Writer& writer) const;
   void restore(Reader& reader) { reader(overlaps_); }
 
   bool empty() const { return fixtures_.empty(); }
@@ -39,7 +40,10 @@ class Sensors {
 
  private:
   EngineCore& core_;
-  std::vector<SidePair> overlaps_;  // Sensor and visitor, sorted by key.
+  // Sensor and visitor, sorted by key. One that `end_overlaps` has ended stays until the next update, with no body.
+  std::vector<SidePair> overlaps_;
+  // Each side's collider and the overlap's place, sorted. It is made when `end_overlaps` first needs it.
+  std::vector<std::pair<Id, std::size_t>> places_;
   Fixtures fixtures_;
   std::vector<StartPose> start_poses_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "engine/world.hpp"
@@ -34,17 +35,21 @@ class Forces {
   }
   void remove_body(Id id) {
     held_.erase(id);
-    std::erase_if(this_frame_, [&](const ExternalForce& push) { return push.body == id; });
+    if (!this_frame_.empty()) removed_.insert(id);
   }
 
   void begin_frame() {
     for (const auto& entry : held_) add(entry.second);
   }
   void apply() const {
-    for (const ExternalForce& push : this_frame_)
-      world_.apply_force(push.body, push.force, push.torque, push.keeps_awake);
+    for (const ExternalForce& push : this_frame_) {
+      if (!removed_.contains(push.body)) world_.apply_force(push.body, push.force, push.torque, push.keeps_awake);
+    }
   }
-  void end_frame() { this_frame_.clear(); }
+  void end_frame() {
+    this_frame_.clear();
+    removed_.clear();
+  }
 
   template <class Archive>
   friend void transfer(Archive& archive, Forces& forces) {
@@ -55,6 +60,7 @@ class Forces {
   World& world_;
   std::map<Id, ExternalForce> held_;
   std::vector<ExternalForce> this_frame_;
+  std::set<Id> removed_;  // Bodies that `this_frame_` may still name.
 };
 
 }  // namespace restep

@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "model/selector.hpp"
 #include "scene/fields/spec_archive.hpp"
+#include "scene/spec/properties.hpp"
 
 namespace restep {
 
@@ -151,6 +152,12 @@ std::vector<Id> Registry::select(const Strings& selector, unsigned kinds) const 
   return ids;
 }
 
+std::size_t Registry::count(const std::string& pattern) const {
+  const auto [known, is_new] = counts_.try_emplace(pattern);
+  if (is_new) known->second = select({pattern}, all_kinds).size();
+  return known->second;
+}
+
 std::vector<Id> Registry::all() const {
   std::vector<Id> ids;
   for (Id id = 1; id <= own_count_; ++id) ids.push_back(id);
@@ -170,6 +177,7 @@ std::vector<Id> Registry::colliders_of(Id body) const {
 }
 
 void Registry::enter(Id id, Id owner) {
+  counts_.clear();
   const Spec& spec = specs_.at(id);
   Entry& own = spawned_[id] = {.kind = kind_of(spec), .owner = owner};
   std::visit([&](const auto& value) { std::tie(own.name, own.tags) = std::pair(&value.name, &value.tags); }, spec);
@@ -198,6 +206,7 @@ void Registry::replace(Id id, Spec spec) {
 }
 
 void Registry::remove(Id id) {
+  counts_.clear();
   if (id <= own_count_) {
     gone_[id - 1] = true;
     return;

@@ -44,6 +44,7 @@ class Registry {
   // These know only what exists, and give ids in rising order.
   Id find(const std::string& name) const;
   std::vector<Id> select(const Strings& selector, unsigned kinds) const;
+  std::size_t count(const std::string& pattern) const;
   std::vector<Id> all() const;
   std::vector<Id> colliders_of(Id body) const;
 
@@ -76,6 +77,7 @@ class Registry {
   // Indexes of the spawned that exist.
   std::unordered_map<std::string_view, Id> names_;
   std::set<std::pair<Id, Id>> owned_;
+  mutable std::map<std::string, std::size_t> counts_;  // The answers of `count` since an entity last came or went.
 };
 
 }  // namespace restep

@@ -102,6 +102,22 @@ def test_a_scene_that_breaks_is_one_row(project: Project, name: str, said: str) 
     assert said in result.out and "PASS scenes/b_short.toml" in result.out
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize(("name", "said"), [("crash", "second run crashed"), ("memory", "second run ran out of memory"), ("hang", "timed out")])
+def test_a_second_run_that_breaks_is_reported_and_ended(project: Project, name: str, said: str, jobs: int) -> None:
+    project.write("scenes/a.toml", BALL)
+    options = ["--set", "frames=400", "--check", "determinism,continuation", "-j", jobs, "--timeout", 2 if name == "hang" else 100]
+    assert said in project.run("test", *options, env=fault(f"second_{name}"), code=3).out
+    assert not [link for link in Path("/proc").glob("[0-9]*/cwd") if os.path.realpath(link) == str(project.path)]
+
+
+@pytest.mark.skipif(Path("/proc/sys/kernel/randomize_va_space").read_text() == "0\n", reason="addresses aren't random here")
+def test_every_scenes_second_run_has_other_addresses_than_its_first(project: Project) -> None:
+    for name in "abc":
+        project.write(f"scenes/{name}.toml", BALL)
+    assert "0 passed, 3 failed" in project.run("test", "--check", "determinism", env=fault("address"), code=1).out
+
+
 def test_a_scene_that_blows_up_is_one_row(project: Project) -> None:
     project.write("scenes/a.toml", (ROOT / "tests/data/bad-input/_explodes.toml").read_text())
     project.write("scenes/b.toml", BALL)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <new>
@@ -30,6 +31,14 @@ void misbehave(b2World& world, std::string_view fault) {
   if (fault == "noise")
     world.GetBodyList()->ApplyLinearImpulseToCenter({1e-4F * static_cast<float>(getpid() % 1000), 0}, true);
   if (fault == "drift") world.GetBodyList()->ApplyLinearImpulseToCenter({1e-3F, 0}, true);
+  // Only a second run has this variable.
+  if (fault.starts_with("second_") && std::getenv("MALLOC_PERTURB_") != nullptr)
+    fault.remove_prefix(fault.find('_') + 1);
+  if (fault == "address") {
+    // As if a result depended on where the program was loaded.
+    const auto page = reinterpret_cast<std::uintptr_t>(&steps_taken) >> 12U;
+    world.GetBodyList()->ApplyLinearImpulseToCenter({1e-6F * static_cast<float>(page % 1'000'003), 0}, true);
+  }
   if (fault == "crash") std::raise(SIGABRT);
   if (fault == "hang") pause();
   if (fault == "memory") throw std::bad_alloc();

@@ -117,6 +117,30 @@ TEST_CASE("A gap is the distance apart, or the least shift that parts two shapes
   CHECK(gap(Convex::capsule({0, 0}, {1, 0}, 0), Convex::capsule({3, 0}, {4, 0}, 0)).distance == Approx(2));
 }
 
+TEST_CASE("A gap is the least distance between any corner and any edge", "[property]") {
+  Dice dice(1);
+  const auto corners_to_edges = [](const Convex& a, const Convex& b) {
+    double least = HUGE_VAL;
+    for (std::size_t i = 0; i < a.count; ++i) {
+      for (const Vec corner : b.core())
+        least = std::min(least, length(corner - nearest_on_segment(corner, a.points[i], a.after(i))));
+    }
+    return least;
+  };
+  const auto shape_at = [&](Vec center) {
+    Points points(dice.pick<std::size_t>({1, 2, 2, 4, 8}));
+    for (Vec& point : points) point = center + dice.point(2);
+    return Convex::of(points.size() > 2 ? convex_hull(points) : points);
+  };
+  for (int trial = 0; trial < 5000; ++trial) {
+    const Convex a = shape_at({});
+    const Convex b = shape_at({4.1, 0});
+    const Gap found = gap(a, b);
+    REQUIRE(found.distance == Approx(std::min(corners_to_edges(a, b), corners_to_edges(b, a))).margin(1e-12));
+    REQUIRE(gap(b, Convex::circle(found.point + found.normal * found.distance, 0)).distance == Approx(0).margin(1e-5));
+  }
+}
+
 TEST_CASE("A cast stops at its margin, and ignores what it leaves or slides along") {
   const Convex floor = Convex::of(box_points({10, 2}));
   const Convex ball = Convex::circle({0, 1.5}, 0.5);

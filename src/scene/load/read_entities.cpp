@@ -132,7 +132,8 @@ void EntityReader::apply_template(const Node& node, Table& table, Strings& chain
   if (const Node* entry = node.find("template")) {
     if (!entry->is_text()) refuse(entry->at, "`template` must be a name in quotes, not {}", entry->type_name());
     const std::string name = context_.text(*entry);
-    const Node* found = context_.scene.templates->find(name);
+    const auto place = context_.scene.templates_by_name.find(name);
+    const Node* found = place != context_.scene.templates_by_name.end() ? place->second : nullptr;
     if (found == nullptr) {
       Strings known;
       for (const Node& other : context_.scene.templates->items) known.push_back(other.key);

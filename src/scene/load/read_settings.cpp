@@ -287,10 +287,14 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
   context.attempt([&] {
     for (const Node& entry : named_entries(root["material"])) {
       context.subject = hash_text("material." + entry.key);
+      scene.material_numbers.emplace(entry.key, scene.materials.size() + 1);
       read_into(scene.materials.emplace_back(entry.key, Material{}).second, entry, "a [material.NAME]", context);
     }
   });
   scene.templates = &root["template"];
+  for (const Node& entry : scene.templates->items) {
+    if (scene.templates->is_table()) scene.templates_by_name.emplace(entry.key, &entry);
+  }
   context.attempt([&] {
     for (const Node& entry : named_entries(root["template"])) context.attempt([&] { check_template_keys(entry); });
     for (const char* key : {"probes", "input", "vars"}) named_entries(root[key]);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -20,15 +22,12 @@ class Agenda {
   Agenda() = default;
   explicit Agenda(const std::vector<Item>& items);
 
-  // Appends, in rising order, those whose schedules span the frame, but for those that `waiting_for` gives.
+  // Appends, in rising order, those whose schedules span the frame, but for those that `append_waiting` gives.
   // Returns the next frame for which the answer may differ.
   FrameNumber append_current(FrameNumber frame, std::vector<std::uint32_t>& places) const;
-  // Those that wait for an event with a side of exactly this name, whatever their schedules. Null if there are none.
-  const std::vector<std::uint32_t>* waiting_for(std::uint64_t name_hash) const {
-    const auto found = by_name_.find(name_hash);
-    return found != by_name_.end() ? &found->second : nullptr;
-  }
-  bool has_named_waiters() const { return !by_name_.empty(); }
+  // Appends those that may wait for an event with a side of this name or tag, whatever their schedules.
+  void append_waiting(std::string_view label, std::vector<std::uint32_t>& places) const;
+  bool has_waiters() const { return !by_label_.empty(); }
 
  private:
   struct Span {
@@ -42,8 +41,13 @@ class Agenda {
     std::vector<Span> spans;
   };
 
+  void add_waiter(std::string_view pattern, std::uint32_t place);
+
   std::vector<Shelf> shelves_;
-  std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> by_name_;
+
+  // By the hash of a name, a tag, or a glob's literal start.
+  std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> by_label_;
+  std::set<std::size_t> start_lengths_;  // Of those globs.
 };
 
 }  // namespace restep

@@ -7,7 +7,21 @@
 
 namespace restep {
 
+namespace {
+
+void sort_labels(const Scene& scene) {
+  for (Id id = 1; const Entry& entry : scene.entries) {
+    if (!entry.name->empty()) scene.labels.emplace_back(*entry.name, id);
+    for (const std::string& tag : *entry.tags) scene.labels.emplace_back(tag, id);
+    ++id;
+  }
+  std::ranges::sort(scene.labels);
+}
+
+}  // namespace
+
 void index_entities(Scene& scene) {
+  scene.labels.clear();
   scene.entries.clear();
   scene.ids.clear();
   scene.matches.clear();
@@ -41,18 +55,24 @@ const std::vector<Id>& matching(const Scene& scene, const std::string& pattern) 
   if (const auto exact = scene.ids.find(pattern); exact != scene.ids.end()) {
     ids.push_back(exact->second);
   } else if (is_glob(pattern) || pattern.starts_with('#')) {
-    for (Id id = 1; id <= scene.entries.size(); ++id) {
-      const Entry& entry = scene.entries[id - 1];
+    if (scene.labels.empty()) sort_labels(scene);
+    const std::string_view start = literal_start(std::string_view(pattern).substr(pattern.starts_with('#') ? 1 : 0));
+    const bool is_whole = !is_glob(pattern);
+    for (auto label = std::ranges::lower_bound(scene.labels, std::pair(start, no_id));
+         label != scene.labels.end() && (is_whole ? label->first == start : label->first.starts_with(start)); ++label) {
+      const Entry& entry = scene.entries[label->second - 1];
       if ((!entry.name->empty() || pattern.starts_with('#')) && pattern_matches(pattern, *entry.name, *entry.tags))
-        ids.push_back(id);
+        ids.push_back(label->second);
     }
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   }
   return ids;
 }
 
 std::uint32_t material_number(const std::string& name, const Scene& scene) {
-  const auto found = std::ranges::find(scene.materials, name, &std::pair<std::string, Material>::first);
-  return found == scene.materials.end() ? 0 : static_cast<std::uint32_t>(found - scene.materials.begin() + 1);
+  const auto found = scene.material_numbers.find(name);
+  return found == scene.material_numbers.end() ? 0 : found->second;
 }
 
 std::uint32_t layer_bits(const Strings& names, const Scene& scene) {

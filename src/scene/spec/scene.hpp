@@ -118,6 +118,7 @@ struct Scene {
   std::map<std::string, double> markers;  // `marker.exit.left` is under "exit.left".
   Inputs inputs;
   std::vector<std::pair<std::string, Material>> materials;
+  std::unordered_map<std::string, std::uint32_t> material_numbers;
   std::vector<BodyPlan> bodies;
   std::vector<Placed<Character>> characters;
   std::vector<Placed<Joint>> joints;
@@ -150,10 +151,12 @@ struct Scene {
   std::deque<Node> documents;
   const Node* root = nullptr;  // With `--set` applied, and without its bodies.
   const Node* templates = nullptr;
+  std::unordered_map<std::string_view, const Node*> templates_by_name;
   // Caches: each expression by its text, and each selector's matches.
   mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;
   mutable std::unordered_map<std::string, std::vector<Id>> matches;
-  mutable std::unordered_map<const Node*, const Term*> terms;  // Of the values that are read as the scene runs.
+  mutable std::vector<std::pair<std::string_view, Id>> labels;  // Names and tags, sorted, for finding those matches.
+  mutable std::unordered_map<const Node*, const Term*> terms;   // Of the values that are read as the scene runs.
 };
 
 using ScenePtr = std::shared_ptr<const Scene>;

@@ -24,18 +24,17 @@ class DueList {
   // same agenda, and not for an earlier frame.
   const std::vector<Due>& find(const Agenda& agenda, FrameNumber frame, const std::vector<Event>& events,
                                const Registry& entities) {
-    if (frame < next_change_ && due_.size() == places_.size() && (events.empty() || !agenda.has_named_waiters()))
-      return due_;
+    if (frame < next_change_ && due_.size() == places_.size() && (events.empty() || !agenda.has_waiters())) return due_;
     places_.clear();
     next_change_ = agenda.append_current(frame, places_);
     due_.clear();
     for (const std::uint32_t place : places_) due_.push_back({.place = place});
-    for (std::uint32_t e = 0; e < events.size() && agenda.has_named_waiters(); ++e) {
+    for (std::uint32_t e = 0; e < events.size() && agenda.has_waiters(); ++e) {
+      waiting_.clear();
       for (const Id id : {events[e].a, events[e].b, events[e].collider_a, events[e].collider_b}) {
-        const std::vector<std::uint32_t>* waiting = id != no_id ? agenda.waiting_for(entities.name_hash(id)) : nullptr;
-        for (std::size_t i = 0; waiting != nullptr && i < waiting->size(); ++i)
-          due_.push_back({.place = (*waiting)[i], .event = e});
+        if (id != no_id) append_waiting(agenda, id, entities);
       }
+      for (const std::uint32_t place : waiting_) due_.push_back({.place = place, .event = e});
     }
     if (due_.size() == places_.size()) return due_;
     std::ranges::sort(due_);
@@ -50,6 +49,16 @@ class DueList {
   }
 
  private:
+  void append_waiting(const Agenda& agenda, Id id, const Registry& entities) {
+    agenda.append_waiting(entities.name(id), waiting_);
+    // An unnamed collider also goes by its body's tags.
+    for (const Id tagged : {id, entities.owner(id)}) {
+      if (tagged == no_id) continue;
+      for (const std::string& tag : entities.tags(tagged)) agenda.append_waiting(tag, waiting_);
+    }
+  }
+
+  std::vector<std::uint32_t> waiting_;
   std::vector<std::uint32_t> places_;
   std::vector<Due> due_;         // Those places, and the items that wait for one of the frame's events.
   FrameNumber next_change_ = 0;  // Of `places_`.

@@ -93,7 +93,11 @@ double RuntimeEvalContext::call(const Term& call) {
 double RuntimeEvalContext::compute_call(const Term& call) {
   if (call.name == "random") return EvalContext::call(call);
   if (call.name == "touching") return touching(call) ? 1 : 0;
-  if (call.name == "count") return static_cast<double>(selected(call.arguments[0], all_kinds).size());
+  if (call.name == "count") {
+    const Term& selector = call.arguments[0];
+    return static_cast<double>(selector.name == "it" ? selected(selector, all_kinds).size()
+                                                     : run_.entities.count(selector.name));
+  }
   return binds_it(call) ? fold(call) : history_value(call);
 }
 
