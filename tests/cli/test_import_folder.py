@@ -23,7 +23,7 @@ def levels_in(folder: Path) -> list[Path]:
     found = [
         path
         for path in sorted(folder.resolve().rglob("*"))
-        if path.suffix in (".tmx", ".tmj") or is_rube(path) or (path.suffix == ".json" and holds_key(path, "layers"))
+        if path.suffix in (".tmx", ".tmj", ".ldtk") or is_rube(path) or (path.suffix == ".json" and holds_key(path, "layers"))
     ]
     assert found, f"{folder} holds no levels"
     return found

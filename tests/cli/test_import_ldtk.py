@@ -54,6 +54,14 @@ def test_external_levels_and_worlds_read_like_inline_ones(project: Project) -> N
     assert "give the .ldtk file" in project.run("import", "a/Right.ldtkl", "-o", "-", code=2).err
 
 
+def test_a_grid_with_a_parallax_is_scenery_unless_it_is_chosen(project: Project) -> None:
+    source = json.loads(json.dumps(ldtk_project(LEFT)).replace("Collisions", "Hills"))
+    assert len(imported(project, source)["body"]) == 1
+    source["defs"]["layers"][1]["parallaxFactorX"] = 0.5
+    assert len(imported(project, source, "--layer", "Hills")["body"]) == 1
+    assert "nothing in this map is solid" in project.run("import", "a.ldtk", "-o", "-", code=2).err
+
+
 def test_levels_that_would_overlap_are_kept_apart(project: Project) -> None:
     source = ldtk_project(LEFT, ldtk_level("Cellar", ["E"], depth=1))
     assert list(imported(project, source)["marker"]) == ["Player"]
@@ -71,6 +79,7 @@ def test_levels_that_would_overlap_are_kept_apart(project: Project) -> None:
         ('"__type": "IntGrid"', '"__type": "Grid"', "type of LDtk layer"),
         ('"__gridSize": 16', '"__gridSize": 0', "__gridSize"),
         ('"px"', '"pixels"', "`px`"),
+        ('"1.5.3"', '"0.7.2"', "open it in a newer LDtk"),
         ('"worldX": 0', '"worldX": "left"', "worldX"),
     ],
 )

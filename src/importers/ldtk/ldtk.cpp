@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "importers/values.hpp"
@@ -118,7 +119,8 @@ class LdtkConverter {
     const bool has_walls = std::ranges::any_of(layers_, is_walls);
     Node cell;
     for (Node& layer : layers_) {
-      if (layer.find("chunks") == nullptr || (has_walls && !is_walls(layer))) continue;
+      if (layer.find("chunks") == nullptr || (has_walls ? !is_walls(layer) : scenery_.contains(layer["name"].text)))
+        continue;
       put(layer, "solid because", has_walls ? "name" : "being an IntGrid");
       if (cell.is_null()) cell = layer["cell size"];
     }
@@ -149,6 +151,8 @@ class LdtkConverter {
       append(set, "tiles", std::move(tile));
     }
     first_gids_[pixels_of(definition, "uid")] = first;
+    if (number_of(definition, "parallaxFactorX") != 0 || number_of(definition, "parallaxFactorY") != 0)
+      scenery_.insert(set["name"].text);
   }
 
   // A linear layout gives its levels no place, so they stand in a row or a column, apart.
@@ -226,6 +230,7 @@ class LdtkConverter {
   std::vector<Node> layers_;
   std::map<std::int64_t, std::int64_t> first_gids_;  // By the uid of the layer's definition.
   std::map<std::tuple<std::string, std::string, double, double>, std::size_t> places_;
+  std::set<std::string> scenery_;  // The layers with a parallax, which move as the camera does.
   Vec next_origin_;
 };
 
@@ -237,6 +242,12 @@ Node tiled_map_of_ldtk(const Node& project, const LevelRequest& request, std::ve
   if (project.find("jsonVersion") == nullptr)
     refuse(project.at,
            "this is one level of an LDtk project; give the .ldtk file, and choose with `levels` or --level");
+  // Older versions stored a grid's cells in another way.
+  if (const Node& version = project["jsonVersion"];
+      version.text.starts_with("0.") && parse_number(split(version.text, '.')[1]).value_or(0) < 8)
+    refuse(version.at,
+           "LDtk {} saved this project, and restep reads 0.8 and later; open it in a newer LDtk and save it",
+           version.text);
   LdtkConverter converter(project, request);
   for (const LdtkLevel& level : chosen_levels(project, request.levels, warnings)) converter.add_level(level);
   return converter.finish();
