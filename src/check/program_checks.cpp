@@ -17,6 +17,19 @@ namespace {
 
 bool has_calls(const Frame& frame) { return !frame.notes.empty() && frame.notes[0].type == NoteType::calls; }
 
+// Splits "ball: spawn with radius = 1; density = 2" into what was called, and its values.
+std::pair<std::string, Strings> parts_of_call(const std::string& text) {
+  constexpr std::string_view with = " with ";
+  const std::size_t place = text.find(with, text.rfind(": ", text.find(" = ")));
+  if (place == std::string::npos) return {text, {}};
+  return {text.substr(0, place), split(replace_all(text.substr(place + with.size()), "; ", "\n"), '\n')};
+}
+
+std::string values_only_in(Strings own, const Strings& other) {
+  std::erase_if(own, [&](const std::string& value) { return value.empty() || std::ranges::count(other, value) != 0; });
+  return join(own, ", ");
+}
+
 std::string first_other_call(const Frame& before, const EntityTable& old_names, const Frame& after,
                              const EntityTable& names, const std::string& expected) {
   const auto text_at = [](const Frame& frame, std::size_t i, const EntityTable& table) -> std::string {
@@ -29,8 +42,16 @@ std::string first_other_call(const Frame& before, const EntityTable& old_names, 
     const std::string old = text_at(before, i, old_names);
     const std::string now = text_at(after, i, names);
     if (old.empty() && now.empty()) break;
-    if (old == now && before.notes[i].digest == after.notes[i].digest) continue;
-    if (old == now) return now + ", with other values";
+    const auto [old_call, old_values] = parts_of_call(old);
+    const auto [call, values] = parts_of_call(now);
+    if (old_call == call) {
+      if (before.notes[i].digest == after.notes[i].digest) continue;
+      const std::string gained = values_only_in(values, old_values);
+      const std::string lost = values_only_in(old_values, values);
+      if (gained == lost || old == old_call) return call + ", with other values";
+      return fmt::format("{} with {}; {} has {}", call, gained.empty() ? "the default" : gained, expected,
+                         lost.empty() ? "the default" : lost);
+    }
     return fmt::format("{}; {} has {}", now.empty() ? "no more calls" : now, expected,
                        old.empty() ? "no more calls" : old);
   }

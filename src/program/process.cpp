@@ -181,8 +181,12 @@ ProgramProcess::ProgramProcess(const ProgramSpec& program, const LaunchOptions& 
     stop(0);
     const std::string& name = program.command[0];
     const bool is_here = name.find('/') == std::string::npos && path_exists(join_path(*program.folder, name));
+    const bool is_elsewhere =
+        name.find('/') != std::string::npos && name[0] != '/' && !program.folder->empty() && *program.folder != ".";
     refuse(program.at, "can't start `{}`: {}{}", name, reason,
-           is_here ? fmt::format("; did you mean `./{}`?", name) : "");
+           is_here        ? fmt::format("; did you mean `./{}`?", name)
+           : is_elsewhere ? fmt::format("; the path starts from the scene's folder, {}", *program.folder)
+                          : "");
   }
 }
 

@@ -71,6 +71,12 @@ Strings explain(const Comparison& comparison, std::string_view expected) {
           fmt::format("; largest {:.3g} {} ({}.{}, frame {})", std::abs(largest->actual - largest->expected),
                       comparison.units_per_meter == 1 ? "m" : "units", largest->body, largest->field, largest->frame);
     }
+    // A wheel that only turns at another speed would otherwise read like rounding.
+    const auto size = [](const std::optional<Difference>& d) { return d ? std::abs(d->actual - d->expected) : 0; };
+    constexpr double far_more = 100;
+    if (const auto& turn = comparison.largest_turn;
+        turn && size(turn) > far_more * size(comparison.largest) / comparison.units_per_meter)
+      spread += fmt::format("; largest turn {:.3g} rad ({}, frame {})", size(turn), turn->body, turn->frame);
     lines.push_back(labelled("spread", spread));
   }
   if (const std::uint64_t count = comparison.event_differences; count > 0) {

@@ -14,7 +14,7 @@
 #include "sim/character/characters.hpp"
 #include "sim/entity_info.hpp"
 #include "sim/life_cycle.hpp"
-#include "sim/program_mirror.hpp"
+#include "sim/program/program_mirror.hpp"
 #include "sim/script/expectations.hpp"
 #include "sim/script/runtime_context.hpp"
 
@@ -85,7 +85,7 @@ void Simulation::forget_setup() {
 ExpectationResults Simulation::judgement() const {
   ExpectationResults results = run_->expectations.sum_up(summary_.last_frame, mirror_ && mirror_->has_ended());
   if (mirror_ && (run_->has_stopped || number() >= scene_->horizon))
-    std::ranges::move(mirror_->unknown_names(), std::back_inserter(results.failures));
+    std::ranges::move(mirror_->unchecked_expectations(), std::back_inserter(results.failures));
   return results;
 }
 

@@ -286,13 +286,13 @@ class Comparer {
         const bool linear = field != Field::angle && field < Field::omega;
         offer(entity.name, words<Field>()[field], wanted, found,
               linear ? apart / result_.units_per_meter : apart * (field == Field::awake ? 1e-12 : 0.01));
-        if (field <= Field::y &&
-            apart > (result_.largest ? std::abs(result_.largest->actual - result_.largest->expected) : 0)) {
-          result_.largest = {.frame = expected.number,
-                             .body = entity.name,
-                             .field = words<Field>()[field],
-                             .expected = wanted,
-                             .actual = found};
+        std::optional<Difference>& largest = field == Field::angle ? result_.largest_turn : result_.largest;
+        if (field <= Field::angle && apart > (largest ? std::abs(largest->actual - largest->expected) : 0)) {
+          largest = {.frame = expected.number,
+                     .body = entity.name,
+                     .field = words<Field>()[field],
+                     .expected = wanted,
+                     .actual = found};
         }
       }
     }

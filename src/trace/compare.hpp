@@ -31,6 +31,7 @@ struct Comparison {
   std::uint64_t bodies_at_most = 0;  // That have differed at all, reached by `spread_frame`.
   FrameNumber spread_frame = 0;
   std::optional<Difference> largest;  // Of position.
+  std::optional<Difference> largest_turn;
 
   std::string first_event_difference;
   std::uint64_t event_differences = 0;

@@ -119,6 +119,30 @@ def test_nothing_to_record_is_explained(project: Project) -> None:
     assert "did you mean `./misbehaving`" in project.run("record", "--", "misbehaving", code=2).err
 
 
+@pytest.mark.parametrize(
+    ("event", "a", "b", "said"),
+    [
+        ("contact_begin", "ball", "coin", "`coin` was always a sensor"),
+        ("contact_begin", "wheel", "floor", "neither side was ever dynamic"),
+        ("sensor_begin", "ball", "floor", "neither side was ever a sensor"),
+        ("sensor_begin", "ball", "coin", "1 sensor_begin event matched"),
+        ("contact_begin", "ball", "wheel", ""),
+    ],
+)
+def test_forbidding_an_event_that_the_program_cannot_have_fails(project: Project, event: str, a: str, b: str, said: str) -> None:
+    project.write("a.toml", program_scene(PROGRAMS / "coin", 0.5, 1, rest=f'[[expect]]\nevent = "{event}"\na = "{a}"\nb = "{b}"\ncount = 0'))
+    assert said in project.run("test", "a.toml", ALLOW, "--check", "expect", code=1 if said else 0).out
+
+
+def test_a_changed_constant_is_named_with_both_values(project: Project) -> None:
+    project.write("a.toml", program_scene(PROGRAMS / "coin", 0.01, 1))
+    project.run("test", "a.toml", ALLOW, "--update")
+    project.write("a.toml", program_scene(PROGRAMS / "coin", 0.02, 1))
+    assert "of ball: spawn with friction = 0.02; golden has friction = 0.01" in project.run("test", "a.toml", ALLOW, code=1).out
+    project.write("a.toml", program_scene(PROGRAMS / "coin", 0.01, 2))
+    assert "largest turn 1.5 rad (wheel, frame 90)" in project.run("test", "a.toml", ALLOW, code=1).out
+
+
 def test_names_worlds_and_the_last_frame(project: Project) -> None:
     result = project.run("record", "-o", "-", "--frames", 10, "--", misbehaving(project), "none")
     assert [line.split(",")[:3] for line in result.out.splitlines()[-2:]] == [["10", "0.1", "ball"], ["10", "0.1", "ball_1"]]

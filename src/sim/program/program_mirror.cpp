@@ -1,14 +1,17 @@
-#include "sim/program_mirror.hpp"
+#include "sim/program/program_mirror.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <type_traits>
 
 #include "base/hash.hpp"
 #include "base/toml.hpp"
 #include "model/selector.hpp"
+#include "scene/describe/changes.hpp"
+#include "scene/fields/tables.hpp"
 
 namespace restep {
 
@@ -20,11 +23,37 @@ void require_fitting(bool fits) {
         "the tap lost track of the program's world; link-time optimisation may have hidden calls to Box2D from it");
 }
 
-// "force = [9, 0]"
+// "friction = 0.5; sensor = true". A long list of points is cut short.
+std::string listed(const Node& table) {
+  constexpr std::size_t longest = 80;
+  Strings keys;
+  for (const Node& entry : table.items) {
+    if (entry.key != "name") keys.push_back(fmt::format("{} = {}", entry.key, toml_value(entry).substr(0, longest)));
+  }
+  return join(keys, "; ");
+}
+
+Node unusual_keys(const ProgramCall& call) {
+  return std::visit(
+      []<class Spec>(Spec spec) {
+        if constexpr (std::is_same_v<Spec, std::monostate>) {
+          return Node();
+        } else {
+          Spec usual;
+          return keys_that_differ(parts_of(spec), parts_of(usual), 1);
+        }
+      },
+      call.spec);
+}
+
+// "force = [9, 0]". A call with several values has them after " with ", so that a report can show those that changed.
 std::string text_of(const ProgramCall& call) {
-  if (call.verb == Verb::spawn || call.verb == Verb::destroy) return word(call.verb);
-  if (call.verb == Verb::contact)
-    return call.is_filter ? "the contact filter's answer" : "what PreSolve or BeginContact did";
+  if (call.verb == Verb::destroy) return word(call.verb);
+  if (call.verb == Verb::spawn) return "spawn with " + listed(unusual_keys(call));
+  if (call.verb == Verb::contact) {
+    return (call.is_filter ? "the contact filter's answer with " : "what PreSolve or BeginContact did with ") +
+           (call.values.items.empty() ? "" : listed(call.values.items[0]));
+  }
   if (call.verb != Verb::set) return fmt::format("{} = {}", word(call.verb), toml_value(call.values));
   Strings keys;
   for (const Node& entry : call.values.items) keys.push_back(fmt::format("{} = {}", entry.key, toml_value(entry)));
@@ -51,6 +80,23 @@ Id ProgramMirror::id_of(ProgramKey key, Kind kind) const {
   const Id id = existing(key);
   require_fitting(run_.entities.kind(id) == kind);
   return id;
+}
+
+// After all the frame's calls, since a game may make a fixture and then turn it into a sensor.
+void ProgramMirror::note_sides(const ProgramFrame& frame) {
+  for (const ProgramCall& call : frame.calls) {
+    const auto found = ids_.find(call.key);
+    const bool may_change_a_side =
+        call.verb == Verb::spawn ||
+        (call.verb == Verb::set && (call.values.find("type") != nullptr || call.values.find("sensor") != nullptr));
+    if (!may_change_a_side || found == ids_.end() || !run_.entities.exists(found->second)) continue;
+    const Id id = found->second;
+    for (const Id collider :
+         run_.entities.kind(id) == Kind::collider ? std::vector{id} : run_.entities.colliders_of(id)) {
+      const Id body = run_.entities.owner(collider);
+      sides_.note(run_.entities.name(body), run_.world.body(body).motion, run_.entities.get<Collider>(collider).sensor);
+    }
+  }
 }
 
 void ProgramMirror::spawn(const ProgramCall& call) {
@@ -90,6 +136,7 @@ void ProgramMirror::set(const ProgramCall& call) {
     if (call.order == ProgramCall::Order::teleport) return run_.world.teleport(id, body->position, body->angle);
     run_.world.update_body(id, *body);
     run_.world.update_mass(id, *body, {});
+
     if (old.motion != body->type || old.enabled != body->enabled || old.mass != run_.world.body(id).mass)
       run_.changed.push_back(id);
   } else if (const Collider* surface = std::get_if<Collider>(&call.spec)) {
@@ -195,6 +242,7 @@ void ProgramMirror::advance() {
   }
   require_fitting(frame.states.size() == bodies_);
   run_.world.place_bodies(frame.states);
+  if (!sides_.empty()) note_sides(frame);
   add_touches(frame.touches);
   if (run_.scene.program && !run_.scene.program->table) add_notes(frame);
   has_begun_ = true;
@@ -202,7 +250,7 @@ void ProgramMirror::advance() {
   has_ended_ = program_.has_ended();
 }
 
-std::vector<Diagnostic> ProgramMirror::unknown_names() const {
+std::vector<Diagnostic> ProgramMirror::unchecked_expectations() const {
   std::vector<Diagnostic> errors;
   for (const auto& [name, at] : unseen_names_) {
     errors.push_back(
@@ -210,7 +258,7 @@ std::vector<Diagnostic> ProgramMirror::unknown_names() const {
                                  "and so on, unless it names them",
                                  name)));
   }
-  return errors;
+  return errors.empty() ? sides_.vacuous_expectations() : errors;
 }
 
 }  // namespace restep

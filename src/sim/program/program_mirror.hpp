@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "program/program_run.hpp"
+#include "sim/program/program_sides.hpp"
 #include "sim/run.hpp"
 
 namespace restep {
@@ -23,8 +24,9 @@ class ProgramMirror {
   bool is_blank() const { return is_blank_; }
   bool has_ended() const { return has_ended_; }
   const ProgramRun& program() const { return program_; }
-  // An error for each name in the scene that nothing has had so far. An expectation about it could only pass unseen.
-  std::vector<Diagnostic> unknown_names() const;
+  // An error for each name in the scene that nothing has had so far, or else for each forbidden event that couldn't
+  // have happened. An expectation about those could only pass unseen.
+  std::vector<Diagnostic> unchecked_expectations() const;
 
  private:
   struct Touching {
@@ -37,6 +39,7 @@ class ProgramMirror {
   void spawn(const ProgramCall& call);
   void set(const ProgramCall& call);
   void destroy(Id id);
+  void note_sides(const ProgramFrame& frame);
   void add_touches(const std::vector<restep_tap::TouchChange>& touches);
   void add_notes(const ProgramFrame& frame);
 
@@ -47,6 +50,7 @@ class ProgramMirror {
   std::vector<Id> leaving_;  // Destroyed in the last frame.
   std::map<std::pair<Id, Id>, Touching> touching_;
   std::map<std::string, Location> unseen_names_;
+  ProgramSides sides_{run_.scene};
   std::size_t bodies_ = 0;
   Id first_new_id_ = no_id;  // Of this frame.
   bool has_begun_ = false;
