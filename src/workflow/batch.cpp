@@ -9,6 +9,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -60,7 +61,9 @@ std::string manifest_path(const BatchRequest& given) {
 void check_batch_arguments(const BatchRequest& given) {
   for (const std::string& path : shared_tables(given.outputs)) {
     const std::string ending = extension_of(without_compression(path));
-    if (path != "-" && ending != ".csv" && ending != ".jsonl")
+    // An ending that is no format at all gets its own message later.
+    if (path != "-" && ending != ".csv" && ending != ".jsonl" &&
+        (ending.empty() || from_word<OutputFormat>(ending.substr(1))))
       refuse(
           "every seed would write `{}`; put {{seed}} in its name, as in 'out/{{seed}}.npz', or write one .csv or "
           ".jsonl",
@@ -116,17 +119,21 @@ class Batch {
       : given_(given),
         document_(read_document(info.sources, read_level)),
         manifest_(open_manifest(manifest, given.outputs.at_rate(info.rate), info)),
-        seeds_(std::move(seeds)) {
+        seeds_(std::move(seeds)),
+        info_(info) {
+    refuse_to_lose_rows(manifest_);
     for (const std::string& path : shared_tables(given.outputs))
       tables_.try_emplace(path, path, extension_of(without_compression(path)) != ".jsonl");
   }
 
   BatchResult run(const Observer& observer) {
     observer.warn(manifest_.warnings);
+    check_other_shards();
 
     std::ranges::copy_if(seeds_, std::back_inserter(missing_), [&](std::int64_t seed) { return !is_done(seed); });
     // First, so that no row outlives its files, and a manifest that can't be written stops the batch before it starts.
     for (const std::int64_t seed : missing_) manifest_.rows.erase(seed);
+    std::erase_if(manifest_.rows, [&](const auto& entry) { return tables_.contains(entry.second.file); });
     manifest_.save();
     observer.progress(0, missing_.size());
     std::vector<std::size_t> jobs(missing_.size());
@@ -149,8 +156,13 @@ class Batch {
     run_groups(std::exchange(unlucky_, {}), 1, observer);
     manifest_.save();
     if (stop_) throw Error(*stop_);
+    check_other_shards();
     for (auto& table : tables_) table.second.commit();
     BatchResult result{.done_before = seeds_.size() - missing_.size()};
+    result.are_all_alike = seeds_.size() > 1 && std::ranges::all_of(seeds_, [&](std::int64_t seed) {
+                             const std::string& digest = manifest_.rows.at(seed).digest;
+                             return !digest.empty() && digest == manifest_.rows.at(seeds_[0]).digest;
+                           });
     for (const std::int64_t seed : seeds_) {
       result.exit = std::max(result.exit, exit_of(seed));
       result.add(seed, manifest_.rows.at(seed));
@@ -193,6 +205,32 @@ class Batch {
         });
   }
 
+  // A shared table is written whole, so it would lose the seeds that an earlier batch put in it.
+  void refuse_to_lose_rows(const Manifest& manifest) const {
+    for (const std::string& table : shared_tables(given_.outputs)) {
+      if (!is_regular_file(table)) continue;
+      for (const auto& [seed, row] : manifest.rows) {
+        if (std::ranges::binary_search(seeds_, seed) || row.file.empty()) continue;
+        const Strings own = outputs_of_seed(given_.outputs, seed).paths();
+        if (normal_path(row.file) != normal_path(own.front())) continue;
+        refuse_file(table,
+                    "this table holds other seeds, such as {}, and would lose them; run all the seeds at once, name "
+                    "another table, or delete this one",
+                    seed);
+      }
+    }
+  }
+
+  void check_other_shards() const {
+    if (tables_.empty() || !given_.manifest.empty()) return;
+    for (BatchRequest other = given_;
+         const auto index : std::views::iota(decltype(other.shard.index){1}, given_.shard.count + 1)) {
+      other.shard.index = index;
+      if (index != given_.shard.index && is_regular_file(manifest_path(other)))
+        refuse_to_lose_rows(open_manifest(manifest_path(other), given_.outputs.at_rate(info_.rate), info_));
+    }
+  }
+
   bool is_done(std::int64_t seed) const {
     if (!tables_.empty()) return false;
     const auto row = manifest_.rows.find(seed);
@@ -232,6 +270,7 @@ class Batch {
   double longest_ = 0;  // Seconds, of a group.
   Manifest manifest_;
   Seeds seeds_;
+  const RunInfo& info_;
   Seeds missing_;
   std::map<std::int64_t, Exit> exits_;
   std::optional<Error> stop_;

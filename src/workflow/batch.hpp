@@ -38,6 +38,7 @@ struct BatchResult {
   std::vector<Failure> failures;
   std::map<std::string, std::size_t> failure_places;
   std::size_t done_before = 0;
+  bool are_all_alike = false;  // Several seeds, with one digest.
   Exit exit = Exit::ok;
 };
 

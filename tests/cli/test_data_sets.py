@@ -26,6 +26,26 @@ def test_one_table_holds_every_seed_in_order(project: Project) -> None:
     assert {"frames", "failed", "reach"} <= set(project.read("1/manifest.csv").splitlines()[0].replace("final.", "").split(","))
 
 
+def test_a_table_never_loses_the_seeds_of_another_batch_or_shard(project: Project) -> None:
+    project.write("a.toml", THROW)
+    for folder, first, second in (("more", ["1..4"], ["5..6"]), ("shards", ["1..4", "--shard", "1/2"], ["1..4", "--shard", "2/2"])):
+        batch = ["batch", "a.toml", "-o", f"{folder}/all.csv", "--seeds"]
+        project.run(*batch, *first, code=None)
+        table = project.read(f"{folder}/all.csv")
+        assert "holds other seeds" in project.run(*batch, *second, code=2).err
+        assert "seeds (0 done before)" in project.run(*batch, *first, code=None).out
+        assert project.read(f"{folder}/all.csv") == table
+    (project.path / "more/all.csv").unlink()
+    project.run("batch", "a.toml", "-o", "more/all.csv", "--seeds", "5..6", code=None)
+    assert [row.split(",")[0] for row in project.read("more/manifest.csv").splitlines()] == ["seed", "5", "6"]
+
+
+def test_seeds_that_change_nothing_get_a_warning(project: Project) -> None:
+    project.write("a.toml", BALL)
+    assert "every seed gave the same run" in project.run("batch", "a.toml", "--seeds", "1..3").err
+    assert ".npz" in project.run("batch", "a.toml", "--seeds", "1..3", "-o", "a.parquet", code=2).err
+
+
 def test_failures_are_grouped_by_expectation(project: Project) -> None:
     project.write("a.toml", THROW)
     assert project.run("batch", "a.toml", "--seeds", "1..40", code=1).err == "21 seeds, from seed 2: short\n"

@@ -29,6 +29,9 @@ Exit batch(BatchArguments& given) {
   std::ranges::stable_sort(result.failures, std::greater<>(), &BatchResult::Failure::seeds);
   for (const auto& [what, first_seed, seeds] : result.failures)
     print_stderr(fmt::format("{}, from seed {}: {}\n", counted(seeds, "seed"), first_seed, what));
+  if (result.are_all_alike)
+    print_diagnostics(
+        {warning_at({}, "every seed gave the same run; draw something with `random()`, or use `--inputs random`")});
   std::map<SeedStatus, std::size_t>& counts = result.counts;
   (std::ranges::count(given.outputs.paths(), "-") != 0 ? print_stderr : print)(
       fmt::format("{}: {} ({} done before): {} ok, {} failed an expectation, {} in error\n", given.scene,
