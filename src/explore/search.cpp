@@ -150,6 +150,8 @@ class Search {
 
   Exploration sum_up(const CellArchive& archive) {
     for (Found& failure : failures_) result_.failures.push_back(route_of(std::move(failure), result_.failures.empty()));
+    result_.watched = watcher_.watched_count();
+    result_.unwatched = scene_->expectations.size() - result_.watched;
     result_.has_goal = watcher_.has_goal();
     if (goal_) result_.to_goal = route_of(std::move(*goal_), result_.failures.empty());
     const CellArchive::Entry& best =
@@ -196,7 +198,13 @@ Strings describe(const Exploration& found) {
     lines.push_back(fmt::format("failure at {}", where(route)));
     for (const std::string& line : split(trim(to_text(route.failure)), '\n')) lines.push_back("  " + line);
   }
-  if (found.failures.empty()) lines.push_back(fmt::format("failure: not found in {} frames", frames));
+  if (found.failures.empty())
+    lines.push_back(found.watched > 0
+                        ? fmt::format("failure: not found in {} frames", frames)
+                        : "failure: not looked for, since no [[expect]] has `always`, `never` or a greatest count");
+  if (found.unwatched > 0)
+    lines.push_back(fmt::format("not judged: {} with `that`, `eventually` or a least count",
+                                counted(found.unwatched, "expectation")));
   if (found.to_goal) {
     lines.push_back(fmt::format("goal: reached at {}; found after {} frames", where(*found.to_goal),
                                 with_commas(found.frames_to_goal)));

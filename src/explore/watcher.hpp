@@ -25,6 +25,7 @@ class SearchWatcher {
   explicit SearchWatcher(const Scene& scene);
 
   bool has_goal() const { return static_cast<bool>(settings_.goal); }
+  std::size_t watched_count() const { return watched_.size(); }
   bool could_fail() const { return !watched_.empty(); }
   bool follows_characters() const { return follows_characters_; }
 

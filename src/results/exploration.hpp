@@ -28,6 +28,8 @@ struct Route {
 
 struct Exploration {
   std::vector<Route> failures;  // In the order in which they were found.
+  std::size_t watched = 0;      // Expectations that a search can break.
+  std::size_t unwatched = 0;    // Those about one whole run, such as `that`.
   bool has_goal = false;
   std::optional<Route> to_goal;
   Route furthest;  // The nearest to the goal, or else the longest.

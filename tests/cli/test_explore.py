@@ -34,6 +34,23 @@ def test_the_way_to_the_goal_replays(pit: Project) -> None:
     assert "stays in" in pit.run("run", "leak.toml", "--inputs", "way.csv", code=1).err
 
 
+def test_a_search_says_what_it_did_not_judge(pit: Project) -> None:
+    pit.write("a.toml", pit.read("goal.toml") + 'expect = [{ that = "hero.x < 0" }]')
+    report = pit.run("explore", "a.toml").out
+    assert "failure: not looked for" in report and "not judged: 1 expectation" in report
+
+
+def test_a_hero_that_could_never_move_or_arrive_is_pointed_out(pit: Project) -> None:
+    door = '\nbody = [{ name = "door", type = "static", sensor = true, shape = "circle", radius = 1 }, {'
+    scene = pit.read("leak.toml").replace("\nbody = [{", door)
+    pit.write("a.toml", scene + '\naction = [{ do = "walk", target = "hero", value = "move" }]')
+    assert "add `from = 0`" in pit.run("validate", "a.toml").err
+    pit.write("a.toml", scene + """\naction = [{ do = "jump", target = "hero", value = 1, when = 'touching("hero", "door")' }]""")
+    assert "is a sensor" in pit.run("validate", "a.toml").err
+    pit.write("a.toml", scene.replace("budget", """goal = 'touching("hero", "door")', budget"""))
+    assert "is a sensor" in pit.run("explore", "a.toml", code=2).err
+
+
 def test_a_goal_out_of_reach_fails_and_claims_no_proof(pit: Project) -> None:
     assert "not found in 20,000 frames" in pit.run("explore", "goal.toml", "--set", "params.wall=3.5", code=1).out
     pit.run("test", "goal.toml", "--check", "explore", "--set", "params.wall=3.5", code=1)

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -58,8 +59,13 @@ Exit import_level(const ImportOptions& options) {
   for (const std::string& line : level.plain_solids) say(fmt::format("plain solids in {}\n", line));
   if (!level.plain_solids.empty())
     say("if the game makes any of those one-way, a sensor, a slope or not solid, say so with --rule\n");
-  if (const std::size_t markers = level.document["marker"].items.size(); markers > 0)
-    say(fmt::format("took {}\n", counted(markers, "marker")));
+  Strings markers;
+  for (const Node& marker : level.document["marker"].items) markers.push_back(marker.key);
+  // The short names first, since those are of the things that occur once, such as the player and the exit.
+  std::ranges::stable_sort(markers, {}, &std::string::size);
+  constexpr std::size_t most_listed = 40;
+  if (!markers.empty())
+    say(fmt::format("took {}: {}\n", counted(markers.size(), "marker"), first_few(markers, most_listed, ", ")));
   say(fmt::format("wrote {}: {}, {}\n", options.output, counted(level.document["body"].items.size(), "body"),
                   counted(level.document["joint"].items.size(), "joint")));
   return Exit::ok;

@@ -31,7 +31,7 @@ std::string no_such_marker(const Term& term, const Scene& scene) {
   constexpr std::size_t most_listed = 12;
   if (names.size() > most_listed) {
     names.resize(most_listed);
-    names.emplace_back("...");
+    names.emplace_back("and more, which `restep import` lists");
   }
   return fmt::format("there is no marker `{}`; the scene has {}{}", name, names.empty() ? "none" : join(names, ", "),
                      hint);

@@ -308,6 +308,18 @@ void refuse_vacuous_checks(Scene& scene, Capabilities& capabilities, Problems& p
   for (const Expectation& expectation : scene.expectations) problems.attempt([&] { checker.check(expectation); });
 
   if (scene.header.stop_when) problems.attempt([&] { checker.check(scene.header.stop_when); });
+  if (scene.explore && scene.explore->goal) problems.attempt([&] { checker.check(scene.explore->goal); });
+  // An action that never fires passes nothing by itself, so that is only a warning.
+  for (const Node* warned = nullptr; const Action& action : scene.actions) {
+    const auto is_touching = [](const Term& term) { return term.op == Term::Op::call && term.name == "touching"; };
+    if (!action.when || action.table == warned || !any_term(*action.when.term, is_touching)) continue;
+    try {
+      checker.check(action.when);
+    } catch (const Error& error) {
+      warned = action.table;
+      scene.warnings.emplace_back(error.diagnostics.front()).warning = true;
+    }
+  }
   const std::optional<Tolerance>& t = scene.golden.tolerance;
   if (t && t->probe && scene.probes.empty() && !t->position && !t->angle && !t->velocity && !t->angular_velocity) {
     problems.attempt([&] {

@@ -94,6 +94,21 @@ void check_box2d_rules(const Action& action, const Table& table, const Scene& sc
     refuse(table.place_of("setup"), "a `setup` action fires before frame 0, so it takes no time, `when` or `on`");
 }
 
+void warn_if_input_is_read(const std::vector<Formula>& formulas, const Table& table, Scene& scene) {
+  const auto is_input = [&](const Term& term) {
+    const auto place = scene.probe_places.find(term.name);
+    return term.op == Term::Op::name && term.property.empty() && place != scene.probe_places.end() &&
+           scene.probes[place->second].role == ProbeRole::input;
+  };
+  if (std::ranges::none_of(formulas, [&](const Formula& formula) { return any_term(*formula.term, is_input); })) return;
+  Diagnostic warning = warning_at(table.at,
+                                  "this action reads an input, but fires only once, at the start; add `from = 0` to "
+                                  "follow the input, or `at = 0` if once is meant");
+  // A repeated table is warned of once.
+  if (scene.warnings.empty() || to_text(scene.warnings.back()) != to_text(warning))
+    scene.warnings.push_back(std::move(warning));
+}
+
 }  // namespace
 
 unsigned kinds_taking(const Node& values) {
@@ -128,7 +143,8 @@ Action ScriptReader::action(const Node& node, FrameNumber start) {
   }
   check_schedule(action.schedule, table);
   check_box2d_rules(action, table, scene_);
-  if (!action.schedule.given() && !action.when && !action.on) action.schedule.at = {{start}};
+  const bool fires_only_at_start = !action.schedule.given() && !action.when && !action.on;
+  if (fires_only_at_start) action.schedule.at = {{start}};
   if (action.schedule.first() >= scene_.horizon && start == 0 && !action.setup) {
     refuse(table.place_of(action.schedule.at.empty() ? "from" : "at"),
            "this action is due only at the last frame, {}, and no step follows it", scene_.horizon);
@@ -138,6 +154,7 @@ Action ScriptReader::action(const Node& node, FrameNumber start) {
   if (context_.failed) return action;
   action.compiled = compile_action(action, context_);
   for (const auto& assignment : action.compiled->assignments) computed.push_back(assignment.second);
+  if (fires_only_at_start && !action.setup) warn_if_input_is_read(computed, table, scene_);
   checks_.emplace_back(
       table.at, [this, computed, index = scene_.actions.size()] { check_action(scene_.actions[index], computed); });
   return action;
