@@ -149,6 +149,12 @@ Strings level_seeds(const std::string& path) {
   return sources.files.empty() ? Strings{} : Strings{files_input(sources)};
 }
 
+Strings ldtk_seeds(const std::string& path) {
+  Strings seeds = level_seeds(path);
+  std::erase_if(seeds, [](const std::string& seed) { return seed.find("jsonVersion") == std::string::npos; });
+  return seeds;
+}
+
 void fuzz_log(std::string_view input) {
   constexpr const char* scene = R"(
 inputs = "log"
@@ -182,13 +188,14 @@ Strings tap_seeds(const std::string& path) { return path.ends_with(".tap") ? Str
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 8> targets{{
+  static constexpr std::array<FuzzTarget, 9> targets{{
       {"scene", fuzz_scene, scene_seeds},
       {"expression", fuzz_expression, expression_seeds},
       {"trace", fuzz_trace, trace_seeds},
       {"snapshot", fuzz_snapshot, snapshot_seeds},
       {"csv", fuzz_csv, csv_seeds},
       {"level", fuzz_level, level_seeds},
+      {"ldtk", fuzz_level, ldtk_seeds},
       {"log", fuzz_log, log_seeds},
       {"tap", fuzz_tap, tap_seeds},
   }};

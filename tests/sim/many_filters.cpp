@@ -5,6 +5,14 @@
 
 namespace restep {
 
+namespace {
+
+double value_after(const std::string& scene, FrameNumber frames, const std::string& expression) {
+  return Play(scene).to(frames).simulation().value_of(parse_expression(expression)).value();
+}
+
+}  // namespace
+
 TEST_CASE("An action sees the same events among many others as it does alone") {
   const std::string bodies = R"(frames = 90
 body = [
@@ -32,22 +40,21 @@ body = [
       "tags = ['tardy']}\n";
   std::string all = common;
   for (std::size_t i = 0; i < filters.size(); ++i) all += counter(i);
-  Play together(all);
-  together.to(90);
+
   for (std::size_t i = 0; i < filters.size(); ++i) {
     CAPTURE(filters[i].first);
     const std::string variable = fmt::format("v{}", i);
-    CHECK(Play(common + counter(i)).to(90)(variable) == filters[i].second);
-    CHECK(together(variable) == filters[i].second);
+    CHECK(value_after(common + counter(i), 90, variable) == filters[i].second);
+    CHECK(value_after(all, 90, variable) == filters[i].second);
   }
 }
 
 TEST_CASE("`count` follows what each target's action does") {
-  Play play(R"(frames = 2
+  const std::string scene = R"(frames = 2
 body = [{name = "ball", repeat = 9, mass = 1}]
 action = [{at = 0, do = "destroy", target = "ball_*", when = 'it.y < 1 && count("ball_*") > 4'}]
-)");
-  CHECK(play.to(1)("count('ball_*')") == 4);
+)";
+  CHECK(value_after(scene, 1, "count('ball_*')") == 4);
 }
 
 }  // namespace restep
