@@ -81,6 +81,8 @@ void World::update_body(Id id, const Body& body) {
   BodyRecord& record = engine_->bodies[id];
   b2Body& target = *record.body;
   engine_->pieces.forget_all();
+  if (static_cast<b2BodyType>(body.type) != target.GetType() || body.enabled != target.IsEnabled())
+    engine_->sensors.reindex(target);
   if (const auto type = static_cast<b2BodyType>(body.type); type != target.GetType()) {
     const bool was_static = target.GetType() == b2_staticBody;
     const b2Vec2 velocity = target.GetLinearVelocity();
@@ -143,6 +145,7 @@ void World::remove_body(Id id) {
 void World::teleport(Id id, std::optional<Vec> position, std::optional<double> angle) {
   b2Body& body = *engine_->bodies[id].body;
   body.SetTransform(position ? to_b2(*position) : body.GetTransform().p, angle ? to_b2(*angle) : body.GetAngle());
+  if (body.GetType() == b2_staticBody) engine_->sensors.reindex(body);
 }
 
 void World::set_velocity(Id id, Vec velocity, double omega) {

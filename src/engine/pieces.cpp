@@ -85,17 +85,22 @@ void World::sweep(const Bounds& bounds, Vec motion, const std::function<double(c
   const b2AABB reach = to_b2(path.grown(0.01));
   double fraction = 1;
   b2GrowableStack<int32, 256> stack;
+  const auto is_on_path = [&](const b2TreeNode& node) {
+    return line_meets({.low = from_b2(node.aabb.lowerBound) - half, .high = from_b2(node.aabb.upperBound) + half},
+                      bounds.low + half, motion, fraction);
+  };
   if (tree.root != b2_nullNode) stack.Push(tree.root);
   while (stack.GetCount() > 0) {
     const b2TreeNode& node = tree.nodes[stack.Pop()];
-    if (!boxes_overlap(node.aabb, reach)) continue;
-    if (!line_meets({.low = from_b2(node.aabb.lowerBound) - half, .high = from_b2(node.aabb.upperBound) + half},
-                    bounds.low + half, motion, fraction))
-      continue;
     if (node.IsLeaf()) {
-      fraction = std::min(fraction, visit(engine_->pieces.of(proxy_at(node))));
+      if (is_on_path(node)) fraction = std::min(fraction, visit(engine_->pieces.of(proxy_at(node))));
       continue;
     }
+    const bool has_first = boxes_overlap(tree.nodes[node.child1].aabb, reach);
+    const bool has_second = boxes_overlap(tree.nodes[node.child2].aabb, reach);
+    if (has_first != has_second) stack.Push(has_first ? node.child1 : node.child2);
+    // Only at a fork is the exact test worth its cost.
+    if (!has_first || !has_second || !is_on_path(node)) continue;
     // The nearer child first, so that its hit cuts the other short.
     const bool first_is_nearer =
         dot(from_b2(tree.nodes[node.child1].aabb.GetCenter() - tree.nodes[node.child2].aabb.GetCenter()), motion) < 0;

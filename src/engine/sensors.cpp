@@ -30,16 +30,12 @@ StartPose pose_now(const b2Body& body) {
 
 class SensorPass {
  public:
-  SensorPass(const EngineCore& engine, const std::vector<StartPose>& start_poses)
-      : engine_(engine), start_poses_(start_poses) {}
+  SensorPass(const EngineCore& engine, const SensorIndex& sensors, const std::vector<StartPose>& start_poses)
+      : engine_(engine), sensors_(sensors), start_poses_(start_poses) {}
 
-  std::vector<SensorOverlap> run(const Sensors::Fixtures& sensors) {
-    for (const StartPose& start : start_poses_) add_visitors(*start.body);
-    for (const auto& [id, fixtures] : sensors) {
-      for (const b2Fixture* sensor : fixtures) {
-        if (has_proxy(*sensor)) search_from_sensor(*sensor);
-      }
-    }
+  std::vector<SensorOverlap> run() {
+    for (const b2Fixture* sensor : sensors_.moving) search_from(*sensor, path_of(*sensor));
+    for (const StartPose& start : start_poses_) search_from_visitor(*start.body);
     std::ranges::sort(sightings_, {}, [](const SensorOverlap& s) { return std::pair(s.sides.key(), !s.inside); });
     const auto repeats = std::ranges::unique(sightings_, {}, [](const SensorOverlap& s) { return s.sides.key(); });
     sightings_.erase(repeats.begin(), repeats.end());
@@ -47,31 +43,16 @@ class SensorPass {
   }
 
  private:
-  // Up to this many fixtures that can move, a look at each is quicker than a search of the tree.
-  static constexpr std::size_t few_visitors = 16;
-  struct Visitor {
-    const b2Fixture* fixture;
-    const b2AABB* box;  // In the broad phase.
-  };
-
-  void add_visitors(const b2Body& body) {
+  void search_from_visitor(const b2Body& body) {
     const bool moved = has_moved(body);
-    if (!moved && visitors_.size() > few_visitors) return;
     for (const b2Fixture* fixture = body.GetFixtureList(); fixture != nullptr; fixture = fixture->GetNext()) {
       if (!has_proxy(*fixture) || record_of(*fixture).sensor) continue;
       const b2AABB& box = engine_.world.GetContactManager().m_broadPhase.GetFatAABB(proxy_of(*fixture));
-      if (visitors_.size() <= few_visitors) visitors_.push_back({.fixture = fixture, .box = &box});
+      sensors_.still_boxes.for_each_overlapping(from_b2(box),
+                                                [&](std::size_t place) { test(*sensors_.still[place], *fixture); });
       if (!moved) continue;
       // The broad phase's box covers a body's whole path unless it was stopped in mid-step, or is a character.
       if (const b2AABB path = path_of(*fixture); !box.Contains(path)) search_from(*fixture, path);
-    }
-  }
-
-  void search_from_sensor(const b2Fixture& sensor) {
-    const b2AABB path = is_static(*sensor.GetBody()) ? sensor.GetAABB(0) : path_of(sensor);
-    if (visitors_.size() > few_visitors) return search_from(sensor, path);
-    for (const Visitor& visitor : visitors_) {
-      if (boxes_overlap(*visitor.box, path)) test(sensor, *visitor.fixture);
     }
   }
 
@@ -144,12 +125,43 @@ class SensorPass {
   }
 
   const EngineCore& engine_;
+  const SensorIndex& sensors_;
   const std::vector<StartPose>& start_poses_;
-  SmallVector<Visitor, few_visitors + 1> visitors_;
   std::vector<SensorOverlap> sightings_;
 };
 
 }  // namespace
+
+void Sensors::add_fixture(Id collider, b2Fixture* fixture) {
+  fixtures_[collider].push_back(fixture);
+  index_.reset();
+}
+
+void Sensors::remove_fixtures(Id collider) {
+  if (fixtures_.erase(collider) != 0) index_.reset();
+}
+
+void Sensors::reindex(const b2Body& body) {
+  for (const b2Fixture* fixture = body.GetFixtureList(); index_ && fixture != nullptr; fixture = fixture->GetNext()) {
+    if (record_of(*fixture).sensor) index_.reset();
+  }
+}
+
+const SensorIndex& Sensors::index() {
+  if (index_) return *index_;
+  SensorIndex& index = index_.emplace();
+  std::vector<Bounds> boxes;
+  for (const auto& [id, fixtures] : fixtures_) {
+    for (const b2Fixture* sensor : fixtures) {
+      if (!has_proxy(*sensor)) continue;
+      const bool is_still = is_static(*sensor->GetBody());
+      (is_still ? index.still : index.moving).push_back(sensor);
+      if (is_still) boxes.push_back(from_b2(sensor->GetAABB(0)));
+    }
+  }
+  index.still_boxes = BoxTree(boxes);
+  return index;
+}
 
 void Sensors::begin_step() {
   start_poses_.clear();
@@ -187,7 +199,7 @@ void Sensors::update() {
   const std::vector<SidePair> before = std::exchange(overlaps_, {});
   auto old = before.begin();
   for (const SensorOverlap& sighting :
-       empty() ? std::vector<SensorOverlap>() : SensorPass(core_, start_poses_).run(fixtures_)) {
+       empty() ? std::vector<SensorOverlap>() : SensorPass(core_, index(), start_poses_).run()) {
     for (; old != before.end() && old->key() < sighting.sides.key(); ++old)
       core_.events.push_back(old->event(EventType::sensor_end));
     if (old != before.end() && old->key() == sighting.sides.key()) {

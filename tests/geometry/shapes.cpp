@@ -1,3 +1,4 @@
+#include "geometry/box_tree.hpp"
 #include "geometry/convex.hpp"
 #include "geometry/fracture.hpp"
 #include "geometry/polygon.hpp"
@@ -138,6 +139,19 @@ TEST_CASE("A gap is the least distance between any corner and any edge", "[prope
     const Gap found = gap(a, b);
     REQUIRE(found.distance == Approx(std::min(corners_to_edges(a, b), corners_to_edges(b, a))).margin(1e-12));
     REQUIRE(gap(b, Convex::circle(found.point + found.normal * found.distance, 0)).distance == Approx(0).margin(1e-5));
+  }
+}
+
+TEST_CASE("A box tree finds just the boxes that overlap", "[property]") {
+  Dice dice(2);
+  const auto box = [&] {
+    return bounds_of(box_points({dice.between(0, 9), dice.between(0, 3)}, {.origin = dice.point(20)}));
+  };
+  for (std::vector<Bounds> boxes; boxes.size() < 200; boxes.push_back(box())) {
+    const Bounds wanted = box();
+    std::vector<int> visits(boxes.size());
+    BoxTree(boxes).for_each_overlapping(wanted, [&](std::size_t place) { ++visits.at(place); });
+    for (std::size_t i = 0; i < boxes.size(); ++i) REQUIRE(visits[i] == (boxes[i].overlaps(wanted) ? 1 : 0));
   }
 }
 

@@ -135,4 +135,22 @@ TEST_CASE("Neither an action nor a held force breaks a body that rests on the gr
   }
 }
 
+TEST_CASE("A static sensor is found where it now is, after any change to its body") {
+  const std::string change =
+      GENERATE(as<std::string>(), "position = [0, 0]", "type = 'kinematic', velocity = [-60, 0]");
+  Play play(R"(frames = 30
+body = [{name = "ball", shape = "circle", radius = 1, gravity_scale = 0},
+        {name = "gate", type = "static", position = [9, 0], shape = "circle", radius = 1, sensor = true},
+        {name = "lamp", type = "static", enabled = false, shape = "circle", radius = 1, sensor = true}]
+action = [{at = 5, do = "set", target = "gate", values = {)" +
+            change + R"(}},
+          {at = 9, do = "set", target = "lamp", values = {enabled = true}},
+          {at = 19, do = "set", target = "lamp", values = {enabled = false}}]
+)");
+  play.to(30);
+  CHECK(play.frames_of(EventType::sensor_begin, "gate") == Frames{change.starts_with("position") ? 6 : 13});
+  CHECK(play.frames_of(EventType::sensor_begin, "lamp") == Frames{10});
+  CHECK(play.frames_of(EventType::sensor_end, "lamp") == Frames{20});
+}
+
 }  // namespace restep
