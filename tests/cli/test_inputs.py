@@ -36,6 +36,11 @@ def test_a_snapshot_carries_its_log_and_can_take_another(project: Project, given
     assert digest(project, "resume", "t.snapshot") == digest(project, *other) != whole
 
 
+def test_a_json_row_with_a_key_twice_is_refused(project: Project) -> None:
+    project.write("a.jsonl", '{"frame": 0, "throttle": 0, "steer": 0}\n{"frame": 1, "throttle": 0, "steer": 0, "throttle": 1}\n')
+    assert "a.jsonl:2:1: error: this line has `throttle` twice" in project.run("run", LANDER, "--inputs", "a.jsonl", code=2).err
+
+
 def test_another_log_starts_after_the_snapshots_frame(project: Project) -> None:
     project.run("run", LANDER, "--snapshot", "s.snapshot", "--snapshot-at", 100)
     project.write("new.csv", "frame,throttle,steer\n100,1,0\n")

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <iterator>
 #include <optional>
+#include <set>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -73,6 +75,11 @@ class LogReader {
       if (trim(line.text).empty()) continue;
       Node row;
       if (!Problems().attempt([&] { row = parse_json(line); })) refuse(place(start), "this line isn't valid JSON");
+      std::set<std::string_view> keys;
+      for (const Node& entry : row.items) {
+        if (row.is_table() && !keys.insert(entry.key).second)
+          refuse(place(start), "this line has `{}` twice; remove one", entry.key);
+      }
       const double frame = row["frame"].is_number() ? row["frame"].number : -1;
       if (!(frame >= 0 && frame <= limit::frames) || frame != std::floor(frame))
         refuse(place(start), "this line needs a `frame` that is a whole number");
