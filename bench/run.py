@@ -178,6 +178,8 @@ def sensors() -> Results:
         rows = partial(seconds, RESTEP, "run", scene(load), "--set")
         few, many = best_of(ROUNDS, partial(rows, "params.size=10"), partial(rows, "params.size=100"))
         yield report_ratio(many / few, 13, f"{load} among 5,000 bodies, {many:.3f} s against 500 in {few:.3f} s")
+        few, many = (instructions(RESTEP, "run", scene(load), "--set", f"params.size={size}") for size in (10, 100))
+        yield report_ratio(many / few, 13, "the same in instructions")
 
 
 def inputs() -> Results:

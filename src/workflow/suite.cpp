@@ -237,6 +237,7 @@ const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& fin
 void Suite::run_scenes(const std::function<void(const SceneResult&)>& finished) {
   const DeferredInterrupts interrupts;  // Until the replayer's processes have ended too.
   const Replayer replayer;
+  suite_.scenes.reserve(files_.size());
   std::map<std::size_t, SceneResult> early;
   std::uint64_t ended = 0;
   bool stopping = false;

@@ -134,12 +134,14 @@ void Queries::run_one(Id id, const QuerySpec& search) {
   const Convex covered = search.is_cast()
                              ? Convex::capsule(search.origin, search.origin + search.motion() * reached, search.radius)
                              : searcher.shape();
-  shapes_.push_back({.query = id, .outline = outline_of(covered, scale)});
+  // In place of the last frame's, since freeing thousands of outlines at once costs more than the queries.
+  if (shape_count_ == shapes_.size()) shapes_.emplace_back();
+  shapes_[shape_count_++] = {.query = id, .outline = outline_of(covered, scale)};
 }
 
 void Queries::run_due() {
   Run& run = run_;
-  shapes_.clear();
+  shape_count_ = 0;
   std::vector<std::uint32_t> places;
   run.scene.query_agenda.append_current(run.frame, places);
   for (const std::uint32_t place : places) {
@@ -157,6 +159,7 @@ void Queries::run_due() {
     }
     run_one(id, search);
   }
+  shapes_.resize(shape_count_);
 }
 
 }  // namespace restep

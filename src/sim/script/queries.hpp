@@ -45,6 +45,7 @@ class Queries {
   Id first_;
   std::vector<QueryResult> results_;
   std::vector<QueryShape> shapes_;
+  std::size_t shape_count_ = 0;  // Of this frame, while its queries run.
 };
 
 }  // namespace restep
