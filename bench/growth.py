@@ -66,7 +66,6 @@ CASES: dict[str, Case] = {
     "sensors destroyed with a visitor inside": (500, RUN, BALLS.replace('type = "static"', 'type = "static", sensor = true') + 'action = [{ do = "destroy", target = "$a", on = { event = "sensor_begin", a = "floor_*" } }]', None),
     "bodies destroyed while pushed": (500, RUN, BALLS + 'action = [{ at = 3, do = "force", target = "ball_*", value = [1, 0] }, { at = 3, do = "destroy", target = "ball_*" }]', None),
     "bodies that break": (100, RUN, DISCRETE + BALLS.replace("radius = 0.4", "radius = 0.4, break_speed = 0.5"), None),
-    
     "joints on one body, destroyed": (300, RUN, BALLS + 'joint = [{ repeat = N, name = "j", type = "rope", a = "floor_0", b = "ball_{i}" }]\naction = [{ at = 3, do = "destroy", target = "j_*" }]', None),
     "gears, destroyed": (200, RUN, BALLS + 'joint = [{ repeat = "N + 0", name = "j", type = "revolute", b = "ball_{i}" }, { repeat = "N - 1", type = "gear", joint_a = "j_{i}", joint_b = "j_{i + 1}" }]\naction = [{ at = 3, do = "destroy", target = "j_*" }]', None),
     "moves of kinematic bodies": (200, RUN, DISCRETE + BALLS.replace('"static"', '"kinematic"') + 'action = [{ from = 0, do = "move_to", target = "floor_*", angle = "t" }]', None),

@@ -53,9 +53,7 @@ Part part_of(Solver& solver) {
 Part part_of(GoldenSettings& golden) {
   using G = GoldenSettings;
   static const Fields rows{
-      field<&G::every>("every", "Frames between kept poses.")
-          .within({.low = 1})
-          .by_default("as fits 128 KiB"),
+      field<&G::every>("every", "Frames between kept poses.").within({.low = 1}).by_default("as fits 128 KiB"),
       field<&G::bodies>("bodies", "A selector of the bodies whose poses are kept.").by_default("all"),
       field<&G::tolerance_table>("tolerance", "How far a run may be from its golden.").by_default("bit-exact"),
   };
