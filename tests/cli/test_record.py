@@ -125,6 +125,8 @@ def test_nothing_to_record_is_explained(project: Project) -> None:
         ("contact_begin", "ball", "coin", "`coin` was always a sensor"),
         ("contact_begin", "wheel", "floor", "neither side was ever dynamic"),
         ("sensor_begin", "ball", "floor", "neither side was ever a sensor"),
+        ("sensor_begin", "wheel", "coin", "sensors need a dynamic body"),
+        ("contact_begin", "ball", "ball", "nothing meets itself"),
         ("sensor_begin", "ball", "coin", "1 sensor_begin event matched"),
         ("contact_begin", "ball", "wheel", ""),
     ],

@@ -32,6 +32,7 @@ void ProgramSides::note(const std::string& body_name, Motion motion, bool is_sen
   for (auto& [pattern, seen] : patterns_) {
     if (!pattern_matches(pattern, body_name, {})) continue;
     (is_sensor ? seen.sensor : seen.solid) = true;
+    seen.dynamic = seen.dynamic || motion == Motion::dynamic;
     seen.dynamic_solid = seen.dynamic_solid || (!is_sensor && motion == Motion::dynamic);
   }
 }
@@ -42,8 +43,12 @@ std::string ProgramSides::why_never(EventType type, const std::string& own, cons
            std::ranges::any_of(others, [&](const std::string& other) { return patterns_.at(other).*trait; });
   };
   if (!patterns_.at(own).solid && !patterns_.at(own).sensor) return fmt::format("`{}` never had a fixture", own);
-  if (is_sensor_event(type))
-    return either_has(&Seen::sensor) ? "" : "neither side was ever a sensor; ask for `event = \"contact_begin\"`";
+  if (!is_glob(own) && others == Strings{own}) return fmt::format("both sides are `{}`, and nothing meets itself", own);
+  if (is_sensor_event(type)) {
+    if (!either_has(&Seen::sensor)) return "neither side was ever a sensor; ask for `event = \"contact_begin\"`";
+    return either_has(&Seen::dynamic) ? ""
+                                      : "neither side was ever dynamic, and Box2D's own sensors need a dynamic body";
+  }
   if (!patterns_.at(own).solid) return fmt::format("`{}` was always a sensor; ask for `event = \"sensor_begin\"`", own);
   return either_has(&Seen::dynamic_solid) ? ""
                                           : "neither side was ever dynamic, and only a dynamic body makes contacts";

@@ -24,6 +24,7 @@ class ProgramSides {
   struct Seen {
     bool sensor = false;
     bool solid = false;
+    bool dynamic = false;
     bool dynamic_solid = false;
   };
 
