@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 import time
@@ -116,6 +117,12 @@ def test_every_scenes_second_run_has_other_addresses_than_its_first(project: Pro
     for name in "abc":
         project.write(f"scenes/{name}.toml", BALL)
     assert "0 passed, 3 failed" in project.run("test", "--check", "determinism", env=fault("address"), code=1).out
+
+
+def test_second_runs_work_close_to_the_limit_of_open_files(project: Project) -> None:
+    for i in range(90):
+        project.write(f"scenes/{i}.toml", BALL)
+    project.run("test", "--check", "continuation", "-j", 48, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
 
 
 def test_a_scene_that_blows_up_is_one_row(project: Project) -> None:

@@ -71,10 +71,18 @@ std::string read_to_end(int descriptor) {
   return bytes;
 }
 
-// Gives each file its number in the sender, by way of numbers above all of those, so that none replaces another.
-void renumber(std::vector<Descriptor> files, std::span<const int> numbers) {
-  for (Descriptor& file : files) file = Descriptor(fcntl(file.get(), F_DUPFD, std::ranges::max(numbers) + 1));
-  for (std::size_t i = 0; i < files.size(); ++i) dup2(files[i].get(), numbers[i]);
+// Gives each file its number in the sender. First each moves out of the way of the others, to the lowest number that
+// it can, since the sender's may be close to the limit.
+bool renumber(std::vector<Descriptor> files, std::span<const int> numbers) {
+  numbers = numbers.first(files.size());
+  for (Descriptor& file : files) {
+    for (int lowest = 0; std::ranges::count(numbers, file.get()) != 0; lowest = file.get() + 1)
+      file = Descriptor(fcntl(file.get(), F_DUPFD, lowest));
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (dup2(files[i].get(), numbers[i]) < 0) return false;
+  }
+  return true;
 }
 
 using StatusSockets = std::map<pid_t, Descriptor>;
@@ -87,7 +95,7 @@ bool start_requested_job(StatusSockets& running, const std::function<std::string
   const pid_t pid = fork();
   if (pid == 0) {
     running.clear();
-    renumber(std::move(files), request.numbers);
+    if (!renumber(std::move(files), request.numbers)) _exit(static_cast<int>(Exit::broke));
     close(request.numbers[ForkRequest::status_file]);
     run_as_child(parent, request.numbers[ForkRequest::job_file],
                  [&](int socket) { write_all(socket, work(read_to_end(socket))); });
@@ -149,7 +157,7 @@ JobResult ForkServer::run(std::string_view job, const std::vector<int>& files) c
   const std::string ending = read_to_end(status.ours.get());
   int wait_status = 0;
   if (ending.size() != sizeof wait_status)
-    return {.failure = "couldn't be started, or the process that starts it was killed"};
+    return {.failure = "couldn't be started: too many files or processes are open, or its server was killed"};
   std::memcpy(&wait_status, ending.data(), sizeof wait_status);
   result.failure = failure_of(wait_status, result.bytes);
   return result;
