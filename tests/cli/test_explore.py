@@ -48,7 +48,7 @@ def test_a_hero_that_could_never_move_or_arrive_is_pointed_out(pit: Project) -> 
     pit.write("a.toml", scene + """\naction = [{ do = "jump", target = "hero", value = 1, when = 'touching("hero", "door")' }]""")
     assert "is a sensor" in pit.run("validate", "a.toml").err
     pit.write("a.toml", scene.replace("budget", """goal = 'touching("hero", "door")', budget"""))
-    assert "is a sensor" in pit.run("explore", "a.toml", code=2).err
+    assert "is a sensor" in pit.run("explore", "a.toml", code=1).err
 
 
 def test_a_goal_out_of_reach_fails_and_claims_no_proof(pit: Project) -> None:

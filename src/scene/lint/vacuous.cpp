@@ -308,17 +308,20 @@ void refuse_vacuous_checks(Scene& scene, Capabilities& capabilities, Problems& p
   for (const Expectation& expectation : scene.expectations) problems.attempt([&] { checker.check(expectation); });
 
   if (scene.header.stop_when) problems.attempt([&] { checker.check(scene.header.stop_when); });
-  if (scene.explore && scene.explore->goal) problems.attempt([&] { checker.check(scene.explore->goal); });
-  // An action that never fires passes nothing by itself, so that is only a warning.
-  for (const Node* warned = nullptr; const Action& action : scene.actions) {
+  // A goal that is never reached, or an action that never fires, passes nothing by itself. So these are only warnings.
+  const auto warn_of = [&](const Formula& condition) {
     const auto is_touching = [](const Term& term) { return term.op == Term::Op::call && term.name == "touching"; };
-    if (!action.when || action.table == warned || !any_term(*action.when.term, is_touching)) continue;
     try {
-      checker.check(action.when);
+      if (condition && any_term(*condition.term, is_touching)) checker.check(condition);
     } catch (const Error& error) {
-      warned = action.table;
       scene.warnings.emplace_back(error.diagnostics.front()).warning = true;
+      return true;
     }
+    return false;
+  };
+  if (scene.explore) warn_of(scene.explore->goal);
+  for (const Node* warned = nullptr; const Action& action : scene.actions) {
+    if (action.table != warned && warn_of(action.when)) warned = action.table;
   }
   const std::optional<Tolerance>& t = scene.golden.tolerance;
   if (t && t->probe && scene.probes.empty() && !t->position && !t->angle && !t->velocity && !t->angular_velocity) {
