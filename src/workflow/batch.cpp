@@ -9,7 +9,6 @@
 #include <map>
 #include <numeric>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -119,16 +118,15 @@ class Batch {
       : given_(given),
         document_(read_document(info.sources, read_level)),
         manifest_(open_manifest(manifest, given.outputs.at_rate(info.rate), info)),
-        seeds_(std::move(seeds)),
-        info_(info) {
-    refuse_to_lose_rows(manifest_);
-    for (const std::string& path : shared_tables(given.outputs))
+        seeds_(std::move(seeds)) {
+    for (const std::string& path : shared_tables(given.outputs)) {
+      if (!path_exists(path)) new_tables_.push_back(path);
       tables_.try_emplace(path, path, extension_of(without_compression(path)) != ".jsonl");
+    }
   }
 
   BatchResult run(const Observer& observer) {
     observer.warn(manifest_.warnings);
-    check_other_shards();
 
     std::ranges::copy_if(seeds_, std::back_inserter(missing_), [&](std::int64_t seed) { return !is_done(seed); });
     // First, so that no row outlives its files, and a manifest that can't be written stops the batch before it starts.
@@ -156,7 +154,8 @@ class Batch {
     run_groups(std::exchange(unlucky_, {}), 1, observer);
     manifest_.save();
     if (stop_) throw Error(*stop_);
-    check_other_shards();
+    // Another shard may have finished meanwhile.
+    for (const std::string& path : new_tables_) refuse_to_lose_seeds(path, seeds_);
     for (auto& table : tables_) table.second.commit();
     BatchResult result{.done_before = seeds_.size() - missing_.size()};
     result.are_all_alike = seeds_.size() > 1 && std::ranges::all_of(seeds_, [&](std::int64_t seed) {
@@ -205,32 +204,6 @@ class Batch {
         });
   }
 
-  // A shared table is written whole, so it would lose the seeds that an earlier batch put in it.
-  void refuse_to_lose_rows(const Manifest& manifest) const {
-    for (const std::string& table : shared_tables(given_.outputs)) {
-      if (!is_regular_file(table)) continue;
-      for (const auto& [seed, row] : manifest.rows) {
-        if (std::ranges::binary_search(seeds_, seed) || row.file.empty()) continue;
-        const Strings own = outputs_of_seed(given_.outputs, seed).paths();
-        if (normal_path(row.file) != normal_path(own.front())) continue;
-        refuse_file(table,
-                    "this table holds other seeds, such as {}, and would lose them; run all the seeds at once, name "
-                    "another table, or delete this one",
-                    seed);
-      }
-    }
-  }
-
-  void check_other_shards() const {
-    if (tables_.empty() || !given_.manifest.empty()) return;
-    for (BatchRequest other = given_;
-         const auto index : std::views::iota(decltype(other.shard.index){1}, given_.shard.count + 1)) {
-      other.shard.index = index;
-      if (index != given_.shard.index && is_regular_file(manifest_path(other)))
-        refuse_to_lose_rows(open_manifest(manifest_path(other), given_.outputs.at_rate(info_.rate), info_));
-    }
-  }
-
   bool is_done(std::int64_t seed) const {
     if (!tables_.empty()) return false;
     const auto row = manifest_.rows.find(seed);
@@ -270,7 +243,7 @@ class Batch {
   double longest_ = 0;  // Seconds, of a group.
   Manifest manifest_;
   Seeds seeds_;
-  const RunInfo& info_;
+  Strings new_tables_;  // Those that didn't exist at the start.
   Seeds missing_;
   std::map<std::int64_t, Exit> exits_;
   std::optional<Error> stop_;
@@ -313,6 +286,7 @@ BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
     paths.push_back(manifest);
     check_outputs(paths, scene->paths);
   }
+  for (const std::string& path : shared_tables(given.outputs)) refuse_to_lose_seeds(path, seeds);
   return Batch(given, info, manifest, std::move(seeds)).run(observer);
 }
 

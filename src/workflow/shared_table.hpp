@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,6 +11,10 @@
 #include "base/io/output_file.hpp"
 
 namespace restep {
+
+// Such a table is written whole. This refuses if the file at `path` is one that has more than `seeds`, which are
+// sorted.
+void refuse_to_lose_seeds(const std::string& path, std::span<const std::int64_t> seeds);
 
 // One table for all the seeds of a batch, in their order, whatever order they end in. Rows that come early wait on
 // disk.

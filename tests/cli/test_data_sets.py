@@ -26,15 +26,20 @@ def test_one_table_holds_every_seed_in_order(project: Project) -> None:
     assert {"frames", "failed", "reach"} <= set(project.read("1/manifest.csv").splitlines()[0].replace("final.", "").split(","))
 
 
-def test_a_table_never_loses_the_seeds_of_another_batch_or_shard(project: Project) -> None:
+@pytest.mark.parametrize("table", ["all.csv", "all.jsonl", "all.csv.gz", "all.jsonl.zst"])
+@pytest.mark.parametrize(("first", "second"), [("1..4", "1..3"), ("1..4", "5..6 --events e.csv"), ("1..4 --shard 1/2", "1..4 --shard 2/2 --manifest m.csv")])
+def test_a_table_never_loses_the_seeds_of_another_batch_or_shard(project: Project, table: str, first: str, second: str) -> None:
     project.write("a.toml", THROW)
-    for folder, first, second in (("more", ["1..4"], ["5..6"]), ("shards", ["1..4", "--shard", "1/2"], ["1..4", "--shard", "2/2"])):
-        batch = ["batch", "a.toml", "-o", f"{folder}/all.csv", "--seeds"]
-        project.run(*batch, *first, code=None)
-        table = project.read(f"{folder}/all.csv")
-        assert "holds other seeds" in project.run(*batch, *second, code=2).err
-        assert "seeds (0 done before)" in project.run(*batch, *first, code=None).out
-        assert project.read(f"{folder}/all.csv") == table
+    project.run("batch", "a.toml", "-o", table, "--seeds", *first.split(), code=None)
+    before = (project.path / table).read_bytes()
+    assert "holds other seeds" in project.run("batch", "a.toml", "-o", f"./{table}", "--seeds", *second.split(), code=2).err
+    assert (project.path / table).read_bytes() == before
+    assert "9 seeds" in project.run("batch", "a.toml", "-o", table, "--seeds", "1..9", code=None).out
+
+
+def test_a_deleted_tables_rows_leave_the_manifest(project: Project) -> None:
+    project.write("a.toml", THROW)
+    project.run("batch", "a.toml", "-o", "more/all.csv", "--seeds", "1..4", code=None)
     (project.path / "more/all.csv").unlink()
     project.run("batch", "a.toml", "-o", "more/all.csv", "--seeds", "5..6", code=None)
     assert [row.split(",")[0] for row in project.read("more/manifest.csv").splitlines()] == ["seed", "5", "6"]

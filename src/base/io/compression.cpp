@@ -1,9 +1,11 @@
 #include "base/io/compression.hpp"
 
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include <array>
+#include <functional>
 #include <new>
 
 #include "base/io/files.hpp"
@@ -74,13 +76,14 @@ class Zstandard : public Compressor {
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
 };
 
-// These two return whether the bytes were whole. Several streams may follow each other, as after `cat`.
-bool gunzip(std::string_view bytes, std::size_t most, std::string& out) {
+// These two append to `out` while `wants_more` says so, and return whether the bytes were whole. Several streams may
+// follow each other, as after `cat`.
+bool gunzip(std::string_view bytes, const std::function<bool()>& wants_more, std::string& out) {
   z_stream stream{};
   if (inflateInit2(&stream, gzip_window) != Z_OK) throw std::bad_alloc();
   give(stream, bytes);
   int status = Z_OK;
-  while (status == Z_OK && out.size() <= most) {
+  while (status == Z_OK && wants_more()) {
     status = drain(stream, out, [&] { return inflate(&stream, Z_NO_FLUSH); });
     if (status == Z_STREAM_END && stream.avail_in > 0) status = inflateReset(&stream);
   }
@@ -88,10 +91,10 @@ bool gunzip(std::string_view bytes, std::size_t most, std::string& out) {
   return status == Z_STREAM_END;
 }
 
-bool unzstd(std::string_view bytes, std::size_t most, std::string& out) {
+bool unzstd(std::string_view bytes, const std::function<bool()>& wants_more, std::string& out) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   Chunk chunk;
-  for (ZSTD_inBuffer in{bytes.data(), bytes.size(), 0}; out.size() <= most;) {
+  for (ZSTD_inBuffer in{bytes.data(), bytes.size(), 0}; wants_more();) {
     ZSTD_outBuffer made{chunk.data(), chunk.size(), 0};
     const std::size_t left = ZSTD_decompressStream(context.get(), &made, &in);
     if (ZSTD_isError(left) != 0) break;
@@ -99,6 +102,11 @@ bool unzstd(std::string_view bytes, std::size_t most, std::string& out) {
     if (in.pos == in.size && (left == 0 || made.pos < made.size)) return left == 0;
   }
   return false;
+}
+
+// Null if the bytes don't start as a compressed file does.
+auto unpacker_for(std::string_view bytes) {
+  return bytes.starts_with("\x1f\x8b\x08") ? gunzip : bytes.starts_with("\x28\xb5\x2f\xfd") ? unzstd : nullptr;
 }
 
 }  // namespace
@@ -114,13 +122,34 @@ std::unique_ptr<Compressor> Compressor::for_path(const std::string& path) {
 }
 
 std::string decompressed(std::string bytes, const std::string& path, std::size_t most) {
-  const bool is_gzip = bytes.starts_with("\x1f\x8b\x08");
-  if (!is_gzip && !bytes.starts_with("\x28\xb5\x2f\xfd")) return bytes;
+  const auto unpack = unpacker_for(bytes);
+  if (unpack == nullptr) return bytes;
   std::string out;
-  const bool is_whole = (is_gzip ? gunzip : unzstd)(bytes, most, out);
+  const bool is_whole = unpack(bytes, [&] { return out.size() <= most; }, out);
   if (out.size() > most) refuse_file(path, "unpacked, this file is larger than the limit of {} MiB", most >> 20);
   if (!is_whole) refuse_file(path, "this compressed file is damaged, or cut short");
   return out;
+}
+
+void for_each_line_in(const std::string& path, const std::function<bool(std::string_view)>& visit) {
+  const Descriptor file = open_for_reading(path);
+  std::string text;
+  bool goes_on = true;
+  const auto take_lines = [&] {
+    std::size_t start = 0;
+    for (std::size_t end = 0; goes_on && (end = text.find('\n', start)) != std::string::npos; start = end + 1)
+      goes_on = visit(std::string_view(text).substr(start, end - start));
+    text.erase(0, start);
+    return goes_on && text.size() <= limit::source_bytes;
+  };
+  if (const auto unpack = unpacker_for(read_at(file.get(), 0, 4))) {
+    unpack(read_at(file.get(), 0, static_cast<std::size_t>(lseek(file.get(), 0, SEEK_END))), take_lines, text);
+  } else {
+    while (take_lines() && read_some(file.get(), text)) {
+    }
+  }
+  text += '\n';
+  take_lines();
 }
 
 }  // namespace restep

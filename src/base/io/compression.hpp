@@ -23,4 +23,7 @@ class Compressor {
 // Bytes that start as gzip or Zstandard do are unpacked, whatever their file's name. Refuses more than `most`.
 std::string decompressed(std::string bytes, const std::string& path, std::size_t most);
 
+// Until a visit returns false. It unpacks a compressed file a piece at a time, and stops where that is damaged.
+void for_each_line_in(const std::string& path, const std::function<bool(std::string_view)>& visit);
+
 }  // namespace restep
