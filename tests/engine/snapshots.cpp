@@ -107,4 +107,15 @@ TEST_CASE("A cold restore, which keeps only poses and velocities, doesn't contin
   CHECK(cold.hash() != play.simulation().hash());
 }
 
+TEST_CASE("A snapshot that lacks a character's state is refused as damaged") {
+  const Simulation other(
+      scene_from("body = [{name = 'a', mass = 1}]\naction = [{do = 'torque', target = 'a', value = 1}]"));
+  Writer state;
+  other.save(state);
+  const ScenePtr scene = scene_from("character = [{name = 'a'}]\naction = [{do = 'walk', target = 'a', value = 1}]");
+  const std::string error =
+      error_of([&] { Simulation(scene, {.bytes = state.bytes(), .path = "a.snapshot"}).advance(); });
+  CHECK(error.find("the stored state is damaged") != std::string::npos);
+}
+
 }  // namespace restep

@@ -175,9 +175,20 @@ void move_character(Run& run, const GroundAttachment& attachment, CharacterState
   finish_drops(run, id, state);
 }
 
+// Only a forged snapshot leaves a character with no state.
+template <class States>
+auto& state_among(States& states, Id id) {
+  const auto found = states.find(id);
+  ensure(found != states.end(), "a character has no state");
+  return found->second;
+}
+
 }  // namespace
 
-void Characters::wake_ground(Id id) { wake_ground_body(run_, states_.at(id).weight); }
+const CharacterState& Characters::operator[](Id id) const { return state_among(states_, id); }
+CharacterState& Characters::state_of(Id id) { return state_among(states_, id); }
+
+void Characters::wake_ground(Id id) { wake_ground_body(run_, state_of(id).weight); }
 
 void Characters::remove(Id id) {
   wake_ground(id);
@@ -196,8 +207,8 @@ void Characters::place(Id id, Vec position) {
 }
 
 CharacterState& Characters::steered(Id id) {
-  face_gravity(run_, id, states_.at(id));
-  return states_.at(id);
+  face_gravity(run_, id, state_of(id));
+  return state_of(id);
 }
 
 void Characters::walk(Id id, double speed) {
@@ -256,7 +267,7 @@ void Characters::pre_step() {
 
 void Characters::move() {
   for (const GroundAttachment& attachment : attachments_)
-    move_character(run_, attachment, states_.at(attachment.character));
+    move_character(run_, attachment, state_of(attachment.character));
   attachments_.clear();
 }
 

@@ -29,7 +29,7 @@ class Characters {
 
   std::size_t count() const { return states_.size(); }
   const std::map<Id, CharacterState>& all() const { return states_; }
-  const CharacterState& operator[](Id id) const { return states_.at(id); }
+  const CharacterState& operator[](Id id) const;
 
   GapCache& gaps() const { return gaps_; }
 
@@ -61,6 +61,7 @@ class Characters {
   }
 
  private:
+  CharacterState& state_of(Id id);
   CharacterState& steered(Id id);
   void grow_or_shrink(Id id, CapsuleSize from, CapsuleSize to);
 

@@ -48,7 +48,7 @@ void grow(const CharacterCollision& collision, Character& trial, double Characte
 
 void Characters::resize(Id id, CapsuleSize before, std::optional<double> radius, std::optional<double> length,
                         std::optional<Vec> place) {
-  CharacterState& state = states_.at(id);
+  CharacterState& state = state_of(id);
   // A key that isn't set now keeps the value that it is still growing to.
   const CapsuleSize pending = state.growing_to.value_or(before);
   const CapsuleSize wanted{.radius = radius.value_or(pending.radius), .length = length.value_or(pending.length)};
@@ -63,7 +63,7 @@ void Characters::resize(Id id, CapsuleSize before, std::optional<double> radius,
 // frames as room appears.
 void Characters::grow_or_shrink(Id id, CapsuleSize from, CapsuleSize to) {
   Run& run = run_;
-  CharacterState& state = states_.at(id);
+  CharacterState& state = state_of(id);
   state.growing_to.reset();
   if (to.radius <= from.radius && to.length <= from.length) return give_size(run, id, to);
 
