@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -59,6 +60,27 @@ class RowScope : public Scope {
  private:
   Node values_;
 };
+
+// A bare measurement would count as true whenever it isn't 0, so the worst row would meet it. A setting may be a flag.
+void check_is_condition(const Term& term, const Node& settings) {
+  using enum Term::Op;
+  if (term.op == logical_and || term.op == logical_or || term.op == choose) {
+    for (std::size_t i = term.op == choose ? 1 : 0; i < term.arguments.size(); ++i)
+      check_is_condition(term.arguments[i], settings);
+    return;
+  }
+  const auto is_measurement = [&](const Term& part) {
+    return part.op == name && part.name != "pareto" && part.name != "expectations_pass" &&
+           settings.find(part.full_name()) == nullptr;
+  };
+  const auto is_test = [](const Term& part) {
+    constexpr std::array tests{logical_not, less, less_equal, greater, greater_equal, equal, unequal, near};
+    return std::ranges::count(tests, part.op) != 0;
+  };
+  if (any_term(term, is_measurement) && !any_term(term, is_test))
+    throw ExpressionError(
+        "a requirement must compare a figure with a limit, in quotes, as in 'max_joint_error < 0.01'");
+}
 
 // As in "max_penetration < 0.05 (max_penetration is 0.31)". A figure that is unknown meets no requirement.
 Strings missed_by(const SweepRow& row, const Strings& requirements) {
@@ -132,10 +154,12 @@ void check_requirements(const Strings& requirements, const Node& settings) {
   RowScope scope({.settings = settings});
   for (const std::string& text : requirements) {
     try {
-      any_term(parse_expression(text), [&](const Term& term) {
+      const Term requirement = parse_expression(text);
+      any_term(requirement, [&](const Term& term) {
         scope.check(term);
         return false;
       });
+      check_is_condition(requirement, settings);
     } catch (const ExpressionError& error) {
       refuse_file("--require " + text, "{}", error.what());
     }

@@ -104,8 +104,28 @@ class SweepPlanner {
     }
   }
 
+  // The loader takes every setting for a --set, so its messages are given the option that the user typed.
+  ScenePtr load_with_settings(const Trial& trial) const {
+    try {
+      return load_scene(trial.path, trial.overrides, read_level_);
+    } catch (Error& error) {
+      for (Diagnostic& diagnostic : error.diagnostics) {
+        for (const std::string& setting : trial.overrides) {
+          if (diagnostic.path == "--set " + setting)
+            diagnostic.path = fmt::format("{} {}", option_of(setting), setting);
+        }
+      }
+      throw;
+    }
+  }
+
+  const char* option_of(const std::string& setting) const {
+    if (std::ranges::count(request_.overrides, setting) != 0) return "--set";
+    return std::ranges::count(request_.reference, setting) != 0 ? "--reference" : "--vary";
+  }
+
   ScenePtr load(const Trial& trial) {
-    ScenePtr scene = load_scene(trial.path, trial.overrides, read_level_);
+    ScenePtr scene = load_with_settings(trial);
     if (rate_varies_ && scene->first_time_in_frames) {
       refuse(*scene->first_time_in_frames,
              "`solver.rate` can't be varied, since this time is in frames; give it in seconds, as in \"1.5s\"");
