@@ -24,7 +24,7 @@ NodePath extended(NodePath path, std::size_t place) {
 void add_optional_keys(const Node& node, const NodePath& path, std::vector<NodePath>& paths) {
   // Without the second group a scene might still fail, but for another reason: any bullet passes through a loose wall.
   static const Strings needed = split(
-      "name shape size radius points do target other value values at from to frame frames b event draws range "
+      "name shape size radius length points do target other value values at from to frame frames b event draws range "
       "type position angle offset sensor one_way bullet enabled layer category mask group",
       ' ');
   for (std::size_t i = 0; i < node.items.size(); ++i) {

@@ -43,6 +43,18 @@ def test_keep_keeps(project: Project) -> None:
     assert '"junk_3"' in project.run("shrink", "big.toml", "--keep", "junk_3").out
 
 
+def test_a_character_keeps_its_size(project: Project) -> None:
+    project.write(
+        "big.toml",
+        """frames = 60
+character = [{ name = "hero", radius = 0.3, length = 0.9, mass = 50 }]
+expect = [{ always = "hero.y > -1" }]
+""",
+    )
+    (hero,) = tomllib.loads(project.run("shrink", "big.toml").out)["character"]
+    assert (hero["radius"], hero["length"], "mass" in hero) == (0.3, 0.9, False)
+
+
 def test_a_timeout_writes_the_best_so_far(project: Project) -> None:
     project.write("big.toml", vase_scene(1, clutter=60))
     project.run("shrink", "big.toml", "-o", "small.toml", "--timeout", 0.01)
