@@ -23,6 +23,19 @@ double signed_area(std::span<const Vec> polygon) {
   return twice / 2;
 }
 
+int winding_number(std::span<const Points> lines, Vec point) {
+  int turns = 0;
+  for (const Points& line : lines) {
+    for (std::size_t i = 1; i < line.size(); ++i) {
+      const bool rises = line[i].y > point.y;
+      if (rises == (line[i - 1].y > point.y)) continue;
+      const double side = cross(line[i] - line[i - 1], point - line[i - 1]);
+      if (rises ? side > 0 : side < 0) turns += rises ? 1 : -1;
+    }
+  }
+  return turns;
+}
+
 Moments polygon_moments(std::span<const Vec> polygon) {
   double area = 0;
   double second = 0;

@@ -16,6 +16,8 @@ struct Moments {
 
 // Positive when the points run from +x towards +y.
 double signed_area(std::span<const Vec> polygon);
+// How many times `lines`, which together must close, go around `point`. It is 0 outside them.
+int winding_number(std::span<const Points> lines, Vec point);
 // Of a simple polygon of either winding.
 Moments polygon_moments(std::span<const Vec> polygon);
 // Upright, about the origin. A length of 0 is a circle.

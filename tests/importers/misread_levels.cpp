@@ -1,5 +1,7 @@
 // The files are in tests/data/levels.
 
+#include <algorithm>
+
 #include "base/io/files.hpp"
 #include "importers/level.hpp"
 #include "scene/load/load.hpp"
@@ -28,6 +30,27 @@ TEST_CASE("Only a class property that is about physics counts, and the object's 
   const ScenePtr physical = scene_on(replace_all(map, "Bullet", "RigidBody"));
   CHECK(physical->bodies[0].body.mass == 50);
   CHECK(physical->bodies[0].colliders[0].sensor);
+}
+
+TEST_CASE("A character that starts inside solid tiles is warned of, and one in a room among them is not") {
+  // A ring of tiles around a room, and a plank that can be jumped through. Cells are 100 pixels.
+  const std::string map = R"(<map orientation="orthogonal" width="5" height="3" tilewidth="100" tileheight="100">
+    <tileset firstgid="1" name="t" tilewidth="100" tileheight="100" tilecount="3" columns="3">
+      <tile id="1"><properties><property name="friction" type="float" value="0.1"/></properties></tile>
+      <tile id="2"><properties><property name="one_way" type="bool" value="true"/></properties></tile>
+    </tileset>
+    <layer id="1" name="solid" width="5" height="3"><data encoding="csv">1,2,1,0,0,1,0,2,0,3,1,1,1,0,0</data></layer>
+  </map>)";
+  std::string found;
+  for (int cell = 0; cell < 15; ++cell) {
+    const ScenePtr scene = scene_on(map, fmt::format("character = [{{name = 'hero', position = [{}, {}]}}]",
+                                                     cell % 5 * 100 + 50, cell / 5 * 100 + 50));
+    const auto is_buried = [](const Diagnostic& warning) {
+      return warning.message.starts_with("`hero` starts inside");
+    };
+    found += std::ranges::any_of(scene->warnings, is_buried) ? '#' : '.';
+  }
+  CHECK(found == "###..#.#..###..");
 }
 
 TEST_CASE("A list property is no physics, in XML or JSON") {

@@ -254,6 +254,7 @@ class TileLayerReader {
         const TileSurface& surface = surfaces_[static_cast<std::size_t>(outline.surface)];
         Node& body = bodies_[surface.body].node;
         map_.add_colliders(body, map_.maker(at_, body).line(outline.points, false), surface.properties);
+        if (!first.one_way) map_.walls.push_back(outline.points);
       }
     }
   }

@@ -88,4 +88,16 @@ void add_warnings(Scene& scene) {
   warn_of_still_bodies(scene);
 }
 
+void warn_of_buried_characters(Scene& scene, std::span<const Points> walls) {
+  for (const auto& [character, at] : scene.characters) {
+    const Vec center = character.position * scene.world.units_per_meter;
+    if (winding_number(walls, center) == 0) continue;
+    scene.warnings.push_back(warning_at(
+        at, fmt::format("`{}` starts inside the level's solid tiles, and may be shut in there; its `position`, "
+                        "[{:g}, {:g}], is its centre and not its feet",
+                        character.name, center.x, center.y)));
+    return;
+  }
+}
+
 }  // namespace restep

@@ -8,6 +8,7 @@
 #include "base/archive.hpp"
 #include "base/node.hpp"
 #include "base/text.hpp"
+#include "geometry/vec.hpp"
 
 namespace restep {
 
@@ -19,8 +20,9 @@ using OpenFile = std::function<const SourceFile&(const SourceFile& from, const s
 struct Level {
   // As if parsed from a scene file: `world`, `solver`, `body`, `joint` and `marker`. It points into the level's files.
   Node document;
-  Strings taken;         // A line for each layer that was used, and why.
-  Strings plain_solids;  // A line for each layer: the classes and ids that no property or rule gave a meaning.
+  Strings taken;              // A line for each layer that was used, and why.
+  Strings plain_solids;       // A line for each layer: the classes and ids that no property or rule gave a meaning.
+  std::vector<Points> walls;  // Around solid tiles, in pixels. Together they close, and all wind the same way.
   std::vector<Diagnostic> warnings;
   // Restates the document for a scene that has its own units.
   void (*set_units)(Node& document, double units_per_meter) = nullptr;
