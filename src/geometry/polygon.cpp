@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <numeric>
 #include <tuple>
 
 namespace restep {
@@ -23,14 +24,22 @@ double signed_area(std::span<const Vec> polygon) {
   return twice / 2;
 }
 
-int winding_number(std::span<const Points> lines, Vec point) {
-  int turns = 0;
+// It counts the edges that a ray from each point towards +y crosses. The points are sorted by x, so that an edge visits
+// only those in its own columns.
+std::vector<int> winding_numbers(std::span<const Points> lines, std::span<const Vec> points) {
+  const auto x_of = [&](std::size_t index) { return points[index].x; };
+  std::vector<std::size_t> by_x(points.size());
+  std::iota(by_x.begin(), by_x.end(), std::size_t{0});
+  std::ranges::sort(by_x, {}, x_of);
+  std::vector<int> turns(points.size());
   for (const Points& line : lines) {
     for (std::size_t i = 1; i < line.size(); ++i) {
-      const bool rises = line[i].y > point.y;
-      if (rises == (line[i - 1].y > point.y)) continue;
-      const double side = cross(line[i] - line[i - 1], point - line[i - 1]);
-      if (rises ? side > 0 : side < 0) turns += rises ? 1 : -1;
+      const bool runs_right = line[i - 1].x < line[i].x;
+      const Vec left = line[runs_right ? i - 1 : i];
+      const Vec right = line[runs_right ? i : i - 1];
+      for (auto at = std::ranges::lower_bound(by_x, left.x, {}, x_of); at != by_x.end() && x_of(*at) < right.x; ++at) {
+        if (cross(right - left, points[*at] - left) < 0) turns[*at] += runs_right ? -1 : 1;
+      }
     }
   }
   return turns;

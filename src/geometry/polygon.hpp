@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "geometry/vec.hpp"
 
@@ -16,8 +17,8 @@ struct Moments {
 
 // Positive when the points run from +x towards +y.
 double signed_area(std::span<const Vec> polygon);
-// How many times `lines`, which together must close, go around `point`. It is 0 outside them.
-int winding_number(std::span<const Points> lines, Vec point);
+// How many times `lines` go around each point: 0 for a point outside them. Joined end to end, they must form loops.
+std::vector<int> winding_numbers(std::span<const Points> lines, std::span<const Vec> points);
 // Of a simple polygon of either winding.
 Moments polygon_moments(std::span<const Vec> polygon);
 // Upright, about the origin. A length of 0 is a circle.

@@ -51,6 +51,13 @@ TEST_CASE("A character that starts inside solid tiles is warned of, and one in a
     found += std::ranges::any_of(scene->warnings, is_buried) ? '#' : '.';
   }
   CHECK(found == "###..#.#..###..");
+  // Among several, in no order. The last has its centre on the floor, where its feet should be.
+  const ScenePtr crowd =
+      scene_on(map,
+               "character = [{name = 'a', position = [450, 50]}, {name = 'b', position = [120, 150]},"
+               "{name = 'c', position = [180, 200]}]");
+  REQUIRE(crowd->warnings.size() == 1);
+  CHECK(crowd->warnings[0].message.starts_with("`c` starts inside"));
 }
 
 TEST_CASE("A list property is no physics, in XML or JSON") {

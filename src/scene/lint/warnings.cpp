@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "scene/spec/shapes.hpp"
 
@@ -89,13 +90,18 @@ void add_warnings(Scene& scene) {
 }
 
 void warn_of_buried_characters(Scene& scene, std::span<const Points> walls) {
-  for (const auto& [character, at] : scene.characters) {
-    const Vec center = character.position * scene.world.units_per_meter;
-    if (winding_number(walls, center) == 0) continue;
+  if (walls.empty()) return;
+  Points centers;
+  for (const Placed<Character>& placed : scene.characters)
+    centers.push_back(placed.spec.position * scene.world.units_per_meter);
+  const std::vector<int> turns = winding_numbers(walls, centers);
+  for (std::size_t i = 0; i < centers.size(); ++i) {
+    if (turns[i] == 0) continue;
+    const auto& [character, at] = scene.characters[i];
     scene.warnings.push_back(warning_at(
         at, fmt::format("`{}` starts inside the level's solid tiles, and may be shut in there; its `position`, "
                         "[{:g}, {:g}], is its centre and not its feet",
-                        character.name, center.x, center.y)));
+                        character.name, centers[i].x, centers[i].y)));
     return;
   }
 }
