@@ -61,7 +61,8 @@ class RowScope : public Scope {
   Node values_;
 };
 
-// A bare measurement would count as true whenever it isn't 0, so the worst row would meet it. A setting may be a flag.
+// Refuses `max_joint_error` alone, which would be true for any error but 0. A varied setting may stand alone, since it
+// may be a switch of 0 or 1.
 void check_is_condition(const Term& term, const Node& settings) {
   using enum Term::Op;
   if (term.op == logical_and || term.op == logical_or || term.op == choose) {

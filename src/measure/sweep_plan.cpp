@@ -104,7 +104,7 @@ class SweepPlanner {
     }
   }
 
-  // The loader takes every setting for a --set, so its messages are given the option that the user typed.
+  // The loader's messages call every setting `--set`. This puts `--vary` or `--reference` where the user typed that.
   ScenePtr load_with_settings(const Trial& trial) const {
     try {
       return load_scene(trial.path, trial.overrides, read_level_);

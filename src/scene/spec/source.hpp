@@ -22,7 +22,7 @@ struct Level {
   Node document;
   Strings taken;              // A line for each layer that was used, and why.
   Strings plain_solids;       // A line for each layer: the classes and ids that no property or rule gave a meaning.
-  std::vector<Points> walls;  // Around solid tiles, in pixels. Together they close, and all wind the same way.
+  std::vector<Points> walls;  // Outlines of solid tiles, in pixels. They join into loops, clockwise around solids.
   std::vector<Diagnostic> warnings;
   // Restates the document for a scene that has its own units.
   void (*set_units)(Node& document, double units_per_meter) = nullptr;
