@@ -20,12 +20,13 @@ set_target_properties(restep_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 add_library(restep_core OBJECT ${sources})
 target_link_libraries(restep_core PUBLIC restep_settings INTERFACE $<TARGET_OBJECTS:restep_engine>)
 
-# A unity build takes a folder at a time. That is so large a file that g++ would stop inlining even one-line functions.
+# A unity build takes a subfolder at a time. That is so large a file that g++ would stop inlining even one-line functions.
 target_compile_options(restep_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
 set_target_properties(restep_core PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-  string(REGEX REPLACE "/.*" "" folder ${name})
+  cmake_path(GET name PARENT_PATH folder)
+  string(REPLACE "/" "_" folder ${folder})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 add_library(restep_main OBJECT cli/main.cpp)

@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 
-set(unit_folders support base geometry expr scene engine sim trace check importers measure report)
+set(unit_folders support base process geometry expr scene engine sim run trace program explore check shrink importers
+                 measure report workflow)
 list(TRANSFORM unit_folders APPEND "/*.cpp" OUTPUT_VARIABLE unit_patterns)
 file(GLOB unit_sources CONFIGURE_DEPENDS ${unit_patterns})
 add_executable(unit_tests ${unit_sources})
