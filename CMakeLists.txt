@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(restep VERSION 1.0.0 DESCRIPTION "Scene runner and batch tester for 2D physics" LANGUAGES CXX)
+project(restep VERSION 1.1.0 DESCRIPTION "Scene runner and batch tester for 2D physics" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

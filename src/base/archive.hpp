@@ -23,7 +23,7 @@ static_assert(std::endian::native == std::endian::little);
 
 // The version of traces and snapshots that this build writes. A `transfer` asks `archive.version()` before a field that
 // older files lack.
-constexpr std::uint32_t format_version = 2;
+constexpr std::uint32_t format_version = 3;
 
 // Stored as its bytes: it has no padding, and any bytes are a value of it.
 template <class T>

@@ -69,8 +69,8 @@ def test_the_pinned_snapshot_resumes(project: Project, pinned: Trace) -> None:
 
 @pytest.mark.parametrize(("pin", "signature", "command"), [(PINNED_TRACE, TRACE, "show"), (PINNED_SNAPSHOT, SNAPSHOT, "resume")])
 def test_a_newer_file_is_refused_by_name(project: Project, pin: Path, signature: bytes, command: str) -> None:
-    project.write(pin.name, pack_blocks(read_blocks(pin, signature), signature, version=3))
-    assert f"this {pin.suffix[1:]} has format version 3" in project.run(command, pin.name, code=2).err
+    project.write(pin.name, pack_blocks(read_blocks(pin, signature), signature, version=4))
+    assert f"this {pin.suffix[1:]} has format version 4" in project.run(command, pin.name, code=2).err
 
 
 def test_a_newer_scene_is_refused_by_name(project: Project) -> None:
