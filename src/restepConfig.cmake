@@ -5,7 +5,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/restepTargets.cmake")
 # compiled with the game's own Box2D headers, and the linker sends the game's calls through it.
 if(NOT TARGET restep::tap)
   get_filename_component(restep_tap_folder "${CMAKE_CURRENT_LIST_DIR}/../../restep/tap" ABSOLUTE)
-  file(STRINGS "${restep_tap_folder}/tap.cpp" restep_hooks REGEX "^RESTEP_HOOK\\(")
+  file(STRINGS "${restep_tap_folder}/box2d2/hooks.hpp" restep_hooks REGEX "^RESTEP_HOOK\\(")
   string(REGEX MATCHALL "_ZN[A-Za-z0-9]+" restep_hooks "${restep_hooks}")
   list(TRANSFORM restep_hooks PREPEND "LINKER:--wrap=")
   add_library(restep::tap INTERFACE IMPORTED)

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "channel.hpp"
+#include "../channel.hpp"
 #include "values.hpp"
 
 namespace restep_tap {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "../link.hpp"
 #include "callbacks.hpp"
 
 namespace restep_tap {
@@ -42,11 +43,7 @@ class Copies {
 class WorldWatcher {
  public:
   explicit WorldWatcher(b2World& world)
-      : world_(world), callbacks_(world, outbox_, [this](const b2Fixture* f) { return fixtures_.key_of(f); }) {
-    outbox_.add(Message::hello, stream_version);
-  }
-
-  long long frames() const { return frames_; }
+      : world_(world), callbacks_(world, outbox_, [this](const b2Fixture* f) { return fixtures_.key_of(f); }) {}
 
   void add_body(b2Body* body) {
     Body& copy = bodies_.add({body, ++last_key_, {values_of(*body), 0, false}});
@@ -155,9 +152,9 @@ class WorldWatcher {
 
   // Returns false if restep no longer listens.
   template <class Call>
-  bool step(int socket, StepSettings settings, const Call& call) {
+  bool step(StepSettings settings, const Call& call) {
     compare_all();
-    if (frames_ == 0 && !end_frame(socket)) {
+    if (frames_ == 0 && !end_frame()) {
       call();
       return false;
     }
@@ -175,7 +172,8 @@ class WorldWatcher {
     callbacks_.during(call);
     callbacks_.send_rules();
     ++frames_;
-    return end_frame(socket);
+    ++Link::instance().steps;
+    return end_frame();
   }
 
  private:
@@ -271,7 +269,7 @@ class WorldWatcher {
     waking(near, call);
   }
 
-  bool end_frame(int socket) {
+  bool end_frame() {
     if (static_cast<std::size_t>(world_.GetBodyCount()) != bodies_.all().size())
       outbox_.add_trouble("it created or destroyed a body where the tap couldn't see, as after inlining");
     using State = std::array<float, 7>;
@@ -290,7 +288,7 @@ class WorldWatcher {
       outbox_.append(State{
           {v.position[0], v.position[1], v.angle, v.velocity[0], v.velocity[1], v.omega, static_cast<float>(v.awake)}});
     }
-    return outbox_.send_to(socket);
+    return Link::instance().send_frame(outbox_);
   }
 
   b2World& world_;

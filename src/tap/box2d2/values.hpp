@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "stream.hpp"
+#include "../stream.hpp"
 
 namespace restep_tap {
 
