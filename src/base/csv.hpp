@@ -19,6 +19,11 @@ inline std::string without_formula_guard(const std::string& cell) {
   return cell.starts_with('\'') && needs_formula_guard(cell) ? cell.substr(1) : cell;
 }
 
+// A cell's exact text, quoted if it must be.
+std::string csv_quoted(const std::string& cell);
+// Text as one cell: quoted if it must be, and with a leading `'` if a spreadsheet would run it as a formula.
+std::string csv_cell(std::string_view text);
+
 struct CsvCell {
   std::string text;        // Without its quotes or, if it had none, trimmed.
   std::size_t offset = 0;  // In the file.

@@ -219,17 +219,4 @@ Strings describe(const Exploration& found) {
   return lines;
 }
 
-std::string log_text(const Route& route, const Scene& scene) {
-  std::string text = "frame";
-  for (const Input& input : scene.inputs.list) {
-    const bool is_plain_name = input.name.find_first_of(",\" ;\t") == std::string::npos;
-    text += is_plain_name ? "," + input.name : ",\"" + replace_all(input.name, "\"", "\"\"") + "\"";
-  }
-  for (const InputRow& row : route.rows) {
-    text += fmt::format("\n{}", row.frame);
-    for (const double value : row.values) text += "," + shortest(value);
-  }
-  return text + "\n";
-}
-
 }  // namespace restep

@@ -23,7 +23,5 @@ Exploration explore(const ScenePtr& scene, const SearchOptions& options);
 
 // What it found, a line for each thing.
 Strings describe(const Exploration& found);
-// As a CSV log that `run --inputs` plays.
-std::string log_text(const Route& route, const Scene& scene);
 
 }  // namespace restep

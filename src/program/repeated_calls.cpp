@@ -15,6 +15,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/toml.hpp"
+#include "model/input_log.hpp"
 
 namespace restep {
 
@@ -137,20 +138,19 @@ Node RepeatedCalls::logged_action(const Node& model, const std::vector<Sample>& 
 
 std::string RepeatedCalls::log_text() const {
   std::vector<std::tuple<FrameNumber, std::size_t, double>> changes;
-  std::string text = "frame";
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    text += "," + columns_[i].name;
-    for (const auto& [frame, value] : columns_[i].changes) changes.emplace_back(frame, i, value);
+  Strings names;
+  for (const Column& column : columns_) {
+    for (const auto& [frame, value] : column.changes) changes.emplace_back(frame, names.size(), value);
+    names.push_back(column.name);
   }
   std::ranges::sort(changes);
-  Strings cells(columns_.size(), "0");
-  for (std::size_t i = 0; i < changes.size(); ++i) {
-    const auto& [frame, column, value] = changes[i];
-    cells[column] = shortest(value);
-    if (i + 1 == changes.size() || std::get<0>(changes[i + 1]) != frame)
-      text += fmt::format("\n{},{}", frame, join(cells, ","));
+  InputLog log;
+  for (const auto& [frame, column, value] : changes) {
+    if (log.empty()) log.push_back({.frame = frame, .values = std::vector<double>(names.size())});
+    if (log.back().frame != frame) log.push_back({.frame = frame, .values = log.back().values});
+    log.back().values[column] = value;
   }
-  return text + "\n";
+  return log_csv(names, log);
 }
 
 std::string RepeatedCalls::write(Node& actions, Node& inputs) {

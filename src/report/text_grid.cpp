@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/csv.hpp"
 #include "base/toml.hpp"
-#include "report/csv_text.hpp"
 
 namespace restep {
 

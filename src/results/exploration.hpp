@@ -7,15 +7,9 @@
 
 #include "base/diagnostic.hpp"
 #include "geometry/vec.hpp"
-#include "model/entities.hpp"
+#include "model/input_log.hpp"
 
 namespace restep {
-
-// The inputs' values from one frame on.
-struct InputRow {
-  FrameNumber frame = 0;
-  std::vector<double> values;
-};
 
 // A way from frame 0 to somewhere. Places are in scene units, and are those of the first thing that is followed.
 struct Route {
@@ -46,10 +40,5 @@ struct Exploration {
   // The one that the outputs show.
   const Route& route() const { return !failures.empty() ? failures[0] : to_goal ? *to_goal : furthest; }
 };
-
-template <class Archive>
-void transfer(Archive& archive, InputRow& row) {
-  archive(row.frame, row.values);
-}
 
 }  // namespace restep

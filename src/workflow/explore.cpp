@@ -12,24 +12,13 @@
 #include "report/picture/html.hpp"
 #include "report/picture/svg.hpp"
 #include "scene/load/document.hpp"
+#include "scene/load/input_log.hpp"
 #include "scene/load/overrides.hpp"
 #include "sim/simulation_source.hpp"
 
 namespace restep {
 
 namespace {
-
-Node row_tables(const Route& route, const Scene& scene) {
-  Node rows = Node::list();
-  for (std::size_t r = 0; r < route.rows.size(); ++r) {
-    Node& row = rows.items.emplace_back(Node::table({{"frame", route.rows[r].frame}}));
-    for (std::size_t i = 0; i < scene.inputs.list.size(); ++i) {
-      if (r == 0 || route.rows[r].values[i] != route.rows[r - 1].values[i])
-        row.set(scene.inputs.list[i].name, route.rows[r].values[i]);
-    }
-  }
-  return rows;
-}
 
 // `--set` of a param or a setting, as the scene's own key.
 void add_overrides(const Scene& scene, Node& root) {
@@ -53,7 +42,7 @@ std::string regression_scene(const std::string& path, const Exploration& found, 
   if (scene.header.stop_when) stop = fmt::format("({}) || ({})", stop, scene.header.stop_when.text);
   root.set("stop_when", stop);
   root.set("test", Node::table({{"checks", Node::list({"expect", "golden", "determinism", "continuation"})}}));
-  root.set("inputs", row_tables(route, scene));
+  root.set("inputs", log_rows(route.rows, scene.inputs));
   if (shows_goal)
     root.set("expect", Node::list({Node::table({{"name", "the goal is reached"}, {"eventually", goal}})}));
   const char* what = !found.failures.empty() ? "Inputs that lead to a failure"
@@ -102,7 +91,8 @@ void check_explore_outputs(const Strings& outputs, const std::string& json, cons
 void write_explore_output(const std::string& path, const Exploration& found, const ScenePtr& scene) {
   const std::string ending = extension_of(path);
   if (ending == ".html" || ending == ".svg") return write_file(path, draw_map(ending == ".html", found, scene));
-  write_file(path, ending == ".toml" ? regression_scene(path, found, *scene) : log_text(found.route(), *scene));
+  write_file(path, ending == ".toml" ? regression_scene(path, found, *scene)
+                                     : log_csv(scene->inputs.names(), found.route().rows));
 }
 
 }  // namespace restep

@@ -2,7 +2,6 @@
 #include <string>
 
 #include "base/csv.hpp"
-#include "report/csv_text.hpp"
 #include "report/suite/verdict_text.hpp"
 #include "report/text_grid.hpp"
 #include "support/catch.hpp"

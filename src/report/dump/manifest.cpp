@@ -8,10 +8,10 @@
 #include <optional>
 #include <utility>
 
+#include "base/csv.hpp"
 #include "base/io/files.hpp"
 #include "base/io/output_file.hpp"
 #include "base/table/numbers.hpp"
-#include "report/csv_text.hpp"
 
 namespace restep {
 namespace {

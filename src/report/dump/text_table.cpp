@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/csv.hpp"
 #include "base/json.hpp"
-#include "report/csv_text.hpp"
 
 namespace restep {
 

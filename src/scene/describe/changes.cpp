@@ -58,9 +58,7 @@ class Listing {
     Node& params = groups.emplace_back("params", Node::table()).second;
     for (const auto& [name, value] : scene.params) params.set(name, value);
     for (const auto& [name, values] : scene.list_params) params.set(name, ValueWriter{1}(values));
-    groups[0].second.set("inputs", scene.inputs.is_random          ? "random"
-                                   : scene.inputs.log.rows.empty() ? "none"
-                                                                   : "a log");
+    groups[0].second.set("inputs", scene.inputs.is_random ? "random" : scene.inputs.log.empty() ? "none" : "a log");
     for (const Input& input : scene.inputs.list) add("input." + toml_key(input.name), input);
     add("world", scene.world).set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
     add("solver", scene.solver);
@@ -155,21 +153,21 @@ void add_changes(const std::string& path, const Node& before, const Node& after,
 
 // The first row of either log at which an input that both scenes have differs. Empty if there is none.
 std::string first_log_change(const Inputs& before, const Inputs& after) {
-  if (before.log.rows.empty() || after.log.rows.empty()) return {};
-  std::vector<InputLog::Row> rows;
-  std::ranges::merge(before.log.rows, after.log.rows, std::back_inserter(rows), {}, &InputLog::Row::frame,
-                     &InputLog::Row::frame);
-  for (const InputLog::Row& row : rows) {
-    const InputLog::Row* now = after.row_at(row.frame);
+  if (before.log.empty() || after.log.empty()) return {};
+  InputLog rows;
+  std::ranges::merge(before.log, after.log, std::back_inserter(rows), {}, &InputRow::frame, &InputRow::frame);
+  std::map<std::string, std::size_t> old_places;
+  for (const Input& input : before.list) old_places.emplace(input.name, old_places.size());
+  for (const InputRow& row : rows) {
+    const InputRow* now = row_at(after.log, row.frame);
     for (std::size_t i = 0; i < after.list.size(); ++i) {
-      const auto old = std::ranges::find(before.list, after.list[i].name, &Input::name);
-      if (old == before.list.end()) continue;
-      const double was = before.value_in(before.row_at(row.frame), static_cast<std::size_t>(old - before.list.begin()));
+      const auto old = old_places.find(after.list[i].name);
+      if (old == old_places.end()) continue;
+      const double was = before.value_in(row_at(before.log, row.frame), old->second);
       if (was == after.value_in(now, i)) continue;
-      const std::string line = now != nullptr && now->frame == row.frame
-                                   ? fmt::format("line {}", location_of_offset(*after.log.file, now->offset).line)
-                                   : "row removed";
-      return fmt::format("{} {} (frame {}): {} {} -> {}", name_of(after.log.file->name), line, row.frame, old->name,
+      const std::string line =
+          now != nullptr && now->frame == row.frame ? fmt::format("line {}", now->line) : "row removed";
+      return fmt::format("{} {} (frame {}): {} {} -> {}", name_of(after.log_file->name), line, row.frame, old->first,
                          shortest(was), shortest(after.value_in(now, i)));
     }
   }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <optional>
-#include <set>
-#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -19,173 +19,194 @@ namespace restep {
 
 namespace {
 
-class LogReader {
- public:
-  LogReader(const SourceFile& file, Inputs& inputs) : file_(file), inputs_(inputs.list), log_(inputs.log) {
-    log_.file = &file;
+// The value that `input` takes for this number. `place` is called only for an error, since it may have to count lines.
+template <class Place>
+double allowed_value(const Input& input, double value, const Place& place) {
+  if (std::isnan(value)) refuse(place(), "this row has no value for `{}`; each row needs all the inputs", input.name);
+  // A spreadsheet keeps only 15 digits, so 1/3 may come back a little different.
+  const auto is_near = [&](double allowed) { return std::abs(value - allowed) <= 1e-12 * std::abs(allowed); };
+  if (const std::optional<Vec> range = input.range) {
+    if ((value < range->x && !is_near(range->x)) || (value > range->y && !is_near(range->y)))
+      refuse(place(), "`{}` must be from {} to {}, not {}", input.name, shortest(range->x), shortest(range->y),
+             shortest(value));
+    return std::clamp(value, range->x, range->y) + 0.0;
   }
+  auto found = std::ranges::find(input.values, value);
+  if (found == input.values.end()) found = std::ranges::find_if(input.values, is_near);
+  if (found != input.values.end()) return *found;
+  Strings allowed;
+  for (const double each : input.values) allowed.push_back(shortest(each));
+  refuse(place(), "`{}` must be one of {}, not {}", input.name, first_few(allowed, 10, ", "), shortest(value));
+}
 
-  bool read_table(double rate, std::vector<Diagnostic>& warnings) {
-    const TableHeader header = find_header(file_, [&](const TableHeader& row) {
-      const auto found =
-          std::ranges::count_if(inputs_, [&](const Input& input) { return !columns_of(input, row).empty(); });
-      return std::pair(found == std::ssize(inputs_), found);
-    });
-    if (header.cells.empty())
-      refuse(header.at(), "this log has no header; it needs one such as `frame,{}`", inputs_[0].name);
-    Strings titles;
-    for (const CsvCell& cell : header.cells) titles.push_back(cell.text);
-    std::vector<std::size_t> columns;
-    for (const Input& input : inputs_) {
-      const std::optional<std::size_t> column = header.only_one(columns_of(input, header));
-      if (!column)
-        refuse(header.at(), "this log has no column for the input `{}`; it has {}{}", input.name,
-               first_few(titles, 10, ", "), did_you_mean(input.name, titles));
-      if (*column == header.clock() || std::ranges::count(columns, *column) != 0)
-        refuse(header.at(),
-               "the column `{}` can't stand for the input `{}` as well; give the log a `frame` column, and each input "
-               "its own",
-               titles[*column], input.name);
-      columns.push_back(*column);
+// A row that is only repeated is dropped.
+void put_in_order(Inputs& inputs) {
+  std::ranges::stable_sort(inputs.log, {}, &InputRow::frame);
+  const auto repeats = std::ranges::unique(inputs.log, [&](const InputRow& first, const InputRow& second) {
+    if (first.frame == second.frame && first.values != second.values)
+      refuse(inputs.place_of(second), "line {} has other values for frame {}; remove one of the two rows", first.line,
+             first.frame);
+    return first.frame == second.frame;
+  });
+  inputs.log.erase(repeats.begin(), repeats.end());
+}
+
+// For each input, the columns that may be its own. The exact name wins over one in another case or style.
+std::vector<std::vector<std::size_t>> matching_columns(const std::vector<Input>& inputs, const TableHeader& header) {
+  std::map<std::string, std::vector<std::size_t>> by_name;
+  std::map<std::string, std::vector<std::size_t>> by_key;
+  for (std::size_t i = 0; i < header.cells.size(); ++i) {
+    by_name[without_formula_guard(header.cells[i].text)].push_back(i);
+    by_key[title_key(header.cells[i].text)].push_back(i);
+  }
+  by_key.erase("");
+  std::vector<std::vector<std::size_t>> columns;
+  for (const Input& input : inputs)
+    columns.push_back(by_name.contains(input.name) ? by_name[input.name] : by_key[title_key(input.name)]);
+  return columns;
+}
+
+std::vector<std::size_t> input_columns(const std::vector<Input>& inputs, const TableHeader& header) {
+  Strings titles;
+  for (const CsvCell& cell : header.cells) titles.push_back(cell.text);
+  std::vector<std::size_t> columns;
+  for (const std::vector<std::size_t>& matches : matching_columns(inputs, header)) {
+    const std::string& name = inputs[columns.size()].name;
+    const std::optional<std::size_t> column = header.only_one(matches);
+    if (!column)
+      refuse(header.at(), "this log has no column for the input `{}`; it has {}{}", name, first_few(titles, 10, ", "),
+             did_you_mean(name, titles));
+    columns.push_back(*column);
+  }
+  std::vector<bool> is_taken(titles.size());
+  is_taken[header.clock()] = true;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (is_taken[columns[i]])
+      refuse(header.at(),
+             "the column `{}` can't stand for the input `{}` as well; give the log a `frame` column, and each input "
+             "its own",
+             titles[columns[i]], inputs[i].name);
+    is_taken[columns[i]] = true;
+  }
+  return columns;
+}
+
+bool read_log_table(const SourceFile& file, Scene& scene) {
+  const std::vector<Input>& inputs = scene.inputs.list;
+  const double rate = scene.solver.rate;
+  const TableHeader header = find_header(file, [&](const TableHeader& row) {
+    const auto missing = std::ranges::count_if(matching_columns(inputs, row), &std::vector<std::size_t>::empty);
+    return std::pair(missing == 0, std::ssize(inputs) - missing);
+  });
+  if (header.cells.empty())
+    refuse(header.at(), "this log has no header; it needs one such as `frame,{}`", inputs[0].name);
+  const std::vector<std::size_t> columns = input_columns(inputs, header);
+  const FrameTable table(header, rate, columns);
+  const std::vector<std::size_t> times = header.counts_frames() ? header.columns("time") : std::vector<std::size_t>();
+  bool checks_times = !times.empty();
+  int line = 1;
+  std::size_t counted_to = 0;
+  table.for_each_row([&](const FrameTable::Cells& cells) {
+    for (; counted_to < cells[0].offset; ++counted_to) line += file.text[counted_to] == '\n' ? 1 : 0;
+    InputRow& row = scene.inputs.log.emplace_back(InputRow{.frame = table.frame(cells), .line = line});
+    if (checks_times && times[0] < cells.size() &&
+        std::abs(parse_number(cells[times[0]].text).value_or(NAN) * rate - static_cast<double>(row.frame)) > 1) {
+      checks_times = false;
+      scene.warnings.push_back(
+          warning_at(table.place(cells[times[0]]),
+                     fmt::format("this `time` isn't that of frame {} at {} Hz, and is ignored; if the log was made at "
+                                 "another rate, remove its `frame` column",
+                                 row.frame, rate)));
     }
-    const FrameTable table(header, rate, columns);
-    const std::vector<std::size_t> times = header.counts_frames() ? header.columns("time") : std::vector<std::size_t>();
-    bool checks_times = !times.empty();
-    table.for_each_row([&](const FrameTable::Cells& cells) {
-      const FrameNumber frame = table.frame(cells);
-      start_row(frame, cells[0].offset);
-      if (checks_times && times[0] < cells.size() &&
-          std::abs(parse_number(cells[times[0]].text).value_or(NAN) * rate - static_cast<double>(frame)) > 1) {
-        checks_times = false;
-        warnings.push_back(warning_at(table.place(cells[times[0]]),
-                                      fmt::format("this `time` isn't that of frame {} at {} Hz, and is ignored; if the "
-                                                  "log was made at another rate, remove its `frame` column",
-                                                  frame, rate)));
-      }
-      for (std::size_t i = 0; i < columns.size(); ++i)
-        add_value(inputs_[i], table.number_or_flag(cells, columns[i]), cells[columns[i]].offset);
-    });
-    return header.counts_frames();
-  }
-
-  void read_json_lines() {
-    for (std::size_t start = 0, end = 0; start < file_.text.size(); start = end + 1) {
-      end = std::min(file_.text.find('\n', start), file_.text.size());
-      const SourceFile line{.text = file_.text.substr(start, end - start)};
-      if (trim(line.text).empty()) continue;
-      Node row;
-      if (!Problems().attempt([&] { row = parse_json(line); })) refuse(place(start), "this line isn't valid JSON");
-      std::set<std::string_view> keys;
-      for (const Node& entry : row.items) {
-        if (row.is_table() && !keys.insert(entry.key).second)
-          refuse(place(start), "this line has `{}` twice; remove one", entry.key);
-      }
-      const double frame = row["frame"].is_number() ? row["frame"].number : -1;
-      if (!(frame >= 0 && frame <= limit::frames) || frame != std::floor(frame))
-        refuse(place(start), "this line needs a `frame` that is a whole number");
-      start_row(static_cast<FrameNumber>(frame), start);
-      for (const Input& input : inputs_) {
-        const Node& value = row[input.name];
-        add_value(input, value.is_number() || value.is_boolean() ? value.number : NAN, start);
-      }
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const auto place = [&] { return table.place(cells[columns[i]]); };
+      row.values.push_back(allowed_value(inputs[i], table.number_or_flag(cells, columns[i]), place));
     }
+  });
+  return header.counts_frames();
+}
+
+InputRow read_json_row(const SourceFile& line, const Location& at, const std::vector<Input>& inputs) {
+  Node object;
+  if (!Problems().attempt([&] { object = parse_json(line); })) refuse(at, "this line isn't valid JSON");
+  const double frame = object["frame"].is_number() ? object["frame"].number : -1;
+  if (!(frame >= 0 && frame <= limit::frames) || frame != std::floor(frame))
+    refuse(at, "this line needs a `frame` that is a whole number");
+  std::map<std::string_view, double> numbers;
+  for (const Node& entry : object.items) {
+    if (!numbers.emplace(entry.key, entry.is_number() || entry.is_boolean() ? entry.number : NAN).second)
+      refuse(at, "this line has `{}` twice; remove one", entry.key);
   }
-
-  // A row that is only repeated is dropped.
-  void put_in_order() {
-    std::ranges::stable_sort(log_.rows, {}, &InputLog::Row::frame);
-    const auto repeats = std::ranges::unique(log_.rows, [&](const InputLog::Row& first, const InputLog::Row& second) {
-      if (first.frame != second.frame) return false;
-      const auto values = [&](const InputLog::Row& row) {
-        return std::span(log_.values).subspan(row.first_value, inputs_.size());
-      };
-      if (std::ranges::equal(values(first), values(second))) return true;
-      refuse(place(second.offset), "line {} has other values for frame {}; remove one of the two rows",
-             place(first.offset).line, first.frame);
-    });
-    log_.rows.erase(repeats.begin(), repeats.end());
+  InputRow row{.frame = static_cast<FrameNumber>(frame), .line = at.line};
+  for (const Input& input : inputs) {
+    const auto found = numbers.find(input.name);
+    row.values.push_back(allowed_value(input, found != numbers.end() ? found->second : NAN, [&] { return at; }));
   }
+  return row;
+}
 
- private:
-  // The exact name wins over one in another case or style.
-  static std::vector<std::size_t> columns_of(const Input& input, const TableHeader& header) {
-    std::vector<std::size_t> exact;
-    for (std::size_t i = 0; i < header.cells.size(); ++i) {
-      if (without_formula_guard(header.cells[i].text) == input.name) exact.push_back(i);
-    }
-    return exact.empty() && !title_key(input.name).empty() ? header.columns(title_key(input.name)) : exact;
+void read_json_lines(const SourceFile& file, Inputs& inputs) {
+  Location at{.file = &file, .line = 1, .column = 1};
+  for (std::size_t start = 0, end = 0; start < file.text.size(); start = end + 1, ++at.line) {
+    end = std::min(file.text.find('\n', start), file.text.size());
+    const SourceFile line{.text = file.text.substr(start, end - start)};
+    if (!trim(line.text).empty()) inputs.log.push_back(read_json_row(line, at, inputs.list));
   }
-
-  Location place(std::size_t offset) const { return location_of_offset(file_, offset); }
-
-  void start_row(FrameNumber frame, std::size_t offset) {
-    log_.rows.push_back({.frame = frame, .first_value = log_.values.size(), .offset = offset});
-  }
-
-  void add_value(const Input& input, double value, std::size_t offset) {
-    if (std::isnan(value))
-      refuse(place(offset), "this row has no value for `{}`; each row needs all the inputs", input.name);
-    // A spreadsheet keeps only 15 digits, so 1/3 may come back a little different.
-    const auto is_near = [&](double allowed) { return std::abs(value - allowed) <= 1e-12 * std::abs(allowed); };
-    if (const std::optional<Vec> range = input.range) {
-      if ((value < range->x && !is_near(range->x)) || (value > range->y && !is_near(range->y)))
-        refuse(place(offset), "`{}` must be from {} to {}, not {}", input.name, shortest(range->x), shortest(range->y),
-               shortest(value));
-      return log_.values.push_back(std::clamp(value, range->x, range->y) + 0.0);
-    }
-    auto found = std::ranges::find(input.values, value);
-    if (found == input.values.end()) found = std::ranges::find_if(input.values, is_near);
-    if (found != input.values.end()) return log_.values.push_back(*found);
-    Strings allowed;
-    for (const double each : input.values) allowed.push_back(shortest(each));
-    refuse(place(offset), "`{}` must be one of {}, not {}", input.name, first_few(allowed, 10, ", "), shortest(value));
-  }
-
-  const SourceFile& file_;
-  const std::vector<Input>& inputs_;
-  InputLog& log_;
-};
+}
 
 }  // namespace
 
 bool read_input_log(const SourceFile& file, Scene& scene) {
-  LogReader reader(file, scene.inputs);
+  scene.inputs.log_file = &file;
   bool counts_frames = true;
   if (trim(file.text).starts_with('{')) {
-    reader.read_json_lines();
+    read_json_lines(file, scene.inputs);
   } else {
-    counts_frames = reader.read_table(scene.solver.rate, scene.warnings);
+    counts_frames = read_log_table(file, scene);
   }
-  reader.put_in_order();
+  put_in_order(scene.inputs);
   return counts_frames;
 }
 
-SourceFile log_of_rows(const Node& rows, const std::vector<Input>& inputs) {
-  Strings names;
-  Strings cells;
-  std::string text = "frame";
-  for (const Input& input : inputs) {
-    names.push_back(input.name);
-    text += ",\"" + replace_all(input.name, "\"", "\"\"") + "\"";
-    cells.push_back(shortest(input.start()));
-  }
+void read_input_rows(const Node& rows, Scene& scene, EvalContext& context) {
+  Inputs& inputs = scene.inputs;
+  inputs.log_file = rows.at.file;
   if (rows.items.empty()) refuse(rows.at, "`inputs` has no rows; fill it or leave it out");
+  std::multimap<FrameNumber, const Node*> in_order;
   for (const Node& row : rows.items) {
-    if (!row["frame"].is_number())
+    if (row["frame"].is_null())
       refuse(row.at, "a row of `inputs` is a table with a `frame`, as in {{ frame = 9, jump = 1 }}");
-    for (const Node& entry : row.items) {
-      if (entry.key == "frame") continue;
-      const auto name = std::ranges::find(names, entry.key);
-      if (name == names.end())
-        refuse(entry.key_at, "there is no [input.{}]{}", entry.key, did_you_mean(entry.key, names));
-      if (!entry.is_number() && !entry.is_boolean())
-        refuse(entry.at, "`{}` must be a number, not {}", entry.key, entry.type_name());
-      cells[static_cast<std::size_t>(name - names.begin())] = shortest(entry.number);
-    }
-    text += fmt::format("\n{:.17g},{}", row["frame"].number, join(cells, ","));
+    context.place = in_order.size();
+    in_order.emplace(context.time(row["frame"]), &row);
   }
-  return {.path = fmt::format("{} (the rows of `inputs`)", rows.at.file != nullptr ? rows.at.file->path : ""),
-          .text = text + "\n"};
+  std::vector<double> held = inputs.starting_values();
+  for (const auto& [frame, row] : in_order) {
+    for (const Node& entry : row->items) {
+      if (entry.key == "frame") continue;
+      const auto probe = scene.probe_places.find(entry.key);
+      if (probe == scene.probe_places.end() || scene.probes[probe->second].role != ProbeRole::input)
+        refuse(entry.key_at, "there is no [input.{}]{}", entry.key, did_you_mean(entry.key, inputs.names()));
+      if (entry.is_list() || entry.is_table())
+        refuse(entry.at, "`{}` must be a number, not {}", entry.key, entry.type_name());
+      const std::size_t input = scene.probes[probe->second].input;
+      ++context.place;
+      held[input] = allowed_value(inputs.list[input], context.number(entry), [&] { return entry.at; });
+    }
+    inputs.log.push_back({.frame = frame, .values = held, .line = row->at.line});
+  }
+  put_in_order(inputs);
+}
+
+Node log_rows(const InputLog& log, const Inputs& inputs) {
+  Node rows = Node::list();
+  for (std::size_t r = 0; r < log.size(); ++r) {
+    Node& row = rows.items.emplace_back(Node::table({{"frame", log[r].frame}}));
+    for (std::size_t i = 0; i < inputs.list.size(); ++i) {
+      if (r == 0 || log[r].values[i] != log[r - 1].values[i])
+        row.items.emplace_back(log[r].values[i]).key = inputs.list[i].name;
+    }
+  }
+  return rows;
 }
 
 }  // namespace restep

@@ -63,10 +63,15 @@ void ScriptReader::inputs(const Node& root, const SourceFile* log) {
   if (source.is_null() || context_.failed) return;
   context_.attempt([&] {
     if (inputs.list.empty()) refuse(source.at, "the scene has no [input.NAME] for these inputs to go to");
-    if (log == nullptr && source.is_list()) log = &scene_.made_files.emplace_back(log_of_rows(source, inputs.list));
-    inputs.is_random = log == nullptr;
-    if (log != nullptr && read_input_log(*log, scene_) && !context_.first_time_in_frames)
-      context_.first_time_in_frames = Location{.file = log, .line = 1, .column = 1};
+    if (log != nullptr) {
+      const bool counts_frames = read_input_log(*log, scene_);
+      if (counts_frames && !context_.first_time_in_frames)
+        context_.first_time_in_frames = Location{.file = log, .line = 1, .column = 1};
+    } else if (source.is_list()) {
+      read_input_rows(source, scene_, context_);
+    } else {
+      inputs.is_random = true;
+    }
   });
 }
 

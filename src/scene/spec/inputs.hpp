@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/input_log.hpp"
 #include "scene/spec/script.hpp"
 
 namespace restep {
@@ -20,31 +20,26 @@ struct Input {
   double start() const { return range ? std::clamp(0.0, range->x, range->y) + 0.0 : values.front(); }
 };
 
-struct InputLog {
-  struct Row {
-    FrameNumber frame = 0;
-    std::size_t first_value = 0;  // Its place in `values`.
-    std::size_t offset = 0;       // In the file.
-  };
-
-  const SourceFile* file = nullptr;
-  std::vector<Row> rows;       // In rising order of frame. Each holds until the next.
-  std::vector<double> values;  // One for each input in each row.
-};
-
 struct Inputs {
   std::vector<Input> list;
   bool is_random = false;
-  InputLog log;  // With no rows, each input keeps its starting value.
+  InputLog log;  // Before its first row, each input has its starting value.
+  const SourceFile* log_file = nullptr;
 
-  // The row that holds at `frame`. Null before the first.
-  const InputLog::Row* row_at(FrameNumber frame) const {
-    const auto next = std::ranges::upper_bound(log.rows, frame, {}, &InputLog::Row::frame);
-    return next == log.rows.begin() ? nullptr : &*std::prev(next);
+  Strings names() const {
+    Strings all;
+    for (const Input& input : list) all.push_back(input.name);
+    return all;
   }
-  double value_in(const InputLog::Row* row, std::size_t input) const {
-    return row != nullptr ? log.values[row->first_value + input] : list[input].start();
+  std::vector<double> starting_values() const {
+    std::vector<double> all;
+    for (const Input& input : list) all.push_back(input.start());
+    return all;
   }
+  double value_in(const InputRow* row, std::size_t input) const {
+    return row != nullptr ? row->values[input] : list[input].start();
+  }
+  Location place_of(const InputRow& row) const { return {.file = log_file, .line = row.line, .column = 1}; }
 };
 
 }  // namespace restep

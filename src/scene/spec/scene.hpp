@@ -147,7 +147,7 @@ struct Scene {
 
   // Locations and actions point into these.
   std::shared_ptr<const std::deque<SourceFile>> files;  // The scene's own file is the first.
-  std::deque<SourceFile> made_files;  // Not on disk: one for each `--set`, and one for rows under `inputs`.
+  std::deque<SourceFile> made_files;                    // Not on disk: one for each `--set`.
   std::deque<Node> documents;
   const Node* root = nullptr;  // With `--set` applied, and without its bodies.
   const Node* templates = nullptr;

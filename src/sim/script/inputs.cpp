@@ -12,8 +12,8 @@ void InputPlayer::seek(FrameNumber frame) {
   const Inputs& inputs = scene_.inputs;
   const bool is_next = std::exchange(frame_, frame) == frame - 1;
   if (!is_next || row_ == nullptr) {
-    row_ = inputs.row_at(frame);
-  } else if (row_ != &inputs.log.rows.back() && row_[1].frame == frame) {
+    row_ = row_at(inputs.log, frame);
+  } else if (row_ != &inputs.log.back() && row_[1].frame == frame) {
     ++row_;
   }
   for (std::size_t i = 0; i < values_.size(); ++i)

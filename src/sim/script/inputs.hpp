@@ -24,7 +24,7 @@ class InputPlayer {
 
   const Scene& scene_;
   std::optional<FrameNumber> frame_;
-  const InputLog::Row* row_ = nullptr;
+  const InputRow* row_ = nullptr;
   std::vector<double> values_;
 };
 
