@@ -219,6 +219,8 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
   record.force_threshold = to_b2(collider.force_threshold.value_or(-1));
   record.sensor = collider.sensor;
   record.one_way = collider.one_way;
+  record.solid_inside = collider.shape.solid_inside;
+  if (record.solid_inside) engine_->has_solid_insides = true;
   if (collider.force_threshold) engine_->contacts.watch_forces();
   if (rebuild && collider.enabled) FixtureMaker(*engine_, record, collider).make();
   for_each_fixture_of(record, [&](b2Fixture& fixture) {

@@ -37,6 +37,7 @@ struct ColliderRecord {
   float capsule_radius = 0;
   bool sensor = false;
   bool one_way = false;
+  bool solid_inside = false;
   bool native = true;  // One fixture, as a plain Box2D program would make it.
 };
 
@@ -112,7 +113,8 @@ struct EngineCore {
   b2World world;
   IdMap<BodyRecord> bodies;
   IdMap<ColliderRecord> colliders;
-  std::vector<Event> events;  // This frame's sensor and joint events, in the order that they happened.
+  bool has_solid_insides = false;  // Whether any collider has ever had that key.
+  std::vector<Event> events;       // This frame's sensor and joint events, in the order that they happened.
 };
 
 inline b2Vec2 to_b2(Vec v) { return {static_cast<float>(v.x), static_cast<float>(v.y)}; }

@@ -2,6 +2,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "engine/engine.hpp"
@@ -127,6 +128,35 @@ PieceList World::pieces_within(const Bounds& bounds, const PieceChoice& choice) 
     return true;
   });
   return pieces;
+}
+
+// A ray from the point leaves such an outline without having entered it.
+PieceList World::outlines_around(Vec point) const {
+  struct Crossing {
+    double y;
+    bool leaves;
+    const Piece* edge;
+  };
+  PieceList around;
+  if (!engine_->has_solid_insides) return around;
+  std::vector<Crossing> crossings;
+  for (const Piece* piece : pieces_within({.low = point, .high = {point.x, 2 * engine_->scene.world.extent}})) {
+    const Vec a = piece->shape.points[0];
+    const Vec b = piece->shape.points[1];
+    if (!engine_->colliders[piece->collider].solid_inside || (a.x <= point.x) == (b.x <= point.x)) continue;
+    const double y = a.y + (b.y - a.y) * (point.x - a.x) / (b.x - a.x);
+    if (y >= point.y) crossings.push_back({.y = y, .leaves = (b.x - a.x) * engine_->up > 0, .edge = piece});
+  }
+  std::ranges::sort(crossings, {}, [](const Crossing& c) { return std::tuple(c.y, !c.leaves, c.edge->collider); });
+  int entered = 0;
+  for (const Crossing& crossing : crossings) {
+    if (crossing.leaves && entered == 0) {
+      around.push_back(crossing.edge);
+    } else {
+      entered += crossing.leaves ? -1 : 1;
+    }
+  }
+  return around;
 }
 
 std::vector<Piece> World::pieces_of(Id body) const {

@@ -225,6 +225,8 @@ class World {
   std::size_t piece_count() const;
   // Those that may overlap `bounds`. The caller makes the exact test.
   PieceList pieces_within(const Bounds& bounds, const PieceChoice& choice = {}) const;
+  // For each `solid_inside` outline that `point` is inside, the edge of it that lies straight towards +y.
+  PieceList outlines_around(Vec point) const;
   // The pieces of one collider don't overlap each other.
   std::vector<Piece> pieces_of(Id body) const;
 

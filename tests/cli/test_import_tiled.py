@@ -67,7 +67,7 @@ def test_each_encoding_gives_the_same_outline(project: Project, encoding: str) -
     points = [[0, 16], [16, 16], [32, 8], [32, 16], [64, 16], [64, 32], [0, 32]]
     assert scene_of(project, ENCODINGS[encoding]) == {
         "world": {"units_per_meter": 16, "y_axis": "down"},
-        "body": [{"name": "solid", "type": "static", "shape": "polyline", "points": points, "loop": True}],
+        "body": [{"name": "solid", "type": "static", "shape": "polyline", "points": points, "loop": True, "solid_inside": True}],
     }
 
 

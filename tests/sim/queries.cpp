@@ -146,4 +146,25 @@ TEST_CASE("Queries agree with a brute-force search", "[property]") {
   }
 }
 
+TEST_CASE("A query hits the inside of a solid outline, but not a cave in it") {
+  const double up = GENERATE(1, -1);
+  const auto [x, y, hits] = GENERATE(table<double, double, int>(
+      {{1, 1, 1}, {5, 1, 1}, {4, 1, 1}, {5, 9, 1}, {5, 5, 0}, {5, -1, 0}, {5, 11, 0}, {-1, 5, 0}, {8.5, 8.5, 2}}));
+  const auto line = [&](Points points, bool loop) {
+    for (Vec& point : points) point.y *= up;
+    return fmt::format("{{type = 'static', shape = 'polyline', solid_inside = true, loop = {}, points = {}}},\n", loop,
+                       toml_of(points));
+  };
+  // The rock's outline is cut in two, as where its material changes, and a second layer overlaps one corner.
+  const std::string rock = line({{0, 0}, {0, 10}, {10, 10}}, false) + line({{10, 10}, {10, 0}, {0, 0}}, false) +
+                           line({{4, 4}, {6, 4}, {6, 6}, {4, 6}}, true) + line({{8, 8}, {8, 9}, {9, 9}, {9, 8}}, true);
+  for (const char* type : {"'overlap_point'", "'overlap_circle', radius = 0.2", "'overlap_box', size = [0.2, 0.2]"}) {
+    CAPTURE(up, x, y, type);
+    const Play play(
+        fmt::format("world.y_axis = '{}'\nbody = [\n{}]\nquery = [{{name = 'q', origin = {}, type = {}}}]\n",
+                    up > 0 ? "up" : "down", rock, toml_of(Vec{x, y * up}), type));
+    CHECK(play("q.count") == hits);
+  }
+}
+
 }  // namespace restep

@@ -109,6 +109,7 @@ class Restorer {
       transfer_collider(reader_, record);
       reader_.require(record.material <= engine_.scene.materials.size(), "a material is unknown");
       if (record.force_threshold >= 0) engine_.contacts.watch_forces();
+      if (record.solid_inside) engine_.has_solid_insides = true;
       if (owner != no_id) shapeless.emplace_back(&record, owner);
     }
     b2BodyDef definition;

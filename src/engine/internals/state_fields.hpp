@@ -36,6 +36,7 @@ void transfer_collider(Archive& archive, ColliderRecord& c) {
   archive(c.filter.category, c.filter.mask, c.filter.group, c.material, c.density, c.surface_speed, c.force_threshold,
           c.capsule_radius);
   archive(c.sensor, c.one_way, c.native);
+  if (archive.version() >= 3) archive(c.solid_inside);
 }
 
 template <class Archive>

@@ -280,7 +280,6 @@ Level read_tiled(const Node& source, const LevelRequest& request) {
     throw Error(Exit::bad_input, std::move(messages));
   }
   level.document = document_of(map, source.at);
-  level.walls = std::move(map.walls);
   // Version 1 didn't store the templates of layers that it left out.
   if (Node markers = request.version >= 2 ? read_markers(map, all, source.at) : Node(); !markers.items.empty())
     put(level.document, "marker", std::move(markers));

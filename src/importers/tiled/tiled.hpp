@@ -67,7 +67,6 @@ struct TiledMap {
   std::set<const Node*> solid_objects;
   LevelWarnings warnings;
   std::vector<Node> bodies;
-  std::vector<Points> walls;  // The outlines of solid tiles, for `Level::walls`.
   std::vector<NameRequest> requests;
   std::size_t spent = 0;
 };

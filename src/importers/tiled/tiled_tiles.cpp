@@ -253,8 +253,11 @@ class TileLayerReader {
       for (const TileOutline& outline : first.merger->outlines(first.one_way)) {
         const TileSurface& surface = surfaces_[static_cast<std::size_t>(outline.surface)];
         Node& body = bodies_[surface.body].node;
-        map_.add_colliders(body, map_.maker(at_, body).line(outline.points, false), surface.properties);
-        if (!first.one_way) map_.walls.push_back(outline.points);
+        std::vector<Node> lines = map_.maker(at_, body).line(outline.points, false);
+        for (Node& line : lines) {
+          if (!first.one_way) put(line, "solid_inside", true);
+        }
+        map_.add_colliders(body, std::move(lines), surface.properties);
       }
     }
   }

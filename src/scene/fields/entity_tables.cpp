@@ -72,6 +72,11 @@ Part part_of(Shape& shape) {
           .only_for(bits(polygon))
           .by_default("computed")
           .affects(Affects::geometry),
+      field<&Shape::solid_inside>("solid_inside",
+                                  "Lines with this key join into outlines that run clockwise, as a picture shows "
+                                  "them, around something solid. Queries hit its inside.")
+          .only_for(bits(segment, polyline))
+          .affects(Affects::geometry),
   };
   return {&rows, &shape};
 }

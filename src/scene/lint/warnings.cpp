@@ -79,6 +79,24 @@ void warn_of_fixed_draws(Scene& scene) {
     check(expectation.event ? expectation.event->where : expectation.formula());
 }
 
+// Only the outline of solid tiles blocks, so a character that starts inside them is shut in.
+void warn_of_buried_characters(Scene& scene) {
+  Points centers;
+  for (const Placed<Character>& placed : scene.characters) centers.push_back(placed.spec.position);
+  if (centers.empty()) return;
+  const std::vector<int> turns = winding_numbers(solid_outlines(scene), centers);
+  for (std::size_t i = 0; i < centers.size(); ++i) {
+    if (turns[i] == 0) continue;
+    const auto& [character, at] = scene.characters[i];
+    const Vec center = centers[i] * scene.world.units_per_meter;
+    scene.warnings.push_back(warning_at(
+        at, fmt::format("`{}` starts inside the level's solid tiles, and may be shut in there; its `position`, "
+                        "[{:g}, {:g}], is its centre and not its feet",
+                        character.name, center.x, center.y)));
+    return;
+  }
+}
+
 }  // namespace
 
 void add_warnings(Scene& scene) {
@@ -87,23 +105,7 @@ void add_warnings(Scene& scene) {
   warn_of_mass_ratio(scene);
   warn_of_pixels(scene);
   warn_of_still_bodies(scene);
-}
-
-void warn_of_buried_characters(Scene& scene, std::span<const Points> walls) {
-  if (walls.empty()) return;
-  Points centers;
-  for (const Placed<Character>& placed : scene.characters)
-    centers.push_back(placed.spec.position * scene.world.units_per_meter);
-  const std::vector<int> turns = winding_numbers(walls, centers);
-  for (std::size_t i = 0; i < centers.size(); ++i) {
-    if (turns[i] == 0) continue;
-    const auto& [character, at] = scene.characters[i];
-    scene.warnings.push_back(warning_at(
-        at, fmt::format("`{}` starts inside the level's solid tiles, and may be shut in there; its `position`, "
-                        "[{:g}, {:g}], is its centre and not its feet",
-                        character.name, centers[i].x, centers[i].y)));
-    return;
-  }
+  warn_of_buried_characters(scene);
 }
 
 }  // namespace restep

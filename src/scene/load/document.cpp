@@ -240,7 +240,6 @@ void DocumentReader::add_level(const Node& table, const SourceFile& file, const 
                                                             .levels = names_under(table, "levels"),
                                                             .rules = table["rules"]});
   std::ranges::move(level.warnings, std::back_inserter(document_.warnings));
-  std::ranges::move(level.walls, std::back_inserter(document_.walls));
   const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
   if (units.is_text() && level.document["world"]["units_per_meter"].is_null())
     refuse(units.at, "to scale a level, `units_per_meter` must be a plain number");

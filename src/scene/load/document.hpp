@@ -19,7 +19,6 @@ struct SceneDocument {
   const SourceFile* input_log = nullptr;                    // One of `files`.
   SceneSources sources;                                     // What it was read from, which traces and snapshots store.
   Strings paths;                                            // Of its files on disk.
-  std::vector<Points> walls;                                // The outlines of its levels' solid tiles.
   std::vector<Diagnostic> warnings;
   std::shared_ptr<std::deque<SourceFile>> files;  // The nodes' locations point into these.
 

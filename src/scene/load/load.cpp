@@ -275,7 +275,6 @@ ScenePtr compile(SceneDocument document, const Strings& overrides, Perturbation 
   loader.read(std::move(document.root), document.input_log);
   for (auto& [actions, start] : document.added_actions) loader.add_actions(std::move(actions), start);
   loader.finish();
-  warn_of_buried_characters(*scene, document.walls);
   if (perturbation == Perturbation::nudge) nudge(*scene);
   if (perturbation == Perturbation::reverse_bodies) {
     std::ranges::reverse(scene->bodies);

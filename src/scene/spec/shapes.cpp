@@ -190,6 +190,19 @@ std::vector<Points> line_runs(const Shape& shape, double up) {
   return runs;
 }
 
+std::vector<Points> solid_outlines(const Scene& scene) {
+  std::vector<Points> outlines;
+  for (const BodyPlan& plan : scene.bodies) {
+    for (const Collider& collider : plan.colliders) {
+      if (!collider.shape.solid_inside) continue;
+      const Pose pose = Pose::at(plan.body.position, plan.body.angle);
+      for (Vec& point : outlines.emplace_back(line_runs(collider.shape, scene.world.up())[0]))
+        point = pose.to_world(pose_of(collider).to_world(point));
+    }
+  }
+  return outlines;
+}
+
 Moments mass_of(const Body& body, std::span<const Collider* const> colliders, const Scene& scene) {
   Moments weighed;
   Moments uniform;  // Gives a given mass its shape where no collider has density.

@@ -21,6 +21,8 @@ void check_shape_under_rules(const Shape& shape, const Table& table, Rules rules
 std::vector<Convex> solid_pieces(const Shape& shape);
 // The unbroken runs of a segment, polyline or heightfield. A loop repeats its first point.
 std::vector<Points> line_runs(const Shape& shape, double up);
+// The scene's `solid_inside` lines, in the world's frame, where they are at the start.
+std::vector<Points> solid_outlines(const Scene& scene);
 
 inline Pose pose_of(const Collider& collider) { return Pose::at(collider.offset, collider.offset_angle); }
 inline bool has_mass(const Collider& collider) {

@@ -20,9 +20,8 @@ using OpenFile = std::function<const SourceFile&(const SourceFile& from, const s
 struct Level {
   // As if parsed from a scene file: `world`, `solver`, `body`, `joint` and `marker`. It points into the level's files.
   Node document;
-  Strings taken;              // A line for each layer that was used, and why.
-  Strings plain_solids;       // A line for each layer: the classes and ids that no property or rule gave a meaning.
-  std::vector<Points> walls;  // Outlines of solid tiles, in pixels. They join into loops, clockwise around solids.
+  Strings taken;         // A line for each layer that was used, and why.
+  Strings plain_solids;  // A line for each layer: the classes and ids that no property or rule gave a meaning.
   std::vector<Diagnostic> warnings;
   // Restates the document for a scene that has its own units.
   void (*set_units)(Node& document, double units_per_meter) = nullptr;

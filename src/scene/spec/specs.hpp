@@ -66,6 +66,7 @@ struct Shape {
   std::optional<Vec> before;  // A chain's ghost vertices.
   std::optional<Vec> after;
   Points normals;
+  bool solid_inside = false;
 };
 
 // What is left out comes from the named material, or else from Surface.

@@ -37,7 +37,12 @@ class QueryRunner {
 
   // One for each collider, nearest first.
   std::vector<Hit> hits() {
-    search_.is_cast() ? cast_along() : overlap();
+    if (search_.type != QueryType::ray) add_solids_around_origin();
+    if (search_.is_cast()) {
+      cast_along();
+    } else {
+      overlap();
+    }
     std::ranges::stable_sort(hits_, {}, [](const Hit& hit) { return std::pair(hit.collider, hit.distance); });
     const auto repeats = std::ranges::unique(hits_, {}, &Hit::collider);
     hits_.erase(repeats.begin(), repeats.end());
@@ -67,6 +72,12 @@ class QueryRunner {
                      .normal = normal,
                      .distance = distance,
                      .fraction = fraction});
+  }
+
+  void add_solids_around_origin() {
+    for (const Piece* edge : run_.world.outlines_around(search_.origin)) {
+      if (sees(*edge)) add(*edge, search_.origin, {0, 1}, 0, 0);
+    }
   }
 
   void overlap() {
