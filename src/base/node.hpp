@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,6 +37,9 @@ struct Node {
   bool is_table() const { return type == Type::table; }
   // "a number", "a list", ... for messages.
   const char* type_name() const;
+
+  // A list's items, or else this value alone; nothing for a null.
+  std::span<const Node> one_or_many() const { return is_list() ? items : std::span(this, is_null() ? 0 : 1); }
 
   const Node* find(std::string_view name) const;
   Node* find(std::string_view name);

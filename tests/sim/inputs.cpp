@@ -66,7 +66,7 @@ TEST_CASE("A mistake in the scene's own rows is refused") {
       {"[]", "`inputs` has no rows"},
       {"[{move = 1}]", "is a table with a `frame`"},
       {"[{frame = 1, mvoe = 1}]", "there is no [input.mvoe]"},
-      {"[{frame = 1, move = 'left'}]", "`move` must be a number"},
+      {"[{frame = 1, move = [1]}]", "`move` must be a number"},
       {"[{frame = 1, move = 2}]", "`move` must be one of 0, -1, 1, not 2"},
   }));
   const std::string error = error_of([&] { scene_from(std::string(two_inputs) + "inputs = " + row.first); });

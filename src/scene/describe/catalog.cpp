@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <iterator>
 #include <optional>
 #include <variant>
 
 #include "scene/describe/changes.hpp"
+#include "scene/fields/sections.hpp"
 #include "scene/fields/tables.hpp"
 
 namespace restep {
@@ -45,20 +47,21 @@ KeyGuide guide_to(const Field& field, void* defaults) {
   if (const Choice* choice = std::get_if<Choice>(&slot)) guide.words = *choice->words;
   if (field.required_for == 0 && field.fallback == nullptr) guide.default_value = value_of(field, defaults, 1);
   if (guide.type != ValueType::table) return guide;
+  guide.type = field.node_type;
   guide.table = field.key == "body" ? "spawned_body" : field.key;
-  if (field.key == "values" && has(field.variants, Verb::assign)) guide.type = ValueType::named_formulas;
-  if (field.key == "also") guide.type = ValueType::texts;
-  if (field.key == "ignore" || field.key == "collide") guide.type = ValueType::layer_pairs;
   return guide;
+}
+
+KeyGuides keys_of(const Part& defaults) {
+  KeyGuides keys;
+  for (const Field& field : *defaults.fields) keys.push_back(guide_to(field, defaults.object));
+  return keys;
 }
 
 template <class Spec>
 KeyGuides keys_of(Part (*describe)(Spec&) = part_of) {
   Spec defaults;
-  const Part part = describe(defaults);
-  KeyGuides keys;
-  for (const Field& field : *part.fields) keys.push_back(guide_to(field, part.object));
-  return keys;
+  return keys_of(describe(defaults));
 }
 
 KeyGuides operator+(KeyGuides first, const KeyGuides& second) {
@@ -66,43 +69,30 @@ KeyGuides operator+(KeyGuides first, const KeyGuides& second) {
   return first;
 }
 
-KeyGuide loose_key(const char* key, ValueType type, const char* doc, unsigned required = 0) {
-  return {
-      .field = {.key = key, .doc = doc, .required_for = required, .is_immutable = true}, .type = type, .table = key};
+KeyGuide loose_key(std::string_view key, ValueType type, const char* doc, unsigned required = 0) {
+  const Role role = type == ValueType::text || type == ValueType::texts ? Role::literal : Role::expression;
+  return {.field = {.key = key, .doc = doc, .role = role, .required_for = required, .is_immutable = true},
+          .type = type,
+          .table = std::string(key)};
 }
 
-KeyGuides top_keys() {
-  using enum ValueType;
-  return {
-      loose_key("include", texts,
-                "Files read first, each once, relative to this one. This file's keys replace theirs."),
-      loose_key("params", named_params,
-                "Named numbers for expressions, each evaluated once. A list is read as `heights[i]`."),
-      loose_key("inputs", log,
-                "A log of the inputs, relative to this file; `\"random\"`; or rows such as `{ frame = 9, jump = 1 }`."),
-      loose_key("input", named_tables,
-                "Numbers that a log or the seed supplies at each frame, readable by their names."),
-      loose_key("vars", named_formulas, "Variables and their starting values. The `assign` action changes them."),
-      loose_key("probes", named_formulas, "Numbers recorded at each frame, and readable by their names."),
-      loose_key("world", table, "Gravity and units."),
-      loose_key("solver", table, "How the engine steps."),
-      loose_key("golden", table, "What the golden keeps, and how it is compared."),
-      loose_key("explore", table, "What `restep explore` searches for."),
-      loose_key("test", table, "How `restep test` treats this scene."),
-      loose_key("program", table, "Your own program, whose frames stand in for the scene's bodies and actions."),
-      loose_key("layers", table, "Named collision layers."),
-      loose_key("material", named_tables, "Surfaces, for a collider's `material`."),
-      loose_key("template", named_tables, "Sets of body keys, for a body's `template`."),
-      loose_key("level", tables, "R.U.B.E. scenes, Tiled maps and LDtk projects, read at each load."),
-      loose_key("marker", named_tables, "Named places, read as `marker.exit.x`. A level supplies its own."),
-      loose_key("body", tables, "Rigid bodies."),
-      loose_key("joint", tables, "Constraints between bodies."),
-      loose_key("area", tables, "Regions of wind, attraction, drag or fluid."),
-      loose_key("character", tables, "Upright capsules that walk."),
-      loose_key("query", tables, "Casts and overlap tests."),
-      loose_key("action", tables, "What happens during the run."),
-      loose_key("expect", tables, "What must be true of the run."),
-  };
+// The top level, and each single table.
+std::vector<KeyGroup> section_groups() {
+  std::vector<KeyGroup> groups{
+      {"scene", "Top level", "These keys come before the file's first table.", keys_of<Header>()}};
+  Scene defaults;
+  for (const Section& section : sections()) {
+    groups[0].keys.push_back(loose_key(section.key, section.type, section.doc));
+    if (section.store == nullptr) continue;
+    const std::string name(section.key);
+    groups.push_back({.name = name,
+                      .title = static_cast<char>(std::toupper(name[0])) + name.substr(1),
+                      .doc = fmt::format("`[{}]`.{}", name, section.note),
+                      .keys = keys_of(section.store(defaults)),
+                      .settable = section.is_settable,
+                      .partial = true});
+  }
+  return groups;
 }
 
 std::vector<KeyGroup> make_key_groups() {
@@ -125,7 +115,9 @@ std::vector<KeyGroup> make_key_groups() {
       loose_key("heights", pair, "A slope's left and right ends, from 0 to 1 of a tile. `[0, 1]` rises to the right.")};
   const KeyGuides marker{
       loose_key("position", pair, "Its centre, as plain numbers.", all_variants),
-      loose_key("size", pair, "Its width and height, which give `left`, `right`, `top` and `bottom`.")};
+      loose_key("size", pair, "Its width and height, which give `left`, `right`, `top` and `bottom`."),
+      loose_key("pivot", pair, "Where a game puts the thing: `pivot_x` and `pivot_y`. By default its centre."),
+      loose_key("tags", texts, tags_doc)};
   const KeyGuides body{
       loose_key("template", text, "A `[template.NAME]`. A key on the body replaces the template's value."),
       loose_key("collider", tables, "More colliders, after the one written in the body itself.")};
@@ -134,41 +126,37 @@ std::vector<KeyGroup> make_key_groups() {
                                   "and `k`. `random` then draws as it did there.")};
   const KeyGuides repeat{loose_key(
       "repeat", counts, "Makes copies, counted by `i`, `j` and `k` from 0. `{expression}` in a name is filled in.")};
-  return {
-      {"scene", "Top level", "These keys come before the file's first table.", keys_of<Header>() + top_keys()},
-      {"world", "World", "`[world]`.", keys_of<WorldSettings>(), true},
-      {"solver", "Solver", "`[solver]`.", keys_of<Solver>()},
-      {"golden", "Golden", "`[golden]`.", keys_of<GoldenSettings>()},
+  const std::vector<KeyGroup> others{
       {"tolerance", "Tolerance", "The `tolerance` of `[golden]`.", keys_of<Tolerance>()},
-      {"explore", "Explore", "`[explore]`.", keys_of<ExploreSettings>()},
-      {"test", "Test", "`[test]`.", keys_of<TestSettings>()},
-      {"draws", "Draws", "Of an action or an expectation.", draws},
-      {"program", "Program", "`[program]`. It runs only with `--allow-programs`.", keys_of<ProgramSpec>()},
-      {"layers", "Layers", "`[layers]`.", keys_of<Layers>()},
       {"input", "Input", "`[input.NAME]`.", keys_of<Input>()},
       {"level", "Level", "`[[level]]`.", level},
       {"rules", "Level rule", "An entry of a level's `rules`.", rules},
       {"marker", "Marker", "`[marker.NAME]`.", marker},
       {"body", "Body", "`[[body]]` and `[template.NAME]`. They may hold their first collider's keys.",
-       keys_of<Body>() + body, true},
-      {"collider", "Collider", "`[[body.collider]]`.", keys_of<Collider>(naming_of), true},
-      {"shape", "Shape", "Of a collider, or of an area.", keys_of<Shape>(), true},
-      {"contact", "Placement and contact", "Of a collider.", keys_of<Collider>(), true},
-      {"material", "Material", "`[material.NAME]`, or written in a collider.", keys_of<Material>(), true},
-      {"joint", "Joint", "`[[joint]]`.", keys_of<Joint>(), true},
-      {"area", "Area", "`[[area]]`. Its shape is a box, a circle or a polygon.", keys_of<Area>(), true},
-      {"character", "Character", "`[[character]]`.", keys_of<Character>(), true},
+       keys_of<Body>() + body, "shape contact material repeat", true, true},
+      {"collider", "Collider", "`[[body.collider]]`.", keys_of<Collider>(naming_of), "shape contact material repeat",
+       true},
+      {"shape", "Shape", "Of a collider, or of an area.", keys_of<Shape>(), "", true},
+      {"contact", "Placement and contact", "Of a collider.", keys_of<Collider>(), "", true},
+      {"material", "Material", "`[material.NAME]`, or written in a collider.", keys_of<Material>(), "", true},
+      {"joint", "Joint", "`[[joint]]`.", keys_of<Joint>(), "repeat", true},
+      {"area", "Area", "`[[area]]`. Its shape is a box, a circle or a polygon.", keys_of<Area>(), "shape repeat", true},
+      {"character", "Character", "`[[character]]`.", keys_of<Character>(), "repeat", true},
       {"query", "Query", "`[[query]]`. With no schedule it runs at every frame.",
-       keys_of<QuerySpec>() + keys_of<Query>()},
+       keys_of<QuerySpec>() + keys_of<Query>(), "schedule repeat"},
       {"action", "Action", "`[[action]]`. With no schedule it is due at frame 0; with `when` or `on`, at every frame.",
-       keys_of<Effect>() + keys_of<Action>()},
+       keys_of<Effect>() + keys_of<Action>(), "schedule repeat draws"},
       {"expect", "Expectation",
        "`[[expect]]`. It has one of `that`, `always`, `never`, `eventually` and `event`. The counts go with `event`.",
-       keys_of<Expectation>() + keys_of<Expectation>(counts_of)},
+       keys_of<Expectation>() + keys_of<Expectation>(counts_of), "on schedule repeat draws", false, true},
       {"on", "Event filter", "An action's `on`, or written in an expectation.", keys_of<EventFilter>()},
       {"schedule", "Schedule", "Of a query, an action or an expectation.", keys_of<Schedule>()},
       {"repeat", "Repeat", "On any list of tables but `[[level]]`.", repeat},
+      {"draws", "Draws", "Of an action or an expectation.", draws},
   };
+  std::vector<KeyGroup> groups = section_groups();
+  groups.insert(groups.end(), others.begin(), others.end());
+  return groups;
 }
 
 }  // namespace
@@ -178,37 +166,38 @@ const std::vector<KeyGroup>& key_groups() {
   return groups;
 }
 
-const KeyGroup& key_group(const std::string& name) { return *std::ranges::find(key_groups(), name, &KeyGroup::name); }
+const KeyGroup& key_group(const std::string& name) {
+  const bool is_body = name == "template" || name == "spawned_body";
+  const auto found = std::ranges::find(key_groups(), is_body ? "body" : name, &KeyGroup::name);
+  ensure(found != key_groups().end(), "a table has no group of keys");
+  return *found;
+}
 
-const std::vector<TableGuide>& table_guides() {
-  static const std::vector<TableGuide> guides{
-      {"scene", {"scene"}},
-      {"world", {"world"}},
-      {"solver", {"solver"}},
-      {"golden", {"golden"}},
-      {"tolerance", {"tolerance"}},
-      {"program", {"program"}, true},
-      {"explore", {"explore"}},
-      {"test", {"test"}},
-      {"layers", {"layers"}, true},
-      {"input", {"input"}},
-      {"level", {"level"}},
-      {"rules", {"rules"}},
-      {"marker", {"marker"}},
-      {"material", {"material"}},
-      {"body", {"body", "shape", "contact", "material", "repeat"}, true},
-      {"spawned_body", {"body", "shape", "contact", "material"}, true},
-      {"template", {"body", "shape", "contact", "material"}, true},
-      {"collider", {"collider", "shape", "contact", "material", "repeat"}},
-      {"joint", {"joint", "repeat"}},
-      {"area", {"area", "shape", "repeat"}},
-      {"character", {"character", "repeat"}},
-      {"query", {"query", "schedule", "repeat"}},
-      {"action", {"action", "schedule", "repeat", "draws"}},
-      {"expect", {"expect", "on", "schedule", "repeat", "draws"}, true},
-      {"on", {"on"}},
-  };
-  return guides;
+std::vector<const KeyGroup*> groups_of(const std::string& table) {
+  std::vector<const KeyGroup*> groups;
+  if (table == set_values_table) {
+    for (const KeyGroup& group : key_groups()) {
+      if (group.settable) groups.push_back(&group);
+    }
+    return groups;
+  }
+  const KeyGroup& own = key_group(table);
+  groups.push_back(&own);
+  for (const std::string& name : split(own.also_takes, ' ')) {
+    // A template and a spawned body take a body's keys, but can't repeat.
+    if (!name.empty() && (name != "repeat" || table == own.name)) groups.push_back(&key_group(name));
+  }
+  return groups;
+}
+
+void refuse_other_keys(const Node& table, const KeyGroup& group, const char* noun) {
+  Strings keys;
+  for (const KeyGuide& key : group.keys) keys.emplace_back(key.field.key);
+  for (const Node& entry : table.items) {
+    if (std::ranges::count(keys, entry.key) == 0)
+      refuse(entry.key_at, "`{}` isn't a key of {}; it has {}{}", entry.key, noun, join(keys, ", "),
+             did_you_mean(entry.key, keys));
+  }
 }
 
 std::string standalone_doc(const KeyGroup& group, const KeyGuide& key) {

@@ -8,41 +8,19 @@
 
 namespace restep {
 
-// The whole scene format, as the JSON Schema and the reference page need it: the field tables, how they combine into
-// TOML tables, and the few keys that the loader reads by hand.
-
-enum class ValueType : std::uint8_t {
-  flag,
-  number,
-  whole,
-  pair,
-  points,
-  numbers,
-  wholes,
-  whole_or_wholes,
-  triangles,
-  text,
-  texts,
-  word,
-  time,
-  times,
-  formula,
-  counts,
-  layer_pairs,
-  log,
-  named_formulas,
-  named_params,
-  table,
-  tables,
-  named_tables,
-};
+// The whole scene format, as the JSON Schema, the reference page and `shrink` need it: the field tables, how they
+// combine into TOML tables, and the few keys that the loader reads by hand.
 
 struct KeyGuide {
   Field field;
   ValueType type = ValueType::text;
-  std::string table;  // The TableGuide that a table follows.
+  std::string table;  // If it holds tables, their name for `groups_of`.
   Strings words;
   Node default_value;  // In metres.
+
+  bool holds_tables() const {
+    return type == ValueType::table || type == ValueType::tables || type == ValueType::named_tables;
+  }
 };
 
 // Keys that always go together. Each is one section of the reference.
@@ -51,25 +29,24 @@ struct KeyGroup {
   std::string title;
   std::string doc;
   std::vector<KeyGuide> keys;
-  bool settable = false;  // The `set` action changes those that aren't frozen.
+  const char* also_takes = "";  // Other groups, between spaces, whose keys may stand in this group's table.
+  bool settable = false;        // The `set` action changes those that aren't frozen.
+  bool partial = false;         // A template or an include may give its required keys.
 
   // The words of the deciding key, if the group has one.
   Strings variants() const { return keys.front().field.is_discriminator ? keys.front().words : Strings{}; }
 };
 
-struct TableGuide {
-  std::string name;
-  Strings groups;
-  bool partial = false;  // A template or an include may give its required keys.
-};
-
 // The table of a `set` action: the live keys of every settable group.
 constexpr const char* set_values_table = "values";
 
+// The first is the scene itself.
 const std::vector<KeyGroup>& key_groups();
 const KeyGroup& key_group(const std::string& name);
-// The first is the scene itself.
-const std::vector<TableGuide>& table_guides();
+// All the groups whose keys may stand in one table, its own first.
+std::vector<const KeyGroup*> groups_of(const std::string& table);
+// Refuses a key of `table` that the group lacks. `noun` is "a level", for example.
+void refuse_other_keys(const Node& table, const KeyGroup& group, const char* noun);
 
 // The row's doc, standing alone: "Likewise" refers to the row above, which an editor's hint doesn't show.
 std::string standalone_doc(const KeyGroup& group, const KeyGuide& key);

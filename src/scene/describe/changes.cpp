@@ -17,6 +17,7 @@
 
 #include "base/io/files.hpp"
 #include "base/toml.hpp"
+#include "scene/fields/sections.hpp"
 #include "scene/fields/tables.hpp"
 
 namespace restep {
@@ -60,10 +61,7 @@ class Listing {
     for (const auto& [name, values] : scene.list_params) params.set(name, ValueWriter{1}(values));
     groups[0].second.set("inputs", scene.inputs.is_random ? "random" : scene.inputs.log.empty() ? "none" : "a log");
     for (const Input& input : scene.inputs.list) add("input." + toml_key(input.name), input);
-    add("world", scene.world).set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
-    add("solver", scene.solver);
-    add("layers", scene.layers);
-    if (scene.program) add("program", *scene.program);
+    add_single_tables(scene);
     for (const auto& [name, material] : scene.materials) add("material." + toml_key(name), material);
     for (const BodyPlan& plan : scene.bodies) add_body(plan, scene);
     for (const auto& [character, at] : scene.characters) add("character." + toml_key(character.name), character);
@@ -93,13 +91,26 @@ class Listing {
   std::deque<std::pair<std::string, Node>> groups;
 
  private:
-  template <class Spec>
-  Node& fill(Node& values, Spec spec) const {
-    const Part part = part_of(spec);
+  void add_single_tables(const Scene& scene) {
+    Scene defaults;
+    for (const Section& section : sections()) {
+      if (section.store == nullptr || !section.affects_run) continue;
+      // A table that was read is only looked at here.
+      Scene& holder = scene.root->find(section.key) != nullptr ? const_cast<Scene&>(scene) : defaults;
+      Node& values = fill(groups.emplace_back(section.key, Node::table()).second, section.store(holder));
+      if (section.key == "world") values.set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
+    }
+  }
+
+  Node& fill(Node& values, Part part) const {
     for (const Field& field : *part.fields) {
       if ((field.variants & part.variant()) != 0) values.set(field.key, value_of(field, part.object, scale_));
     }
     return values;
+  }
+  template <class Spec>
+  Node& fill(Node& values, Spec spec) const {
+    return fill(values, part_of(spec));
   }
   template <class Spec>
   Node& add(const std::string& path, const Spec& spec) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <vector>
 
 #include "base/toml.hpp"
@@ -34,9 +33,7 @@ std::string group_link(const KeyGroup& group) {
 }
 
 std::string type_cell(const KeyGuide& key) {
-  const auto link = [&] {
-    return group_link(key_group(key.table == "template" || key.table == "spawned_body" ? "body" : key.table));
-  };
+  const auto link = [&] { return group_link(key_group(key.table)); };
   switch (key.type) {
     case ValueType::flag: return "boolean";
     case ValueType::number: return "number";
@@ -107,9 +104,8 @@ std::string markdown_grid(std::vector<Strings> rows) {
 std::string group_section(const KeyGroup& group) {
   std::string doc = group.doc;
   Strings others;
-  if (const auto table = std::ranges::find(table_guides(), group.name, &TableGuide::name);
-      table != table_guides().end()) {
-    for (const std::string& name : std::span(table->groups).subspan(1)) others.push_back(group_link(key_group(name)));
+  for (const KeyGroup* other : groups_of(group.name)) {
+    if (other != &group) others.push_back(group_link(*other));
   }
   if (!others.empty()) doc += " It also takes the keys of: " + join(others, ", ") + ".";
   std::vector<Strings> rows{{"Key", "Type", "Unit", "Default", "Range", "Only for", "`set`", "Meaning"}};

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -119,7 +118,7 @@ void add_property(Node& properties, const KeyGroup& group, const KeyGuide& key) 
 }
 
 // If the deciding key has this word, the keys of the other words are refused.
-Node variant_rule(const KeyGroup& group, std::size_t variant, const TableGuide& table) {
+Node variant_rule(const KeyGroup& group, std::size_t variant, const std::string& table) {
   Node foreign = Node::table();
   Strings required;
   for (const KeyGuide& key : group.keys) foreign.set(key.field.key, false);
@@ -128,7 +127,7 @@ Node variant_rule(const KeyGroup& group, std::size_t variant, const TableGuide& 
     // `values` is one table for `set`, and another for `assign`.
     if (has(key.field.variants, variant) && key.table == set_values_table)
       foreign.set(key.field.key, value_schema(key));
-    if (has(key.field.variants & key.field.required_for, variant) && table.name != "template")
+    if (has(key.field.variants & key.field.required_for, variant) && table != "template")
       required.emplace_back(key.field.key);
   }
   const std::string decider(group.keys.front().field.key);
@@ -136,7 +135,7 @@ Node variant_rule(const KeyGroup& group, std::size_t variant, const TableGuide& 
   Node then = Node::table({{"properties", foreign}});
   const Node requirement = Node::table({{"required", text_list(required)}});
   // A body's template may give the keys that its shape needs.
-  if (table.partial) {
+  if (key_group(table).partial) {
     then.set("if", Node::table({{"required", text_list({"template"})}}));
     then.set("else", requirement);
   } else {
@@ -150,12 +149,12 @@ Node closed_table(const Node& properties) {
   return Node::table({{"type", "object"}, {"properties", properties}, {"additionalProperties", false}});
 }
 
-Node table_schema(const TableGuide& table) {
+Node table_schema(const std::string& table) {
   Node properties = Node::table();
   Node rules = Node::list();
   Strings required;
-  for (const std::string& name : table.groups) {
-    const KeyGroup& group = key_group(name);
+  for (const KeyGroup* each : groups_of(table)) {
+    const KeyGroup& group = *each;
     for (const KeyGuide& key : group.keys) {
       add_property(properties, group, key);
       if ((key.field.required_for & key.field.variants) == all_variants) required.emplace_back(key.field.key);
@@ -163,7 +162,7 @@ Node table_schema(const TableGuide& table) {
     for (std::size_t i = 0; i < group.variants().size(); ++i) rules.items.push_back(variant_rule(group, i, table));
   }
   Node schema = closed_table(properties);
-  if (!required.empty() && !table.partial) schema.set("required", text_list(required));
+  if (!required.empty() && !key_group(table).partial) schema.set("required", text_list(required));
   if (rules.items.empty()) return schema;
   // Taplo completes no keys of a table that has `allOf` beside `properties`.
   schema.set("if", true);
@@ -181,14 +180,23 @@ Node set_values_schema() {
   return closed_table(properties);
 }
 
+// Defines each table that `table` refers to, and so on.
+void add_definitions(const std::string& table, Node& definitions) {
+  for (const KeyGroup* group : groups_of(table)) {
+    for (const KeyGuide& key : group->keys) {
+      if (!key.holds_tables() || definitions.find(key.table) != nullptr) continue;
+      definitions.set(key.table, key.table == set_values_table ? set_values_schema() : table_schema(key.table));
+      add_definitions(key.table, definitions);
+    }
+  }
+}
+
 }  // namespace
 
 Node scene_schema() {
   Node schema = Node::table({{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "restep scene"}});
-  for (const Node& entry : table_schema(table_guides().front()).items) schema.set(entry.key, entry);
-  Node& definitions = schema.set("definitions", Node::table());
-  for (const TableGuide& table : std::span(table_guides()).subspan(1)) definitions.set(table.name, table_schema(table));
-  definitions.set(set_values_table, set_values_schema());
+  for (const Node& entry : table_schema("scene").items) schema.set(entry.key, entry);
+  add_definitions("scene", schema.set("definitions", Node::table()));
   return schema;
 }
 

@@ -83,14 +83,18 @@ Part part_of(Shape& shape) {
 
 Part part_of(Body& body) {
   static const Fields rows{
-      field<&Body::name>("name", name_doc).immutable().by_default("`body_0`, …"),
+      field<&Body::name>("name", name_doc).essential().immutable().by_default("`body_0`, …"),
       field<&Body::tags>("tags", tags_doc).immutable(),
       field<&Body::type>("type", "A kinematic body moves only as it is told.")
+          .essential()
           .affects(Affects::placement, Affects::mass, Affects::motion),
       field<&Body::position>("position", "Of its origin. Setting it teleports the body and keeps its velocity.")
+          .essential()
           .in(Unit::length, coordinate)
           .affects(Affects::placement, Affects::motion),
-      field<&Body::angle>("angle", "From +x towards +y, in radians.").affects(Affects::placement, Affects::motion),
+      field<&Body::angle>("angle", "From +x towards +y, in radians.")
+          .essential()
+          .affects(Affects::placement, Affects::motion),
       field<&Body::velocity>("velocity", "Of its centre of mass.").in(Unit::speed).affects(Affects::motion),
       field<&Body::angular_velocity>("angular_velocity", "In radians a second.").affects(Affects::motion),
       field<&Body::mass>("mass", "In kg. 0 derives it from the colliders; otherwise the inertia is scaled to match.")
@@ -110,10 +114,11 @@ Part part_of(Body& body) {
       field<&Body::angular_damping>("angular_damping", "Likewise for spin.").within(not_negative),
       field<&Body::gravity_scale>("gravity_scale", "Multiplies gravity."),
       field<&Body::fixed_rotation>("fixed_rotation", "Nothing turns it.").affects(Affects::mass),
-      field<&Body::bullet>("bullet", "Sweep it against dynamic bodies too."),
+      field<&Body::bullet>("bullet", "Sweep it against dynamic bodies too.").essential(),
       field<&Body::can_sleep>("can_sleep", "Whether it may fall asleep."),
       field<&Body::awake>("awake", "A sleeping body stays put until something wakes it."),
       field<&Body::enabled>("enabled", "A disabled body keeps its pose and velocity, outside the simulation.")
+          .essential()
           .affects(Affects::placement, Affects::mass),
       field<&Body::force>("force", "Held at every step until set again. The body stays awake.").in(Unit::force),
       field<&Body::torque>("torque", "Held likewise.").in(Unit::torque),
@@ -128,9 +133,10 @@ Part part_of(Body& body) {
 
 Part naming_of(Collider& collider) {
   static const Fields rows{
-      field<&Collider::name>("name", name_doc).immutable().by_default("its body's"),
+      field<&Collider::name>("name", name_doc).essential().immutable().by_default("its body's"),
       field<&Collider::tags>("tags", tags_doc).immutable(),
       field<&Collider::enabled>("enabled", "A disabled collider touches nothing and has no mass.")
+          .essential()
           .affects(Affects::solidity),
   };
   return {&rows, &collider};
@@ -139,22 +145,28 @@ Part naming_of(Collider& collider) {
 Part part_of(Collider& collider) {
   using C = Collider;
   static const Fields rows{
-      field<&C::offset>("offset", "In the body's frame.").in(Unit::length, coordinate).affects(Affects::geometry),
+      field<&C::offset>("offset", "In the body's frame.")
+          .essential()
+          .in(Unit::length, coordinate)
+          .affects(Affects::geometry),
       field<&C::offset_angle>("offset_angle", "In the body's frame.").affects(Affects::geometry),
       field<&C::material>("material", "A `[material.NAME]`. The collider's own keys win over it.")
           .affects(Affects::mass),
-      field<&C::layer>("layer", "One of `[layers]`.").by_default("the first").instead_of("category mask"),
-      field<&C::category>("category", "32 bits, instead of `layer`.").within(filter_bits).by_default("1"),
+      field<&C::layer>("layer", "One of `[layers]`.").essential().by_default("the first").instead_of("category mask"),
+      field<&C::category>("category", "32 bits, instead of `layer`.").essential().within(filter_bits).by_default("1"),
       field<&C::mask>("mask", "Two colliders meet only if each one's mask has the other's category.")
+          .essential()
           .within(filter_bits)
           .by_default("all"),
       field<&C::group>("group", "Colliders that share a positive group always meet; a negative one, never.")
+          .essential()
           .within({-0x1p31, 0x1p31 - 1}),
       field<&C::sensor>(
           "sensor",
           "Reports overlap with moving bodies and characters. It blocks nothing, wakes nothing and has no mass.")
+          .essential()
           .affects(Affects::solidity),
-      field<&C::one_way>("one_way", "Solid only from its upper side, which turns with the body."),
+      field<&C::one_way>("one_way", "Solid only from its upper side, which turns with the body.").essential(),
       field<&C::surface_speed>("surface_speed", "A conveyor: positive carries what is on top towards the body's +x.")
           .in(Unit::speed),
       field<&C::force_threshold>("force_threshold",
@@ -166,11 +178,11 @@ Part part_of(Collider& collider) {
 
 Part part_of(Area& area) {
   static const Fields rows{
-      field<&Area::name>("name", name_doc).immutable().by_default("`area_0`, …"),
+      field<&Area::name>("name", name_doc).essential().immutable().by_default("`area_0`, …"),
       field<&Area::tags>("tags", tags_doc).immutable(),
       field<&Area::enabled>("enabled", "Whether it acts."),
-      field<&Area::position>("position", "Of its shape's origin.").in(Unit::length, coordinate),
-      field<&Area::angle>("angle", "Turns its shape, but not its force."),
+      field<&Area::position>("position", "Of its shape's origin.").essential().in(Unit::length, coordinate),
+      field<&Area::angle>("angle", "Turns its shape, but not its force.").essential(),
       field<&Area::layers>("layers", "The layers that it acts on.").by_default("all"),
       field<&Area::force>("force", "A steady push, in full on each dynamic body that overlaps it.").in(Unit::force),
       field<&Area::attract>("attract", "A force of this size towards its position, at any distance. Negative repels.")
@@ -186,12 +198,18 @@ Part part_of(Area& area) {
 Part part_of(Character& character) {
   using C = Character;
   static const Fields rows{
-      field<&C::name>("name", name_doc).immutable().by_default("`character_0`, …"),
+      field<&C::name>("name", name_doc).essential().immutable().by_default("`character_0`, …"),
       field<&C::tags>("tags", tags_doc).immutable(),
       field<&C::layer>("layer", "One of `[layers]`.").by_default("the first"),
-      field<&C::position>("position", "Of its centre.").in(Unit::length, coordinate),
-      field<&C::radius>("radius", "Of its capsule.").in(Unit::length, half_extent).affects(Affects::geometry),
-      field<&C::length>("length", "Between the caps' centres.").in(Unit::length, reach).affects(Affects::geometry),
+      field<&C::position>("position", "Of its centre.").essential().in(Unit::length, coordinate),
+      field<&C::radius>("radius", "Of its capsule.")
+          .essential()
+          .in(Unit::length, half_extent)
+          .affects(Affects::geometry),
+      field<&C::length>("length", "Between the caps' centres.")
+          .essential()
+          .in(Unit::length, reach)
+          .affects(Affects::geometry),
       field<&C::max_slope>("max_slope", "The steepest ground that it stands on, in radians.")
           .within({0, pi / 2})
           .by_default("`\"deg(50)\"`"),

@@ -22,11 +22,10 @@ std::optional<std::size_t> index_named(const Term& name, const Indices& indices)
 
 std::string no_such_marker(const Term& term, const Scene& scene) {
   const std::string name = term.property.substr(0, term.property.rfind('.'));
-  if (scene.markers.contains(name + ".x")) return "a marker has x, y, left, right, top, bottom, width and height";
+  if (scene.marker_values.contains(name + ".x"))
+    return "a marker has x, y, left, right, top, bottom, width, height, pivot_x and pivot_y";
   Strings names;
-  for (const auto& entry : scene.markers) {
-    if (entry.first.ends_with(".x")) names.push_back(entry.first.substr(0, entry.first.size() - 2));
-  }
+  for (const Marker& marker : scene.markers) names.push_back(marker.name);
   const std::string hint = did_you_mean(name, names);
   constexpr std::size_t most_listed = 12;
   if (names.size() > most_listed) {
@@ -177,8 +176,8 @@ FrameNumber EvalContext::time(const Node& node) {
 
 const double* EvalContext::param(const Term& name) const {
   if (name.is_marker()) {
-    const auto found = scene.markers.find(name.property);
-    return found != scene.markers.end() ? &found->second : nullptr;
+    const auto found = scene.marker_values.find(name.property);
+    return found != scene.marker_values.end() ? &found->second : nullptr;
   }
   const auto found = scene.param_places.find(name.name);
   return found != scene.param_places.end() && name.property.empty() ? &scene.params[found->second].second : nullptr;

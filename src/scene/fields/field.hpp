@@ -29,6 +29,42 @@ using Slot =
                  std::optional<Vec>*, Points*, std::vector<double>*, std::vector<std::int64_t>*, std::vector<Triangle>*,
                  std::string*, Strings*, Choice, std::optional<Time>*, std::vector<Time>*, Formula*, const Node**>;
 
+// What a key's value looks like in a file.
+enum class ValueType : std::uint8_t {
+  flag,
+  number,
+  whole,
+  pair,
+  points,
+  numbers,
+  wholes,
+  whole_or_wholes,
+  triangles,
+  text,
+  texts,
+  word,
+  time,
+  times,
+  formula,
+  counts,
+  layer_pairs,
+  log,
+  named_formulas,
+  named_params,
+  table,
+  tables,
+  named_tables,
+};
+
+// What the texts in a key's value are.
+enum class Role : std::uint8_t {
+  expression,
+  time,     // An expression in frames, or in seconds with an `s`.
+  word,     // Text in which only {braces} hold expressions.
+  entity,   // A word that names or selects entities.
+  literal,  // Text in which braces are just braces.
+};
+
 enum class Unit : std::uint8_t { none, length, speed, acceleration, force, impulse, torque, angular_impulse, inertia };
 
 // How many times a length enters the unit: 1 for a force, 2 for a torque.
@@ -88,13 +124,16 @@ struct Field {
   std::string_view key;
   Slot (*slot)(void* object) = nullptr;
   const char* doc = "";
+  Role role = Role::expression;
+  ValueType node_type = ValueType::table;  // If its member is a Node, which the loader reads by hand.
   Unit unit = Unit::none;
   Range range;
   unsigned variants = all_variants;  // Those that have this key.
   unsigned required_for = 0;
   bool is_discriminator = false;   // Only a table's first row may be.
   bool is_immutable = false;       // `set` may not change it.
-  bool is_literal_text = false;    // Braces in its text are just braces.
+  bool is_inherited = true;        // From an included file.
+  bool is_essential = false;       // Without it a scene might still fail, but for another reason, so `shrink` keeps it.
   const char* fallback = nullptr;  // In words, for the reference, where the default isn't a value.
   const char* rivals = "";         // Keys, between spaces, that say the same thing in another way.
   unsigned effects = 0;            // Of Affects.
@@ -105,7 +144,11 @@ struct Field {
   Field required(unsigned set = all_variants) const { return with(&Field::required_for, set); }
   Field discriminator() const { return with(&Field::is_discriminator, true).required(); }
   Field immutable() const { return with(&Field::is_immutable, true); }
-  Field literal_text() const { return with(&Field::is_literal_text, true); }
+  Field literal_text() const { return with(&Field::role, Role::literal); }
+  Field names_entities() const { return with(&Field::role, Role::entity); }
+  Field holding(ValueType type) const { return with(&Field::node_type, type); }
+  Field not_inherited() const { return with(&Field::is_inherited, false); }
+  Field essential() const { return with(&Field::is_essential, true); }
   Field by_default(const char* words) const { return with(&Field::fallback, words); }
   Field instead_of(const char* keys) const { return with(&Field::rivals, keys); }
   Field affects(std::same_as<Affects> auto... what) const { return with(&Field::effects, bits(what...)); }
@@ -136,10 +179,18 @@ Slot member(void* object) {
   }
 }
 
+template <class Object, class Value>
+constexpr Role usual_role(Value Object::* /*member*/) {
+  if (std::is_same_v<Value, std::optional<Time>> || std::is_same_v<Value, std::vector<Time>>) return Role::time;
+  if (std::is_same_v<Value, std::string> || std::is_same_v<Value, Strings> || std::is_enum_v<Value>) return Role::word;
+  return Role::expression;
+}
+
 template <auto Member>
 Field field(std::string_view key, const char* doc) {
-  return {.key = key, .slot = member<Member>, .doc = doc};
+  return {.key = key, .slot = member<Member>, .doc = doc, .role = usual_role(Member)};
 }
+
 constexpr Range not_negative{.low = 0};
 constexpr Range coordinate{.low = -limit::coordinate, .high = limit::coordinate};
 constexpr Range reach{.low = 0, .high = 2 * limit::coordinate};

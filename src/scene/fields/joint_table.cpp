@@ -12,12 +12,16 @@ Part part_of(Joint& joint) {
   constexpr unsigned capped = bits(motor, friction);
   static const Fields rows{
       field<&Joint::type>("type", "What it holds, and what it leaves free.").discriminator().immutable(),
-      field<&Joint::name>("name", name_doc).immutable().by_default("`joint_0`, …"),
+      field<&Joint::name>("name", name_doc).essential().immutable().by_default("`joint_0`, …"),
       field<&Joint::tags>("tags", tags_doc).immutable(),
-      field<&Joint::a>("a", "The base.").only_for(~bits(gear)).immutable().by_default("the world"),
-      field<&Joint::b>("b", "The body that moves against it.").only_for(~bits(gear)).required().immutable(),
+      field<&Joint::a>("a", "The base.").names_entities().only_for(~bits(gear)).immutable().by_default("the world"),
+      field<&Joint::b>("b", "The body that moves against it.")
+          .names_entities()
+          .only_for(~bits(gear))
+          .required()
+          .immutable(),
       field<&Joint::collide_connected>("collide_connected", "Whether the two bodies still collide."),
-      field<&Joint::enabled>("enabled", "A joint enabled later is built from the poses of that moment."),
+      field<&Joint::enabled>("enabled", "A joint enabled later is built from the poses of that moment.").essential(),
       field<&Joint::break_force>("break_force", "It breaks under more than this.")
           .in(Unit::force, not_negative)
           .by_default("never"),
@@ -158,10 +162,11 @@ Part part_of(Joint& joint) {
           .only_for(bits(pulley))
           .by_default("as at creation"),
       field<&Joint::joint_a>("joint_a", "A revolute or prismatic joint. The gear goes when either of its joints does.")
+          .names_entities()
           .only_for(bits(gear))
           .required()
           .immutable(),
-      field<&Joint::joint_b>("joint_b", "The other one.").only_for(bits(gear)).required().immutable(),
+      field<&Joint::joint_b>("joint_b", "The other one.").names_entities().only_for(bits(gear)).required().immutable(),
       field<&Joint::ratio>("ratio", "The angle or translation of `joint_a` + this × that of `joint_b` stays constant.")
           .within({-1e6, 1e6})
           .only_for(bits(gear)),

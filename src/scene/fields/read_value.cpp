@@ -65,7 +65,7 @@ class ValueReader {
   }
   void read(const Node& node, std::string& value) {
     if (!node.is_text()) wrong_type(node, "text in quotes");
-    value = field_.is_literal_text ? node.text : context_.text(node);
+    value = field_.role == Role::literal ? node.text : context_.text(node);
   }
   void read(const Node& node, Time& value) {
     value.frame = context_.time(node);

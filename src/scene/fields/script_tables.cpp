@@ -16,9 +16,9 @@ Part part_of(Input& input) {
 
 Part part_of(Schedule& schedule) {
   static const Fields rows{
-      field<&Schedule::at>("at", "A time, or a list of times.").instead_of("from to every"),
-      field<&Schedule::from>("from", "Instead of `at`: the first time.").by_default("0"),
-      field<&Schedule::to>("to", "The last time, included.").by_default("the last frame"),
+      field<&Schedule::at>("at", "A time, or a list of times.").essential().instead_of("from to every"),
+      field<&Schedule::from>("from", "Instead of `at`: the first time.").essential().by_default("0"),
+      field<&Schedule::to>("to", "The last time, included.").essential().by_default("the last frame"),
       field<&Schedule::every>("every", "Counted from `from`.").within({.low = 1}).by_default("1"),
   };
   return {&rows, &schedule};
@@ -29,8 +29,9 @@ Part part_of(EventFilter& filter) {
   static const Fields rows{
       field<&F::type>("event", "The type of event.").required(),
       field<&F::a>("a", "A selector for its first side. Contact and sensor events match in either order.")
+          .names_entities()
           .by_default("any"),
-      field<&F::b>("b", "A selector for its second side.").by_default("any"),
+      field<&F::b>("b", "A selector for its second side.").essential().names_entities().by_default("any"),
       field<&F::material>("material", "One of its colliders has this material.").by_default("any"),
       field<&F::where>("where", "A condition, which may read `event.speed` and the event's other numbers."),
   };
@@ -47,6 +48,7 @@ Part part_of(Effect& effect) {
           "target",
           "A selector; `\"$a\"` or `\"$b\"` for a side of the `on` event; `\"world\"` to set gravity. Each match "
           "is `it`.")
+          .names_entities()
           .required(~(bits(spawn, assign) | step_verbs)),
       field<&E::vector>("value", "A change of momentum.").in(Unit::impulse).only_for(bits(impulse)).required(),
       field<&E::vector>("value", "It lasts for the whole next frame.").in(Unit::force).only_for(bits(force)).required(),
@@ -73,19 +75,22 @@ Part part_of(Effect& effect) {
           .by_default("the centre of mass"),
       field<&E::values>("values", "Keys of the target, and their new values.").only_for(bits(set)).required(),
       field<&E::position>("position", "A kinematic body gets there in the next frame, carrying and pushing as it goes.")
+          .essential()
           .in(Unit::length, coordinate)
           .only_for(bits(move_to)),
-      field<&E::angle>("angle", "Likewise.").only_for(bits(move_to)),
+      field<&E::angle>("angle", "Likewise.").essential().only_for(bits(move_to)),
       field<&E::body>("body", "A table of a body's keys.").only_for(bits(spawn)),
       field<&E::joint>("joint", "Or of a joint's.").only_for(bits(spawn)),
       field<&E::character>("character", "Or of a character's.").only_for(bits(spawn)),
       field<&E::collider>("collider", "Or of a collider's, to add to each target.").only_for(bits(spawn)),
       field<&E::assignments>("values",
                              "Variables of `[vars]`, and their new values. All are evaluated before any is stored.")
+          .holding(ValueType::named_formulas)
           .only_for(bits(assign))
           .required(),
       field<&E::other>("other",
                        "A selector. The keys below hold for the next frame, between each target and each of these.")
+          .names_entities()
           .only_for(bits(contact))
           .required(),
       field<&E::update>("update",
@@ -95,7 +100,7 @@ Part part_of(Effect& effect) {
           .by_default("all"),
       field<&E::collide>("collide", "The contact filter's answer, which Box2D asks for as the two come near.")
           .only_for(bits(contact)),
-      field<&E::enabled>("enabled", "If false, they pass through each other.").only_for(bits(contact)),
+      field<&E::enabled>("enabled", "If false, they pass through each other.").essential().only_for(bits(contact)),
       field<&E::friction>("friction", "Instead of the mix of the two colliders'.")
           .within({0, 1e18})
           .only_for(bits(contact)),
@@ -154,7 +159,7 @@ Part part_of(QuerySpec& search) {
       field<&S::layers>("layers", "The layers that it sees.").by_default("all"),
       field<&S::category>("category", "Instead of `layers`: as for a collider.").within(filter_bits).by_default("all"),
       field<&S::mask>("mask", "Likewise.").within(filter_bits).by_default("all"),
-      field<&S::ignore>("ignore", "A selector of what it doesn't see."),
+      field<&S::ignore>("ignore", "A selector of what it doesn't see.").names_entities(),
       field<&S::sensors>("sensors", "Whether it sees sensors."),
       field<&S::characters>("characters", "Whether it sees characters."),
   };
@@ -163,7 +168,9 @@ Part part_of(QuerySpec& search) {
 
 Part part_of(Query& query) {
   static const Fields rows{
-      field<&Query::name>("name", "Expressions read its latest result by this name.").by_default("`query_0`, …"),
+      field<&Query::name>("name", "Expressions read its latest result by this name.")
+          .essential()
+          .by_default("`query_0`, …"),
       field<&Query::tags>("tags", "For selectors."),
   };
   return {&rows, &query};
@@ -179,7 +186,8 @@ Part part_of(Expectation& expectation) {
       field<&E::never>("never", "False at each scheduled frame; by default all."),
       field<&E::duration>(
           "for", "With `never` or `eventually`: the condition counts only once it has held this long without a break."),
-      field<&E::each>("each", "A selector. The expression is judged for each match that exists, as `it`."),
+      field<&E::each>("each", "A selector. The expression is judged for each match that exists, as `it`.")
+          .names_entities(),
   };
   return {&rows, &expectation};
 }

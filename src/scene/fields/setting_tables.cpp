@@ -7,7 +7,7 @@ Part part_of(Header& header) {
       field<&Header::format>("format", "The version of the scene format. A newer one is refused.").within({1, 1}),
       field<&Header::description>("description", "What the scene shows, for people.").literal_text(),
       field<&Header::tags>("tags", "For `test --tag`.").literal_text(),
-      field<&Header::frames>("frames", "Steps to run.").by_default("`\"5s\"`"),
+      field<&Header::frames>("frames", "Steps to run.").essential().by_default("`\"5s\"`"),
       field<&Header::seed>("seed", "For `random()`.").within({-9e15, 9e15}),
       field<&Header::stop_when>("stop_when", "The run ends at the first frame in which this is true."),
   };
@@ -54,7 +54,7 @@ Part part_of(GoldenSettings& golden) {
   using G = GoldenSettings;
   static const Fields rows{
       field<&G::every>("every", "Frames between kept poses.").within({.low = 1}).by_default("as fits 128 KiB"),
-      field<&G::bodies>("bodies", "A selector of the bodies whose poses are kept.").by_default("all"),
+      field<&G::bodies>("bodies", "A selector of the bodies whose poses are kept.").names_entities().by_default("all"),
       field<&G::tolerance_table>("tolerance", "How far a run may be from its golden.").by_default("bit-exact"),
   };
   return {&rows, &golden};
@@ -78,8 +78,10 @@ Part part_of(ExploreSettings& explore) {
   using E = ExploreSettings;
   static const Fields rows{
       field<&E::follow>("follow", "A selector. Two states differ when these are in different places.")
+          .names_entities()
           .by_default("the characters"),
-      field<&E::also_list>("also", "Expressions. Two states also differ when these do, rounded to whole numbers."),
+      field<&E::also_list>("also", "Expressions. Two states also differ when these do, rounded to whole numbers.")
+          .holding(ValueType::texts),
       field<&E::goal>("goal", "A condition that some input must make true."),
       field<&E::budget>("budget", "Frames to simulate in all.").within({1, 1e12}),
   };
@@ -89,7 +91,9 @@ Part part_of(ExploreSettings& explore) {
 Part part_of(TestSettings& test) {
   using T = TestSettings;
   static const Fields rows{
-      field<&T::skip>("skip", "The reason why `restep test` skips this scene.").literal_text(),
+      field<&T::skip>("skip", "The reason why `restep test` skips this scene. A file that includes it isn't skipped.")
+          .not_inherited()
+          .literal_text(),
       field<&T::timeout>("timeout", "In seconds. `--timeout` wins over it.").within({0.001, 1e9}).by_default("300"),
       field<&T::checks>("checks", "What `default` means for this scene, as for `--check`.")
           .literal_text()
@@ -121,8 +125,9 @@ Part part_of(Tolerance& tolerance) {
 Part part_of(Layers& layers) {
   static const Fields rows{
       field<&Layers::names>("names", "Up to 32. The first is the default layer.").required().literal_text(),
-      field<&Layers::ignore>("ignore", "Pairs of layers that pass through each other."),
-      field<&Layers::collide>("collide", "Instead of `ignore`: the only pairs that meet."),
+      field<&Layers::ignore>("ignore", "Pairs of layers that pass through each other.").holding(ValueType::layer_pairs),
+      field<&Layers::collide>("collide", "Instead of `ignore`: the only pairs that meet.")
+          .holding(ValueType::layer_pairs),
   };
   return {&rows, &layers};
 }

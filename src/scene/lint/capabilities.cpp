@@ -57,7 +57,7 @@ void Capabilities::add_body(const BodyPlan& plan, unsigned traits, bool is_compu
 }
 
 void Capabilities::add_spawned(const BodyPlan& plan, const Node& table) {
-  add_body(plan, bits(Trait::spawned), has_computed_sensor(table) || has_computed_sensor(*scene_.templates));
+  add_body(plan, bits(Trait::spawned), has_computed_sensor(table) || has_computed_sensor((*scene_.root)["template"]));
 }
 
 void Capabilities::add_spawned(const Joint& joint) {

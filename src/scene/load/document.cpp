@@ -8,12 +8,12 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 
 #include "base/hash.hpp"
 #include "base/io/files.hpp"
 #include "base/toml.hpp"
-#include "scene/load/input_log.hpp"
+#include "scene/describe/catalog.hpp"
+#include "scene/fields/sections.hpp"
 #include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
 
@@ -21,22 +21,8 @@ namespace restep {
 
 namespace {
 
-bool is_table_list(const std::string& key) {
-  return std::ranges::count(split("body joint area character query action expect", ' '), key) != 0;
-}
-
 // The name under which sources store the log of `--inputs`.
 std::string given_log_name(const std::string& path) { return "--inputs/" + name_of(path); }
-
-Strings names_under(const Node& table, const char* key) {
-  Strings names;
-  const Node& list = table[key];
-  for (const Node& item : list.is_list() ? std::span(list.items) : std::span(&list, list.is_null() ? 0 : 1)) {
-    if (!item.is_text()) refuse(item.at, "`{}` takes names in quotes, not {}", key, item.type_name());
-    names.push_back(item.text);
-  }
-  return names;
-}
 
 // `later` wins, key by key.
 void merge_keys(Node& earlier, Node later) {
@@ -54,7 +40,8 @@ void merge_keys(Node& earlier, Node later) {
 
 void merge_document(Node& root, Node document) {
   for (Node& item : document.items) {
-    if (!is_table_list(item.key)) continue;
+    const Section* section = find_section(item.key);
+    if (section == nullptr || !section->is_list()) continue;
     tables_in(item);
     if (Node* list = root.find(item.key)) {
       std::ranges::move(item.items, std::back_inserter(list->items));
@@ -62,6 +49,16 @@ void merge_document(Node& root, Node document) {
     }
   }
   merge_keys(root, std::move(document));
+}
+
+void drop_uninherited_keys(Node& included) {
+  for (Node& table : included.items) {
+    const Section* section = find_section(table.key);
+    if (section == nullptr || section->store == nullptr) continue;
+    for (const KeyGuide& key : key_group(table.key).keys) {
+      if (!key.field.is_inherited) table.erase(key.field.key);
+    }
+  }
 }
 
 // Finds a scene's files, on disk or in a SceneSources, and merges them into one document.
@@ -199,12 +196,13 @@ void DocumentReader::gather(const SourceFile& file, Node& root) {
     add_level(table, file, document["world"]["units_per_meter"], root);
   document.erase("include");
   document.erase("level");
+  if (chain_.size() > 1) drop_uninherited_keys(document);
   merge_document(root, std::move(document));
   chain_.pop_back();
 }
 
 void DocumentReader::add_includes(const Node& include, const SourceFile& file, Node& root) {
-  for (const Node& item : include.is_list() ? std::span(include.items) : std::span(&include, 1)) {
+  for (const Node& item : include.one_or_many()) {
     if (!item.is_text()) refuse(item.at, "`include` takes file names in quotes, not {}", item.type_name());
     const SourceFile& next = open(file, item.text, item.at);
     if (std::ranges::count(chain_, &next) != 0)
@@ -225,11 +223,7 @@ bool DocumentReader::is_included(const SourceFile& file) const {
 }
 
 void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
-  static const Strings keys = split("file layers levels rules one_sided_chains", ' ');
-  for (const Node& entry : table.items) {
-    if (std::ranges::count(keys, entry.key) == 0)
-      refuse(entry.key_at, "`{}` isn't a key of a level; it has {}", entry.key, join(keys, ", "));
-  }
+  refuse_other_keys(table, key_group("level"), "a level");
   const Node& name = table["file"];
   if (!name.is_text()) refuse(table.at, "a level needs `file`, in quotes");
 
@@ -255,6 +249,15 @@ void DocumentReader::add_level(const Node& table, const SourceFile& file, const 
 }
 
 }  // namespace
+
+Strings names_under(const Node& table, const char* key) {
+  Strings names;
+  for (const Node& item : table[key].one_or_many()) {
+    if (!item.is_text()) refuse(item.at, "`{}` takes names in quotes, not {}", key, item.type_name());
+    names.push_back(item.text);
+  }
+  return names;
+}
 
 SceneDocument read_document(const std::string& path, const LevelReader& read_level, const Strings& overrides) {
   SceneDocument document;

@@ -47,6 +47,9 @@ struct SceneOutline {
 };
 SceneOutline outline_scene(const std::string& path, const LevelReader& read_level);
 
+// The one name, or the list of them, under `key`. Refuses anything else.
+Strings names_under(const Node& table, const char* key);
+
 // A document's root as a TOML file, laid out as a person would write it.
 std::string scene_toml(const Node& root);
 // The same with one line for each body, action and so on.

@@ -8,6 +8,7 @@
 #include "base/io/encoding.hpp"
 #include "base/toml.hpp"
 #include "model/selector.hpp"
+#include "scene/fields/sections.hpp"
 
 namespace restep {
 
@@ -34,7 +35,8 @@ void relocate(Node& node, const Location& at) {
 }
 
 bool is_entity_table(const std::string& key) {
-  return std::ranges::count(split("body collider joint area character query action expect", ' '), key) != 0;
+  const Section* section = find_section(key == "collider" ? "body" : key);
+  return section != nullptr && section->is_list() && !section->is_written_out;
 }
 
 }  // namespace
@@ -104,7 +106,10 @@ Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std
     const bool names_entity = is_entity_table(path[0]);
     if (names_entity && path.size() != 3)
       refuse(at, "write {0}.NAME.KEY, as in body.ball.restitution=0.8; quote a name that has a dot", path[0]);
-    if (path[0] == "include" || path[0] == "level" || path.size() > 3 ||
+    // Files have been read by now. Templates are written out later.
+    const Section* section = find_section(path[0]);
+    const bool names_files = section != nullptr && section->is_written_out && !section->has_user_names();
+    if (names_files || path.size() > 3 ||
         (names_entity && (path[2] == "name" || path[2] == "repeat" || path[2] == "template"))) {
       refuse(at, "--set can't change `{}`", key);
     }
@@ -116,8 +121,7 @@ void Overrides::patch(Node& root, bool checks_names) const {
   for (const Setting& setting : settings_) {
     const Node& value = setting.values->items[0];
     const std::string& top = setting.path[0];
-    const bool has_user_names =
-        top == "params" || top == "probes" || top == "vars" || top == "input" || top == "material" || top == "template";
+    const bool has_user_names = find_section(top) != nullptr && find_section(top)->has_user_names();
     Node* node = &root;
     for (std::size_t i = 0; i < setting.path.size(); ++i) {
       const std::string& key = setting.path[i];

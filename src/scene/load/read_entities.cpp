@@ -132,11 +132,11 @@ void EntityReader::apply_template(const Node& node, Table& table, Strings& chain
   if (const Node* entry = node.find("template")) {
     if (!entry->is_text()) refuse(entry->at, "`template` must be a name in quotes, not {}", entry->type_name());
     const std::string name = context_.text(*entry);
-    const auto place = context_.scene.templates_by_name.find(name);
-    const Node* found = place != context_.scene.templates_by_name.end() ? place->second : nullptr;
+    const auto place = context_.scene.templates.find(name);
+    const Node* found = place != context_.scene.templates.end() ? place->second : nullptr;
     if (found == nullptr) {
       Strings known;
-      for (const Node& other : context_.scene.templates->items) known.push_back(other.key);
+      for (const Node& other : (*context_.scene.root)["template"].items) known.push_back(other.key);
       refuse(entry->at, "there is no [template.{}]{}", name, did_you_mean(name, known));
     }
     const bool cycle = std::ranges::count(chain, name) != 0;

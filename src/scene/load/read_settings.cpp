@@ -4,18 +4,21 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/hash.hpp"
 #include "base/io/files.hpp"
+#include "scene/describe/catalog.hpp"
 #include "scene/fields/key_hints.hpp"
+#include "scene/fields/sections.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/load/document.hpp"
 #include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
 
@@ -78,24 +81,14 @@ class ParamContext : public EvalContext {
   std::set<std::string> open_;
 };
 
-// A table whose keys are the user's own names.
-const std::vector<Node>& named_entries(const Node& node) {
-  constexpr std::size_t most = 10'000;  // They are looked up one by one.
-  if (!node.is_null() && !node.is_table())
-    refuse(node.key_at, "`{0}` must be a table, written with single brackets", node.key);
-  if (node.items.size() > most) refuse(node.key_at, "`{}` has more than the limit of {} entries", node.key, most);
-  return node.items;
-}
-
-template <class Settings>
-void read_into(Settings& settings, const Node& node, const char* noun, EvalContext& context) {
+void read_into(const Part& part, const Node& node, const std::string& noun, EvalContext& context) {
   if (node.is_null()) return;
   context.attempt([&] {
     if (node.is_list()) refuse(node.key_at, "there is only one {}; write it with single brackets", noun);
-    Table table(node, noun);
+    Table table(node, noun.c_str());
     // Units come first, since other values are read in them.
     if (const Node* units = table.take("units_per_meter")) table.entries.insert(table.entries.begin(), units);
-    read_table(table, {part_of(settings)}, context);
+    read_table(table, {part}, context);
   });
 }
 
@@ -103,17 +96,19 @@ Tolerance tolerance_from(const Node& node, EvalContext& context) {
   if (node.is_table() && node.items.empty())
     context.attempt([&] { refuse(node.at, "this `tolerance` is empty, so nothing would be compared"); });
   Tolerance t;
-  read_into(t, node, "a tolerance", context);
+  read_into(part_of(t), node, "a tolerance", context);
   // Alone, it can only mean "everything within this share".
   if (node.find("relative") != nullptr && !t.position && !t.angle && !t.velocity && !t.angular_velocity && !t.probe)
     t.position = t.angle = t.velocity = t.angular_velocity = t.probe = 0;
   return t;
 }
 
-void read_header(const Node& root, std::initializer_list<const char*> keys, Scene& scene, EvalContext& context) {
+// The seed is needed for all else, and the header's other numbers need the params and the rate.
+void read_header(const Node& root, bool is_first_pass, Scene& scene, EvalContext& context) {
   Table table(root.at, "a scene");
-  for (const char* key : keys) {
-    if (const Node* entry = root.find(key)) table.put(*entry);
+  for (const Field& field : *part_of(scene.header).fields) {
+    const bool waits = field.role == Role::time || std::holds_alternative<Formula*>(field.slot(&scene.header));
+    if (waits != is_first_pass && root.find(field.key) != nullptr) table.put(root[field.key]);
   }
   read_table(table, {part_of(scene.header)}, context);
 }
@@ -131,7 +126,7 @@ void read_layer_pairs(Scene& scene, const Node& node) {
   layers.masks.assign(layers.names.size(), layers.collide != nullptr ? 0 : ~0U);
   const Node* pairs = layers.collide != nullptr ? layers.collide : layers.ignore;
   if (pairs == nullptr) return;
-  for (const Node& pair : pairs->is_list() ? std::span(pairs->items) : std::span(pairs, 1)) {
+  for (const Node& pair : pairs->one_or_many()) {
     if (!pair.is_list() || pair.items.size() != 2 || pair.items[0].text.empty() || pair.items[1].text.empty()) {
       refuse(pair.at, R"(`{}` takes pairs of layers, as in [["player", "cloth"]])", pairs->key);
     }
@@ -145,24 +140,41 @@ void read_layer_pairs(Scene& scene, const Node& node) {
   }
 }
 
-void check_top_keys(const Node& root, EvalContext& context) {
-  static const Strings keys = split(
-      "format description tags frames seed include params probes world solver golden material template layers level "
-      "body joint area character query action expect inputs input vars stop_when program explore test marker",
-      ' ');
-  for (const Node& entry : root.items) {
-    if (std::ranges::count(keys, entry.key) != 0) continue;
-    context.attempt(
-        [&] { refuse(entry.key_at, "`{}` isn't a key of a scene{}", entry.key, key_hint(entry.key, keys)); });
+void check_section(const Node& entry) {
+  const Section* section = find_section(entry.key);
+  if (Header header; section == nullptr && !has_key(part_of(header), entry.key)) {
+    Strings keys;
+    for (const KeyGuide& key : key_group("scene").keys) keys.emplace_back(key.field.key);
+    refuse(entry.key_at, "`{}` isn't a key of a scene{}", entry.key, key_hint(entry.key, keys));
+  }
+  if (section == nullptr || !section->has_user_names()) return;
+  if (!entry.is_table()) refuse(entry.key_at, "`{}` must be a table, written with single brackets", entry.key);
+  if (entry.items.size() > section->most_entries)
+    refuse(entry.key_at, "`{}` has more than the limit of {} entries", entry.key, section->most_entries);
+}
+
+// The entries of a section with users' names; none if `check_section` has refused it.
+std::span<const Node> named_entries(const Node& section) {
+  if (!section.is_table() || section.items.size() > find_section(section.key)->most_entries) return {};
+  return section.items;
+}
+
+void read_single_tables(const Node& root, Scene& scene, EvalContext& context) {
+  for (const Section& section : sections()) {
+    if (section.store == nullptr || root.find(section.key) == nullptr) continue;
+    const std::optional<Location> first_time = context.first_time_in_frames;
+    read_into(section.store(scene), root[section.key], fmt::format("[{}]", section.key), context);
+    if (!section.affects_run) context.first_time_in_frames = first_time;
+    // Nothing more can be read without the units.
+    if (!(scene.world.units_per_meter >= 1e-6 && scene.world.units_per_meter <= 1e6) ||
+        !(scene.solver.rate >= 10 && scene.solver.rate <= 1000))
+      context.problems->throw_if_any();
   }
 }
 
 // A program builds and steps its own world, so keys that would change that world could only be ignored.
 void read_program(const Node& root, Scene& scene, EvalContext& context) {
-  static const Strings keys =
-      split("format description tags frames seed params probes solver golden expect stop_when program test", ' ');
-  ProgramSpec& program = scene.program.emplace();
-  read_into(program, root["program"], "[program]", context);
+  ProgramSpec& program = scene.program.value();
   const Node& command = root["program"]["command"];
   program.at = command.at;
   if (!scene.paths.empty())
@@ -177,7 +189,7 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
       refuse(command.at, R"(`command` runs with no shell; write its words as a list, as in ["./game", "--demo"])");
     if (program.table && program.world) refuse(root["program"]["world"].key_at, "`world` doesn't go with `table`");
     for (const Node& entry : root.items) {
-      if (std::ranges::count(keys, entry.key) == 0)
+      if (const Section* section = find_section(entry.key); section != nullptr && !section->goes_with_program)
         refuse(entry.key_at,
                "`{}` doesn't go with [program], which builds its own world; to change a playthrough, "
                "make it a scene with `restep record -o FILE.toml`",
@@ -194,37 +206,38 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
 void read_marker(const Node& marker, bool y_down, Scene& scene) {
   const auto is_finite = [](const Node& item) { return item.is_number() && std::isfinite(item.number); };
   if (marker["position"].is_null()) refuse(marker.at, "a [marker.NAME] needs `position`");
-  for (const Node& entry : marker.items) {
-    if (entry.key != "position" && entry.key != "size")
-      refuse(entry.key_at, "`{}` isn't a key of a marker; it has `position` and `size`", entry.key);
-    if (!entry.is_list() || entry.items.size() != 2 || !std::ranges::all_of(entry.items, is_finite))
-      refuse(entry.at, "a marker's `{}` must be two plain numbers", entry.key);
-  }
-  const auto pair = [](const Node& list) {
-    return list.is_null() ? Vec{} : Vec{list.items[0].number, list.items[1].number};
+  refuse_other_keys(marker, key_group("marker"), "a marker");
+  const auto pair = [&](const char* key, Vec otherwise) {
+    const Node& list = marker[key];
+    if (list.is_null()) return otherwise;
+    if (!list.is_list() || list.items.size() != 2 || !std::ranges::all_of(list.items, is_finite))
+      refuse(list.at, "a marker's `{}` must be two plain numbers", key);
+    return Vec{list.items[0].number, list.items[1].number};
   };
-  const Vec center = pair(marker["position"]);
-  const Vec size = pair(marker["size"]);
+  const Vec center = pair("position", {});
+  const Vec size = pair("size", {});
+  const Vec pivot = pair("pivot", center);
   if (size.x < 0 || size.y < 0) refuse(marker["size"].at, "a marker's `size` can't be negative");
+  scene.markers.push_back({.name = marker.key, .tags = names_under(marker, "tags"), .center = center, .size = size});
   const double up = y_down ? -size.y / 2 : size.y / 2;
   for (const auto& [name, value] : {std::pair{".x", center.x},
                                     {".y", center.y},
+                                    {".pivot_x", pivot.x},
+                                    {".pivot_y", pivot.y},
                                     {".width", size.x},
                                     {".height", size.y},
                                     {".left", center.x - size.x / 2},
                                     {".right", center.x + size.x / 2},
                                     {".top", center.y + up},
                                     {".bottom", center.y - up}})
-    scene.markers[marker.key + name] = value;
+    scene.marker_values[marker.key + name] = value;
 }
 
 // A template's values are read where it is used, but a misspelt key shouldn't wait for that.
 void check_template_keys(const Node& entry) {
-  Body body;
-  Collider collider;
-  Strings keys{"template", "collider", "repeat"};
-  for (const Part& part : parts_of(body, collider)) {
-    for (const Field& field : *part.fields) keys.emplace_back(field.key);
+  Strings keys;
+  for (const KeyGroup* group : groups_of("body")) {
+    for (const KeyGuide& key : group->keys) keys.emplace_back(key.field.key);
   }
   for (const Node* item : Table(entry, "a [template.NAME]").entries) {
     if (std::ranges::count(keys, item->key) == 0)
@@ -235,70 +248,48 @@ void check_template_keys(const Node& entry) {
 }  // namespace
 
 void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalContext& context) {
-  check_top_keys(root, context);
-  read_header(root, {"format", "description", "tags", "seed"}, scene, context);
-  context.attempt([&] {
-    if (!root["marker"].is_null() && !root["marker"].is_table())
-      refuse(root["marker"].key_at, "write each marker as [marker.NAME], with single brackets");
-    for (const Node& marker : root["marker"].items)
-      read_marker(marker, lower(root["world"]["y_axis"].text) == "down", scene);
-  });
-  context.attempt([&] {
-    for (const Node& entry : named_entries(root["params"])) {
-      // One that fails still gets a value, so that its uses don't each report it again.
-      if (!context.problems->attempt([&] { ParamContext(scene, root["params"]).define(entry); }))
-        add_param(scene, entry.key, 1);
-    }
-  });
-  read_into(scene.world, root["world"], "[world]", context);
-  read_into(scene.solver, root["solver"], "[solver]", context);
-  if (!(scene.world.units_per_meter >= 1e-6 && scene.world.units_per_meter <= 1e6) ||
-      !(scene.solver.rate >= 10 && scene.solver.rate <= 1000))
-    context.problems->throw_if_any();
-  read_header(root, {"frames", "stop_when"}, scene, context);
-  if (!root["program"].is_null()) read_program(root, scene, context);
+  for (const Node& entry : root.items) context.attempt([&] { check_section(entry); });
+  read_header(root, true, scene, context);
+  for (const Node& marker : named_entries(root["marker"]))
+    context.attempt([&] { read_marker(marker, lower(root["world"]["y_axis"].text) == "down", scene); });
+  for (const Node& entry : named_entries(root["params"])) {
+    // One that fails still gets a value, so that its uses don't each report it again.
+    if (!context.problems->attempt([&] { ParamContext(scene, root["params"]).define(entry); }))
+      add_param(scene, entry.key, 1);
+  }
+  read_single_tables(root, scene, context);
+  read_header(root, false, scene, context);
+  if (scene.program) read_program(root, scene, context);
   FrameNumber own = scene.program ? limit::frames : std::llround(default_seconds * scene.solver.rate);
   scene.last_frame = scene.header.frames ? scene.header.frames->frame : own;
   if (!own_frames.is_null() && !context.problems->attempt([&] { own = EvalContext(scene).time(own_frames); }))
     own = limit::frames;
   scene.horizon = std::max(own, scene.last_frame);
 
-  const std::optional<Location> first_time = context.first_time_in_frames;
-  read_into(scene.golden, root["golden"], "[golden]", context);
-  context.first_time_in_frames = first_time;
   if (scene.golden.tolerance_table != nullptr)
     scene.golden.tolerance = tolerance_from(*scene.golden.tolerance_table, context);
-  if (!root["explore"].is_null()) {
-    ExploreSettings& explore = scene.explore.emplace();
-    read_into(explore, root["explore"], "[explore]", context);
+  if (scene.explore) {
+    ExploreSettings& explore = *scene.explore;
     explore.at = root["explore"].at;
     if (const Node* list = explore.also_list) {
       for (const Node& item : list->is_list() ? std::span(list->items) : std::span(list, 1))
         context.attempt([&] { explore.also.push_back(context.formula(item)); });
     }
   }
-  read_into(scene.test, root["test"], "[test]", context);
   scene.test.checks_at = root["test"]["checks"].at;
   if (root["test"]["skip"].is_text() && trim(scene.test.skip).empty())
     context.attempt([&] { refuse(root["test"]["skip"].at, "`skip` needs a reason"); });
-  read_into(scene.layers, root["layers"], "[layers]", context);
   if (root["layers"].is_table()) context.attempt([&] { read_layer_pairs(scene, root["layers"]); });
   if (scene.layers.names.size() > 32) context.problems->throw_if_any();
-  context.attempt([&] {
-    for (const Node& entry : named_entries(root["material"])) {
-      context.subject = hash_text("material." + entry.key);
-      scene.material_numbers.emplace(entry.key, scene.materials.size() + 1);
-      read_into(scene.materials.emplace_back(entry.key, Material{}).second, entry, "a [material.NAME]", context);
-    }
-  });
-  scene.templates = &root["template"];
-  for (const Node& entry : scene.templates->items) {
-    if (scene.templates->is_table()) scene.templates_by_name.emplace(entry.key, &entry);
+  for (const Node& entry : named_entries(root["material"])) {
+    context.subject = hash_text("material." + entry.key);
+    scene.material_numbers.emplace(entry.key, scene.materials.size() + 1);
+    read_into(part_of(scene.materials.emplace_back(entry.key, Material{}).second), entry, "a [material.NAME]", context);
   }
-  context.attempt([&] {
-    for (const Node& entry : named_entries(root["template"])) context.attempt([&] { check_template_keys(entry); });
-    for (const char* key : {"probes", "input", "vars"}) named_entries(root[key]);
-  });
+  for (const Node& entry : named_entries(root["template"])) {
+    scene.templates.emplace(entry.key, &entry);
+    context.attempt([&] { check_template_keys(entry); });
+  }
 }
 
 Tolerance read_tolerance(const Strings& settings) {

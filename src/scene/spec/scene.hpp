@@ -87,6 +87,14 @@ struct Layers {
   std::vector<std::uint32_t> masks;  // For each name.
 };
 
+// A named place, in scene units.
+struct Marker {
+  std::string name;
+  Strings tags;
+  Vec center;
+  Vec size;
+};
+
 // Where the entity of some id stands in the scene's lists.
 struct Entry {
   Kind kind = Kind::body;
@@ -115,7 +123,8 @@ struct Scene {
   std::vector<std::pair<std::string, double>> params;
   std::map<std::string, std::size_t> param_places;  // In `params`.
   std::map<std::string, std::vector<double>> list_params;
-  std::map<std::string, double> markers;  // `marker.exit.left` is under "exit.left".
+  std::vector<Marker> markers;
+  std::map<std::string, double> marker_values;  // `marker.exit.left` is under "exit.left".
   Inputs inputs;
   std::vector<std::pair<std::string, Material>> materials;
   std::unordered_map<std::string, std::uint32_t> material_numbers;
@@ -150,8 +159,7 @@ struct Scene {
   std::deque<SourceFile> made_files;                    // Not on disk: one for each `--set`.
   std::deque<Node> documents;
   const Node* root = nullptr;  // With `--set` applied, and without its bodies.
-  const Node* templates = nullptr;
-  std::unordered_map<std::string_view, const Node*> templates_by_name;
+  std::unordered_map<std::string_view, const Node*> templates;
   // Caches: each expression by its text, and each selector's matches.
   mutable std::unordered_map<std::string, std::shared_ptr<const Term>> parsed;
   mutable std::unordered_map<std::string, std::vector<Id>> matches;
