@@ -32,14 +32,6 @@ ContactRecord begin_record(const b2Contact& contact, const Touch& touch) {
 
 void detach_record(b2Contact& contact) { flags_of(contact) &= (1U << contact_flag::record_shift) - 1; }
 
-// As the bodies stand now, which for sleepers may not be what the contact says.
-b2Manifold fresh_manifold(b2Contact& contact) {
-  b2Manifold manifold{};
-  contact.Evaluate(&manifold, contact.GetFixtureA()->GetBody()->GetTransform(),
-                   contact.GetFixtureB()->GetBody()->GetTransform());
-  return manifold;
-}
-
 }  // namespace
 
 Contacts::Contacts(EngineCore& core, Breakables& breakables) : core_(core), breakables_(breakables) {

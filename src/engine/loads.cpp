@@ -1,10 +1,12 @@
-// Reads the solver's last impulses to tell what a body is carrying.
+// Reads the solver's contacts to tell what a body carries, and what carries it.
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "engine/engine.hpp"
+#include "engine/touch.hpp"
 
 namespace restep {
 namespace {
@@ -45,6 +47,42 @@ Load World::load_on(Id body, Vec up) const {
     });
   }
   return load;
+}
+
+std::vector<Support> World::supports_of(Id body, Vec direction) const {
+  constexpr double rounding = 1e-3;
+  std::vector<Support> supports;
+  b2Body& own = *engine_->bodies[body].body;
+  for (const b2ContactEdge* edge = own.GetContactList(); edge != nullptr; edge = edge->next) {
+    b2Contact& contact = *edge->contact;
+    if (!is_reported(contact)) continue;
+    const b2Fixture& a = *contact.GetFixtureA();
+    const b2Fixture& b = *contact.GetFixtureB();
+    const b2Manifold manifold = fresh_manifold(contact);
+    b2WorldManifold placed{};
+    placed.Initialize(&manifold, a.GetBody()->GetTransform(), a.GetShape()->m_radius, b.GetBody()->GetTransform(),
+                      b.GetShape()->m_radius);
+    const Vec outward = from_b2(a.GetBody() == &own ? placed.normal : -placed.normal);
+    if (std::abs(cross(outward, direction)) > (contact.GetFriction() + rounding) * dot(outward, direction)) continue;
+    for (int32 i = 0; i < manifold.pointCount; ++i)
+      supports.push_back({.body = record_of(*edge->other)->id, .point = from_b2(placed.points[i])});
+  }
+  return supports;
+}
+
+void World::forget_impulses(Id body, double heaviest) {
+  constexpr std::size_t most_bodies = 64;
+  std::vector<b2Body*> bodies{engine_->bodies[body].body};
+  for (std::size_t i = 0; i < std::min(bodies.size(), most_bodies); ++i) {
+    for (const b2ContactEdge* edge = bodies[i]->GetContactList(); edge != nullptr; edge = edge->next) {
+      b2Manifold& manifold = *edge->contact->GetManifold();
+      for (b2ManifoldPoint& point : std::span(manifold.points, static_cast<std::size_t>(manifold.pointCount)))
+        point.normalImpulse = point.tangentImpulse = 0;
+      const bool is_light = edge->other->GetType() == b2_dynamicBody && edge->other->GetMass() < heaviest;
+      if (edge->contact->IsTouching() && is_light && std::ranges::count(bodies, edge->other) == 0)
+        bodies.push_back(edge->other);
+    }
+  }
 }
 
 }  // namespace restep

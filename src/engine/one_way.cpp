@@ -18,6 +18,25 @@ bool any_other_support(const b2Body& body, const b2Contact& besides, const Test&
   return false;
 }
 
+// Whether `visitor` rests on other colliders, and the platform's corner stands above all of them, however little.
+bool stands_above_floor(const b2Fixture& platform, const b2Fixture& visitor, Vec corner, Vec up,
+                        const EngineCore& engine) {
+  constexpr double flush = 0.001;
+  const b2Body& body = *visitor.GetBody();
+  bool has_floor = false;
+  for (const b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) {
+    const b2Contact& contact = *edge->contact;
+    const bool is_a = contact.GetFixtureA()->GetBody() == &body;
+    const b2Fixture& floor = *(is_a ? contact.GetFixtureB() : contact.GetFixtureA());
+    if (&floor == &platform || !is_reported(contact)) continue;
+    if (dot(from_b2(touch_of(contact).normal), is_a ? -up : up) < 0.5) continue;
+    const Gap over = gap(piece_of(engine, floor).shape, Convex::circle(corner, 0));
+    if (over.distance < flush || dot(corner - over.point, up) < flush) return false;
+    has_floor = true;
+  }
+  return has_floor;
+}
+
 // How `visitor` meets the one-way `platform`. `normal` points out of the platform.
 Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const b2Contact& contact, const Touch& touch,
                      b2Vec2 normal, bool was_resting, const EngineCore& engine) {
@@ -44,8 +63,12 @@ Approach approach_to(const b2Fixture& platform, const b2Fixture& visitor, const 
       visitor.GetBody()->GetLinearVelocity() - platform.GetBody()->GetLinearVelocityFromWorldPoint(touch.point);
   const float sideways = -b2Cross(up, velocity) * std::copysign(1.0F, b2Cross(up, normal));
   const bool moves_sideways = sideways > b2_linearSleepTolerance && -b2Dot(velocity, up) < sideways / 10;
-  if (!moves_sideways || piece_of(engine, platform).shape.has_face_towards(from_b2(normal)))
-    return Approach::from_above;
+  if (!moves_sideways) return Approach::from_above;
+  const Convex shelf = piece_of(engine, platform).shape;
+  if (shelf.has_face_towards(from_b2(normal))) return Approach::from_above;
+  const Vec corner = gap(shelf, Convex::circle(from_b2(touch.point), 0)).point;
+  if (stands_above_floor(platform, visitor, corner, from_b2(up), engine)) return Approach::from_side;
+  // In the air, a body that has dropped a little into the gap between two planks still gets onto the next.
   const Convex outline = piece_of(engine, visitor).shape;
   const auto height = [&](Vec point) { return dot(point - from_b2(touch.point), from_b2(up)); };
   const bool is_below = height(std::ranges::min(outline.core(), {}, height)) - outline.radius < -landing_depth;

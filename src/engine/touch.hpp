@@ -31,6 +31,14 @@ inline Touch touch_of(const b2Contact& contact) {
   return touch;
 }
 
+// As the bodies stand now, which may not be what the contact says.
+inline b2Manifold fresh_manifold(b2Contact& contact) {
+  b2Manifold manifold{};
+  contact.Evaluate(&manifold, contact.GetFixtureA()->GetBody()->GetTransform(),
+                   contact.GetFixtureB()->GetBody()->GetTransform());
+  return manifold;
+}
+
 // The contacts between two colliders for which `test` holds.
 template <class Test>
 int count_between(const ColliderRecord& a, const ColliderRecord& b, const Test& test) {

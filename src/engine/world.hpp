@@ -100,6 +100,12 @@ struct Load {
   double mass = 0;  // Of all that the body would have to lift in order to rise. Infinite if any of it is immovable.
 };
 
+// A point at which another body holds one back.
+struct Support {
+  Id body = no_id;
+  Vec point;
+};
+
 enum class Restore : std::uint8_t {
   exact,
   cold,  // Only poses and velocities carry over, as in most games' saves.
@@ -212,6 +218,11 @@ class World {
   double penetration_towards(Id body, Vec side) const;
   // What pressed or pulled the body against the unit vector `up` in the last step.
   Load load_on(Id body, Vec up) const;
+  // The contact points, as the bodies stand now, that would not slip under a force along the unit vector `direction`.
+  std::vector<Support> supports_of(Id body, Vec direction) const;
+  // Box2D starts each step from the last step's contact impulses. This clears those of the body, and of the dynamic
+  // bodies below `heaviest` that touch it, directly or through each other.
+  void forget_impulses(Id body, double heaviest);
   // The pairs of colliders that touch, sorted. With a body, only that body's, and its own collider is first in each.
   std::vector<std::pair<Id, Id>> touching(Id body = no_id) const;
 

@@ -24,7 +24,8 @@ void act_on_body(Run& run, const Area& area, const std::vector<Points>& windows,
                       .fluid = windows,
                       .fluid_density = area.fluid_density,
                       .gravity = run.world.gravity(),
-                      .step_time = run.dt() / substeps};
+                      .step_time = run.dt() / substeps,
+                      .drag = area.drag};
   double whole = 0;
   for (const Piece& piece : run.world.pieces_of(id)) {
     if (piece.sensor) continue;
@@ -33,7 +34,7 @@ void act_on_body(Run& run, const Area& area, const std::vector<Points>& windows,
     if ((piece.filter.category & layers) != 0 || layers == ~0U) immersion.outlines.push_back(std::move(outline));
   }
   const Moments inside = immersion.submerged();
-  const bool is_stiff = area.fluid_density > 0 && immersion.is_stiff(area.drag);
+  const bool is_stiff = area.fluid_density > 0 && immersion.is_stiff();
   if (inside.area > 0) {
     const Vec lift = is_stiff ? Vec{} : immersion.gravity * (-area.fluid_density * inside.area);
     run.world.apply_force(id, area.force + normalized(area.position - body.center) * area.attract + lift,
@@ -95,6 +96,18 @@ void Areas::apply() {
     for (const Id body : std::span(bodies.begin(), std::unique(bodies.begin(), bodies.end())))
       act_on_body(run, area, region.outlines, layer_bits(area.layers, run.scene), body);
   }
+}
+
+bool Areas::may_float(Id body) {
+  for (Id id = first_, end = first_query_id(run_.scene); id < end; ++id) {
+    if (!run_.entities.exists(id)) continue;
+    const Area& area = run_.entities.get<Area>(id);
+    if (!area.enabled || area.fluid_density == 0) continue;
+    for (const Piece& piece : run_.world.pieces_of(body)) {
+      if (piece.bounds.overlaps(region_of(id).bounds)) return true;
+    }
+  }
+  return false;
 }
 
 void Areas::disturb(Id area) {

@@ -16,6 +16,8 @@ class Areas {
 
   // Before each substep.
   void apply();
+  // Whether the body is in or near the box around a fluid.
+  bool may_float(Id body);
   // Call it before and after an area changes or goes: it wakes the bodies inside, and forgets the area's outline.
   void disturb(Id area);
 

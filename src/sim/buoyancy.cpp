@@ -26,7 +26,7 @@ double stiffness_of(const Immersion& immersion) {
   return spring * std::max(1 / body.mass, rocking) * immersion.step_time * immersion.step_time;
 }
 
-// Finds the lift that equals the lift at the pose that it leads to. A Vec here holds a lift as (upward force, torque),
+// Finds the lift that equals the lift on the path that it leads to. A Vec here holds a lift as (upward force, torque),
 // or a motion as (rise, turn).
 class LiftSolver {
  public:
@@ -35,7 +35,8 @@ class LiftSolver {
         gravity_(length(immersion.gravity)),
         up_(immersion.gravity / -gravity_),
         mass_(immersion.body.mass),
-        inertia_(immersion.body.inertia) {
+        inertia_(immersion.body.inertia),
+        end_share_(load.forces.empty() ? std::min(immersion.drag * immersion.drag * immersion.drag, 1.0) : 1) {
     const BodyInfo& body = in_.body;
     other_forces_ = {dot(body.force, up_) - body.mass * body.gravity_scale * gravity_, body.torque};
     // Each force that holds the body down counts as a weight that rides on it at that point.
@@ -79,18 +80,56 @@ class LiftSolver {
 
   double product(Vec a, Vec b) const { return dot(a, acceleration_by(b)); }
 
-  // The lift after a step under `applied`, less `applied`.
-  Vec error_at(Vec applied) const {
-    const BodyInfo& body = in_.body;
-    const Vec change = acceleration_by(applied + other_forces_) * in_.step_time;
-    const Pose moved = Pose::at(body.center + (body.velocity + up_ * change.x) * in_.step_time,
-                                (body.omega + change.y) * in_.step_time);
+  // From where the body is now.
+  struct Displacement {
+    Vec shift;
+    double turn = 0;
+  };
+
+  Vec lift_after(const Displacement& move) const {
+    const Pose moved = Pose::at(in_.body.center + move.shift, move.turn);
     std::vector<Points> outlines = in_.outlines;
     for (Points& outline : outlines) {
-      for (Vec& point : outline) point = moved.to_world(point - body.center);
+      for (Vec& point : outline) point = moved.to_world(point - in_.body.center);
     }
     const Moments inside = part_inside(outlines, in_.fluid);
-    return Vec{1, cross(inside.centroid - moved.origin, up_)} * (in_.fluid_density * gravity_ * inside.area) - applied;
+    return Vec{1, cross(inside.centroid - moved.origin, up_)} * (in_.fluid_density * gravity_ * inside.area);
+  }
+
+  // A part of the path, with the lifts at its ends.
+  struct Stretch {
+    Displacement from;
+    Displacement to;
+    Vec first;
+    Vec last;
+  };
+
+  // By Simpson's rule. The stretch is halved where the lift bends, as it does when the body meets the surface.
+  Vec mean_lift(const Stretch& stretch, double tolerance, int halvings_left) const {
+    const Displacement middle{.shift = (stretch.from.shift + stretch.to.shift) / 2,
+                              .turn = (stretch.from.turn + stretch.to.turn) / 2};
+    const Vec halfway = lift_after(middle);
+    const Vec bend = (stretch.first + stretch.last) / 2 - halfway;
+    if (halvings_left == 0 || product(bend, bend) <= tolerance * tolerance) return halfway + bend / 3;
+    const Stretch early{.from = stretch.from, .to = middle, .first = stretch.first, .last = halfway};
+    const Stretch late{.from = middle, .to = stretch.to, .first = halfway, .last = stretch.last};
+    return (mean_lift(early, 2 * tolerance, halvings_left - 1) + mean_lift(late, 2 * tolerance, halvings_left - 1)) / 2;
+  }
+
+  // The lift for a step under `applied`, less `applied`.
+  Vec error_at(Vec applied) const {
+    constexpr int most_halvings = 8;
+    const BodyInfo& body = in_.body;
+    const Vec change = acceleration_by(applied + other_forces_) * in_.step_time;
+    const Displacement next{.shift = (body.velocity + up_ * change.x) * in_.step_time,
+                            .turn = (body.omega + change.y) * in_.step_time};
+    const Vec at_end = lift_after(next);
+    if (end_share_ == 1) return at_end - applied;
+    const Displacement last{.shift = body.velocity * -in_.step_time, .turn = body.omega * -in_.step_time};
+    const Vec at_start = lift_after(last);
+    const double tolerance = 1e-3 * std::sqrt(product(at_start, at_start) + product(at_end, at_end));
+    const Vec mean = mean_lift({.from = last, .to = next, .first = at_start, .last = at_end}, tolerance, most_halvings);
+    return mean + (at_end - mean) * end_share_ - applied;
   }
 
   // How far along `direction` the error stops pointing that way. `slope` is how much it does at the start. The search
@@ -122,6 +161,7 @@ class LiftSolver {
   double mass_;
   double moment_ = 0;
   double inertia_;
+  double end_share_;  // How much the lift at the step's end counts, against the mean lift.
   Vec other_forces_;
 };
 
@@ -131,7 +171,7 @@ Moments Immersion::submerged() const { return part_inside(outlines, fluid); }
 
 // The lift of the step's start errs by up to (ω h)² of the energy in each bounce. That is tolerated if it is a few per
 // cent, or if drag takes more than that in the same time.
-bool Immersion::is_stiff(double drag) const {
+bool Immersion::is_stiff() const {
   constexpr double harmless = 0.04;
   constexpr double most_with_drag = 0.2;
   double area = 0;

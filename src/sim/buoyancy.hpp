@@ -15,12 +15,13 @@ struct Immersion {
   double fluid_density = 0;
   Vec gravity;
   double step_time = 0;
+  double drag = 0;
 
   // The area and centroid of what is in the fluid.
   Moments submerged() const;
   // Whether the body is so light or thin that the lift changes much within one step. Applying the lift of the step's
-  // start would then add energy faster than `drag` takes it away.
-  bool is_stiff(double drag) const;
+  // start would then add energy faster than drag takes it away.
+  bool is_stiff() const;
 };
 
 struct Lift {
@@ -28,8 +29,11 @@ struct Lift {
   double torque = 0;  // About the centre of mass.
 };
 
-// The lift at the pose that the body will have after the step (backward Euler). That never adds energy, and a body at
-// rest still floats where Archimedes says.
+// For a stiff body. With no drag, it is the mean lift along the body's path from the last step's start to this step's
+// end. Its work is then exactly the change in the fluid's potential energy, so it neither adds energy nor removes any.
+// As drag rises to 1/s, that gives way to the lift at the step's end (backward Euler), which calms the body at once.
+// So does a load, which is known only from the last step and would otherwise feed the bobbing.
+// Either way, a body at rest floats where Archimedes says.
 Lift implicit_lift(const Immersion& immersion, const Load& load);
 
 }  // namespace restep

@@ -15,15 +15,30 @@ std::string pond(const std::string& bodies, double drag) {
       water_density, drag, bodies);
 }
 
-// The body's own energy, and that of the water that it has lifted out of the way. For a scene in metres with y up.
-double energy_in_pond(Play& play) {
+// That of the body's height, and of the water that it has lifted out of the way. For a scene in metres with y up.
+double potential_energy(Play& play) {
   const Run& run = play.simulation().run();
-  double energy = play("world.energy");
-  for (const Piece& piece : run.world.pieces_of(run.entities.find("float"))) {
+  const Id id = run.entities.find("float");
+  double energy = run.world.body(id).mass * 9.81 * run.world.body(id).center.y;
+  for (const Piece& piece : run.world.pieces_of(id)) {
     const Moments wet = polygon_moments(clip(piece.shape.polygon(), {0, 1}, 0));
     energy -= water_density * 9.81 * wet.area * wet.centroid.y;
   }
   return energy;
+}
+
+// Box2D's velocity is that of the step just taken, so it goes with the mean of the potential energies at its two ends.
+// Returns the least and the greatest energy.
+Vec energy_span(Play& play, FrameNumber last) {
+  Vec span{HUGE_VAL, -HUGE_VAL};
+  for (double before = potential_energy(play); play.until(last); before = potential_energy(play)) {
+    const Run& run = play.simulation().run();
+    const BodyInfo body = run.world.body(run.entities.find("float"));
+    const double kinetic = (body.mass * dot(body.velocity, body.velocity) + body.inertia * body.omega * body.omega) / 2;
+    const double energy = kinetic + (before + potential_energy(play)) / 2;
+    span = {std::min(span.x, energy), std::max(span.y, energy)};
+  }
+  return span;
 }
 
 }  // namespace
@@ -38,15 +53,25 @@ TEST_CASE("A body in still water never gains energy, at any density", "[property
         random_solid(dice, reach), water_density * std::pow(10, dice.between(-3, 0.3)), height, dice.between(-3, 3),
         dice.pick({0, 0, 2}));
     const double drag = dice.pick({0.0, 0.5, 2.0});
-    Play play(pond(body, drag), {.substeps = dice.pick({1, 1, 4})});
-    const double start = energy_in_pond(play);
-    double most = start;
-    while (play.until(400)) most = std::max(most, energy_in_pond(play));
-    // Box2D's integrator lets the energy of any spring swing by a few per cent within each bounce.
+    const int substeps = dice.pick({1, 1, 4});
+    Play play(pond(body, drag) + fmt::format("solver.rate = {}\n", 60 * substeps));
+    const double start = energy_span(play, 1).x;
+    const Vec span = energy_span(play, 400);
     const double scale = std::abs(start) + play("float.mass") * 9.81 * reach;
-    CAPTURE(seed, body, drag);
-    CHECK(most - start < 0.1 * scale);
+    CAPTURE(seed, body, drag, substeps);
+    CHECK(span.y - start < 0.1 * scale);
   }
+}
+
+TEST_CASE("A light raft in water with no drag keeps its energy") {
+  const double density = GENERATE(1.0, 20.0, 100.0);
+  CAPTURE(density);
+  Play play(pond(fmt::format("{{name = 'float', shape = 'box', size = [2, 0.2], position = [0, 0.3], density = {}, "
+                             "can_sleep = false}},\n",
+                             density),
+                 0));
+  const Vec span = energy_span(play, 300);
+  CHECK(span.y - span.x < 0.02 * span.y);
 }
 
 TEST_CASE("A very light body floats, and bears a load, as Archimedes says") {

@@ -266,11 +266,11 @@ void configure(b2PulleyJoint& joint, const JointRecord& record, const Joint& spe
 void measure(const b2PulleyJoint& joint, const Separation& /*apart*/, JointInfo& info) {
   const double a = joint.GetCurrentLengthA();
   const double b = joint.GetCurrentLengthB();
-  info.length = a + b;
+  info.length = a + joint.m_ratio * b;
   info.translation = b - joint.m_lengthB;
   info.speed = dot(from_b2(joint.m_bodyB->GetLinearVelocityFromWorldPoint(joint.GetAnchorB())),
                    normalized(from_b2(joint.GetAnchorB() - joint.m_groundAnchorB)));
-  info.error = std::abs(a + joint.m_ratio * b - joint.m_constant);
+  info.error = std::abs(info.length - joint.m_constant);
 }
 
 void transfer_fields(auto& archive, b2PulleyJoint& j) {

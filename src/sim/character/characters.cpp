@@ -5,16 +5,13 @@
 #include <utility>
 
 #include "base/limits.hpp"
+#include "sim/character/drop.hpp"
+#include "sim/character/exertion.hpp"
 #include "sim/character/mover.hpp"
 
 namespace restep {
 
 namespace {
-
-// Along the character's own up, so it is never above 0.
-double upward_gravity(const Run& run, const Character& character) {
-  return -std::abs(run.world.gravity().y * character.gravity_scale);
-}
 
 // A character's feet point where gravity pulls it. With no gravity they point down.
 void face_gravity(const Run& run, Id id, CharacterState& state) {
@@ -23,92 +20,6 @@ void face_gravity(const Run& run, Id id, CharacterState& state) {
   if (std::exchange(state.upside_down, upside_down) == upside_down) return;
   state.rise = 0 - state.rise;
   state.grounded = false;
-}
-
-void wake_ground_body(Run& run, const AppliedForce& weight) {
-  if (run.entities.exists(weight.body)) run.world.set_awake(weight.body, true);
-}
-
-// The mass that a force at `point`, along `direction`, meets.
-double mass_at(const BodyInfo& body, Vec point, Vec direction) {
-  const double arm = cross(point - body.center, direction);
-  return 1 / (1 / body.mass + (body.inertia > 0 ? arm * arm / body.inertia : 0));
-}
-
-void exert(Run& run, const AppliedForce& applied, Vec point, Vec direction, bool keeps_awake) {
-  const Vec force = direction * applied.force;
-  run.forces.add({.body = applied.body,
-                  .force = force,
-                  .torque = cross(point - run.world.body(applied.body).center, force),
-                  .keeps_awake = keeps_awake});
-}
-
-// Its full weight on a light plank would drive the plank faster than either could fall. So it presses with
-// m (g - a), where a is how the ground gave way in the last frame.
-void press_ground(Run& run, CharacterState& state, const CharacterCollision& collision,
-                  const std::optional<CharacterHit>& ground) {
-  constexpr double most_overload = 3;  // In weights, when the ground is thrown upward.
-  constexpr double firm_growth = 1.2;  // In each frame.
-  constexpr double settled_share = 0.99;
-  const AppliedForce last = std::exchange(state.weight, {});
-  const double mass = collision.character.mass;
-  const double weight = -mass * upward_gravity(run, collision.character);
-  const bool presses = ground && ground->piece->motion == Motion::dynamic && weight > 0;
-  if (!presses || ground->piece->body != last.body) wake_ground_body(run, last);
-  if (!presses) return;
-  const BodyInfo body = run.world.body(ground->piece->body);
-  const Vec down = -collision.up;
-  const double below = mass_at(body, ground->gap.point, down);
-  AppliedForce& applied = state.weight = {.body = ground->piece->body,
-                                          .force = std::min(weight, below / run.dt()),
-                                          .speed = dot(body.velocity_at(ground->gap.point), down)};
-  if (last.body == applied.body) {
-    const double giving_way = (applied.speed - last.speed) / run.dt();
-    applied.force = std::clamp(last.force + below / (mass + below) * (weight - last.force - mass * giving_way), 0.0,
-                               most_overload * weight);
-    // A light body that holds firm has something behind it, and would take seconds to be given the whole weight.
-    if (std::abs(applied.speed) + std::abs(last.speed) < tolerance::firm_speed)
-      applied.force = std::min(weight, std::max(applied.force, firm_growth * last.force));
-  }
-  exert(run, applied, ground->gap.point, down,
-        last.body != applied.body || state.walk != 0 || applied.force < settled_share * weight);
-}
-
-// Just hard enough to bring the body to walking speed, against the resistance that it showed in the last frame.
-void push_ahead(Run& run, CharacterState& state, const CharacterCollision& collision, Vec carried) {
-  const AppliedForce last = std::exchange(state.push, {});
-  const double wanted = state.drive ? state.drive->x : state.walk;
-  const Vec ahead{wanted > 0 ? 1.0 : -1.0, 0};
-  if (wanted == 0) return;
-  for (const CharacterHit& o : collision.near_dynamic(state.position, tolerance::pushing)) {
-    if (collision.is_walkable(o.gap.normal) || dot(o.gap.normal, ahead) > tolerance::head_on_cosine ||
-        o.piece->body == state.weight.body)
-      continue;
-    const BodyInfo body = run.world.body(o.piece->body);
-    // Against a flat side any height will do, and the centre's doesn't tip it.
-    const double half = collision.character.length / 2;
-    const Vec point{o.gap.point.x, std::abs(o.gap.normal.y) < tolerance::flat_side_cosine
-                                       ? std::clamp(body.center.y, state.position.y - half, state.position.y + half)
-                                       : o.gap.point.y};
-    const double rate = mass_at(body, point, ahead) / run.dt();
-    const double speed = dot(body.velocity_at(point), ahead);
-    const double resistance = last.body == o.piece->body ? std::max(0.0, last.force - rate * (speed - last.speed)) : 0;
-    const double force = resistance + rate * (std::abs(wanted) + dot(carried, ahead) - speed);
-    state.push = {
-        .body = o.piece->body, .force = std::clamp(force, 0.0, collision.character.max_strength), .speed = speed};
-    return exert(run, state.push, point, ahead, true);
-  }
-}
-
-void finish_drops(Run& run, Id id, CharacterState& state) {
-  if (state.dropping_through.empty()) return;
-  const Convex own = run.world.pieces_of(id)[0].shape;
-  const PieceList near = run.world.pieces_within(own.bounds().grown(tolerance::dropped_clear));
-  std::erase_if(state.dropping_through, [&](Id collider) {
-    return std::ranges::none_of(near, [&](const Piece* piece) {
-      return piece->collider == collider && gap(piece->shape, own).distance < tolerance::dropped_clear;
-    });
-  });
 }
 
 // A body that moves far in a frame may have gone past the character, or so deep into it that the short way out is
@@ -145,12 +56,15 @@ void move_character(Run& run, const GroundAttachment& attachment, CharacterState
   const double dt = run.dt();
   const double gravity = upward_gravity(run, character);
   const Vec start = state.position;
-  const Vec carried = attachment.body != no_id ? run.world.body(attachment.body).pose.to_world(attachment.local) -
-                                                     attachment.world + attachment.belt
-                                               : Vec{};
+  if (attachment.body != no_id && state.weight.body == attachment.body)
+    catch_thrown_ground(run, character, state.weight, attachment.ground, attachment.foothold);
+  Vec carried;
+  if (attachment.carries)
+    carried = run.world.body(attachment.body).pose.to_world(attachment.local) - attachment.world + attachment.belt;
   const Vec own = state.drive.value_or(Vec{state.walk, state.rise + gravity * dt}) * dt;
   if (!(length(carried) + length(own) < limit::coordinate))
     break_run("`{}` would move more than 10 km in one frame", character.name);
+  widen_drop(run, character, state, length(own));
   // A steep climb may be several times as long as the walk along x, and recovery may take it a whole height away.
   const CharacterCollision collision(run, id,
                                      length(carried) + 6 * length(own) + character.step_up + character.step_down +
@@ -172,7 +86,7 @@ void move_character(Run& run, const GroundAttachment& attachment, CharacterState
   if (run.world.position(id) != Vec{static_cast<float>(state.position.x), static_cast<float>(state.position.y)})
     run.world.teleport(id, state.position, std::nullopt);
   run.world.set_velocity(id, state.velocity, 0);
-  finish_drops(run, id, state);
+  finish_drop(run, id, state);
 }
 
 // Only a forged snapshot leaves a character with no state.
@@ -231,6 +145,7 @@ void Characters::drop_through(Id id) {
     if (!o.piece->one_way) continue;
     state.dropping_through.push_back(o.piece->collider);
     state.grounded = false;
+    state.is_above_drop = true;
   }
 }
 
@@ -255,8 +170,11 @@ void Characters::pre_step() {
                     .body = piece.character ? no_id : piece.body,
                     .local = foot,
                     .world = body.pose.to_world(foot),
-                    .belt = belt * run.dt()};
-      if (!piece.character) carried = body.velocity_at(ground->gap.point) + belt;
+                    .belt = belt * run.dt(),
+                    .carries = !piece.character && !gives_way(run, collision, *ground),
+                    .foothold = ground->gap.point,
+                    .ground = body};
+      if (attachment.carries) carried = body.velocity_at(ground->gap.point) + belt;
     }
     press_ground(run, state, collision, ground);
     push_ahead(run, state, collision, carried);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/world.hpp"
 #include "scene/spec/script.hpp"
 #include "sim/character/gap_cache.hpp"
 #include "sim/character/state.hpp"
@@ -18,7 +19,10 @@ struct GroundAttachment {
   Id body = no_id;
   Vec local;
   Vec world;
-  Vec belt;  // How far a conveyor takes it.
+  Vec belt;              // How far a conveyor takes it.
+  bool carries = false;  // Whether the body takes it along.
+  Vec foothold;
+  BodyInfo ground;
 };
 
 // The character controller. To the engine a character is a kinematic capsule, which other bodies bump into. It moves

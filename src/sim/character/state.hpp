@@ -42,6 +42,7 @@ struct CharacterState {
   std::int8_t wall = 0;
   Vec ground_normal;
   std::vector<Id> dropping_through;
+  bool is_above_drop = false;  // It has yet to sink into any of those colliders.
   AppliedForce push;
   AppliedForce weight;
   bool upside_down = false;               // Gravity pulls it towards the scene's top, so its "up" is the scene's down.
@@ -63,6 +64,7 @@ void transfer(Archive& archive, CharacterState& w) {
   archive(w.position, w.velocity, w.walk, w.rise, w.jump, w.drive, w.grounded, w.ceiling, w.wall, w.ground_normal,
           w.dropping_through, w.push, w.weight);
   if (archive.version() >= 2) archive(w.upside_down, w.growing_to);
+  if (archive.version() >= 3) archive(w.is_above_drop);
   archive.require(std::isfinite(w.position.x + w.position.y + w.walk + w.rise), "a character is nowhere");
 }
 
