@@ -63,7 +63,7 @@ void World::add_body(Id id, const Body& body, bool is_character) {
   definition.angle = to_b2(body.angle);
   definition.awake = body.awake;
   definition.enabled = body.enabled;
-  if (engine_->is_plain) {
+  if (engine_->rules.uses_box2d_setters) {
     definition.fixedRotation = body.fixed_rotation;
     definition.linearVelocity = to_b2(body.velocity);  // Box2D's contacts feel even a static body's.
     definition.angularVelocity = to_b2(body.angular_velocity);
@@ -87,17 +87,17 @@ void World::update_body(Id id, const Body& body) {
     const bool was_static = target.GetType() == b2_staticBody;
     const b2Vec2 velocity = target.GetLinearVelocity();
     target.SetType(type);
-    if (!engine_->is_plain) set_velocity_only(target, velocity, target.GetAngularVelocity());
+    if (!engine_->rules.box2d_computes_mass) set_velocity_only(target, velocity, target.GetAngularVelocity());
     // A static body neither sleeps nor wakes.
     if (was_static || type == b2_staticBody) record.was_awake = target.IsAwake();
-    if (!engine_->is_plain) look_for_contacts(engine_->world);
+    if (engine_->rules.updates_contacts_at_once) look_for_contacts(engine_->world);
   }
   target.SetEnabled(body.enabled);
   target.SetLinearDamping(to_b2(body.linear_damping));
   target.SetAngularDamping(to_b2(body.angular_damping));
   target.SetGravityScale(to_b2(body.gravity_scale));
   target.SetBullet(body.bullet);
-  if (engine_->is_plain) target.SetFixedRotation(body.fixed_rotation);
+  if (engine_->rules.box2d_computes_mass) target.SetFixedRotation(body.fixed_rotation);
   if (body.fixed_rotation && !target.IsFixedRotation()) set_velocity_only(target, target.GetLinearVelocity(), 0);
   set_flags_only(target, body.fixed_rotation, body.can_sleep);
   record.break_speed = to_b2(body.break_speed.value_or(-1));
@@ -106,7 +106,7 @@ void World::update_body(Id id, const Body& body) {
 
 void World::update_mass(Id id, const Body& body, std::span<const Collider* const> colliders) {
   b2Body& target = *engine_->bodies[id].body;
-  if (engine_->is_plain) return set_plain_mass(target, body);
+  if (engine_->rules.box2d_computes_mass) return set_plain_mass(target, body);
   if (target.GetType() != b2_dynamicBody) return;
   std::optional<b2MassData> mass;
   if (body.mass == 0 && !body.center_of_mass && !body.inertia) mass = native_mass(target);
@@ -159,7 +159,7 @@ void World::set_awake(Id id, bool awake) {
 }
 
 void World::wake_around(Id body) {
-  if (engine_->is_plain) return;
+  if (!engine_->rules.wakes_on_change) return;
   const b2Body& own = *engine_->bodies[body].body;
   for (const b2JointEdge* edge = own.GetJointList(); edge != nullptr; edge = edge->next) edge->other->SetAwake(true);
   if (!own.IsEnabled()) return;
@@ -190,7 +190,7 @@ void World::wake_within(const Bounds& bounds) {
 void World::apply_impulse(Id id, Vec impulse, std::optional<Vec> point, double angular) {
   b2Body& body = *engine_->bodies[id].body;
   if (!body.IsEnabled()) return;
-  if (!engine_->is_plain) body.SetAwake(true);
+  if (engine_->rules.wakes_on_change) body.SetAwake(true);
   if (point) {
     body.ApplyLinearImpulse(to_b2(impulse), to_b2(*point), true);
   } else {
@@ -202,7 +202,7 @@ void World::apply_impulse(Id id, Vec impulse, std::optional<Vec> point, double a
 void World::apply_force(Id id, Vec force, double torque, bool keep_awake) {
   b2Body& body = *engine_->bodies[id].body;
   if (body.GetType() != b2_dynamicBody || !body.IsEnabled()) return;
-  if (keep_awake && !(engine_->is_plain && body.IsAwake())) body.SetAwake(true);
+  if (keep_awake && (engine_->rules.wakes_on_change || !body.IsAwake())) body.SetAwake(true);
   engine_->world.SetAutoClearForces(true);
   body.ApplyForceToCenter(to_b2(force), false);
   body.ApplyTorque(to_b2(torque), false);

@@ -85,10 +85,8 @@ class FixtureMaker {
   void add(const b2Shape& shape) {
     b2FixtureDef definition;
     definition.shape = &shape;
-    if (engine_.is_plain) {
-      definition.density = record_.density;
-      definition.isSensor = record_.sensor;
-    }
+    if (engine_.rules.box2d_computes_mass) definition.density = record_.density;
+    if (engine_.rules.sensors_have_contacts) definition.isSensor = record_.sensor;
     definition.userData.pointer = reinterpret_cast<uintptr_t>(&record_);
     b2Fixture* fixture = record_.owner->body->CreateFixture(&definition);
     ++record_.fixtures;
@@ -123,7 +121,7 @@ class FixtureMaker {
   }
 
   void add_polygons() {
-    if (engine_.is_plain && collider_.offset == Vec{} && collider_.offset_angle == 0) {
+    if (engine_.rules.takes_values_verbatim && collider_.offset == Vec{} && collider_.offset_angle == 0) {
       if (const std::optional<b2PolygonShape> polygon = plain_polygon(collider_.shape)) return add(*polygon);
     }
     const std::vector<Convex> pieces = solid_pieces(collider_.shape);
@@ -170,7 +168,8 @@ class FixtureMaker {
     }
     // Box2D moves a body's fixtures newest first, but a chain's children in order, and that decides the contacts'
     // order.
-    if (!record_.sensor || engine_.is_plain) reverse_newest_fixtures(*record_.owner->body, run.size() - 3);
+    if (!record_.sensor || engine_.rules.sensors_have_contacts)
+      reverse_newest_fixtures(*record_.owner->body, run.size() - 3);
   }
 
   Engine& engine_;
@@ -192,7 +191,11 @@ void for_each_fixture_of(const ColliderRecord& record, const Visit& visit) {
 
 void destroy_fixtures(Engine& engine, ColliderRecord& record) {
   for_each_fixture_of(record, [&](b2Fixture& fixture) {
-    engine.is_plain ? fixture.GetBody()->DestroyFixture(&fixture) : destroy_fixture_only(fixture);
+    if (engine.rules.box2d_computes_mass) {
+      fixture.GetBody()->DestroyFixture(&fixture);
+    } else {
+      destroy_fixture_only(fixture);
+    }
   });
   record.fixtures = 0;
   engine.sensors.remove_fixtures(record.id);
@@ -229,7 +232,7 @@ void World::update_collider(Id id, const Collider& collider, bool rebuild) {
     fixture.SetRestitutionThreshold(to_b2(surface.restitution_threshold));
   });
   if (rebuild) return;
-  if (engine_->is_plain) {
+  if (engine_->rules.uses_box2d_setters) {
     engine_->sensors.remove_fixtures(id);
     return for_each_fixture_of(record, [&](b2Fixture& fixture) {
       fixture.SetDensity(record.density);

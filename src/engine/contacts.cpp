@@ -40,7 +40,7 @@ Contacts::Contacts(EngineCore& core, Breakables& breakables) : core_(core), brea
 }
 
 void Contacts::prepare_for_sleep(BodyRecord& record) {
-  if (core_.is_plain) return;
+  if (!core_.rules.updates_contacts_at_once) return;
   // It may just have been moved, and Box2D would keep its old contacts until it wakes.
   for (b2ContactEdge* edge = record.body->GetContactList(); edge != nullptr; edge = edge->next) {
     if (edge->contact->IsTouching() && fresh_manifold(*edge->contact).pointCount == 0)
@@ -135,8 +135,9 @@ void Contacts::record_sleeping_pairs() {
 bool Contacts::ShouldCollide(b2Fixture* a, b2Fixture* b) {
   const ColliderRecord& first = record_of(*a);
   const ColliderRecord& second = record_of(*b);
-  if (core_.is_plain) return rules.should_collide(first.id, second.id, first.filter.meets(second.filter));
-  return !first.sensor && !second.sensor && first.filter.meets(second.filter);
+  if ((first.sensor || second.sensor) && !core_.rules.sensors_have_contacts) return false;
+  const bool usual = first.filter.meets(second.filter);
+  return core_.rules.has_callback_actions ? rules.should_collide(first.id, second.id, usual) : usual;
 }
 
 void Contacts::mix_surfaces(b2Contact& contact) const {
@@ -154,7 +155,7 @@ void Contacts::BeginContact(b2Contact* contact) {
   const ColliderRecord& b = record_of(*contact->GetFixtureB());
   if (a.sensor || b.sensor) {
     // Only under Box2D's rules does a sensor have contacts. Its events still come from Sensors.
-    flags_of(*contact) |= contact_flag::character;
+    flags_of(*contact) |= contact_flag::unreported;
     return rules.apply(*contact);
   }
   if (a.surface_speed != 0 || b.surface_speed != 0) mix_surfaces(*contact);
@@ -164,7 +165,7 @@ void Contacts::BeginContact(b2Contact* contact) {
   const Approach approach = approach_of(core_, *contact, touch, was_resting);
   if (approach != Approach::from_above) flags_of(*contact) |= contact_flag::passing;
   if (approach == Approach::from_side) flags_of(*contact) |= contact_flag::from_side;
-  if (a.owner->is_character || b.owner->is_character) flags_of(*contact) |= contact_flag::character;
+  if (a.owner->is_character || b.owner->is_character) flags_of(*contact) |= contact_flag::unreported;
   if (is_reported(*contact)) open_record(*contact, begin_record(*contact, touch));
 }
 
@@ -172,7 +173,7 @@ void Contacts::EndContact(b2Contact* contact) {
   if (const uint32 number = flags_of(*contact) >> contact_flag::record_shift; number != 0)
     records_[number - 1].contact = nullptr;
   detach_record(*contact);
-  if ((flags_of(*contact) & (contact_flag::passing | contact_flag::character)) == 0) {
+  if ((flags_of(*contact) & (contact_flag::passing | contact_flag::unreported)) == 0) {
     records_.push_back(contact_record(*contact, -1));
     if (!core_.world.IsLocked()) ended_by_actions_.insert(records_.back().sides.key());
   }
@@ -180,11 +181,11 @@ void Contacts::EndContact(b2Contact* contact) {
 }
 
 void Contacts::PreSolve(b2Contact* contact, const b2Manifold* /*old*/) {
-  if (core_.is_plain) {
+  if (core_.rules.has_callback_actions) {
     mix_surfaces(*contact);
     rules.apply(*contact);
   }
-  if ((flags_of(*contact) & (contact_flag::passing | contact_flag::character)) == 0) return;
+  if ((flags_of(*contact) & (contact_flag::passing | contact_flag::unreported)) == 0) return;
   if ((flags_of(*contact) & contact_flag::from_side) != 0) {
     // A body that slides over a seam first meets the next tile's side, and is on top of that tile a moment later.
     constexpr float leaving_speed = 0.1F;

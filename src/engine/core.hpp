@@ -47,7 +47,7 @@ struct JointRecord {
   BodyRecord* b = nullptr;
   b2Joint* joint = nullptr;  // Null while disabled.
   JointType type = JointType::revolute;
-  bool is_plain = false;  // As in EngineCore.
+  RuleFlags rules;
   float break_force = -1;
   float break_torque = -1;
   float reference_angle = 0;
@@ -96,7 +96,7 @@ inline constexpr bool is_plain<b2Vec2> = true;
 // Our use of the bits that b2Contact::m_flags leaves free.
 namespace contact_flag {
 constexpr uint32 passing = 0x40;     // Going through a one-way collider.
-constexpr uint32 character = 0x80;   // These have no events.
+constexpr uint32 unreported = 0x80;  // A character's or a sensor's, which has no contact events.
 constexpr uint32 from_side = 0x100;  // With `passing`: it came in from the side, and may yet land on top.
 constexpr unsigned record_shift =
     9;  // Above these stands the number of the contact's ContactRecord in this frame, from 1.
@@ -109,7 +109,7 @@ struct EngineCore {
   const Scene& scene;
   const float step_time;  // Of one engine step, in seconds.
   const float up;         // The y of a step upward: +1 or -1.
-  const bool is_plain;    // Whether the world has `rules = "box2d"`.
+  const RuleFlags rules;
   b2World world;
   IdMap<BodyRecord> bodies;
   IdMap<ColliderRecord> colliders;
@@ -142,7 +142,7 @@ static_assert(static_cast<int>(Motion::fixed) == b2_staticBody && static_cast<in
 
 // Whether it touches in a way that users are told of.
 inline bool is_reported(const b2Contact& contact) {
-  return contact.IsTouching() && (flags_of(contact) & (contact_flag::passing | contact_flag::character)) == 0;
+  return contact.IsTouching() && (flags_of(contact) & (contact_flag::passing | contact_flag::unreported)) == 0;
 }
 
 // A fixture's outline without Box2D's skin, in the body's frame.

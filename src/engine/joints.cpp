@@ -116,7 +116,7 @@ void Joints::apply(JointRecord& record, const Joint& joint) {
     enable(record, joint.collide_connected);
     anchor_joint(record, joint);
   }
-  record.is_plain = core_.is_plain;
+  record.rules = core_.rules;
   record.reference_angle = joint.reference_angle ? to_b2(*joint.reference_angle) : record.built_angle;
   record.break_force = to_b2(joint.break_force.value_or(-1));
   record.break_torque = to_b2(joint.break_torque.value_or(-1));
@@ -130,7 +130,7 @@ void Joints::disable(JointRecord& record) {
   // Box2D requires it. They stay disabled until the frame's end, when the simulation removes them.
   for (const Id gear : gears_of(record.id)) disable(records_[gear]);
   core_.world.DestroyJoint(std::exchange(record.joint, nullptr));
-  if (!core_.is_plain) refilter(*record.b->body);
+  if (core_.rules.updates_contacts_at_once) refilter(*record.b->body);
 }
 
 void Joints::remove(Id id) {

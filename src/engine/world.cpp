@@ -22,10 +22,11 @@ inline bool is_in_range(const b2Body& body, float far) {
 EngineCore::EngineCore(const Scene& source)
     : scene(source),
       // Some floats aren't the reciprocal of any other, and a program may step by one of those.
-      step_time((source.world.is_plain_box2d() ? to_b2(1 / source.solver.rate) : 1.0F / to_b2(source.solver.rate)) /
+      step_time((source.world.flags().takes_values_verbatim ? to_b2(1 / source.solver.rate)
+                                                            : 1.0F / to_b2(source.solver.rate)) /
                 static_cast<float>(source.solver.substeps)),
       up(to_b2(source.world.up())),
-      is_plain(source.world.is_plain_box2d()),
+      rules(source.world.flags()),
       world(to_b2(source.world.gravity_or_default())) {
   check_box2d_library();
 
@@ -46,7 +47,7 @@ Vec World::gravity() const { return from_b2(engine_->world.GetGravity()); }
 
 void World::set_gravity(Vec gravity) {
   engine_->world.SetGravity(to_b2(gravity));
-  if (engine_->is_plain) return;
+  if (!engine_->rules.wakes_on_change) return;
   engine_->bodies.for_each([](const BodyRecord& record) { record.body->SetAwake(true); });
 }
 
@@ -54,7 +55,7 @@ void World::step() {
   Engine& engine = *engine_;
   // Box2D would put a slow platform to sleep, and stop it.
   for (const auto& [id, body] : engine.kinematic_bodies) {
-    if (!engine.is_plain && body->IsAwake() &&
+    if (engine.rules.wakes_on_change && body->IsAwake() &&
         (body->GetLinearVelocity() != b2Vec2_zero || body->GetAngularVelocity() != 0))
       body->SetAwake(true);
   }

@@ -25,11 +25,11 @@ std::vector<const Collider*> collider_specs(const Run& run, Id body) {
 void build_body(Run& run, Id id, const BodyPlan& plan) {
   run.world.add_body(id, plan.body);
   for (Id next = id; const Collider& collider : plan.colliders) run.world.add_collider(++next, id, collider);
-  const bool is_plain = run.scene.world.is_plain_box2d();
-  if (!is_plain || plan.body.mass > 0 || plan.body.inertia || plan.body.center_of_mass)
+  const bool box2d_computes_mass = run.scene.world.flags().box2d_computes_mass;
+  if (!box2d_computes_mass || plan.body.mass > 0 || plan.body.inertia || plan.body.center_of_mass)
     run.world.update_mass(id, plan.body, colliders_of(plan));
   // Box2D changes the velocity when a fixture moves the centre of mass.
-  if (is_plain) run.world.set_velocity(id, plan.body.velocity, plan.body.angular_velocity);
+  if (box2d_computes_mass) run.world.set_velocity(id, plan.body.velocity, plan.body.angular_velocity);
   run.forces.hold(id, plan.body);
   refuse_overcrowding(run, id, plan.at);
 }
@@ -166,12 +166,12 @@ Id spawn_character(Run& run, Character character, const Location& at) {
 }
 
 void wake(Run& run, Id body) {
-  if (body != no_id && !run.scene.world.is_plain_box2d()) run.world.set_awake(body, true);
+  if (body != no_id && run.scene.world.flags().wakes_on_change) run.world.set_awake(body, true);
 }
 
 void update_mass(Run& run, Id body, const Location& at) {
   run.changed.push_back(body);
-  if (run.scene.world.is_plain_box2d()) return;  // Box2D has done it.
+  if (run.scene.world.flags().box2d_computes_mass) return;
   const Body& spec = run.entities.get<Body>(body);
   const std::vector<const Collider*> colliders = collider_specs(run, body);
   check_body(spec, colliders, run.scene, at);

@@ -50,19 +50,20 @@ void configure_motor(Class& joint, float& strength, float& lower, float& upper, 
                      const Joint& spec) {
   const auto limits_before = std::tuple(joint.m_enableLimit, lower, upper);
   strength = to_b2(spec.max_motor.value_or(0));
-  joint.m_enableMotor = spec.motor_enabled && (record.is_plain ? spec.max_motor.has_value() : strength > 0);
+  joint.m_enableMotor =
+      spec.motor_enabled && (record.rules.uses_box2d_setters ? spec.max_motor.has_value() : strength > 0);
   joint.m_motorSpeed = to_b2(spec.motor_speed);
   joint.m_enableLimit = spec.limits_enabled && spec.limits.has_value();
   lower = to_b2(spec.limits.value_or(Vec{}).x);
   upper = to_b2(spec.limits.value_or(Vec{}).y);
   // As EnableLimit and SetLimits do.
-  if (record.is_plain && limits_before != std::tuple(joint.m_enableLimit, lower, upper))
+  if (record.rules.uses_box2d_setters && limits_before != std::tuple(joint.m_enableLimit, lower, upper))
     joint.m_lowerImpulse = joint.m_upperImpulse = 0;
 }
 
 // A unit axis keeps the bits that it would have in a plain Box2D program.
 b2Vec2 unit_axis(Vec axis, const JointRecord& record) {
-  return to_b2(record.is_plain || std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis));
+  return to_b2(record.rules.takes_values_verbatim || std::abs(length(axis) - 1) < 1e-6 ? axis : normalized(axis));
 }
 
 // Returns whether the spring is given by `hertz`, which the caller must then convert.
@@ -197,7 +198,7 @@ void configure(b2DistanceJoint& joint, const JointRecord& record, const Joint& s
     joint.m_minLength = spec.min_length > 0 ? to_b2(spec.min_length.value_or(0)) : -no_limit;
     joint.m_maxLength = std::max(to_b2(spec.max_length.value_or(no_limit)), b2_linearSlop);
   }
-  if (record.is_plain) {
+  if (record.rules.uses_box2d_setters) {
     // As SetLength, SetMinLength and SetMaxLength do.
     if (joint.m_length != before[0]) joint.m_impulse = 0;
     if (joint.m_minLength != before[1]) joint.m_lowerImpulse = 0;

@@ -155,10 +155,8 @@ class Restorer {
     const uint16 flags = std::exchange(body.m_flags, 0);
     b2Fixture* fixture = body.CreateFixture(&definition);
     body.m_flags = flags;
-    if (engine_.is_plain) {
-      fixture->m_density = record.density;
-      fixture->m_isSensor = record.sensor;
-    }
+    if (engine_.rules.box2d_computes_mass) fixture->m_density = record.density;
+    if (engine_.rules.sensors_have_contacts) fixture->m_isSensor = record.sensor;
     if (record.sensor) engine_.sensors.add_fixture(id, fixture);
     if (!body.IsEnabled()) return;
     b2FixtureProxy& proxy = *fixture->m_proxies;

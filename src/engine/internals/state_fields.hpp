@@ -65,7 +65,8 @@ void transfer_contact(Archive& archive, b2Contact& c) {
   archive(flags, points, c.m_toiCount, c.m_friction, c.m_restitution, c.m_restitutionThreshold, c.m_tangentSpeed);
   // A contact that is, or was, a sensor's touches with no points.
   const bool touches = (flags & b2Contact::e_touchingFlag) != 0;
-  const bool of_sensor = (flags & contact_flag::character) != 0 || c.m_fixtureA->IsSensor() || c.m_fixtureB->IsSensor();
+  const bool of_sensor =
+      (flags & contact_flag::unreported) != 0 || c.m_fixtureA->IsSensor() || c.m_fixtureB->IsSensor();
   archive.require(points <= b2_maxManifoldPoints && ((points > 0) == touches || (touches && of_sensor)),
                   "a contact has the wrong number of points");
   bool from_side = !Archive::is_reader && (c.m_flags & contact_flag::from_side) != 0;

@@ -101,7 +101,7 @@ void warn_of_buried_characters(Scene& scene) {
 
 void add_warnings(Scene& scene) {
   warn_of_fixed_draws(scene);
-  if (scene.world.is_plain_box2d()) return;  // The rest is advice for scenes that are written by hand.
+  if (!scene.world.flags().is_written_by_hand) return;
   warn_of_mass_ratio(scene);
   warn_of_pixels(scene);
   warn_of_still_bodies(scene);

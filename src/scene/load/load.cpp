@@ -169,7 +169,7 @@ class SceneLoader {
   void check_entities(const Node& root) {
     golden_at_ = root["golden"]["bodies"].at;
     if (!names_are_whole_) return;
-    if (scene_.bodies.empty() && scene_.characters.empty() && !scene_.world.is_plain_box2d()) {
+    if (scene_.bodies.empty() && scene_.characters.empty() && scene_.world.flags().is_written_by_hand) {
       problems_.attempt([&] { refuse(root.at, "a scene needs a [[body]] or a [[character]]"); });
     }
     const Node* failed = nullptr;

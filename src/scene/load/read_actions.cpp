@@ -82,7 +82,7 @@ void read_loosely(const Node& values, const char* noun, EvalContext& context) {
 // For the parts of an action that let a scene repeat what a program did.
 void check_box2d_rules(const Action& action, const Table& table, const Scene& scene) {
   const Verb verb = action.effect.verb;
-  if ((verb == Verb::contact || has(step_verbs, verb)) && !scene.world.is_plain_box2d())
+  if ((verb == Verb::contact || has(step_verbs, verb)) && !scene.world.flags().has_callback_actions)
     refuse(table.place_of("do"), "`{}` needs `rules = \"box2d\"` under [world]", word(verb));
   if (has(step_verbs, verb) && !action.effect.target.empty())
     refuse(table.place_of("target"), "`{}` takes no `target`", word(verb));

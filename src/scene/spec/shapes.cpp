@@ -229,7 +229,7 @@ Moments mass_of(const Body& body, std::span<const Collider* const> colliders, co
 }
 
 void check_body(const Body& body, std::span<const Collider* const> colliders, const Scene& scene, const Location& at) {
-  if (body.type != Motion::dynamic || scene.world.is_plain_box2d()) return;
+  if (body.type != Motion::dynamic || !scene.world.flags().is_written_by_hand) return;
   for (const Collider* collider : colliders) {
     if (!is_terrain(collider->shape.type)) continue;
     refuse(at, "`{}` is dynamic, and a {} goes only on a static or kinematic body; set its `type`", body.name,

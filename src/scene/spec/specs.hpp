@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "geometry/vec.hpp"
 #include "model/entities.hpp"
+#include "scene/spec/rule_flags.hpp"
 
 namespace restep {
 
@@ -225,7 +226,6 @@ struct Character {
 enum class YAxis : std::uint8_t { up, down };
 constexpr std::string_view spelling(YAxis /*tag*/) { return "up down"; }
 
-// Under `box2d`, an action does just what Box2D's own function does, so that a recorded program replays exactly.
 enum class Rules : std::uint8_t { restep, box2d };
 constexpr std::string_view spelling(Rules /*tag*/) { return "restep box2d"; }
 
@@ -236,7 +236,7 @@ struct WorldSettings {
   double extent = limit::coordinate;
   Rules rules = Rules::restep;
 
-  bool is_plain_box2d() const { return rules == Rules::box2d; }
+  const RuleFlags& flags() const { return rules == Rules::box2d ? box2d_rule_flags : restep_rule_flags; }
 
   // +1 or -1: the y of a step upward.
   double up() const { return y_axis == YAxis::up ? 1 : -1; }

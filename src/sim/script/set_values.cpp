@@ -28,22 +28,23 @@ bool set_collider(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
   Collider collider = old;
   EntityReader(context).change(collider, table);
   const unsigned effects = effects_of(table.entries, parts_of(collider));
-  const bool is_plain = run.scene.world.is_plain_box2d();
+  const RuleFlags& rules = run.scene.world.flags();
   if (collider.sensor != old.sensor) run.changed.push_back(id);
-  const bool rebuild = has(effects, Affects::geometry) || (collider.sensor != old.sensor && !is_plain) ||
+  const bool rebuild = has(effects, Affects::geometry) ||
+                       (collider.sensor != old.sensor && !rules.sensors_have_contacts) ||
                        collider.enabled != old.enabled || collider.one_way != old.one_way;
   run.world.update_collider(id, collider, rebuild);
   const auto is_filter_key = [](const std::string& key) {
     return key == "layer" || key == "category" || key == "mask" || key == "group";
   };
-  if (is_plain && std::ranges::any_of(table.entries, is_filter_key, &Node::key)) run.world.refilter(id);
+  if (rules.uses_box2d_setters && std::ranges::any_of(table.entries, is_filter_key, &Node::key)) run.world.refilter(id);
   run.entities.replace(id, std::move(collider));
   if (rebuild) run.changed.push_back(id);
   return rebuild || has(effects, Affects::mass);
 }
 
 // Under Box2D's rules, only the keys that were given count, and each acts as Box2D's setter does.
-void finish_plainly(Run& run, Id id, const Body& body, const Table& own) {
+void finish_with_box2d_setters(Run& run, Id id, const Body& body, const Table& own) {
   const Body mass{.mass = own.find("mass") != nullptr ? body.mass : 0,
                   .center_of_mass = own.find("center_of_mass") != nullptr ? body.center_of_mass : std::nullopt,
                   .inertia = own.find("inertia") != nullptr ? body.inertia : std::nullopt};
@@ -88,7 +89,7 @@ void set_body(Run& run, Id id, SetTables& values, RuntimeEvalContext& context) {
   if (position || angle) run.world.teleport(id, position, angle);
   if (disturbs) refuse_overcrowding(run, id, own.at);
   if (has(effects, Affects::motion)) run.moves.cancel(id);
-  if (run.scene.world.is_plain_box2d()) return finish_plainly(run, id, body, own);
+  if (run.scene.world.flags().uses_box2d_setters) return finish_with_box2d_setters(run, id, body, own);
   const BodyInfo now = run.world.body(id);
   run.world.set_velocity(id, if_set(own, "velocity", body.velocity).value_or(now.velocity),
                          if_set(own, "angular_velocity", body.angular_velocity).value_or(now.omega));
