@@ -80,7 +80,9 @@ std::string Error::text() const {
 }
 
 void throw_error(Exit exit, const Location& at, fmt::string_view format, fmt::format_args arguments) {
-  throw Error(exit, {error_at(at, fmt::vformat(format, arguments))});
+  Error error(exit, {error_at(at, fmt::vformat(format, arguments))});
+  error.kind.assign(format.data(), format.size());
+  throw Error(error);
 }
 
 bool Problems::attempt(const std::function<void()>& step) {
@@ -99,6 +101,8 @@ bool Problems::attempt(const std::function<void()>& step) {
   if (found_.size() >= limit::diagnostics) throw_if_any();
   return false;
 }
+
+bool succeeds(const std::function<void()>& step) { return Problems().attempt(step); }
 
 void Problems::throw_if_any() {
   if (found_.empty()) return;

@@ -56,6 +56,9 @@ class Error : public std::exception {
 
   Exit exit;
   std::vector<Diagnostic> diagnostics;  // Never empty.
+  // The same for two errors that differ only in their names and numbers. It is only compared, and never shown.
+  std::string kind;
+  std::vector<std::string> subjects;  // The entities that it is about, where the thrower knows them.
 };
 
 [[noreturn]] void throw_error(Exit exit, const Location& at, fmt::string_view format, fmt::format_args arguments);
@@ -92,6 +95,9 @@ inline void ensure(bool holds, const char* broken) {
 }
 // Follows a switch that handles every value of its enum.
 [[noreturn]] inline void unreachable() { throw InternalError("an enum has an unknown value"); }
+
+// Runs `step`, and returns false if that refuses its input. The refusal is dropped.
+bool succeeds(const std::function<void()>& step);
 
 // Collects a file's mistakes, so that they are reported together.
 class Problems {

@@ -36,8 +36,7 @@ void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
     refuse_file(candidate.path, "this run was made with --set, so it needs a --golden folder of its own");
   const ScenePtr scene = load_scene(candidate.scene.path, info.sources.overrides, rules.read_level);
   if (scene->sources != info.sources)
-    refuse_file(candidate.path, "this is stale: {} has changed since it was made; run `restep test` again",
-                candidate.scene.path);
+    refuse_file(candidate.path, "this is stale: {} has changed since it was made; test it again", candidate.scene.path);
   if (info.first_frame != 0 || !reader.end().failure.empty() ||
       (!scene->header.stop_when && !scene->program && reader.end().last_frame != scene->last_frame))
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);

@@ -37,9 +37,17 @@ bool has_same_motion(FrameSource& expected, FrameSource& actual) {
 
 }  // namespace
 
-CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bool same_hashes,
+CheckResult same_hashes_as_golden(std::uint64_t frames) {
+  return {.check = Check::golden,
+          .verdict = Verdict::from({.frames = frames, .values = {"hashes"}, .ended_as_planned = true})};
+}
+
+CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bool same_hashes, const TestCall& call,
                                 const LevelReader& read_level, const DrawDifference& draw) {
-  if (same_hashes && compare_unhashed(file, scene, read_level).equal()) return {.check = Check::golden};
+  if (same_hashes) {
+    const Comparison unhashed = compare_unhashed(file, scene, read_level);
+    if (unhashed.equal()) return same_hashes_as_golden(unhashed.frames);
+  }
   const std::optional<Tolerance>& tolerance = scene->golden.tolerance;
   const StoredRun stored(file.golden(), read_level);
   SceneSource actual(scene);
@@ -55,10 +63,10 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
   }
   if (comparison.equal() && !comparison.why_void.empty())
     return {.check = Check::golden,
-            .outcome = Outcome::fail,
+            .verdict = Verdict::fail(),
             .details = {"the run differs from its golden, and nothing was compared: " + comparison.why_void}};
   CheckResult result{.check = Check::golden,
-                     .outcome = comparison.equal() ? Outcome::pass : Outcome::fail,
+                     .verdict = verdict_of(comparison),
                      .details = explain(comparison, differs_unkept ? "the golden's scene, run here," : "golden"),
                      .difference = comparison.first};
   if (tolerance) result.details.push_back(coverage(comparison));
@@ -66,22 +74,19 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
   if (comparison.equal())
     return {
         .check = Check::golden,
-        .outcome = Outcome::fail,
+        .verdict = Verdict::fail(),
         .details = {"one run left the golden's hashes and the next kept to them, so the scene isn't deterministic"}};
   if (SceneSource again(scene); has_same_motion(*stored.open(), again))
     result.details.insert(result.details.begin(),
                           "the motion is unchanged: every body has the same values at every frame");
   for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
-  std::string command = fmt::format("restep diff {} {}", shell_word(file.golden()), shell_word(file.path));
   if (scene->program && comparison.first) {
     SceneSource again(scene);
     for (std::string& line : blame_program(*stored.open(), again, comparison.first->frame, "golden"))
       result.details.push_back(std::move(line));
-    command += " --allow-programs";
   }
-  for (const std::string& setting : scene->sources.overrides) command += " --set " + shell_word(setting);
-  for (const std::string& limit : tolerance ? split(comparison.tolerance, ' ') : Strings())
-    command += " --tolerance " + limit;
+  std::string command = suggest(Suggestion::diff, call, {file.golden(), file.path});
+  if (tolerance) command += " --tolerance " + join(settings_of(*tolerance), " --tolerance ");
   result.details.push_back(labelled("see it", command + " --html diff.html"));
   if (draw) {
     SceneSource again(scene);

@@ -19,7 +19,7 @@ void install_golden(const std::string& path, std::string_view bytes);
 std::vector<Diagnostic> separate_linked_goldens(const std::string& folder);
 std::string summary_path(const std::string& golden);
 // What is wrong with the summary beside a golden, if anything. Conflict markers are an error, and the rest warnings.
-std::optional<Diagnostic> check_summary(const std::string& golden);
+std::optional<Diagnostic> check_summary(const std::string& golden, const std::string& update);
 void write_summary(const std::string& golden);
 
 }  // namespace restep

@@ -1,8 +1,9 @@
 #include "check/hash_log.hpp"
 
-#include <string_view>
+#include <algorithm>
 
 #include "base/hash.hpp"
+#include "base/io/files.hpp"
 
 namespace restep {
 
@@ -10,19 +11,23 @@ constexpr std::size_t hash_window = std::size_t{1} << 15;
 
 void HashLog::add(std::uint64_t hash) {
   pending_ += bytes_of<std::uint64_t>({&hash, 1});
-  if (pending_.size() >= hash_window) descriptor();
+  if (pending_.size() >= hash_window) flush();
 }
 
-int HashLog::descriptor() {
-  file_.write(pending_);
+void HashLog::flush() {
+  if (!write_all(file_, pending_)) break_run("can't write a temporary file; set TMPDIR");
   pending_.clear();
-  return file_.descriptor();
 }
 
-bool HashReader::matches(FrameNumber frame, std::uint64_t hash) {
-  const std::uint64_t offset = static_cast<std::uint64_t>(frame) * sizeof hash;
-  if (offset < start_ || offset >= start_ + window_.size()) window_ = read_at(file_, start_ = offset, hash_window);
-  return std::string_view(window_).substr(offset - start_, sizeof hash) == bytes_of<std::uint64_t>({&hash, 1});
+std::optional<FrameNumber> first_mismatch(int one_file, int other_file) {
+  for (std::size_t offset = 0;; offset += hash_window) {
+    const std::string one = read_at(one_file, offset, hash_window);
+    const std::string other = read_at(other_file, offset, hash_window);
+    if (one.empty() && other.empty()) return std::nullopt;
+    if (one == other) continue;
+    const auto equal_bytes = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+    return static_cast<FrameNumber>((offset + equal_bytes) / sizeof(std::uint64_t));
+  }
 }
 
 }  // namespace restep

@@ -1,35 +1,26 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include "base/io/files.hpp"
 #include "model/entities.hpp"
 
 namespace restep {
 
-// A run's hashes from frame 0 on, in a file, so that memory doesn't grow with the run and another process can read
-// them.
+// Appends a run's hashes to an open file, so that memory doesn't grow with the run and another process can read them.
 class HashLog {
  public:
+  explicit HashLog(int file) : file_(file) {}
   void add(std::uint64_t hash);
-  // For a HashReader, once all are added.
-  int descriptor();
-
- private:
-  ScratchFile file_;
-  std::string pending_;
-};
-
-class HashReader {
- public:
-  explicit HashReader(int file) : file_(file) {}
-  bool matches(FrameNumber frame, std::uint64_t hash);
+  void flush();
 
  private:
   int file_;
-  std::uint64_t start_ = 0;
-  std::string window_;
+  std::string pending_;
 };
+
+// The first frame at which two logs differ, or which only one of them has.
+std::optional<FrameNumber> first_mismatch(int one_file, int other_file);
 
 }  // namespace restep

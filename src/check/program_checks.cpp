@@ -87,9 +87,9 @@ CheckResult check_program_again(const ScenePtr& scene, const std::string& first_
     return use(expected, actual);
   };
   const Comparison comparison = with_both([](FrameSource& a, FrameSource& b) { return compare(a, b, {}); });
-  if (comparison.equal() && !second.failure) return {.check = Check::determinism};
+  if (comparison.equal() && !second.failure) return {.check = Check::determinism, .verdict = verdict_of(comparison)};
   CheckResult result{.check = Check::determinism,
-                     .outcome = Outcome::fail,
+                     .verdict = Verdict::fail(),
                      .details = explain(comparison, "the first run"),
                      .difference = comparison.first};
   result.details.insert(

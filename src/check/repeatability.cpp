@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <set>
 #include <string>
 #include <string_view>
 
+#include "check/hash_log.hpp"
 #include "results/explanation.hpp"
 #include "scene/load/load.hpp"
 #include "sim/simulation_source.hpp"
@@ -21,7 +21,7 @@ namespace {
 CheckResult failure_of(Check check, const std::string& headline, const Comparison& comparison,
                        std::string_view expected) {
   CheckResult result{.check = check,
-                     .outcome = Outcome::fail,
+                     .verdict = Verdict::fail(),
                      .details = explain(comparison, expected),
                      .difference = comparison.first};
   result.details.insert(result.details.begin(), headline);
@@ -40,19 +40,25 @@ Comparison compare_after_restore(const ScenePtr& scene, FrameNumber frame, Resto
   return compare(expected, actual, options);
 }
 
-// The first run kept only hashes, so both are run again for their values.
-CheckResult second_run_failure(const Replayer& replayer, Check check, const Replay& plan,
-                               const Divergence& divergence) {
-  const FrameNumber frame = divergence.frame;
-  if (!divergence.error.empty()) {
-    const char* run = check == Check::determinism ? "a second run, in a new process," : "a run with restores";
+CheckResult same_hashes(Check check, FrameNumber last_frame) {
+  return {.check = check,
+          .verdict = Verdict::from(
+              {.frames = static_cast<std::uint64_t>(last_frame) + 1, .values = {"hashes"}, .ended_as_planned = true})};
+}
+
+// The first run kept only hashes, so both are run again for their values. `frame` is where the hashes part.
+CheckResult second_run_failure(const Replayer& replayer, const Replay& plan, const ReplayResult& run,
+                               FrameNumber frame) {
+  const Check check = plan.restores ? Check::continuation : Check::determinism;
+  if (!run.error.empty() && run.frame <= frame) {
+    const char* which = plan.restores ? "a run with restores" : "a second run, in a new process,";
     return {.check = check,
-            .outcome = Outcome::fail,
-            .details = {fmt::format("{} stopped at frame {}: {}", run, frame, divergence.error)}};
+            .verdict = Verdict::fail(),
+            .details = {fmt::format("{} stopped at frame {}: {}", which, run.frame, run.error)}};
   }
   const ScratchFile first;
   const ScratchFile second;
-  replayer.record_replay({.sources = plan.sources, .hashes = plan.hashes}, frame, first.descriptor());
+  replayer.record_replay({.sources = plan.sources, .last_frame = plan.last_frame}, frame, first.descriptor());
   replayer.record_replay(plan, frame, second.descriptor());
   Comparison comparison;
   try {
@@ -63,7 +69,7 @@ CheckResult second_run_failure(const Replayer& replayer, Check check, const Repl
     comparison = {};  // One of them broke before it got there.
   }
   std::string headline = fmt::format("a second run, in a new process, has another hash at frame {}", frame);
-  if (const auto after = std::ranges::lower_bound(plan.restores, frame); after != plan.restores.begin()) {
+  if (const auto after = std::ranges::lower_bound(run.restores, frame); after != run.restores.begin()) {
     headline = fmt::format("restored from a snapshot of frame {}, the run has another hash at frame {}",
                            *std::prev(after), frame);
   }
@@ -73,35 +79,28 @@ CheckResult second_run_failure(const Replayer& replayer, Check check, const Repl
   return result;
 }
 
-}  // namespace
-
-void RestoreFrames::watch(FrameNumber frame, const std::vector<Event>& events) {
-  for (const Event& event : events) firsts_.try_emplace(event.type, frame);
-  if (events.size() <= most_events_ || frame <= 1) return;
-  most_events_ = events.size();
-  busiest_ = frame;
-}
-
-std::vector<FrameNumber> RestoreFrames::pick(FrameNumber last_frame) const {
+// Up to 8 of RestorePicker's frames, since each costs a run.
+std::vector<FrameNumber> cold_restore_frames(const ScenePtr& scene) {
   constexpr std::size_t most = 8;
-  std::set<FrameNumber> frames;
-  const auto offer = [&](FrameNumber frame) {
-    if (frames.size() < most)
-      frames.insert(std::clamp<FrameNumber>(frame, 0, std::max<FrameNumber>(last_frame - 1, 0)));
-  };
-  for (const FrameNumber frame : {busiest_, last_frame / 2, last_frame * 3 / 4}) offer(frame);
-  using enum EventType;
-  for (const EventType type : {contact_begin, spawn, body_break, destroy, joint_break, sensor_begin, wake, sleep}) {
-    if (const auto first = firsts_.find(type); first != firsts_.end()) offer(first->second);
+  Simulation whole(scene);
+  while (!whole.at_end()) whole.advance();
+  RestorePicker picker(whole.number());
+  std::vector<FrameNumber> picked;
+  for (Simulation simulation(scene); !simulation.at_end(); simulation.advance()) {
+    if (picker.wants(simulation.number(), simulation.run().events)) picked.push_back(simulation.number());
   }
-  for (const FrameNumber eighths : {2, 0, 7, 1, 5, 3}) offer(last_frame * eighths / 8);
-  return {frames.begin(), frames.end()};
+  if (picked.size() <= most) return picked;
+  std::vector<FrameNumber> spread;
+  for (std::size_t i = 0; i < most; ++i) spread.push_back(picked[i * (picked.size() - 1) / (most - 1)]);
+  return spread;
 }
+
+}  // namespace
 
 void Rollback::watch(const Simulation& simulation) {
   if (failure_) return;
   const auto slot = [&](FrameNumber frame) { return static_cast<std::size_t>(frame) % states_.size(); };
-  const FrameNumber now = simulation.number();
+  const FrameNumber now = last_frame_ = simulation.number();
   states_[slot(now)].clear();
   simulation.save(states_[slot(now)]);
   hashes_[slot(now)] = simulation.hash();
@@ -119,66 +118,81 @@ void Rollback::watch(const Simulation& simulation) {
 }
 
 CheckResult Rollback::result(const ScenePtr& scene) const {
-  if (!failure_) return {.check = Check::rollback};
+  if (!failure_) return same_hashes(Check::rollback, last_frame_);
   const FrameNumber from = restored_at_;
-  const auto& [frame, error] = *failure_;
-  if (!error.empty())
+  const FrameNumber frame = failure_->frame;
+  if (!failure_->error.empty())
     return {.check = Check::rollback,
-            .outcome = Outcome::fail,
-            .details = {fmt::format("rolled back to frame {}, the run stopped at frame {}: {}", from, frame, error)}};
+            .verdict = Verdict::fail(),
+            .details = {
+                fmt::format("rolled back to frame {}, the run stopped at frame {}: {}", from, frame, failure_->error)}};
   return failure_of(Check::rollback,
                     fmt::format("rolled back to frame {}, the run has another hash at frame {}", from, frame),
                     compare_after_restore(scene, from, Restore::exact, {}), "the unbroken run");
 }
 
-std::vector<CheckResult> check_second_run(const Replayer& replayer, unsigned checks, const Replay& plan) {
-  const Replay straight{.sources = plan.sources, .hashes = plan.hashes};
-  const bool continues = has(checks, Check::continuation);
-  CheckResult determinism{.check = Check::determinism};
-  CheckResult continuation{.check = Check::continuation};
-  if (const std::optional<Divergence> mismatch = replayer.replay(continues ? plan : straight)) {
-    if (const std::optional<Divergence> unrestored = continues ? replayer.replay(straight) : mismatch) {
-      determinism = second_run_failure(replayer, Check::determinism, straight, *unrestored);
-      continuation.outcome = has(checks, Check::determinism) ? Outcome::skip : Outcome::fail;
+void SecondRun::start_early() {
+  if (scene_.header.stop_when) return;
+  early_.emplace([&] { return to_bytes(replayer_.replay(plan(scene_.last_frame), hashes_.descriptor())); });
+}
+
+std::vector<CheckResult> SecondRun::compare_with(int first_hashes, FrameNumber last_frame) {
+  const Replay asked = plan(last_frame);
+  ReplayResult run;
+  if (early_) {
+    const JobResult job = early_->wait();
+    if (!job.failure.empty()) break_run("the second run {}", job.failure);
+    run = from_bytes<ReplayResult>(job.bytes);
+  } else {
+    run = replayer_.replay(asked, hashes_.descriptor());
+  }
+  CheckResult determinism = same_hashes(Check::determinism, last_frame);
+  CheckResult continuation = same_hashes(Check::continuation, last_frame);
+  const std::optional<FrameNumber> mismatch = first_mismatch(first_hashes, hashes_.descriptor());
+  ensure(mismatch || run.error.empty(), "a second run broke, and yet has every hash");
+  if (mismatch && !asked.restores) determinism = second_run_failure(replayer_, asked, run, *mismatch);
+  if (mismatch && asked.restores) {
+    // A run with no restore tells which of the two is at fault.
+    const Replay straight{.sources = asked.sources, .last_frame = last_frame};
+    const ScratchFile hashes;
+    const ReplayResult unrestored = replayer_.replay(straight, hashes.descriptor());
+    if (const std::optional<FrameNumber> frame = first_mismatch(first_hashes, hashes.descriptor())) {
+      determinism = second_run_failure(replayer_, straight, unrestored, *frame);
+      continuation.verdict = has(checks_, Check::determinism) ? Verdict() : Verdict::fail();
       continuation.details = {"the run differs even with no restore, so restoring can't be judged"};
     } else {
-      continuation = second_run_failure(replayer, Check::continuation, plan, *mismatch);
+      continuation = second_run_failure(replayer_, asked, run, *mismatch);
     }
   }
   std::vector<CheckResult> results{determinism, continuation};
-  std::erase_if(results, [&](const CheckResult& result) { return !has(checks, result.check); });
+  std::erase_if(results, [&](const CheckResult& result) { return !has(checks_, result.check); });
   return results;
 }
 
-CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNumber>& frames) {
+CheckResult check_cold_restore(const ScenePtr& scene) {
   // Such a save loses who is asleep and what is touching, so only the motion is compared.
   const CompareOptions options{
       .tolerance = scene->golden.tolerance, .poses_only = true, .fields = ~bits(BodyState::awake)};
-  for (const FrameNumber frame : frames) {
+  CheckResult result{.check = Check::cold_restore, .verdict = Verdict::skip("the run has no step after a restore")};
+  for (const FrameNumber frame : cold_restore_frames(scene)) {
     const Comparison comparison = compare_after_restore(scene, frame, Restore::cold, options);
-    if (comparison.equal() && !comparison.why_void.empty())
-      return {.check = Check::cold_restore,
-              .outcome = Outcome::skip,
-              .details = {"the scene's tolerance covers no pose or velocity"}};
     if (!comparison.equal())
       return failure_of(Check::cold_restore,
                         fmt::format("with only poses and velocities carried over at frame {}:", frame), comparison,
                         "the unbroken run");
+    if (!result.verdict.passed()) result.verdict = verdict_of(comparison);  // The first is the longest.
   }
-  return {.check = Check::cold_restore};
+  return result;
 }
 
 CheckResult check_order(const ScenePtr& scene, const LevelReader& read_level) {
   if (!scene->golden.tolerance)
-    return {.check = Check::order, .outcome = Outcome::skip, .details = {"`order` needs a `tolerance` under [golden]"}};
+    return {.check = Check::order, .verdict = Verdict::skip("`order` needs a `tolerance` under [golden]")};
   const ScenePtr reversed = load_scene(scene->sources, read_level, Perturbation::reverse_bodies);
   SceneSource expected(scene);
   SceneSource actual(reversed);
   const Comparison comparison = compare(expected, actual, {.tolerance = scene->golden.tolerance});
-  if (comparison.equal() && !comparison.why_void.empty())
-    return {
-        .check = Check::order, .outcome = Outcome::skip, .details = {"nothing was compared: " + comparison.why_void}};
-  if (comparison.equal()) return {.check = Check::order};
+  if (comparison.equal()) return {.check = Check::order, .verdict = verdict_of(comparison)};
   CheckResult result = failure_of(Check::order, "with the bodies created in reverse order:", comparison, "file order");
   result.details.push_back(coverage(comparison));
   return result;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <vector>
 
 #include "base/archive.hpp"
+#include "base/io/process_pool.hpp"
 #include "check/replay.hpp"
 #include "results/verdict.hpp"
 #include "sim/simulation.hpp"
@@ -13,19 +13,6 @@
 namespace restep {
 
 // The checks that hold a scene against itself.
-
-// Picks the frames at which a restore is most likely to go wrong.
-class RestoreFrames {
- public:
-  void watch(FrameNumber frame, const std::vector<Event>& events);
-  // Up to 8, sorted, each with a step after it.
-  std::vector<FrameNumber> pick(FrameNumber last_frame) const;
-
- private:
-  std::map<EventType, FrameNumber> firsts_;
-  FrameNumber busiest_ = 0;
-  std::size_t most_events_ = 0;
-};
 
 // Rides along with a run: at each frame it goes back, steps forward again, and compares.
 class Rollback {
@@ -38,12 +25,32 @@ class Rollback {
   std::vector<Writer> states_;
   std::vector<std::uint64_t> hashes_;
   FrameNumber restored_at_ = 0;
-  std::optional<Divergence> failure_;
+  FrameNumber last_frame_ = 0;
+  std::optional<ReplayResult> failure_;
 };
 
-// `determinism` and `continuation`, as far as `checks` has them. One second run serves both unless it fails.
-std::vector<CheckResult> check_second_run(const Replayer& replayer, unsigned checks, const Replay& plan);
-CheckResult check_cold_restore(const ScenePtr& scene, const std::vector<FrameNumber>& frames);
+// The second run of `determinism` and `continuation`. One run with restores serves both, unless it differs.
+class SecondRun {
+ public:
+  SecondRun(const Replayer& replayer, const Scene& scene, unsigned checks)
+      : replayer_(replayer), scene_(scene), checks_(checks) {}
+
+  // Starts it on another core, beside the first run, if it is known how long that will be.
+  void start_early();
+  // Gives a result for each of the two that `checks` has. `first_hashes` is the first run's HashLog.
+  std::vector<CheckResult> compare_with(int first_hashes, FrameNumber last_frame);
+
+ private:
+  Replay plan(FrameNumber last_frame) const { return {scene_.sources, last_frame, has(checks_, Check::continuation)}; }
+
+  const Replayer& replayer_;
+  const Scene& scene_;
+  unsigned checks_;
+  ScratchFile hashes_;
+  std::optional<BackgroundJob> early_;
+};
+
+CheckResult check_cold_restore(const ScenePtr& scene);
 CheckResult check_order(const ScenePtr& scene, const LevelReader& read_level);
 
 }  // namespace restep

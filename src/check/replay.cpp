@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "check/hash_log.hpp"
@@ -14,21 +15,21 @@
 
 namespace restep {
 
-// One process's share of a replay.
+// One process's share of a replay. The numbers from `hashes` on are open files, or -1.
 struct ReplaySegment {
   Replay replay;
   std::string start;  // A snapshot; if empty, frame 0.
-  FrameNumber stop = limit::frames;
-  int handover = -1;  // Where the snapshot at `stop` goes.
+  FrameNumber stop = 0;
   FrameNumber record_from = limit::frames + 1;
-  int record = -1;
-  int digest = -1;  // With no hashes to compare, this is where its digest goes.
+  int hashes = -1;
+  int handover = -1;  // Where the snapshot at `stop` goes.
+  int trace = -1;     // Where the frames from `record_from` on go.
 };
 
 template <class Archive>
 void transfer(Archive& archive, ReplaySegment& segment) {
-  archive(segment.replay.sources, segment.replay.hashes, segment.replay.restores, segment.start, segment.stop,
-          segment.handover, segment.record_from, segment.record, segment.digest);
+  archive(segment.replay.sources, segment.replay.last_frame, segment.replay.restores, segment.start, segment.stop,
+          segment.record_from, segment.hashes, segment.handover, segment.trace);
 }
 
 namespace {
@@ -51,50 +52,54 @@ ByteSink sink_for(int descriptor) {
 // server looks up each library function once, for all its jobs.
 Strings replay_environment() { return {"MALLOC_PERTURB_=165", "LD_BIND_NOW=1"}; }
 
-std::optional<Divergence> run_segment(const ForkServer& server, const ReplaySegment& segment, int start_file = -1) {
-  std::vector files{segment.replay.hashes, segment.handover, segment.record, segment.digest, start_file};
+ReplayResult run_segment(const ForkServer& server, const ReplaySegment& segment, int start_file = -1) {
+  std::vector files{segment.hashes, segment.handover, segment.trace, start_file};
   std::erase(files, -1);
   const JobResult result = server.run(to_bytes(segment), files);
   if (!result.failure.empty()) break_run("the second run {}", result.failure);
-  return from_bytes<std::optional<Divergence>>(result.bytes);
+  return from_bytes<ReplayResult>(result.bytes);
 }
 
-std::string play_segment(const ReplaySegment& segment, const LevelReader& read_level) {
-  const Snapshot start =
-      segment.start.empty() ? Snapshot{.sources = segment.replay.sources} : read_snapshot(segment.start);
+ReplayResult play_segment(const ReplaySegment& segment, const LevelReader& read_level) {
+  const bool is_resumed = !segment.start.empty();
+  const Snapshot start = is_resumed ? read_snapshot(segment.start) : Snapshot{.sources = segment.replay.sources};
   const ScenePtr scene = load_scene(start.sources, read_level);
-  const RunOptions options{.last_frame = std::min(scene->last_frame, segment.stop)};
-  std::optional<HashReader> hashes;
-  if (segment.replay.hashes >= 0) hashes.emplace(segment.replay.hashes);
-  EarlyRestores early(scene->last_frame);
+  const RunOptions options{.last_frame = segment.stop};
+  HashLog hashes(segment.hashes);
+  RestorePicker picker(segment.replay.last_frame);
+  ReplayResult result{.frame = start.frame};
   std::optional<Simulation> simulation;
-  FrameNumber frame = start.frame;
   try {
-    segment.start.empty() ? simulation.emplace(scene, options)
-                          : simulation.emplace(scene, SavedState{.bytes = start.state}, options);
-    for (Writer state;; ++frame, simulation->advance()) {
-      if (segment.record < 0 && hashes && !hashes->matches(frame, simulation->hash()))
-        return to_bytes(std::optional(Divergence{.frame = frame}));
-      if ((hashes ? std::ranges::binary_search(segment.replay.restores, frame)
-                  : early.wants(frame, simulation->run().events)) &&
-          (segment.start.empty() ? frame != segment.stop : frame != start.frame)) {
+    if (is_resumed) {
+      simulation.emplace(scene, SavedState{.bytes = start.state}, options);
+      result.restores.push_back(start.frame);
+    } else {
+      simulation.emplace(scene, options);
+    }
+    for (Writer state;; ++result.frame, simulation->advance()) {
+      const bool is_new = !is_resumed || result.frame > start.frame;
+      if (is_new && segment.hashes >= 0) hashes.add(simulation->hash());
+      if (simulation->at_end()) break;
+      if (is_new && segment.replay.restores && picker.wants(result.frame, simulation->run().events)) {
+        result.restores.push_back(result.frame);
         state.clear();
         simulation->save(state);
         simulation.emplace(scene, SavedState{.bytes = state.bytes()}, options);
       }
-      if (simulation->at_end() || frame >= segment.record_from) break;
+      if (result.frame >= segment.record_from) break;
     }
   } catch (const Error& error) {
-    return to_bytes(std::optional(Divergence{.frame = frame, .error = error.what()}));  // The first run got further.
+    result.error = error.what();
   }
-  if (segment.digest >= 0) sink_for(segment.digest)(to_bytes(simulation->digest()));
+  if (segment.hashes >= 0) hashes.flush();
+  if (!result.error.empty()) return result;
   if (segment.handover >= 0) write_snapshot(*simulation, sink_for(segment.handover));
-  if (segment.record >= 0) {
+  if (segment.trace >= 0) {
     SimulationSource source(*simulation);
-    TraceWriter writer(source.info(), sink_for(segment.record));
+    TraceWriter writer(source.info(), sink_for(segment.trace));
     copy_frames(source, writer);
   }
-  return to_bytes(std::optional<Divergence>());
+  return result;
 }
 
 }  // namespace
@@ -102,45 +107,39 @@ std::string play_segment(const ReplaySegment& segment, const LevelReader& read_l
 Replayer::Replayer()
     : from_start_({replay_command}, replay_environment()), from_snapshot_({replay_command}, replay_environment()) {}
 
-std::optional<Divergence> Replayer::run_segments(ReplaySegment segment) const {
-  const std::vector<FrameNumber>& restores = segment.replay.restores;
-  const FrameNumber middle = restores.empty() ? limit::frames + 1 : restores[restores.size() / 2];
-  if (middle > std::min(segment.stop, segment.record_from)) return run_segment(from_start_, segment);
+ReplayResult Replayer::run_segments(ReplaySegment segment) const {
+  const FrameNumber middle = segment.replay.last_frame / 2;
+  if (!segment.replay.restores || middle > segment.record_from) return run_segment(from_start_, segment);
   const ScratchFile snapshot;
-  if (std::optional<Divergence> mismatch =
-          run_segment(from_start_, {.replay = segment.replay, .stop = middle, .handover = snapshot.descriptor()}))
-    return mismatch;
+  ReplayResult first = run_segment(
+      from_start_,
+      {.replay = segment.replay, .stop = middle, .hashes = segment.hashes, .handover = snapshot.descriptor()});
+  if (!first.error.empty() || first.frame < middle) return first;
   segment.start = snapshot.path();
   segment.replay.sources = {};
-  return run_segment(from_snapshot_, segment, snapshot.descriptor());
+  ReplayResult second = run_segment(from_snapshot_, segment, snapshot.descriptor());
+  second.restores.insert(second.restores.begin(), first.restores.begin(), first.restores.end());
+  return second;
 }
 
-std::optional<Divergence> Replayer::replay(const Replay& replay) const { return run_segments({.replay = replay}); }
+ReplayResult Replayer::replay(const Replay& replay, int hashes) const {
+  return run_segments({.replay = replay, .stop = replay.last_frame, .hashes = hashes});
+}
 
-bool EarlyRestores::wants(FrameNumber frame, const std::vector<Event>& events) {
+void Replayer::record_replay(const Replay& replay, FrameNumber frame, int trace) const {
+  constexpr FrameNumber window = 120;
+  run_segments({.replay = replay,
+                .stop = std::min(frame + window, replay.last_frame),
+                .record_from = std::max<FrameNumber>(frame - 1, 0),
+                .trace = trace});
+}
+
+bool RestorePicker::wants(FrameNumber frame, const std::vector<Event>& events) {
   const unsigned before = types_;
   for (const Event& event : events) types_ |= bits(event.type);
   const bool is_busiest = events.size() > 2 * most_events_;
   if (is_busiest) most_events_ = events.size();
   return frame < last_frame_ && (types_ != before || is_busiest || frame % (last_frame_ / 8 + 1) == 0);
-}
-
-std::optional<std::uint64_t> Replayer::replay_ahead(const Scene& scene) const {
-  const ScratchFile digest;
-  if (run_segments(
-          {.replay = {.sources = scene.sources, .restores = {scene.last_frame / 2}}, .digest = digest.descriptor()}))
-    return std::nullopt;
-  return from_bytes<std::uint64_t>(digest.read(0, sizeof(std::uint64_t)));
-}
-
-void Replayer::record_replay(const Replay& replay, FrameNumber frame, int descriptor) const {
-  constexpr FrameNumber window = 120;
-  ReplaySegment segment{.replay = replay,
-                        .stop = frame + window,
-                        .record_from = std::max<FrameNumber>(frame - 1, 0),
-                        .record = descriptor};
-  std::erase_if(segment.replay.restores, [&](FrameNumber restore) { return restore >= frame; });
-  run_segments(segment);
 }
 
 void serve_replays(const LevelReader& read_level) {
@@ -150,7 +149,8 @@ void serve_replays(const LevelReader& read_level) {
     this_platform();
     all_parts();
   });
-  serve_forks([&](const std::string& job) { return play_segment(from_bytes<ReplaySegment>(job), read_level); });
+  serve_forks(
+      [&](const std::string& job) { return to_bytes(play_segment(from_bytes<ReplaySegment>(job), read_level)); });
 }
 
 }  // namespace restep

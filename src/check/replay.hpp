@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,27 +13,28 @@ namespace restep {
 // A second run of a scene, in new processes whose heaps are laid out differently.
 struct Replay {
   SceneSources sources;
-  int hashes = -1;  // The first run's HashLog.
-  // At each of these the state goes through snapshot bytes into a fresh world; at the middle one, into a new process.
+  FrameNumber last_frame = 0;
+  // Whether the state goes through snapshot bytes into a fresh world at the frames of RestorePicker, and half way into
+  // a new process.
+  bool restores = false;
+};
+
+struct ReplayResult {
+  FrameNumber frame = 0;  // The last that it reached, or the one that it broke in.
+  std::string error;      // Why it broke, as when a restore fails.
   std::vector<FrameNumber> restores;
 };
 
-// Where a second run left the first.
-struct Divergence {
-  FrameNumber frame = 0;
-  std::string error;  // Why it couldn't get to that frame, as when a restore fails. Empty if it only has another hash.
-};
-
 template <class Archive>
-void transfer(Archive& archive, Divergence& d) {
-  archive(d.frame, d.error);
+void transfer(Archive& archive, ReplayResult& r) {
+  archive(r.frame, r.error, r.restores);
 }
 
-// Chooses restores as a run goes: at the first event of each type, when the events in a frame double, and at each
-// eighth of the run.
-class EarlyRestores {
+// Picks the frames at which a restore is most likely to go wrong, as a run goes: the first event of each type, a frame
+// with twice the events of any before, and each eighth of the run.
+class RestorePicker {
  public:
-  explicit EarlyRestores(FrameNumber last_frame) : last_frame_(last_frame) {}
+  explicit RestorePicker(FrameNumber last_frame) : last_frame_(last_frame) {}
   bool wants(FrameNumber frame, const std::vector<Event>& events);
 
  private:
@@ -50,15 +50,13 @@ class Replayer {
  public:
   Replayer();
 
-  std::optional<Divergence> replay(const Replay& replay) const;
-  // A second run that needn't wait for the first. It restores as EarlyRestores says, moves to a new process half way,
-  // and returns its digest. Nothing if it broke.
-  std::optional<std::uint64_t> replay_ahead(const Scene& scene) const;
+  // Writes a HashLog to an open file.
+  ReplayResult replay(const Replay& replay, int hashes) const;
   // Does it again, and writes the frames around `frame` as a trace to an open file.
-  void record_replay(const Replay& replay, FrameNumber frame, int descriptor) const;
+  void record_replay(const Replay& replay, FrameNumber frame, int trace) const;
 
  private:
-  std::optional<Divergence> run_segments(ReplaySegment segment) const;
+  ReplayResult run_segments(ReplaySegment segment) const;
 
   // Two, so that no address means the same before and after the snapshot.
   ForkServer from_start_;

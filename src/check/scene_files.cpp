@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstring>
 #include <deque>
-#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
@@ -84,6 +83,20 @@ SceneFile locate(const std::string& path, const std::string& golden_folder) {
   return file;
 }
 
+// Whether a scene file lies where this golden's would, be it hidden, an include or behind a link.
+bool has_scene_in_usual_place(const std::string& golden) {
+  const std::string path = absolute_path(golden);
+  for (std::string folder = folder_of(path); folder != "/" && !folder.empty(); folder = folder_of(folder)) {
+    if (name_of(folder) != "golden") continue;
+    const std::string name = without_extension(relative_path(path, folder)) + ".toml";
+    for (const std::string& scene :
+         {join_path(folder_of(folder), "scenes/" + name), join_path(folder_of(folder), name)}) {
+      if (path_exists(scene) && place_of(locate(scene, "").golden()) == place_of(golden)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string SceneFile::golden() const { return normal_path(join_path(golden_folder, key + ".trace")); }
@@ -146,7 +159,7 @@ std::vector<Diagnostic> find_case_clashes(const std::vector<SceneFile>& scenes) 
   return warnings;
 }
 
-Strings find_orphans(Strings paths, const std::string& golden_folder, const std::vector<SceneFile>& scenes) {
+Strings find_orphans(Strings paths, const std::string& golden_folder) {
   if (paths.empty()) paths = {"scenes"};
   std::set<std::string> goldens;
   for (const std::string& path : paths) {
@@ -158,13 +171,23 @@ Strings find_orphans(Strings paths, const std::string& golden_folder, const std:
     }
     goldens.insert(found.begin(), found.end());
   }
-  std::set<std::string> owned;
-  for (const SceneFile& scene : scenes) owned.insert(place_of(scene.golden()));
-  Strings orphans;
-  std::ranges::copy_if(goldens, std::back_inserter(orphans), [&](const std::string& golden) {
-    return !owned.contains(place_of(golden)) && !name_of(golden).starts_with('_');
-  });
-  return orphans;
+  std::erase_if(goldens, [](const std::string& golden) { return name_of(golden).starts_with('_'); });
+  const auto drop_goldens_of = [&](const Strings& scenes) {
+    std::set<std::string> owned;
+    for (const std::string& scene : scenes) owned.insert(place_of(locate(scene, golden_folder).golden()));
+    std::erase_if(goldens, [&](const std::string& golden) { return owned.contains(place_of(golden)); });
+  };
+  for (const std::string& path : paths) {
+    if (!goldens.empty())
+      succeeds([&] { drop_goldens_of(is_folder(path) ? files_below(path, ".toml") : Strings{path}); });
+  }
+  if (golden_folder.empty()) {
+    std::erase_if(goldens, has_scene_in_usual_place);
+  } else if (!goldens.empty()) {
+    // Scenes outside `paths` may share a folder that was named with --golden.
+    succeeds([&] { drop_goldens_of(files_below(".", ".toml")); });
+  }
+  return {goldens.begin(), goldens.end()};
 }
 
 }  // namespace restep

@@ -27,8 +27,8 @@ Strings find_scenes(Strings paths, std::vector<Diagnostic>* warnings = nullptr);
 std::vector<SceneFile> locate_goldens(const Strings& scenes, const std::string& golden_folder);
 // Warnings for goldens whose names differ only in case, which Windows and macOS would check out as one file.
 std::vector<Diagnostic> find_case_clashes(const std::vector<SceneFile>& scenes);
-// Goldens of those of `paths` that are folders, which belong to no scene.
-Strings find_orphans(Strings paths, const std::string& golden_folder, const std::vector<SceneFile>& scenes);
+// Goldens of those of `paths` that are folders, whose scene doesn't exist. They are sorted.
+Strings find_orphans(Strings paths, const std::string& golden_folder);
 // Every file below `folder` with that ending.
 Strings files_below(const std::string& folder, std::string_view extension);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/io/output_file.hpp"
+#include "base/io/process_pool.hpp"
 #include "base/json.hpp"
 #include "importers/level.hpp"
 #include "report/measure/measurement_json.hpp"
@@ -13,8 +14,6 @@
 namespace restep {
 
 namespace {
-
-constexpr double usual_run_timeout = 300;
 
 template <class Report>
 void publish(const Report& report, const MeasurementReports& files) {
@@ -64,17 +63,9 @@ Option runs_option(std::optional<std::int64_t>& runs, std::int64_t usual) {
           .high = 100'000};
 }
 
-Option run_timeout_option(std::optional<double>& timeout) {
-  return {.names = "--timeout",
-          .value = "SECONDS",
-          .slot = &timeout,
-          .help = fmt::format("For each run (default: {})", usual_run_timeout),
-          .low = 0.001};
-}
-
 TrialRunner runner_for(Progress& progress, std::optional<double> timeout) {
   return {.read_level = read_level,
-          .timeout = timeout.value_or(usual_run_timeout),
+          .timeout = timeout.value_or(default_timeout),
           .ran = [&progress, done = std::uint64_t{0}]() mutable { progress.show(++done); }};
 }
 

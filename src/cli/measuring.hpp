@@ -26,7 +26,6 @@ struct MeasurementReports {
 };
 
 Option runs_option(std::optional<std::int64_t>& runs, std::int64_t usual);
-Option run_timeout_option(std::optional<double>& timeout);
 // It moves `progress` on at each run.
 TrialRunner runner_for(Progress& progress, std::optional<double> timeout);
 

@@ -11,6 +11,7 @@
 #include "base/io/output_file.hpp"
 #include "base/json.hpp"
 #include "cli/terminal.hpp"
+#include "report/json_members.hpp"
 #include "sim/simulation_source.hpp"
 #include "sim/snapshot.hpp"
 
@@ -108,7 +109,9 @@ Node summary_node(const std::string& scene, const RunEnd& end, const Expectation
                               {"digest", hex(end.digest)},
                               {"expectations", Node::table({{"passed", judgement.passed},
                                                             {"failed", judgement.failures.size()},
-                                                            {"skipped", judgement.skipped}})}});
+                                                            {"skipped", judgement.skipped.size()}})}});
+  if (const Strings left_out = judgement.verdict().evidence().left_out; !left_out.empty())
+    summary.set("left_out", list_of(left_out));
   if (!end.failure.empty()) summary.set("error", end.failure);
   return summary;
 }
@@ -133,7 +136,7 @@ Exit play(Simulation& simulation, PlayOptions options, const Strings& inputs) {
   RunEnd end = simulation.summary();
   const ExpectationResults judgement = simulation.judgement();
   print_diagnostics(simulation.warnings());
-  print_diagnostics(judgement.failures);
+  print_diagnostics(judgement.messages());
   if (failure) {
     print_diagnostics(failure->diagnostics);
     end.failure = failure->what();
@@ -147,12 +150,16 @@ Exit play(Simulation& simulation, PlayOptions options, const Strings& inputs) {
                         simulation.scene()->header.stop_when.text);
   if (!simulation.scene()->expectations.empty()) {
     text += fmt::format("expectations: {} passed, {} failed{}\n", judgement.passed, judgement.failures.size(),
-                        judgement.skipped > 0 ? fmt::format(", {} skipped", judgement.skipped) : "");
+                        judgement.skipped.empty() ? "" : fmt::format(", {} skipped", judgement.skipped.size()));
   }
+  const Verdict verdict = judgement.verdict();
+  for (const std::string& line : verdict.evidence().left_out) text += line + "\n";
   const bool output_is_taken = options.snapshot == "-" || std::ranges::count(options.outputs.paths(), "-") != 0;
   if (options.json != "-" && !standard_output_is_closed()) (output_is_taken ? print_stderr : print)(text);
   if (failure) return failure->exit;
-  return judgement.failures.empty() ? Exit::ok : Exit::failed;
+  // Only the reader of an endless stream may end a run unplanned.
+  const bool was_dropped = judgement.ending == RunEnding::unfinished && is_only_a_stream(*simulation.scene(), options);
+  return verdict.failed() && !was_dropped ? Exit::failed : Exit::ok;
 }
 
 }  // namespace restep

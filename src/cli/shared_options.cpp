@@ -39,6 +39,14 @@ Option jobs_option(std::optional<std::int64_t>& jobs) {
           .high = 512};
 }
 
+Option timeout_option(std::optional<double>& timeout, const std::string& what) {
+  return {.names = "--timeout",
+          .value = "SECONDS",
+          .slot = &timeout,
+          .help = fmt::format("For each {} (default: {})", what, default_timeout),
+          .low = 0.001};
+}
+
 Option shard_option(std::string& shard) {
   return {.names = "--shard", .value = "I/N", .slot = &shard, .help = "Do only the Ith of N shares, counted from 1"};
 }

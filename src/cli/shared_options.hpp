@@ -16,6 +16,7 @@ Options common_options(std::string& color, bool& allows_programs);
 Option set_option(Strings& overrides);
 Option inputs_option(Strings& overrides);
 Option jobs_option(std::optional<std::int64_t>& jobs);
+Option timeout_option(std::optional<double>& timeout, const std::string& what);
 Option shard_option(std::string& shard);
 Option scene_paths_option(Strings& paths);
 Option golden_option(std::string& folder);

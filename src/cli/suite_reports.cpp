@@ -40,13 +40,16 @@ void SuiteReports::print_scene(const SceneResult& result) {
 
 void SuiteReports::finish(const SuiteResult& suite) {
   for (const std::string& orphan : suite.orphans)
-    say(fmt::format("{} {}\n", paint("FAIL", Color::red), orphan_message(orphan)));
+    say(fmt::format("{} {}\n", paint("FAIL", Color::red), orphan_message(suite, orphan)));
   if (environment_says("GITHUB_ACTIONS")) say(to_annotations(suite));
   if (durations) say(slowest_scenes(suite, static_cast<std::size_t>(*durations)));
+  // A full report has said these under each scene.
+  if (const Strings lines = left_out_lines(suite); quiet && !lines.empty())
+    say(fmt::format("\nSkipped or left out:\n  {}\n", join(lines, "\n  ")));
   if (suite.scenes.size() > 1) say(list_of_failures(suite));
   if (const auto pending = std::ranges::count_if(suite.scenes, &SceneResult::pending); pending > 0) {
-    say(fmt::format("{} to look at with `restep review`, or to take with `restep accept`\n",
-                    counted(static_cast<std::uint64_t>(pending), "new golden")));
+    say(fmt::format("{} to look at with `{}`, or to take with `{}`\n",
+                    counted(static_cast<std::uint64_t>(pending), "new golden"), suite.review, suite.accept));
   }
   say(totals_of(suite) + "\n");
   if (!json.empty()) write_file(json, to_json(to_node(suite)));

@@ -134,15 +134,14 @@ void recommend(SweepReport& report) {
   std::optional<std::size_t>& best = report.recommended;
   for (std::size_t i = 0; i < report.rows.size(); ++i) {
     const SweepRow& row = report.rows[i];
-    if (row.expectations_pass() && row.requirements_pass && (!best || row.cost.median < report.rows[*best].cost.median))
-      best = i;
+    if (row.passes() && (!best || row.cost.median < report.rows[*best].cost.median)) best = i;
   }
   if (!best) return;
   // Among rows that tie, the first is chosen, so that noise doesn't change the answer from run to run.
   const Cost cheapest = report.rows[*best].cost;
   for (std::size_t i = 0; i < report.rows.size(); ++i) {
     const SweepRow& row = report.rows[i];
-    if (!row.expectations_pass() || !row.requirements_pass || !costs_tie(cheapest, row.cost)) continue;
+    if (!row.passes() || !costs_tie(cheapest, row.cost)) continue;
     if (report.ties.empty()) best = i;
     report.ties.push_back(row.number);
   }

@@ -94,6 +94,30 @@ class SweepRun {
     row.chaos = row.awake = 0;
     for (std::size_t trial = first_trial; trial < first_trial + scenes; ++trial) add_trial(row, trial);
     row.awake /= static_cast<double>(scenes);
+    judge(row, first_trial);
+  }
+
+  void judge(SweepRow& row, std::size_t first_trial) const {
+    Evidence all{.ended_as_planned = true};
+    const auto fail = [&](const std::string& why) {
+      if (row.failed_expectation.empty()) row.failed_expectation = why;
+    };
+    for (std::size_t i = 0; i < plan_.report.scenes.size(); ++i) {
+      const ExpectationResults& results = surveys_[first_trial + i].judgement;
+      const Evidence own = results.verdict().evidence();
+      all.frames += own.frames;
+      all.expectations += own.expectations;
+      all.ended_as_planned = all.ended_as_planned && own.ended_as_planned;
+      for (const std::string& line : own.left_out) all.left_out.push_back(plan_.report.scenes[i] + ": " + line);
+      row.expectations += results.passed + results.failures.size() + results.skipped.size();
+      if (!results.failures.empty()) fail(one_line(results.failures.front().diagnostic));
+      // Otherwise the row with the shortest run would pass most easily.
+      if (results.ending == RunEnding::frames_option && !results.skipped.empty() &&
+          row.settings.find("frames") != nullptr)
+        fail("its `frames` is too short to judge every expectation");
+    }
+    row.verdict = row.failed_expectation.empty() ? Verdict::from(all) : Verdict::fail(all);
+    if (row.expectations > 0 && !row.verdict.passed()) fail("no expectation was judged");
   }
 
   void add_trial(SweepRow& row, std::size_t trial) const {
@@ -108,9 +132,6 @@ class SweepRun {
     if (row.reference_error.empty()) row.reference_error = reference.error;
     if (row.reference_error.empty() && std::isnan(survey.accuracy.position_error))
       row.reference_error = "its frames fall at other times";
-    const std::vector<Diagnostic>& failures = survey.judgement.failures;
-    row.expectations += survey.judgement.passed + failures.size();
-    if (row.failed_expectation.empty() && !failures.empty()) row.failed_expectation = one_line(failures.front());
   }
 
   const SweepPlan& plan_;

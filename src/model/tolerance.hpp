@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 namespace restep {
@@ -14,5 +15,15 @@ struct Tolerance {
   double relative = 0;  // A share of the expected value, added to each of the above.
   double event_frames = 0;
 };
+
+struct ToleranceField {
+  const char* key;
+  std::optional<double> Tolerance::* limit;
+};
+inline constexpr std::array<ToleranceField, 5> tolerance_fields{{{"position", &Tolerance::position},
+                                                                 {"angle", &Tolerance::angle},
+                                                                 {"velocity", &Tolerance::velocity},
+                                                                 {"angular_velocity", &Tolerance::angular_velocity},
+                                                                 {"probe", &Tolerance::probe}}};
 
 }  // namespace restep

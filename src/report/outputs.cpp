@@ -150,7 +150,7 @@ class PictureFile : public FrameSink {
   void finish(const RunEnd& end) override {
     recording_.finish(end);
     if (recording_.frames() == 0) {
-      if (!end.failure.empty()) return;  // That failure is the news.
+      if (!end.failure.empty()) return;  // That failure is the one to report.
       refuse_file(path_, "there is nothing to draw: the trace keeps no poses in the frames that were asked for");
     }
     if (is_film(format_) || !file_) return write_film(path_, recording_, nullptr, options_.picture(), options_.fps);
@@ -224,15 +224,17 @@ class AllOutputs : public FrameSink {
   void add(const Frame& frame, const EntityTable& entities) override {
     for (const EntityInfo& entity : frame.entities) unmatched_.note(entity);
     for_each_sink([&](FrameSink& sink) { sink.add(frame, entities); });
+    if (failure_ && sinks_.empty()) throw Error(*failure_);
   }
 
   void finish(const RunEnd& end) override {
     if (end.failure.empty()) unmatched_.refuse_any();
     for_each_sink([&](FrameSink& sink) { sink.finish(end); });
+    if (failure_) throw Error(*failure_);
   }
 
  private:
-  // A sink that failed is dropped, so that nothing can commit its partial file.
+  // A sink that failed is dropped, so that nothing can commit its partial file. The others go on.
   template <class Step>
   void for_each_sink(const Step& step) {
     for (auto sink = sinks_.begin(); sink != sinks_.end();) {
@@ -243,13 +245,18 @@ class AllOutputs : public FrameSink {
         // A temporary file's failure doesn't know what the file was for.
         Diagnostic& first = error.diagnostics.front();
         if (error.exit == Exit::broke && first.message.find(sink->first) == std::string::npos) first.path = sink->first;
-        sinks_.erase(sink);
-        throw;
+        if (failure_) {
+          failure_->diagnostics.push_back(first);
+        } else {
+          failure_ = error;
+        }
+        sink = sinks_.erase(sink);
       }
     }
   }
 
   UnmatchedPatterns unmatched_;
+  std::optional<Error> failure_;
   std::vector<std::pair<std::string, std::unique_ptr<FrameSink>>> sinks_;  // With their paths.
 };
 

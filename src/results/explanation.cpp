@@ -96,4 +96,16 @@ std::string coverage(const Comparison& comparison) {
                               comparison.left_out.empty() ? "" : "; not compared: " + join(comparison.left_out, ", ")));
 }
 
+Verdict verdict_of(const Comparison& comparison) {
+  if (comparison.equal() && !comparison.why_void.empty())
+    return Verdict::skip("nothing was compared: " + comparison.why_void);
+  Evidence evidence{.frames = comparison.frames_with_values, .values = comparison.compared, .ended_as_planned = true};
+  if (!comparison.equal()) return Verdict::fail(std::move(evidence));
+  Strings left_out = comparison.left_out;
+  if (const std::uint64_t unkept = comparison.frames - comparison.frames_with_values; unkept > 0)
+    left_out.push_back(fmt::format("{} whose values weren't kept", counted(unkept, "frame")));
+  if (!left_out.empty()) evidence.left_out = {"not compared: " + join(left_out, ", ")};
+  return Verdict::from(std::move(evidence));
+}
+
 }  // namespace restep

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "results/evidence.hpp"
 #include "trace/compare.hpp"
 
 namespace restep {
@@ -14,5 +15,7 @@ std::string labelled(std::string_view label, std::string_view text);
 Strings explain(const Comparison& comparison, std::string_view expected);
 // What was compared, and on how many frames.
 std::string coverage(const Comparison& comparison);
+// It fails if they differ, and is skipped if they had nothing to compare.
+Verdict verdict_of(const Comparison& comparison);
 
 }  // namespace restep

@@ -88,15 +88,19 @@ struct SweepRow {
   Cost cost;
   double awake = NAN;
   Accuracy accuracy;
-  double chaos = NAN;           // The position error of the reference, nudged by one bit.
-  std::string reference_error;  // Why the position error or the chaos is unknown.
-  std::uint64_t expectations = 0;
+  double chaos = NAN;              // The position error of the reference, nudged by one bit.
+  std::string reference_error;     // Why the position error or the chaos is unknown.
+  Verdict verdict;                 // Of the scenes' expectations.
+  std::uint64_t expectations = 0;  // That the scenes have.
   std::string failed_expectation;  // The first.
   bool requirements_pass = false;
   Strings missed;  // Each requirement that it misses, with the row's own figures.
   bool pareto = false;
 
-  bool expectations_pass() const { return error.empty() && failed_expectation.empty(); }
+  bool expectations_pass() const {
+    return error.empty() && (verdict.passed() || (expectations == 0 && !verdict.failed()));
+  }
+  bool passes() const { return expectations_pass() && requirements_pass; }
 };
 
 // A requirement such as `max_penetration < 0.05`, as a line for a plot.
@@ -120,7 +124,9 @@ struct SweepReport {
   std::vector<std::uint64_t> ties;  // The numbers of the passing rows whose costs can't be told from the cheapest.
 
   bool has_criteria() const {
-    return !requirements.empty() || std::ranges::any_of(rows, [](const SweepRow& row) { return row.expectations > 0; });
+    return !requirements.empty() || std::ranges::any_of(rows, [](const SweepRow& row) {
+      return row.expectations > 0 || !row.failed_expectation.empty();
+    });
   }
 };
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
+#include "results/evidence.hpp"
 #include "trace/compare.hpp"
 
 namespace restep {
@@ -19,12 +18,9 @@ constexpr std::string_view spelling(Check /*tag*/) {
 }
 constexpr unsigned default_checks = bits(Check::expect, Check::golden, Check::determinism, Check::continuation);
 
-enum class Outcome : std::uint8_t { pass, fail, skip };
-constexpr std::string_view spelling(Outcome /*tag*/) { return "pass fail skip"; }
-
 struct CheckResult {
   Check check = Check::expect;
-  Outcome outcome = Outcome::pass;
+  Verdict verdict;
   Strings details;
   std::optional<Difference> difference;
   int line = 0;  // In the scene's own file, of the body that differs.
@@ -36,22 +32,21 @@ struct SceneResult {
   std::string digest;  // Empty if it didn't run to its end.
   std::vector<CheckResult> checks;
   std::vector<Diagnostic> diagnostics;  // Errors, failed expectations and warnings.
+  std::string skip;                     // The reason that its own [test] table gives.
   bool recorded = false;                // Its golden was written.
   bool pending = false;                 // A new golden waits for review.
+  std::string accept;                   // The command that takes this run as the golden, if it may be.
   std::string page;                     // Within the folder of --html.
   Strings files;                        // All that it was read from.
   std::string reproduce;
   double seconds = 0;
 
-  // Nothing went wrong, but no check had anything to judge.
-  bool is_skipped() const {
-    return exit == Exit::ok &&
-           std::ranges::all_of(checks, [](const CheckResult& check) { return check.outcome == Outcome::skip; });
-  }
-  const char* status() const {
-    if (is_skipped()) return "skip";
-    return std::array{"pass", "fail", "error", "error"}.at(static_cast<std::size_t>(exit));
-  }
+  // Nothing went wrong, and some check has evidence of that.
+  bool passed() const;
+  bool is_skipped() const { return exit == Exit::ok && !passed(); }
+  const char* status() const;
+  // What its checks skipped, or didn't compare.
+  Strings left_out() const;
 };
 
 // Counted from 1.
@@ -70,28 +65,26 @@ struct SuiteResult {
   std::vector<SceneResult> scenes;
   Strings orphans;  // Goldens with no scene.
   std::uint64_t not_run = 0;
+  // The commands that delete the orphans, and that show and take the new goldens.
+  std::string prune = "restep test --prune";
+  std::string review;
+  std::string accept;
 
-  std::uint64_t skipped() const {
-    return static_cast<std::uint64_t>(std::ranges::count_if(scenes, &SceneResult::is_skipped));
-  }
-  std::uint64_t passed() const { return scenes.size() - failed() - skipped(); }
-  std::uint64_t failed() const {
-    return scenes.size() - static_cast<std::uint64_t>(std::ranges::count(scenes, Exit::ok, &SceneResult::exit));
-  }
-  Exit exit() const {
-    Exit highest = orphans.empty() ? Exit::ok : Exit::failed;
-    for (const SceneResult& scene : scenes) highest = std::max(highest, scene.exit);
-    return highest;
-  }
+  std::uint64_t passed() const;
+  std::uint64_t failed() const;
+  std::uint64_t skipped() const { return scenes.size() - passed() - failed(); }
+  // No scene passed or failed, and not because each asks to be skipped. One shard can't tell.
+  bool has_judged_nothing() const;
+  Exit exit() const;
 };
 
 template <class Archive>
 void transfer(Archive& archive, CheckResult& c) {
-  archive(c.check, c.outcome, c.details, c.difference, c.line);
+  archive(c.check, c.verdict, c.details, c.difference, c.line);
 }
 template <class Archive>
 void transfer(Archive& archive, SceneResult& s) {
-  archive(s.scene, s.exit, s.digest, s.checks, s.diagnostics, s.recorded, s.pending, s.page, s.files);
+  archive(s.scene, s.exit, s.digest, s.checks, s.diagnostics, s.skip, s.recorded, s.pending, s.accept, s.page, s.files);
 }
 
 }  // namespace restep

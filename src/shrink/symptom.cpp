@@ -40,11 +40,11 @@ std::optional<Symptom> first_failure(const ScenePtr& scene, std::size_t expectat
       return Symptom{.message = error.what(), .frame = simulation.summary().last_frame + 1};
     }
   }
-  for (const Diagnostic& failure : simulation.at_end() ? simulation.judgement().failures : std::vector<Diagnostic>()) {
-    for (std::size_t i = 0; i < expectations; ++i) {
-      const Diagnostic own = judge.failure_message(i);
-      if (own.line == failure.line && own.message == failure.message) return failed(i);
-    }
+  if (!simulation.at_end()) return std::nullopt;
+  for (const Failure& failure : simulation.judgement().failures) {
+    if (failure.expectation && *failure.expectation < expectations)
+      return Symptom{
+          .expectation = *failure.expectation, .message = failure.diagnostic.message, .frame = simulation.number()};
   }
   return std::nullopt;
 }
@@ -53,19 +53,17 @@ std::optional<Symptom> failure_of_check(const ScenePtr& scene, Check check) {
   CheckResult result;
   if (check == Check::order) {
     result = check_order(scene, {});
-  } else {
+  } else if (check == Check::rollback) {
     Rollback rollback(2);
-    RestoreFrames frames;
-    Simulation simulation(scene);
-    for (;; simulation.advance()) {
-      frames.watch(simulation.number(), simulation.run().events);
-      if (check == Check::rollback) rollback.watch(simulation);
+    for (Simulation simulation(scene);; simulation.advance()) {
+      rollback.watch(simulation);
       if (simulation.at_end()) break;
     }
-    result =
-        check == Check::rollback ? rollback.result(scene) : check_cold_restore(scene, frames.pick(simulation.number()));
+    result = rollback.result(scene);
+  } else {
+    result = check_cold_restore(scene);
   }
-  if (result.outcome != Outcome::fail) return std::nullopt;
+  if (!result.verdict.failed()) return std::nullopt;
   const Difference first = result.difference.value_or(Difference{.frame = scene->last_frame});
   return Symptom{.check = check,
                  .message = fmt::format("`{}` differs: {}", first.body, join(result.details, "; ")),

@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <iterator>
 #include <utility>
 
 #include "base/archive.hpp"
@@ -83,9 +82,16 @@ void Simulation::forget_setup() {
 }
 
 ExpectationResults Simulation::judgement() const {
-  ExpectationResults results = run_->expectations.sum_up(summary_.last_frame, mirror_ && mirror_->has_ended());
-  if (mirror_ && (run_->has_stopped || number() >= scene_->horizon))
-    std::ranges::move(mirror_->unchecked_expectations(), std::back_inserter(results.failures));
+  const FrameNumber last = summary_.last_frame;
+  RunEnding ending = RunEnding::unfinished;
+  if (last >= last_frame()) ending = last < scene_->horizon ? RunEnding::frames_option : RunEnding::last_frame;
+  if (run_->has_stopped) ending = has_met_stop_condition() ? RunEnding::stop_when : RunEnding::program_quit;
+  ExpectationResults results = run_->expectations.sum_up(last, ending);
+  if (mirror_ && (run_->has_stopped || number() >= scene_->horizon)) {
+    for (const Diagnostic& error : mirror_->unchecked_expectations())
+      results.failures.push_back(
+          {.kind = FailureKind::nothing_judged, .frame = last, .name = error.message, .diagnostic = error});
+  }
   return results;
 }
 
@@ -181,9 +187,12 @@ void Simulation::check_range() const {
                                ? fmt::format("is more than {:g} km away", extent / 1000)
                                : "is no longer finite";
   const Location scene{.file = &scene_->files->front()};
-  throw Error(Exit::broke,
+  Error error(Exit::broke,
               {error_at(scene, fmt::format("the body `{}` {}; it fell out of the world, or the solver blew up",
                                            run_->entities.name(id), what))});
+  error.kind = "a body is out of range";
+  error.subjects = {run_->entities.name(id)};
+  throw Error(error);
 }
 
 void Simulation::record() {

@@ -32,18 +32,6 @@ std::string in_words(const Event& event, const EntityTable& names, const std::st
   return event.type == EventType::wake ? a + " woke" : describe(event, names);
 }
 
-std::string tolerance_text(const Tolerance& t) {
-  Strings limits;
-  const auto unless_zero = [](double value) { return value != 0 ? std::optional(value) : std::nullopt; };
-  for (const auto& [name, limit] :
-       {std::pair("position", t.position), std::pair("angle", t.angle), std::pair("velocity", t.velocity),
-        std::pair("angular_velocity", t.angular_velocity), std::pair("probe", t.probe),
-        std::pair("relative", unless_zero(t.relative)), std::pair("event_frames", unless_zero(t.event_frames))}) {
-    if (limit) limits.push_back(fmt::format("{}={}", name, shortest(*limit)));
-  }
-  return limits.empty() ? "event_frames=0" : join(limits, " ");
-}
-
 class Comparer {
  public:
   Comparer(FrameSource& expected, FrameSource& actual, const CompareOptions& options)
@@ -67,7 +55,7 @@ class Comparer {
       if (!has(options.fields, field)) allowed_[field].reset();
       (allowed_[field] ? result_.compared : result_.left_out).push_back(words<Field>()[field]);
     }
-    if (options.tolerance) result_.tolerance = tolerance_text(loose);
+    if (options.tolerance) result_.tolerance = join(settings_of(loose), " ");
     probe_allowed_ = options.poses_only ? std::nullopt : loose.probe;
     for (std::size_t i = 0; i < actual.info().probes.size(); ++i) actual_probes_[actual.info().probes[i]] = i;
     for (const std::string& name : expected.info().probes)
@@ -79,6 +67,7 @@ class Comparer {
   }
 
   Comparison run() {
+    if (!options_.poses_only && expected_.info().rate != actual_.info().rate) return run_at_two_rates();
     const Frame* expected = expected_.next();
     const Frame* actual = actual_.next();
     while (expected != nullptr || actual != nullptr) {
@@ -110,6 +99,36 @@ class Comparer {
   }
 
  private:
+  // Frames of one number are then different moments, so the bodies are compared where the two runs' times meet. Frames
+  // are numbered as in the expected run.
+  Comparison run_at_two_rates() {
+    const double expected_rate = expected_.info().rate;
+    const double actual_rate = actual_.info().rate;
+    const Frame* expected = expected_.next();
+    const Frame* actual = actual_.next();
+    note({.frame = expected != nullptr ? expected->number : 0,
+          .field = "rate",
+          .expected = expected_rate,
+          .actual = actual_rate});
+    while (expected != nullptr && actual != nullptr) {
+      constexpr double same_moment = 1e-9;  // Seconds.
+      const double lead =
+          static_cast<double>(expected->number) / expected_rate - static_cast<double>(actual->number) / actual_rate;
+      if (std::abs(lead) < same_moment && expected->has_poses && actual->has_poses) {
+        ++result_.frames;
+        ++result_.frames_with_values;
+        if (compare_bodies(*expected, *actual) && result_.bodies_at_first == 0) {
+          result_.bodies_at_first = differing_.size();
+          result_.values_frame = expected->number;
+        }
+      }
+      if (lead < same_moment) expected = expected_.next();
+      if (lead > -same_moment) actual = actual_.next();
+    }
+    result_.bodies_at_most = differing_.size();
+    return std::move(result_);
+  }
+
   // A table has no rows for a frame in which nothing can move.
   static bool lists_something(const Frame& frame, const FrameSource& source) {
     return frame.has_poses &&
@@ -166,12 +185,10 @@ class Comparer {
     }
   }
 
-  // Nor does it cover the rate, or the probes' names.
-  void compare_headers(FrameNumber frame) {
+  // Nor does it cover the probes' names.
+  void compare_probe_names(FrameNumber frame) {
     const RunInfo& wanted = expected_.info();
     const RunInfo& found = actual_.info();
-    if (wanted.rate != found.rate)
-      unhashed_ = {.frame = frame, .field = "rate", .expected = wanted.rate, .actual = found.rate};
     if (!probe_allowed_ || options_.partial) return;
     const auto differ_in = [&](const std::string& name, double in_expected, double in_actual) {
       unhashed_ = {.frame = frame, .body = name, .field = "probe_name", .expected = in_expected, .actual = in_actual};
@@ -188,7 +205,7 @@ class Comparer {
   }
 
   void compare_frames(const Frame& expected, const Frame& actual) {
-    if (result_.frames == 0 && !options_.poses_only) compare_headers(expected.number);
+    if (result_.frames == 0 && !options_.poses_only) compare_probe_names(expected.number);
     last_common_ = expected.number;
     ++result_.frames;
     const bool has_values = expected.has_poses && actual.has_poses;
@@ -438,6 +455,17 @@ class Comparer {
 };
 
 }  // namespace
+
+Strings settings_of(const Tolerance& tolerance) {
+  Strings settings;
+  for (const auto& [key, limit] : tolerance_fields) {
+    if (tolerance.*limit) settings.push_back(fmt::format("{}={}", key, shortest(*(tolerance.*limit))));
+  }
+  if (tolerance.relative != 0) settings.push_back("relative=" + shortest(tolerance.relative));
+  if (tolerance.event_frames != 0 || settings.empty())
+    settings.push_back("event_frames=" + shortest(tolerance.event_frames));
+  return settings;
+}
 
 Comparison compare(FrameSource& expected, FrameSource& actual, const CompareOptions& options) {
   return Comparer(expected, actual, options).run();

@@ -62,6 +62,9 @@ struct CompareOptions {
   unsigned fields = ~0U;           // A set of BodyState::Field.
 };
 
+// As `diff --tolerance` takes them: "position=0.01".
+Strings settings_of(const Tolerance& tolerance);
+
 // Bodies, probes and events are matched by name.
 Comparison compare(FrameSource& expected, FrameSource& actual, const CompareOptions& options);
 

@@ -99,26 +99,36 @@ std::string hash_inputs(const SceneSources& sources, const OutputOptions& output
 
 // Without comments and layout. A file that isn't TOML stays as it is.
 SceneSources without_layout(SceneSources sources) {
-  for (auto& file : sources.files)
-    Problems().attempt([&] { file.second = toml_value(parse_toml({.text = file.second})); });
+  for (auto& file : sources.files) succeeds([&] { file.second = toml_value(parse_toml({.text = file.second})); });
   return sources;
 }
 
 Manifest open_manifest(const std::string& path, const OutputOptions& outputs, const RunInfo& info) {
   Strings params;
   for (const auto& param : info.params) params.push_back(param.first);
-  // Release 1.0 hashed the files' whole text, and knew no build of the engine.
-  const std::string older_hash = hash_inputs(info.sources, outputs, {.arithmetic = info.platform.arithmetic});
-  return {path, params, info.probes, {hash_inputs(without_layout(info.sources), outputs, info.platform), older_hash}};
+  OutputOptions plain = outputs;  // "./a.csv" is "a.csv".
+  for (std::string& output : plain.trajectories) output = normal_path(output);
+  for (std::string* output : {&plain.events, &plain.probes}) {
+    if (!output->empty()) *output = normal_path(*output);
+  }
+  const SceneSources sources = without_layout(info.sources);
+  // The last two are what earlier releases wrote. They hashed the paths as given, and the first of them the files'
+  // whole text and no build of the engine.
+  return {path,
+          params,
+          info.probes,
+          {hash_inputs(sources, plain, info.platform), hash_inputs(sources, outputs, info.platform),
+           hash_inputs(info.sources, outputs, {.arithmetic = info.platform.arithmetic})}};
 }
 
 class Batch {
  public:
-  Batch(const BatchRequest& given, const RunInfo& info, const std::string& manifest, Seeds seeds)
+  Batch(const BatchRequest& given, const Scene& scene, const RunInfo& info, const std::string& manifest, Seeds seeds)
       : given_(given),
         document_(read_document(info.sources, read_level)),
         manifest_(open_manifest(manifest, given.outputs.at_rate(info.rate), info)),
-        seeds_(std::move(seeds)) {
+        seeds_(std::move(seeds)),
+        may_stop_early_(static_cast<bool>(scene.header.stop_when)) {
     for (const std::string& path : shared_tables(given.outputs)) {
       if (!path_exists(path)) new_tables_.push_back(path);
       tables_.try_emplace(path, path, extension_of(without_compression(path)) != ".jsonl");
@@ -126,12 +136,12 @@ class Batch {
   }
 
   BatchResult run(const Observer& observer) {
-    observer.warn(manifest_.warnings);
-
+    observer.warn(
+        manifest_.drop_stale_rows([&](std::int64_t seed, const std::string& file) { return writes(seed, file); }));
     std::ranges::copy_if(seeds_, std::back_inserter(missing_), [&](std::int64_t seed) { return !is_done(seed); });
     // First, so that no row outlives its files, and a manifest that can't be written stops the batch before it starts.
     for (const std::int64_t seed : missing_) manifest_.rows.erase(seed);
-    std::erase_if(manifest_.rows, [&](const auto& entry) { return tables_.contains(entry.second.file); });
+    std::erase_if(manifest_.rows, [&](const auto& entry) { return is_shared_table(entry.second.file); });
     manifest_.save();
     observer.progress(0, missing_.size());
     std::vector<std::size_t> jobs(missing_.size());
@@ -164,7 +174,7 @@ class Batch {
                            });
     for (const std::int64_t seed : seeds_) {
       result.exit = std::max(result.exit, exit_of(seed));
-      result.add(seed, manifest_.rows.at(seed));
+      result.add(seed, manifest_.rows.at(seed), error_kinds_.contains(seed) ? error_kinds_.at(seed) : "");
     }
     return result;
   }
@@ -174,7 +184,6 @@ class Batch {
 
   // If a group's process crashes or times out, its seeds are tried again one by one.
   void run_groups(std::span<const std::size_t> jobs, std::size_t size, const Observer& observer) {
-    constexpr double default_timeout = 300;
     const auto group = [&](std::size_t index) {
       return jobs.subspan(index * size, std::min(size, jobs.size() - index * size));
     };
@@ -196,18 +205,34 @@ class Batch {
               unlucky_.push_back(job);
               continue;
             }
-            record(job, attempt.breakdown ? SeedResult{.row = {.message = attempt.breakdown->errors[0].message}}
-                                          : attempt.result[i++]);
+            record(job, attempt.breakdown
+                            ? SeedResult{.row = {.message = attempt.breakdown->errors[0].message, .skipped = Strings()},
+                                         .error_kind = "lost"}
+                            : attempt.result[i++]);
             observer.progress(++done_, missing_.size());
           }
           return !stop_;
         });
   }
 
+  bool is_shared_table(const std::string& file) const {
+    const auto is_file = [&](const auto& table) { return absolute_path(table.first) == absolute_path(file); };
+    return !file.empty() && std::ranges::any_of(tables_, is_file);
+  }
+
+  // Whether this batch has that seed or table, and writes that file. An empty name asks only about the seed.
+  bool writes(std::int64_t seed, const std::string& file) const {
+    if (is_shared_table(file)) return true;
+    const auto is_file = [&](const std::string& path) { return absolute_path(path) == absolute_path(file); };
+    return std::ranges::binary_search(seeds_, seed) &&
+           (file.empty() || std::ranges::any_of(outputs_of_seed(given_.outputs, seed).paths(), is_file));
+  }
+
   bool is_done(std::int64_t seed) const {
     if (!tables_.empty()) return false;
     const auto row = manifest_.rows.find(seed);
-    return row != manifest_.rows.end() && !row->second.digest.empty() &&
+    // Release 1.0 called a seed ok that ended before its expectations were due, so its word isn't taken for that.
+    return row != manifest_.rows.end() && !row->second.digest.empty() && (row->second.skipped || !may_stop_early_) &&
            std::ranges::all_of(outputs_of_seed(given_.outputs, seed).paths(), path_exists);
   }
 
@@ -217,6 +242,7 @@ class Batch {
       table.add(job, result.tables.contains(path) ? std::string_view(result.tables.at(path)) : "");
     if (result.outputs_failed && !stop_) stop_ = Error(result.exit, {error_at({}, result.row.message)});
     if (!result.outputs_failed) manifest_.rows[seed] = result.row;
+    if (!result.error_kind.empty()) error_kinds_[seed] = result.error_kind;
     if (result.exit == Exit::bad_input) exits_[seed] = result.exit;
     if (Clock::now() < next_save_) return;
     const Clock::time_point start = Clock::now();
@@ -246,23 +272,25 @@ class Batch {
   Strings new_tables_;  // Those that didn't exist at the start.
   Seeds missing_;
   std::map<std::int64_t, Exit> exits_;
+  std::map<std::int64_t, std::string> error_kinds_;  // Unknown for the seeds of an earlier call.
+  bool may_stop_early_;
   std::optional<Error> stop_;
   Clock::time_point next_save_ = Clock::now();
 };
 
 }  // namespace
 
-void BatchResult::add(std::int64_t seed, const SeedRow& row) {
+void BatchResult::add(std::int64_t seed, const SeedRow& row, const std::string& error_kind) {
   ++counts[row.status];
-  if (row.status == SeedStatus::ok) return;
-  // Errors that differ only in their numbers are one kind.
-  std::string error = row.status == SeedStatus::error || row.failed.empty() ? row.message : "";
-  std::erase_if(error, is_digit);
-  for (const std::string& part : split(error.empty() ? replace_all(row.failed, " | ", "\n") : error, '\n')) {
-    const auto [place, is_new] = failure_places.try_emplace(part, failures.size());
-    if (is_new) failures.push_back({.what = error.empty() ? part : row.message, .first_seed = seed});
-    ++failures[place->second].seeds;
-  }
+  const auto add_to = [&](const std::string& key, const std::string& what) {
+    const auto [place, is_new] = group_places.try_emplace(key, groups.size());
+    if (is_new) groups.push_back({.what = what, .first_seed = seed});
+    ++groups[place->second].seeds;
+  };
+  if (row.status == SeedStatus::error) return add_to("error " + error_kind, row.message);
+  if (row.status == SeedStatus::fail && row.failed.empty()) add_to("failed", row.message);
+  for (const std::string& name : row.failed) add_to("failed " + name, name);
+  for (const std::string& name : row.skipped.value_or(Strings())) add_to("skipped " + name, "skipped: " + name);
 }
 
 BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
@@ -287,7 +315,7 @@ BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
     check_outputs(paths, scene->paths);
   }
   for (const std::string& path : shared_tables(given.outputs)) refuse_to_lose_seeds(path, seeds);
-  return Batch(given, info, manifest, std::move(seeds)).run(observer);
+  return Batch(given, *scene, info, manifest, std::move(seeds)).run(observer);
 }
 
 }  // namespace restep

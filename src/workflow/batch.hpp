@@ -26,17 +26,17 @@ struct BatchRequest {
 };
 
 struct BatchResult {
-  // The seeds that failed one expectation, or had one kind of error.
-  struct Failure {
+  // The seeds that failed or skipped one expectation, or had one kind of error.
+  struct SeedGroup {
     std::string what;
     std::int64_t first_seed = 0;
     std::uint64_t seeds = 0;
   };
-  void add(std::int64_t seed, const SeedRow& row);
+  void add(std::int64_t seed, const SeedRow& row, const std::string& error_kind);
 
   std::map<SeedStatus, std::size_t> counts;
-  std::vector<Failure> failures;
-  std::map<std::string, std::size_t> failure_places;
+  std::vector<SeedGroup> groups;
+  std::map<std::string, std::size_t> group_places;
   std::size_t done_before = 0;
   bool are_all_alike = false;  // Several seeds, with one digest.
   Exit exit = Exit::ok;

@@ -24,6 +24,12 @@ void set_outcome(SeedResult& result, Exit exit, const Diagnostic& reason) {
   if (exit == Exit::bad_input) result.row.digest.clear();
 }
 
+void set_error(SeedResult& result, const Error& error) {
+  const Diagnostic& reason = error.diagnostics.front();
+  set_outcome(result, error.exit, reason);
+  result.error_kind = fmt::format("{}:{}: {}", reason.path, reason.line, error.kind);
+}
+
 Strings param_texts(const Scene& scene) {
   Strings texts;
   for (const auto& param : scene.params) texts.push_back(shortest(param.second));
@@ -62,7 +68,7 @@ Strings shared_tables(const OutputOptions& outputs) {
 }
 
 SeedResult run_seed(const SceneDocument& document, Strings overrides, const OutputOptions& outputs, std::int64_t seed) {
-  SeedResult result{.row = {.status = SeedStatus::ok}, .exit = Exit::ok};
+  SeedResult result{.row = {.status = SeedStatus::ok, .skipped = Strings()}, .exit = Exit::ok};
   bool writing = false;
   try {
     overrides.push_back(seed_override(seed));
@@ -88,13 +94,16 @@ SeedResult run_seed(const SceneDocument& document, Strings overrides, const Outp
     for (const double value : simulation.run().probes.values())
       result.row.finals.push_back(std::isnan(value) || failure ? "" : shortest(value));
     const ExpectationResults judgement = simulation.judgement();
-    Strings failed = judgement.failed;
-    failed.erase(std::unique(failed.begin(), failed.end()), failed.end());
-    result.row.failed = join(failed, " | ");
-    if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front());
-    if (failure) set_outcome(result, failure->exit, failure->diagnostics.front());
+    for (const Failure& failed : judgement.failures) {
+      if (result.row.failed.empty() || result.row.failed.back() != failed.name)
+        result.row.failed.push_back(failed.name);
+    }
+    result.row.skipped = judgement.skipped;
+    if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front().diagnostic);
+    if (failure) set_error(result, *failure);
+    ensure(result.exit != Exit::ok || !judgement.verdict().failed(), "a seed that failed is listed as ok");
   } catch (const Error& error) {
-    set_outcome(result, error.exit, error.diagnostics.front());
+    set_error(result, error);
     result.outputs_failed = writing;
   }
   return result;

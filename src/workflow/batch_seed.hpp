@@ -19,13 +19,14 @@ constexpr std::string_view seed_placeholder = "{seed}";
 struct SeedResult {
   SeedRow row;
   Exit exit = Exit::broke;
+  std::string error_kind;                     // See Error::kind.
   bool outputs_failed = false;                // A full disk or a wrong option: the next seed would fare no better.
   std::map<std::string, std::string> tables;  // As in SeedTables.
 };
 
 template <class Archive>
 void transfer(Archive& archive, SeedResult& result) {
-  archive(result.row, result.exit, result.outputs_failed, result.tables);
+  archive(result.row, result.exit, result.error_kind, result.outputs_failed, result.tables);
 }
 
 std::string seed_override(std::int64_t seed);

@@ -17,7 +17,6 @@
 #include "check/moved_scenes.hpp"
 #include "check/replay.hpp"
 #include "importers/level.hpp"
-#include "program/process.hpp"
 #include "report/picture/html.hpp"
 #include "report/picture/recording.hpp"
 #include "report/suite/verdict_text.hpp"
@@ -31,12 +30,6 @@ namespace restep {
 
 namespace {
 
-CheckChoice parse_checks(const SuiteRequest& given) {
-  CheckChoice choice = CheckChoice::parse(given.checks);
-  if (given.update) choice.named |= bits(Check::golden);
-  return choice;
-}
-
 // Keeps the two runs of a mismatch until the scene's whole report is known.
 struct FailurePage {
   std::optional<Recording> expected;
@@ -47,7 +40,7 @@ struct FailurePage {
   std::string draw(const SceneFile& file, const Strings& overrides, const PictureOptions& options) {
     if (expected && actual) return draw_diff_page(*expected, *actual, comparison, options);
     std::string page;
-    Problems().attempt([&] {
+    succeeds([&] {
       SceneSource source(load_scene(file.path, overrides, read_level));
       Recording run(source.info());
       run.take(source);
@@ -75,35 +68,41 @@ bool is_selected(const SceneFile& file, const SuiteRequest& given) {
 Suite::Suite(const SuiteRequest& given, Observer observer)
     : given_(given),
       observer_(std::move(observer)),
-      options_{.checks = parse_checks(given),
-               .has_timeout = given.timeout.has_value(),
-               .rollback_seconds = given.rollback_seconds,
-               .overrides = given.overrides,
-               .update = given.update,
-               .force = given.force,
-               .may_record = given.overrides.empty() || !given.golden.empty(),
-               .rollback_depth = given.rollback_depth.value_or(2),
-               .read_level = read_level} {
+      options_{.call = given, .update = given.update, .force = given.force, .read_level = read_level} {
+  options_.checks();  // Refuses a wrong name before any scene is read.
   for (const std::string& setting : given.overrides) split_setting(setting, "--set");
-  if (given.update && !options_.may_record)
+  if (given.update && !options_.may_record())
     refuse(
         "--update won't record a run made with --set or --inputs as the scene's own golden; give it a folder with "
         "--golden DIR");
   suite_.shard = given.shard;
+  suite_.review = suggest(Suggestion::review, given, given.paths);
+  suite_.accept = suggest(Suggestion::accept, given, given.paths);
   select_scenes();
 }
 
 void Suite::select_scenes() {
-  std::vector<Diagnostic> warnings;
-  std::vector<SceneFile> all = locate_goldens(find_scenes(given_.paths, &warnings), given_.golden);
-  observer_.warn(warnings);
-  observer_.warn(find_case_clashes(all));
-  const bool is_whole = given_.filters.empty() && given_.tags.empty() && !given_.only_failed;
-  if (given_.prune && (!is_whole || suite_.shard.count > 1))
+  const bool is_filtered = !given_.filters.empty() || !given_.tags.empty();
+  if (given_.prune && (is_filtered || given_.only_failed || suite_.shard.count > 1))
     refuse("--prune needs the whole suite, so it doesn't go with --filter, --tag, --failed or --shard");
-  if ((has(options_.checks.likely(), Check::golden) || given_.prune) && is_whole)
-    suite_.orphans = find_orphans(given_.paths, given_.golden, all);
+  // With no paths, --failed takes in whatever failed, wherever it is.
+  const bool is_anywhere = given_.only_failed && given_.paths.empty();
+  const bool has_failures = !last_failures_.scenes().empty() || !last_failures_.orphan_calls().empty();
+  std::vector<SceneFile> all;
+  if (!is_anywhere || !has_failures || path_exists("scenes")) {
+    std::vector<Diagnostic> warnings;
+    all = locate_goldens(find_scenes(given_.paths, &warnings), given_.golden);
+    observer_.warn(warnings);
+    observer_.warn(find_case_clashes(all));
+    if ((has(options_.checks().likely(), Check::golden) || given_.prune) && !is_filtered) look_for_orphans(given_);
+  }
+  if (given_.only_failed && !is_filtered) {
+    for (const TestCall& call : std::vector(last_failures_.orphan_calls())) {
+      if (is_anywhere || call.paths == given_.paths) look_for_orphans(call);
+    }
+  }
   moved_from_ = find_moved_scenes(all, suite_.orphans);
+  if (given_.only_failed) all = scenes_that_failed(std::move(all));
   Strings inputs{inputs_override(given_.overrides).value_or("")};
   const bool replaces_a_file = std::ranges::any_of(given_.reports, is_regular_file);
   for (const SceneFile& file : all) {
@@ -114,33 +113,66 @@ void Suite::select_scenes() {
   }
   check_outputs(given_.reports, inputs);
   std::erase_if(all, [&](const SceneFile& file) { return !is_selected(file, given_); });
-  if (all.empty()) refuse("no scene matches the --filter and --tag given");
-  if (given_.only_failed) {
-    const std::set<std::string> failed = read_last_failures();
-    const auto has_passed = [&](const SceneFile& file) { return !failed.contains(absolute_path(file.path)); };
-    if (std::ranges::all_of(all, has_passed)) {
-      observer_.say("none of these scenes failed last time, so all of them run");
-    } else {
-      std::erase_if(all, has_passed);
-    }
-  }
+  if (all.empty() && suite_.orphans.empty())
+    refuse("{}", is_filtered ? "no scene matches the --filter and --tag given" : "nothing that failed is left to test");
   options_.may_overlap = std::ssize(all) < given_.processes;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (suite_.shard.takes(i)) files_.push_back(all[i]);
+    // One shard's run shortens the list of failures, so there a scene's place in the list can't decide its shard.
+    if (suite_.shard.takes(given_.only_failed ? hash_text(all[i].key) : i)) files_.push_back(all[i]);
   }
   if (given_.needs_identity) suite_.suite = hex(identity_of(all));
+}
+
+void Suite::look_for_orphans(const TestCall& call) {
+  const Strings found = find_orphans(call.paths, call.golden);
+  last_failures_.note_orphans(call, !found.empty() && !given_.prune);
+  if (!found.empty()) suite_.prune = suggest(Suggestion::prune, call, call.paths);
+  Strings all;
+  std::ranges::set_union(suite_.orphans, found, std::back_inserter(all));
+  suite_.orphans = std::move(all);
+}
+
+// Each is tested with the checks that it failed, and with the options of that call unless this one has its own.
+std::vector<SceneFile> Suite::scenes_that_failed(std::vector<SceneFile> among) {
+  std::map<std::string, std::string> paths;  // As given, by absolute path.
+  for (const SceneFile& file : among) paths[absolute_path(file.path)] = file.path;
+  std::vector<SceneFile> failed;
+  for (const auto& [absolute, earlier] : last_failures_.scenes()) {
+    if (!paths.contains(absolute) && (!given_.paths.empty() || !is_regular_file(absolute))) continue;
+    const std::string path = paths.contains(absolute) ? paths[absolute] : relative_path(absolute, ".");
+    TestCall& call = repeated_calls_[path] = given_;
+    if (call.checks.empty()) call.checks = {"default"};
+    call.checks.insert(call.checks.end(), earlier.checks.begin(), earlier.checks.end());
+    if (call.overrides.empty() && call.golden.empty() && !given_.update) {
+      call.overrides = earlier.overrides;
+      call.golden = earlier.golden;
+    }
+    if (!call.rollback_depth && !call.rollback_seconds) {
+      call.rollback_depth = earlier.rollback_depth;
+      call.rollback_seconds = earlier.rollback_seconds;
+    }
+    failed.push_back(locate_goldens({path}, call.golden).front());
+  }
+  if (!failed.empty() || !suite_.orphans.empty()) return failed;
+  observer_.say("none of these scenes failed last time, so all of them run");
+  return among;
+}
+
+const TestCall& Suite::call_for(const SceneFile& file) const {
+  const auto repeated = repeated_calls_.find(file.path);
+  return repeated != repeated_calls_.end() ? repeated->second : given_;
 }
 
 // All that the verdicts depend on, so that `merge` can tell whether shards belong together.
 std::uint64_t Suite::identity_of(const std::vector<SceneFile>& scenes) const {
   Writer options;
-  options(given_.overrides, options_.checks.likely(), options_.rollback_depth, given_.update, suite_.orphans.size(),
-          given_.golden.empty() ? std::string() : relative_path(given_.golden, "."));
+  const unsigned checks = options_.checks().likely();
+  options(given_.overrides, checks, given_.rollback_depth, given_.rollback_seconds, given_.update,
+          suite_.orphans.size(), given_.golden.empty() ? std::string() : relative_path(given_.golden, "."));
   std::uint64_t identity = hash_text(options.bytes());
   const auto add_file = [&](const std::string& path, bool is_text) {
     // A file that can't be read counts as empty, and its scene's row says why.
-    Problems().attempt(
-        [&] { identity = hash_text(is_text ? read_text_file(path).text : read_file(path, SIZE_MAX), identity); });
+    succeeds([&] { identity = hash_text(is_text ? read_text_file(path).text : read_file(path, SIZE_MAX), identity); });
   };
   if (const std::optional<std::string> log = inputs_override(given_.overrides); log && *log != "random")
     add_file(*log, true);
@@ -148,19 +180,20 @@ std::uint64_t Suite::identity_of(const std::vector<SceneFile>& scenes) const {
     identity = hash_text(file.key, identity);
     for (const std::string& path : outline_scene(file.path, read_level).paths) add_file(path, true);
     // With --update, the shards themselves change the goldens.
-    if (has(options_.checks.likely(), Check::golden) && !given_.update) add_file(file.golden(), false);
+    if (has(checks, Check::golden) && !given_.update) add_file(file.golden(), false);
   }
   return identity;
 }
 
 SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replayer) const {
   CheckOptions options = options_;
+  options.call = call_for(file);
   options.replayer = &replayer;
   const std::string key = keys_.count(file.key) > 1 ? file.long_key() : file.key;
   if (given_.keeps_candidates) options.candidate = file.candidate();
   if (!given_.actual.empty()) options.collected = join_path(given_.actual, key + ".trace");
   if (const auto old = moved_from_.find(file.path); old != moved_from_.end()) options.moved_from = old->second;
-  if (!given_.timeout) limit_job_time(default_scene_timeout);
+  if (!given_.timeout) limit_job_time(default_timeout);
   FailurePage page;
   if (!given_.html.empty()) {
     options.draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
@@ -175,12 +208,10 @@ SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replaye
   if (given_.html.empty() || result.exit == Exit::ok) return result;
   PictureOptions shown{.report = split(trim(replace_all("\n" + report_of(result), "\n  ", "\n")), '\n'),
                        .index = relative_path("index.html", folder_of(key).empty() ? "." : folder_of(key))};
-  if (page.actual)
-    shown.report.push_back(labelled("accept it", result.pending ? "restep accept " + shell_word(file.path)
-                                                                : "restep test --update " + shell_word(file.path)));
+  if (!result.accept.empty()) shown.report.push_back(labelled("accept it", result.accept));
   try {
     const std::string name = key + (key == "index" ? ".scene.html" : ".html");
-    if (const std::string html = page.draw(file, given_.overrides, shown); !html.empty())
+    if (const std::string html = page.draw(file, options.call.overrides, shown); !html.empty())
       write_file(join_path(given_.html, result.page = name), html);
   } catch (const Error& error) {
     // A page that can't be written must not hide the verdict.
@@ -193,44 +224,45 @@ SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replaye
 
 SceneResult Suite::result_of(const SceneFile& file, Attempt<SceneResult> attempt) const {
   SceneResult result = std::move(attempt.result);
-  if (attempt.breakdown)
+  if (attempt.breakdown) {
     result = {.scene = file.path, .exit = attempt.breakdown->exit, .diagnostics = attempt.breakdown->errors};
+    const unsigned asked = CheckChoice::parse(call_for(file).checks).likely();
+    for (std::size_t i = 0; i < words<Check>().size(); ++i) {
+      if (has(asked, i)) result.checks.push_back({.check = static_cast<Check>(i)});
+    }
+  }
   result.seconds = attempt.seconds;
-  result.reproduce = "restep test " + shell_word(file.path.starts_with('-') ? "./" + file.path : file.path);
-  if (!given_.checks.empty()) result.reproduce += " --check " + shell_word(join(given_.checks, ","));
-  if (!given_.golden.empty()) result.reproduce += " --golden " + shell_word(given_.golden);
-  if (given_.rollback_depth) result.reproduce += fmt::format(" --rollback-depth {}", *given_.rollback_depth);
-  if (are_programs_allowed()) result.reproduce += " --allow-programs";
-  if (given_.timeout) result.reproduce += " --timeout " + shortest(*given_.timeout);
-  for (const std::string& setting : given_.overrides) result.reproduce += " --set " + shell_word(setting);
+  result.reproduce = suggest(Suggestion::reproduce, call_for(file), {file.path});
   return result;
 }
 
 void Suite::tidy_goldens() {
-  for (const SceneFile& file : given_.update ? files_ : std::vector<SceneFile>()) {
-    const auto old = moved_from_.extract(file.path);
-    if (!old) continue;
-    move_golden(old.mapped(), file.golden());
-    observer_.say(fmt::format("MOVED {} to {}", old.mapped(), file.golden()));
+  if (given_.update) {
+    for (const SceneFile& file : files_) {
+      const auto old = moved_from_.extract(file.path);
+      if (!old) continue;
+      move_golden(old.mapped(), file.golden());
+      observer_.say(fmt::format("MOVED {} to {}", old.mapped(), file.golden()));
+    }
+    for (const std::string& folder : golden_folders_) observer_.warn(separate_linked_goldens(folder));
   }
-  for (const std::string& orphan : given_.prune ? std::exchange(suite_.orphans, {}) : Strings()) {
+  if (!given_.prune) return;
+  for (const std::string& orphan : suite_.orphans) {
     remove_golden(orphan);
     observer_.say("PRUNED " + orphan);
   }
+  suite_.orphans.clear();
 }
 
 const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& finished) {
   tidy_goldens();
-  for (const std::string& page :
-       given_.html.empty() ? Strings() : pages_linked_from(join_path(given_.html, "index.html")))
-    remove_file(join_path(given_.html, page));
-  for (const std::string& folder : given_.update ? golden_folders_ : std::set<std::string>())
-    observer_.warn(separate_linked_goldens(folder));
+  if (!given_.html.empty()) remove_failure_pages(given_.html);
   observer_.progress(0, files_.size());
   run_scenes(finished);
   suite_.not_run = files_.size() - suite_.scenes.size();
   if (!given_.html.empty()) write_index();
-  update_last_failures(suite_);
+  for (std::size_t i = 0; i < suite_.scenes.size(); ++i) last_failures_.note(suite_.scenes[i], call_for(files_[i]));
+  last_failures_.save();
   return suite_;
 }
 
@@ -265,8 +297,10 @@ void Suite::write_index() const {
       failures.push_back({.scene = result.scene, .page = result.page, .report = report_of(result)});
   }
   for (const std::string& orphan : suite_.orphans)
-    failures.push_back({.scene = orphan, .report = orphan_message(orphan)});
-  write_index_page(join_path(given_.html, "index.html"), totals_of(suite_), failures);
+    failures.push_back({.scene = orphan, .report = orphan_message(suite_, orphan)});
+  if (const Strings lines = left_out_lines(suite_); !lines.empty())
+    failures.push_back({.scene = "Skipped or left out", .report = join(lines, "\n")});
+  write_index_page(given_.html, totals_of(suite_), failures);
 }
 
 }  // namespace restep

@@ -10,30 +10,23 @@
 
 #include "base/io/attempt.hpp"
 #include "check/check_scene.hpp"
+#include "workflow/last_failures.hpp"
 #include "workflow/observer.hpp"
 
 namespace restep {
 
 // The arguments of `restep test`.
-struct SuiteRequest {
-  Strings paths;
-  Strings checks;
+struct SuiteRequest : TestCall {
   bool update = false;
   bool force = false;
-  std::string golden;
-  Strings overrides;
   Strings filters;
   Strings tags;
   int processes = 1;
   Shard shard;
-  std::optional<double> timeout;
-  std::optional<std::int64_t> rollback_depth;
-  std::optional<double> rollback_seconds;
   bool fail_fast = false;
   bool only_failed = false;
   bool prune = false;
   std::string html;
-  std::string actual;
   bool keeps_candidates = false;  // Whether a run that differs is stored for `restep review`.
   bool needs_identity = false;    // Whether `merge` may be given the result.
   Strings reports;                // The files that the caller will write. None may replace an input.
@@ -51,6 +44,9 @@ class Suite {
 
  private:
   void select_scenes();
+  std::vector<SceneFile> scenes_that_failed(std::vector<SceneFile> among);
+  void look_for_orphans(const TestCall& call);
+  const TestCall& call_for(const SceneFile& file) const;
   std::uint64_t identity_of(const std::vector<SceneFile>& scenes) const;
   SceneResult check_in_child(const SceneFile& file, const Replayer& replayer) const;
   SceneResult result_of(const SceneFile& file, Attempt<SceneResult> attempt) const;
@@ -65,6 +61,8 @@ class Suite {
   std::multiset<std::string> keys_;
   std::set<std::string> golden_folders_;
   std::map<std::string, std::string> moved_from_;  // Old goldens, by their scenes' new paths.
+  LastFailures last_failures_;
+  std::map<std::string, TestCall> repeated_calls_;  // With --failed, by the scenes' paths.
   SuiteResult suite_;
 };
 

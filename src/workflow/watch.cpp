@@ -58,7 +58,8 @@ class Watcher {
   }
 
   SuiteResult all() const {
-    SuiteResult suite;
+    SuiteResult suite{.review = suggest(Suggestion::review, given_, given_.paths),
+                      .accept = suggest(Suggestion::accept, given_, given_.paths)};
     for (const auto& entry : results_) suite.scenes.push_back(entry.second);
     return suite;
   }

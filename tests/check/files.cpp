@@ -1,3 +1,5 @@
+#include "base/io/files.hpp"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -24,7 +26,12 @@ TEST_CASE("A golden mirrors its scene's place, and one with no scene is an orpha
   CHECK(scenes.at(0).golden() == folder.write("golden/a/b.trace", ""));
   CHECK(scenes.at(1).golden() == folder.path("loose/golden/c.trace"));
   const std::string orphan = folder.write("golden/gone.trace", "");
-  CHECK(find_orphans({folder.path("scenes")}, "", scenes) == Strings{orphan});
+  for (const std::string name : {"_slow/d", ".hidden/e"}) {
+    folder.write("scenes/" + name + ".toml", "");
+    folder.write("golden/" + name + ".trace", "");
+  }
+  CHECK(find_orphans({folder.path("scenes")}, "") == Strings{orphan});
+  CHECK(find_orphans({folder.path("scenes")}, folder.path("golden")) == Strings{orphan});
 }
 
 TEST_CASE("Two scenes can't share a golden") {
@@ -33,15 +40,21 @@ TEST_CASE("Two scenes can't share a golden") {
                   Error);
 }
 
-TEST_CASE("A hash log matches only the hashes that went into it") {
-  HashLog log;
-  for (std::uint64_t frame = 0; frame < 100'000; ++frame) log.add(frame * 3);
-  HashReader reader(log.descriptor());
-  for (const FrameNumber frame : {99'999, 0, 50'000}) {
-    CHECK(reader.matches(frame, static_cast<std::uint64_t>(frame) * 3));
-    CHECK(!reader.matches(frame, 1));
+TEST_CASE("Two hash logs part at the first hash that differs, or where one ends") {
+  const auto log_of = [](FrameNumber frames, FrameNumber odd_frame) {
+    ScratchFile file;
+    HashLog log(file.descriptor());
+    for (FrameNumber frame = 0; frame < frames; ++frame)
+      log.add(static_cast<std::uint64_t>(frame == odd_frame ? -1 : frame));
+    log.flush();
+    return file;
+  };
+  const ScratchFile whole = log_of(10'000, 10'000);
+  CHECK(!first_mismatch(whole.descriptor(), log_of(10'000, 10'000).descriptor()));
+  for (const FrameNumber frame : {0, 4096, 9999}) {
+    CHECK(first_mismatch(whole.descriptor(), log_of(10'000, frame).descriptor()) == frame);
+    CHECK(first_mismatch(whole.descriptor(), log_of(frame, frame).descriptor()) == frame);
   }
-  CHECK(!reader.matches(100'000, 300'000));
 }
 
 }  // namespace restep

@@ -131,4 +131,6 @@ def test_a_comment_keeps_the_rows_and_a_real_edit_says_what_it_drops(project: Pr
     assert "(2 done before)" in batch(project, "1..2")
     assert len(manifest(project)) == 5
     project.edit("throw.toml", "0.5", "0.6")
-    assert "dropped the rows of 5 seeds (1..5)" in batch(project, "1..2")
+    (project.path / "out/5.npz").unlink()
+    said = batch(project, "1..2")
+    assert "dropped the rows of 3 seeds (1..2, 5)" in said and "kept the rows of 2 seeds (3..4)" in said

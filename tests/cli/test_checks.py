@@ -122,7 +122,7 @@ def test_a_tolerance_passes_small_changes_and_says_what_it_left_out(project: Pro
     project.write("scenes/ball.toml", BALL + "\n[golden]\ntolerance = { position = 0.2, event_frames = 1 }\n")
     project.run("test", "--update")
     project.edit("scenes/ball.toml", "[0, 2]", "[0, 2.05]")
-    assert "on 61 frames; not compared: angle, vx, vy, omega" in project.run("test").out
+    assert "on 61 frames; not compared: vx, vy, omega" in project.run("test").out
     assert "1 frame late" in project.run("test", "--set", "golden.tolerance.event_frames=0", code=1).out
     project.edit("scenes/ball.toml", "[0, 2.05]", "[0.3, 2]")
     assert "frame 0 (0.000 s): ball.x is 0.3, golden has 0" in project.run("test", code=1).out

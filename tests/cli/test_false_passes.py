@@ -87,6 +87,7 @@ def test_a_late_event_counts_under_other_arithmetic(project: Project, tolerance_
     passing = project.run("test", "--check", "golden", env=OTHER_ARITHMETIC).out
     assert "compared" in passing and ("events outside frames" in passing) == tolerance_came_later
     project.edit("scenes/a.toml", "[3, 0.5] } }", "[7, 7] } }")
+    project.edit("scenes/a.toml", "angle = 0.01", "angle = 0.01, position = inf")
     assert "sensor_begin zone/ball at frame 2001 is missing" in project.run("test", "--check", "golden", env=OTHER_ARITHMETIC, code=1).out
 
 
@@ -140,10 +141,10 @@ def test_a_change_that_no_hash_covers_fails(project: Project, tolerance: str, ol
 @pytest.mark.parametrize("check", ["order", "expect"])
 def test_a_scene_that_nothing_judged_is_skipped(project: Project, check: str) -> None:
     project.write("scenes/a.toml", BALL)
-    said = project.run("test", "--check", check, "--junit", "r.xml", "--json", "r.json").out
-    assert said.startswith("SKIP scenes/a.toml") and said.endswith("0 passed, 0 failed, 1 skipped\n")
+    said = project.run("test", "--check", check, "--junit", "r.xml", "--json", "r.json", code=2).out
+    assert said.startswith("SKIP scenes/a.toml") and said.endswith("0 passed, 0 failed, 1 skipped, so nothing was judged\n")
     assert ElementTree.parse(project.path / "r.xml").find(".//testcase/skipped") is not None
-    assert "1 skipped" in project.run("merge", "r.json").out
+    assert "1 skipped" in project.run("merge", "r.json", code=2).out
 
 
 def test_a_folder_that_cannot_be_entered_is_an_error(project: Project) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conftest import BALL, RESTEP, Project
 
-FILES = {"scenes/bounce.toml", "golden/bounce.trace", "golden/bounce.txt", ".gitattributes", ".github/workflows/restep.yml"}
+FILES = {"scenes/bounce.toml", "golden/bounce.trace", "golden/bounce.txt", ".gitattributes", ".gitignore", ".github/workflows/restep.yml"}
 
 
 def contents(folder: Path) -> dict[str, bytes]:
@@ -37,7 +37,7 @@ def test_it_makes_the_folder(project: Project) -> None:
 
 
 def test_it_overwrites_nothing(project: Project) -> None:
-    for name in FILES - {"scenes/bounce.toml"}:
+    for name in FILES - {"scenes/bounce.toml", ".gitignore"}:
         project.write(name, "mine")
     before = contents(project.path)
     assert "*.trace binary" in project.run("init").err

@@ -50,7 +50,7 @@ def test_each_scene_is_a_ctest_test(project: Project, prefix: Path) -> None:
         enable_testing()
         find_package(restep 1 REQUIRED)
         restep_add_tests(scenes)
-        restep_add_tests(FOLDER scenes/deep PREFIX loose. LABELS quick OPTIONS --check expect)
+        restep_add_tests(FOLDER scenes/deep PREFIX loose. LABELS quick OPTIONS --check determinism)
         """,
     )
     build = project.path / "build"

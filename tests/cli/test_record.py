@@ -70,7 +70,7 @@ def test_a_changed_jump_is_blamed_on_the_game(project: Project) -> None:
     project.write("a.toml", program_scene("./game", rest='[[expect]]\nevent = "contact_begin"\na = "body_5"\nb = "body_0"\n'))
     project.run("test", "a.toml", ALLOW, "--update")
     checks = project.run("test", "a.toml", ALLOW, "--check", "all").out
-    assert "PASS" in checks and "`rollback` is skipped" in checks
+    assert "PASS" in checks and "rollback: skipped" in checks
     project.write("jump", "12.01")
     report = project.run("test", "a.toml", ALLOW, code=1).out
     assert "frame 71 " in report and "body_5: impulse = [0, 12.01]; golden has body_5: impulse = [0, 12]" in report

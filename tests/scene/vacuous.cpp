@@ -59,6 +59,9 @@ TEST_CASE("An expectation that can't fail is refused with a hint, unless an acti
       {"always = '!touching(\"it\", \"ball\")', each = 'z*'", "is a sensor"},
       {"always = '!touching(\"lift\", \"ground\")'", "dynamic"},
       {"always = 'zone.contacts == 0'", "is a sensor"},
+      {"event = 'contact_begin', a = 'hero', count = 0}, {that = 'hero.x > 1'", "is a character"},
+      {"never = 'random(0, 1) > 0.9'", "one draw"},
+      {"event = 'contact_begin', a = 'ball', where = 'random(0, 1) > 0.9'", "one draw"},
       {"always = '!rubs'", "is a sensor"},
   }));
   CAPTURE(row.expectation);
@@ -72,12 +75,6 @@ TEST_CASE("An expectation that can fail loads") {
       "event = 'sensor_end', a = 'hero', b = 'zone', count = 0", "event = 'contact_begin', material = 'ice', count = 0",
       "event = 'wake', a = 'lift', count = 0", "always = '!touching(\"hero\", \"lift\")'", "event = 'break'");
   CHECK(scene_from(yard(expectation))->warnings.empty());
-}
-
-TEST_CASE("The released gallery's way to say that a character has no contact events loads, with a warning") {
-  const ScenePtr scene = scene_from(yard("event = 'contact_begin', a = 'hero', count = 0}, {that = 'hero.x > 1'"));
-  REQUIRE(scene->warnings.size() == 1);
-  CHECK(scene->warnings[0].message.starts_with("this expectation can't fail"));
 }
 
 }  // namespace restep

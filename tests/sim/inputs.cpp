@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -138,14 +139,51 @@ TEST_CASE("A condition with `for` counts only once it has lasted that long") {
   }
 }
 
-TEST_CASE("When a run stops, what had begun is judged and what was due later is skipped") {
-  const ExpectationResults results = results_of(R"(stop_when = "frame == 20"
-expect = [{that = "frame == 20"}, {always = "frame <= 20"}, {that = "0", at = 21},
-          {never = "1", for = 30}, {that = "frame < 25", at = [5, 30]},
-          {eventually = "frame == 30"}, {event = "sleep"}])");
+TEST_CASE("When a run stops, what had begun is judged, and what was due later fails unless it is optional") {
+  const bool optional = GENERATE(false, true);
+  const ExpectationResults results = results_of(fmt::format(R"(stop_when = "frame == 20"
+expect = [{{that = "frame == 20"}}, {{always = "frame <= 20", to = 50}}, {{that = "0", at = 21, optional = {0}}},
+          {{never = "1", for = 30, optional = {0}}}, {{that = "frame < 25", at = [5, 30], optional = {0}}},
+          {{eventually = "1", from = 21, optional = {0}}},
+          {{eventually = "frame == 30", optional = {0}}}, {{event = "sleep", optional = {0}}}])",
+                                                            optional));
   CHECK(results.passed == 2);
-  CHECK(results.skipped == 3);
-  CHECK(results.failures.size() == 2);
+  CHECK(results.partly_judged == Strings{"frame <= 20"});
+  CHECK(results.skipped.size() == (optional ? 4U : 0U));
+  CHECK(std::ranges::count(results.failures, FailureKind::cut_short, &Failure::kind) == (optional ? 0 : 4));
+  CHECK(results.failures.size() == (optional ? 2U : 6U));
+}
+
+TEST_CASE("A run that stops at frame 0 fails, whatever it expects") {
+  CHECK(results_of("stop_when = '1'\nexpect = [{always = '1'}]").verdict().failed());
+  CHECK(results_of("stop_when = 'frame == 1'\nexpect = [{always = '1'}]").verdict().passed());
+}
+
+TEST_CASE("An expectation that forbids contacts counts a character's touches") {
+  const auto failures_of = [](const std::string& expectation) {
+    return results_of(R"(frames = 120
+material.steel = {}
+character = [{name = "hero", tags = ["actor"], position = [0, 2]}]
+action = [{at = 60, do = "jump", target = "hero", value = 2}]
+body = [{name = "spikes", type = "static", shape = "box", size = [4, 1], material = "steel"},
+        {name = "crate", tags = ["actor"], shape = "box", size = [1, 1], position = [9, 50]}]
+expect = [{)" + expectation +
+                      "}]")
+        .failures;
+  };
+  for (const char* sides :
+       {"", "a = 'spikes',", "b = 'spikes',", "a = '#actor', b = 'spikes',", "material = 'steel',"}) {
+    CAPTURE(sides);
+    const std::vector<Failure> failures = failures_of(fmt::format("{} event = 'contact_begin', count = 0", sides));
+    REQUIRE(failures.size() == 1);
+    CHECK(failures[0].subjects == Strings{"hero", "spikes"});
+    CHECK(failures[0].count == 2);  // It lands, jumps, and lands again.
+    CHECK(failures_of(fmt::format("{} event = 'contact_begin', max_count = 2", sides)).empty());
+    CHECK(failures_of(fmt::format("{} event = 'contact_end', count = 0", sides)).at(0).count == 1);
+  }
+  CHECK(failures_of("event = 'contact_begin', a = 'crate', count = 0").empty());
+  CHECK(failures_of("event = 'contact_begin', a = 'spikes', where = 'event.speed > 1', count = 0").at(0).kind ==
+        FailureKind::not_evaluated);
 }
 
 TEST_CASE("A list param is read by index") {

@@ -21,7 +21,7 @@ void check_grid(const std::string& name, const std::vector<std::pair<std::string
   while (!simulation.at_end()) simulation.advance();
   const ExpectationResults judgement = simulation.judgement();
   CAPTURE(name, overrides);
-  if (!judgement.failures.empty()) FAIL_CHECK(judgement.failures[0].message);
+  if (!judgement.failures.empty()) FAIL_CHECK(judgement.failures[0].diagnostic.message);
 }
 
 }  // namespace

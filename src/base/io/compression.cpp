@@ -93,6 +93,8 @@ bool gunzip(std::string_view bytes, const std::function<bool()>& wants_more, std
 
 bool unzstd(std::string_view bytes, const std::function<bool()>& wants_more, std::string& out) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  constexpr int largest_window = 31;  // As a power of two, for `zstd --long`. Memory is taken only as it is filled.
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, largest_window);
   Chunk chunk;
   for (ZSTD_inBuffer in{bytes.data(), bytes.size(), 0}; wants_more();) {
     ZSTD_outBuffer made{chunk.data(), chunk.size(), 0};
@@ -104,9 +106,15 @@ bool unzstd(std::string_view bytes, const std::function<bool()>& wants_more, std
   return false;
 }
 
+// A zstd stream may start with a skippable frame, whose first byte is any of 0x50 to 0x5f.
+bool starts_as_zstd(std::string_view bytes) {
+  return bytes.starts_with("\x28\xb5\x2f\xfd") ||
+         (bytes.size() >= 4 && (bytes[0] & 0xf0) == 0x50 && bytes.substr(1, 3) == "\x2a\x4d\x18");
+}
+
 // Null if the bytes don't start as a compressed file does.
 auto unpacker_for(std::string_view bytes) {
-  return bytes.starts_with("\x1f\x8b\x08") ? gunzip : bytes.starts_with("\x28\xb5\x2f\xfd") ? unzstd : nullptr;
+  return bytes.starts_with("\x1f\x8b\x08") ? gunzip : starts_as_zstd(bytes) ? unzstd : nullptr;
 }
 
 }  // namespace

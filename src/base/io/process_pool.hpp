@@ -9,6 +9,8 @@
 namespace restep {
 
 // Box2D's worlds share unsynchronised globals, and a crash must cost one result only. So work runs in processes.
+constexpr double default_timeout = 300;  // Seconds, for each scene, seed or timed run.
+
 struct JobResult {
   std::string bytes;  // What the work returned.
   double seconds = 0;

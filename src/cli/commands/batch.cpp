@@ -26,8 +26,8 @@ Exit batch(BatchArguments& given) {
   given.shard = parse_shard(given.shard_text);
   given.processes = process_count(given.jobs);
   BatchResult result = run_batch(given, terminal_observer("seeds"));
-  std::ranges::stable_sort(result.failures, std::greater<>(), &BatchResult::Failure::seeds);
-  for (const auto& [what, first_seed, seeds] : result.failures)
+  std::ranges::stable_sort(result.groups, std::greater<>(), &BatchResult::SeedGroup::seeds);
+  for (const auto& [what, first_seed, seeds] : result.groups)
     print_stderr(fmt::format("{}, from seed {}: {}\n", counted(seeds, "seed"), first_seed, what));
   if (result.are_all_alike)
     print_diagnostics(
@@ -61,11 +61,7 @@ Command batch_command() {
                               .value = "FILE",
                               .slot = &given->manifest,
                               .help = "A CSV with a row for each seed (default: manifest.csv, with the outputs)"},
-                             {.names = "--timeout",
-                              .value = "SECONDS",
-                              .slot = &given->timeout,
-                              .help = "For each seed (default: 300)",
-                              .low = 0.001},
+                             timeout_option(given->timeout, "seed"),
                              set_option(given->overrides),
                              inputs_option(given->overrides),
                              jobs_option(given->jobs),

@@ -86,7 +86,7 @@ Command bench_command() {
        .value = "PERCENT",
        .slot = &given->max_regression,
        .help = "Fail if a scene is slower by more than this, and than the noise (default: 10)"},
-      run_timeout_option(given->timeout),
+      timeout_option(given->timeout, "run"),
   };
   return {.name = "bench",
           .summary = "Time scenes, and compare them with a baseline",

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -27,6 +28,15 @@ bool add_starter_file(const std::string& path, const std::string& source) {
   return unless_present(path, [&] { write_file(path, embedded_files().at("cli/starter/" + source)); });
 }
 
+// Most projects have this file already, so the line is added to what it holds.
+void ignore_new_goldens(const std::string& gitignore) {
+  const std::string line = "*.trace.new";
+  const std::string before = path_exists(gitignore) ? read_file(gitignore) : "";
+  const bool has_line = std::ranges::count(split(before, '\n'), line, trim) != 0;
+  if (!has_line) write_file(gitignore, before + (before.empty() || before.ends_with('\n') ? "" : "\n") + line + "\n");
+  print(fmt::format("{} {}\n", has_line ? "kept " : before.empty() ? "wrote" : "added to", gitignore));
+}
+
 Exit start_project(const std::string& folder) {
   if (path_exists(folder) && !is_folder(folder)) refuse_file(folder, "this is a file, and `init` needs a folder");
   const auto inside = [&](const char* name) { return normal_path(join_path(folder, name)); };
@@ -43,6 +53,7 @@ Exit start_project(const std::string& folder) {
     print_diagnostics(
         {warning_at({.file = &attributes}, "add the line `*.trace binary`, so that Git never converts a golden")});
   }
+  ignore_new_goldens(inside(".gitignore"));
   add_starter_file(inside(".github/workflows/restep.yml"), "workflow.yml");
   print(fmt::format("\nNext: {}restep test\n", folder == "." ? "" : "cd " + shell_word(folder) + " && "));
   return Exit::ok;

@@ -45,9 +45,8 @@ Exit merge(MergeArguments& given) {
   if (!given.csv.empty() || !given.html.empty())
     refuse("--csv and --html are for the reports of a sweep, and these are of `restep test`");
   const SuiteResult suite = merge_suites(shards);
-  for (const SceneResult& result : suite.scenes) {
-    if (result.exit != Exit::ok) given.reports.print_scene(result);
-  }
+  given.reports.quiet = true;
+  for (const SceneResult& result : suite.scenes) given.reports.print_scene(result);
   given.reports.finish(suite);
   return suite.exit();
 }

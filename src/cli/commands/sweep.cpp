@@ -65,7 +65,7 @@ Command sweep_command() {
       runs_option(given->runs, usual_sweep_runs),
       jobs_option(given->jobs),
       shard_option(given->shard),
-      run_timeout_option(given->timeout),
+      timeout_option(given->timeout, "run"),
   };
   return {
       .name = "sweep",

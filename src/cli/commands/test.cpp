@@ -14,6 +14,7 @@
 #include "cli/suite_reports.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
+#include "program/process.hpp"
 #include "workflow/suite.hpp"
 #include "workflow/watch.hpp"
 
@@ -37,6 +38,7 @@ Exit test(TestArguments& given) {
   request.keeps_candidates = !environment_says("CI");
   request.needs_identity = !given.reports.json.empty();
   request.reports = given.reports.paths();
+  request.allows_programs = are_programs_allowed();
   Observer observer = terminal_observer("scenes");
   observer.say = [&](const std::string& line) { given.reports.say(line + "\n"); };
   Suite suite(request, observer);
@@ -76,8 +78,10 @@ Command test_command() {
       {.names = "--watch",
        .slot = &given->watch,
        .help = "Keep running, and test each scene again when its files change"},
-      {.names = "--failed", .slot = &given->request.only_failed, .help = "Only the scenes that failed last time"},
-      {.names = "-q,--quiet", .slot = &given->reports.quiet, .help = "Print only the failures and the totals"},
+      {.names = "--failed", .slot = &given->request.only_failed, .help = "Only what failed last time"},
+      {.names = "-q,--quiet",
+       .slot = &given->reports.quiet,
+       .help = "Print only what failed or was left out, and the totals"},
       {.names = "--durations",
        .value = "N",
        .slot = &given->reports.durations,
@@ -98,11 +102,7 @@ Command test_command() {
       {.names = "--tag", .value = "TAG", .slot = &given->request.tags, .help = "Only scenes with this tag"},
       jobs_option(given->jobs),
       shard_option(given->shard),
-      {.names = "--timeout",
-       .value = "SECONDS",
-       .slot = &given->request.timeout,
-       .help = "For each scene (default: 300)",
-       .low = 0.001},
+      timeout_option(given->request.timeout, "scene"),
       {.names = "--rollback-depth",
        .value = "N",
        .slot = &given->request.rollback_depth,

@@ -35,7 +35,7 @@ struct SavedManifest {
       for (const char tried : {',', ';', '\t', '|'}) {
         CsvRows reader(file, separator = tried, offset);
         Cells header;
-        if (!Problems().attempt([&] { reader.next(header); }) || !take_titles(header, known_columns)) continue;
+        if (!succeeds([&] { reader.next(header); }) || !take_titles(header, known_columns)) continue;
         read_rows(reader, header, file);
         return;
       }
@@ -88,6 +88,15 @@ struct SavedManifest {
   }
 };
 
+// A cell with the names of expectations.
+constexpr std::string_view between_names = " | ";
+constexpr std::string_view unknown_cell = "?";
+
+Strings names_in(const CsvCell& cell) {
+  if (cell.text.empty()) return {};
+  return split(replace_all(without_formula_guard(cell.text), between_names, "\n"), '\n');
+}
+
 // "1..5, 9"
 std::string seed_ranges(const std::set<std::int64_t>& seeds) {
   Strings ranges;
@@ -111,6 +120,9 @@ Manifest::Manifest(std::string path, const Strings& params, const Strings& probe
   outcomes.insert(outcomes.end(), probes.begin(), probes.end());
   for (const std::string& name : outcomes)
     columns_.push_back(outcome_columns_.emplace_back(std::ranges::count(columns_, name) != 0 ? "final." + name : name));
+  skipped_column_ = std::ranges::count(columns_, "skipped") != 0 ? "expectations.skipped" : "skipped";
+  columns_.push_back(skipped_column_);
+  own_columns_ = columns_;
   if (is_regular_file(path_)) load();
 }
 
@@ -121,20 +133,19 @@ void Manifest::load() {
   const SavedManifest saved(file, columns_);
   Strings users_columns = saved.titles;
   std::erase_if(users_columns, [&](const std::string& title) { return std::ranges::count(columns_, title) != 0; });
+  const bool has_skipped_column = std::ranges::count(saved.titles, skipped_column_) != 0;
   TableNumbers numbers(file, saved.separator);
   for (const Cells& row : saved.rows) {
-    for (const std::string& title : param_columns_)
-      Problems().attempt([&] { numbers.observe(saved.cell(row, title)); });
+    for (const std::string& title : param_columns_) succeeds([&] { numbers.observe(saved.cell(row, title)); });
   }
 
   // "5,606.74" is written as 5606.74 again. What isn't a number stays as it is.
   const auto number_text = [&](const Cells& row, const std::string& title) {
     const CsvCell cell = saved.cell(row, title);
     double value = NAN;
-    Problems().attempt([&] { value = numbers.read(cell, title); });
+    succeeds([&] { value = numbers.read(cell, title); });
     return std::isnan(value) ? cell.text : shortest(value);
   };
-  std::set<std::int64_t> dropped;
   for (const Cells& row : saved.rows) {
     const double seed_value = numbers.read(saved.cell(row, "seed"), "seed");
     if (!(std::abs(seed_value) <= 9e15) || seed_value != std::floor(seed_value))
@@ -143,7 +154,10 @@ void Manifest::load() {
     const auto seed = static_cast<std::int64_t>(seed_value);
     const std::optional<SeedStatus> status = from_word<SeedStatus>(saved.cell(row, "status").text);
     if (!status || std::ranges::count(input_hashes_, lower(saved.cell(row, "inputs").text)) == 0) {
-      dropped.insert(seed);
+      CellsByTitle& cells = other_rows_.emplace(seed, CellsByTitle())->second;
+      for (const std::string& title : saved.titles) cells[title] = saved.cell(row, title).text;
+      for (const std::string& title : param_columns_) cells[title] = number_text(row, title);
+      if (!has_skipped_column) cells[skipped_column_] = unknown_cell;
       continue;
     }
     SeedRow& kept = rows[seed] = {.status = *status,
@@ -152,55 +166,108 @@ void Manifest::load() {
                                   .message = without_formula_guard(saved.cell(row, "message").text)};
     for (const std::string& title : param_columns_) kept.params.push_back(number_text(row, title));
     kept.frames = saved.cell(row, outcome_columns_[0]).text;
-    kept.failed = without_formula_guard(saved.cell(row, outcome_columns_[1]).text);
+    kept.failed = names_in(saved.cell(row, outcome_columns_[1]));
+    if (const CsvCell skipped = saved.cell(row, skipped_column_); has_skipped_column && skipped.text != unknown_cell)
+      kept.skipped = names_in(skipped);
     for (std::size_t i = 2; i < outcome_columns_.size(); ++i)
       kept.finals.push_back(number_text(row, outcome_columns_[i]));
     for (const std::string& title : users_columns) users_cells_[seed][title] = saved.cell(row, title).text;
   }
-  if (!dropped.empty()) warn_of_dropped(dropped, file, !users_columns.empty());
-  // With no row left, a column that we don't know is more likely an old param than the user's.
-  if (rows.empty() && !dropped.empty()) return;
-  for (const std::string& title : std::exchange(columns_, saved.titles)) {
+  columns_ = saved.titles;
+  for (const std::string& title : own_columns_) {
     if (std::ranges::count(columns_, title) == 0) columns_.push_back(title);
   }
 }
 
-void Manifest::warn_of_dropped(const std::set<std::int64_t>& seeds, const SourceFile& file, bool has_users_columns) {
-  std::string message =
-      fmt::format("dropped the rows of {} ({}), which were made from another scene, other options or another engine",
-                  counted(seeds.size(), "seed"), seed_ranges(seeds));
-  if (has_users_columns) {
-    std::string copy = path_ + ".old";
-    for (int number = 2; path_exists(copy); ++number) copy = fmt::format("{}.old{}", path_, number);
-    write_file(copy, file.text, Durability::synced);
-    message += fmt::format("; they have other columns too, so the old manifest is kept as {}", copy);
+// A row names its file from the folder that its batch ran in, which may be any of those above the manifest.
+bool Manifest::has_file(const std::string& file) const {
+  if (file.empty() || path_exists(file)) return !file.empty();
+  for (std::string folder = folder_of(absolute_path(path_)); folder != "/"; folder = folder_of(folder)) {
+    if (path_exists(join_path(folder, file))) return true;
   }
-  warnings.push_back(warning_at({.file = &file}, message));
+  return false;
+}
+
+std::vector<Diagnostic> Manifest::drop_stale_rows(
+    const std::function<bool(std::int64_t, const std::string&)>& is_replaced) {
+  const auto stays = [&](std::int64_t seed, CellsByTitle& cells) {
+    const std::string file = without_formula_guard(cells["file"]);
+    return has_file(file) && !is_replaced(seed, file);
+  };
+  // A seed that wrote no file stays as long as the others of its batch do.
+  std::set<std::string> live_batches;
+  for (auto& [seed, cells] : other_rows_) {
+    if (stays(seed, cells)) live_batches.insert(cells["inputs"]);
+  }
+  std::set<std::int64_t> dropped;
+  std::set<std::int64_t> kept;
+  for (auto row = other_rows_.begin(); row != other_rows_.end();) {
+    auto& [seed, cells] = *row;
+    const bool is_kept =
+        cells["file"].empty() ? live_batches.contains(cells["inputs"]) && !is_replaced(seed, "") : stays(seed, cells);
+    (is_kept ? kept : dropped).insert(seed);
+    row = is_kept ? std::next(row) : other_rows_.erase(row);
+  }
+  const SourceFile file{.path = path_};
+  std::vector<Diagnostic> warnings;
+  const auto warn = [&](const char* verb, const std::set<std::int64_t>& seeds, const std::string& more) {
+    warnings.push_back(warning_at(
+        {.file = &file},
+        fmt::format("{} the rows of {} ({}), which were made from another scene, other options or another engine{}",
+                    verb, counted(seeds.size(), "seed"), seed_ranges(seeds), more)));
+  };
+  if (!kept.empty()) warn("kept", kept, "; their `inputs` column tells them apart");
+  if (dropped.empty()) return warnings;
+  std::string copy;
+  if (columns_.size() > own_columns_.size()) {
+    copy = path_ + ".old";
+    for (int number = 2; path_exists(copy); ++number) copy = fmt::format("{}.old{}", path_, number);
+    write_file(copy, read_file(path_, SIZE_MAX), Durability::synced);
+  }
+  warn("dropped", dropped, copy.empty() ? "" : "; they have other columns too, so the old manifest is kept as " + copy);
+  // With no row left, a column that we don't know is more likely an old param than the user's.
+  if (rows.empty() && other_rows_.empty()) columns_ = own_columns_;
+  return warnings;
+}
+
+// Numbers and the user's own cells are quoted if they must be, but otherwise stay as they are.
+Manifest::CellsByTitle Manifest::cells_of(std::int64_t seed, const SeedRow& row) const {
+  CellsByTitle cells{{"seed", std::to_string(seed)},     {"status", word(row.status)},
+                     {"digest", csv_cell(row.digest)},   {"file", csv_cell(row.file)},
+                     {"message", csv_cell(row.message)}, {"inputs", input_hashes_.front()}};
+  for (std::size_t i = 0; i < row.params.size(); ++i) cells[param_columns_.at(i)] = csv_quoted(row.params[i]);
+  cells[outcome_columns_[0]] = csv_quoted(row.frames);
+  cells[outcome_columns_[1]] = csv_cell(join(row.failed, between_names));
+  cells[skipped_column_] = row.skipped ? csv_cell(join(*row.skipped, between_names)) : std::string(unknown_cell);
+  for (std::size_t i = 0; i < row.finals.size(); ++i) cells[outcome_columns_.at(i + 2)] = csv_quoted(row.finals[i]);
+  if (const auto own = users_cells_.find(seed); own != users_cells_.end()) {
+    for (const auto& [title, text] : own->second) cells[title] = csv_quoted(text);
+  }
+  return cells;
 }
 
 void Manifest::save() const {
   if (path_.empty()) return;
   OutputFile file(path_, Durability::synced);
-  // Numbers and the user's own cells are quoted if they must be, but otherwise stay as they are.
   const auto write_row = [&](const std::function<std::string(const std::string&)>& cell_under) {
     Strings cells;
     for (const std::string& title : columns_) cells.push_back(cell_under(title));
     file.write(join(cells, ",") + "\n");
   };
   write_row(csv_cell);
-  for (const auto& [seed, row] : rows) {
-    std::map<std::string, std::string> cells{{"seed", std::to_string(seed)},     {"status", word(row.status)},
-                                             {"digest", csv_cell(row.digest)},   {"file", csv_cell(row.file)},
-                                             {"message", csv_cell(row.message)}, {"inputs", input_hashes_.front()}};
-    for (std::size_t i = 0; i < row.params.size(); ++i) cells[param_columns_.at(i)] = csv_quoted(row.params[i]);
-    cells[outcome_columns_[0]] = csv_quoted(row.frames);
-    cells[outcome_columns_[1]] = csv_cell(row.failed);
-    for (std::size_t i = 0; i < row.finals.size(); ++i) cells[outcome_columns_.at(i + 2)] = csv_quoted(row.finals[i]);
-    if (const auto own = users_cells_.find(seed); own != users_cells_.end()) {
-      for (const auto& [title, text] : own->second) cells[title] = csv_quoted(text);
+  auto other = other_rows_.begin();
+  const auto write_other_rows_to = [&](std::int64_t seed) {
+    for (; other != other_rows_.end() && other->first <= seed; ++other) {
+      const CellsByTitle& cells = other->second;
+      write_row([&](const std::string& title) { return cells.contains(title) ? csv_quoted(cells.at(title)) : ""; });
     }
+  };
+  for (const auto& [seed, row] : rows) {
+    write_other_rows_to(seed);
+    CellsByTitle cells = cells_of(seed, row);
     write_row([&](const std::string& title) { return cells[title]; });
   }
+  write_other_rows_to(INT64_MAX);
   file.commit();
 }
 

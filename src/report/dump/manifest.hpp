@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -23,13 +25,14 @@ struct SeedRow {
   Strings params;  // As text, in the order of the manifest's columns; none if they weren't drawn.
   std::string message;
   std::string frames;
-  std::string failed;  // The expectations' names, between " | ".
-  Strings finals;      // The probes, inputs and variables at the last frame.
+  Strings failed;                  // The names of the expectations.
+  std::optional<Strings> skipped;  // Unknown in a manifest of release 1.0.
+  Strings finals;                  // The probes, inputs and variables at the last frame.
 };
 
 template <class Archive>
 void transfer(Archive& archive, SeedRow& row) {
-  archive(row.status, row.digest, row.file, row.params, row.message, row.frames, row.failed, row.finals);
+  archive(row.status, row.digest, row.file, row.params, row.message, row.frames, row.failed, row.skipped, row.finals);
 }
 
 // What `batch` has done, as a CSV with a row for each seed.
@@ -39,21 +42,30 @@ class Manifest {
   // hashes that mean so, and the first is the one to write. Columns are found by their titles, and the user's own stay.
   // With no path, it is kept only in memory.
   Manifest(std::string path, const Strings& params, const Strings& probes, Strings input_hashes);
+
+  // The rows of other batches stay as they are while their files exist. This drops the rest, and those whose files
+  // `is_replaced` says that this batch will write. It returns warnings about them.
+  std::vector<Diagnostic> drop_stale_rows(const std::function<bool(std::int64_t, const std::string&)>& is_replaced);
   void save() const;
 
   std::map<std::int64_t, SeedRow> rows;
-  std::vector<Diagnostic> warnings;  // About rows that were dropped.
 
  private:
+  using CellsByTitle = std::map<std::string, std::string>;
+
   void load();
-  void warn_of_dropped(const std::set<std::int64_t>& seeds, const SourceFile& file, bool has_users_columns);
+  bool has_file(const std::string& file) const;
+  CellsByTitle cells_of(std::int64_t seed, const SeedRow& row) const;
 
   std::string path_;
   Strings param_columns_;
   Strings outcome_columns_;  // `frames`, `failed`, and one for each probe.
-  Strings columns_;          // In the order of the file.
+  std::string skipped_column_;
+  Strings own_columns_;
+  Strings columns_;  // In the order of the file, with the user's and those of other batches.
   Strings input_hashes_;
-  std::map<std::int64_t, std::map<std::string, std::string>> users_cells_;  // By seed and title.
+  std::map<std::int64_t, CellsByTitle> users_cells_;
+  std::multimap<std::int64_t, CellsByTitle> other_rows_;  // From another scene, other options or another engine.
 };
 
 }  // namespace restep

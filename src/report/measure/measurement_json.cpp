@@ -78,6 +78,7 @@ SweepRow sweep_row_from(const Node& node) {
                .awake = number_or_nan(node["awake"]),
                .chaos = number_or_nan(node["chaos"]),
                .reference_error = node["reference_error"].text,
+               .verdict = verdict_from(node["evidence"], !node["failed_expectation"].text.empty()),
                .expectations = static_cast<std::uint64_t>(whole_of(node, "expectations", large)),
                .failed_expectation = node["failed_expectation"].text};
   for (const AccuracyMetric& metric : accuracy_metrics) row.accuracy.*metric.value = number_or_nan(node[metric.name]);
@@ -102,6 +103,7 @@ Node to_node(const SweepReport& report) {
     Node fields = Node::table({{"row", row.number}, {"settings", row.settings}});
     add_sweep_fields(fields, row);
     fields.set("expectations", row.expectations);
+    fields.set("evidence", to_node(row.verdict.evidence()));
     fields.set("failed_expectation", text_or_null(row.failed_expectation));
     fields.set("reference_error", text_or_null(row.reference_error));
     rows.items.push_back(with_samples(std::move(fields), row.cost));
@@ -131,6 +133,7 @@ std::string to_csv(const SweepReport& report) {
     Node& fields = rows.emplace_back(row.settings);
     add_sweep_fields(fields, row);
     fields.set("recommended", recommended);
+    fields.set("left_out", text_or_null(join(row.verdict.evidence().left_out, "; ")));
   }
   return csv_table(rows);
 }

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
+#include "report/markdown.hpp"
 #include "report/measure/sweep_plot.hpp"
 #include "report/page.hpp"
 
@@ -46,6 +48,7 @@ Strings bench_cells(const BenchRow& row) {
 std::string remarks_on(const SweepRow& row, const SweepReport& report) {
   Strings remarks;
   if (!row.expectations_pass()) remarks.emplace_back("fails an expectation");
+  if (!row.verdict.evidence().left_out.empty()) remarks.emplace_back("leaves out an expectation");
   if (!row.requirements_pass) remarks.emplace_back("misses a requirement");
   if (row.pareto) remarks.emplace_back("pareto");
   if (report.recommended && &report.rows[*report.recommended] == &row) remarks.emplace_back("recommended");
@@ -75,22 +78,21 @@ void explain_columns(TextGrid& grid) {
   }
 }
 
-// For a sweep over one number, as in "params.jump passes for 149..167".
-std::string passing_range(const SweepReport& report) {
+// For a sweep over one number, as in "params.jump passes for 150, 160". It says nothing of the values between.
+std::string passing_values(const SweepReport& report) {
   const auto is_one_number = [](const SweepRow& row) {
     return row.settings.items.size() == 1 && row.settings.items[0].is_number();
   };
   if (report.rows.size() < 2 || !std::ranges::all_of(report.rows, is_one_number)) return "";
-  std::map<double, bool> passes;
-  for (const SweepRow& row : report.rows)
-    passes[row.settings.items[0].number] = row.expectations_pass() && row.requirements_pass;
-  Strings ranges;
-  for (auto first = passes.begin(), last = first; first != passes.end(); first = ++last) {
-    if (!first->second) continue;
-    while (std::next(last) != passes.end() && std::next(last)->second) ++last;
-    ranges.push_back(shortest(first->first) + (first == last ? "" : ".." + shortest(last->first)));
+  std::set<double> passing;
+  for (const SweepRow& row : report.rows) {
+    if (row.passes()) passing.insert(row.settings.items[0].number);
   }
-  return fmt::format(" {} passes for {}.", report.rows[0].settings.items[0].key, join(ranges, ", "));
+  Strings values;
+  for (const double value : passing) values.push_back(shortest(value));
+  constexpr std::size_t most_named = 30;
+  return fmt::format(" Of the values tried, {} passes for {}.", report.rows[0].settings.items[0].key,
+                     first_few(values, most_named, ", "));
 }
 
 TextGrid sweep_grid(const SweepReport& report) {
@@ -117,6 +119,8 @@ Strings sweep_notes(const SweepReport& report) {
   for (const SweepRow& row : report.rows) {
     if (!row.expectations_pass())
       notes.push_back(fmt::format("row {}: {}", row.number, row.error.empty() ? row.failed_expectation : row.error));
+    for (const std::string& line : row.verdict.evidence().left_out)
+      notes.push_back(fmt::format("row {}: {}", row.number, line));
     for (const std::string& missed : row.missed) notes.push_back(fmt::format("row {} misses {}", row.number, missed));
     const std::string note = "the reference run is of no use; choose another with --reference: " + row.reference_error;
     if (!row.reference_error.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
@@ -131,10 +135,10 @@ std::string conclusion_of(const SweepReport& report) {
     return fmt::format("This is shard {}/{}; `restep merge` ranks the whole.", report.shard.index, report.shard.count);
   if (report.ties.size() > 1)
     return fmt::format("Recommended: row {}. Rows {} pass and tie: their costs are within the noise.{}", report.ties[0],
-                       fmt::join(report.ties, ", "), passing_range(report));
+                       fmt::join(report.ties, ", "), passing_values(report));
   if (report.recommended)
     return fmt::format("Recommended: row {}, the cheapest that passes.{}", report.rows[*report.recommended].number,
-                       passing_range(report));
+                       passing_values(report));
   if (std::ranges::none_of(report.rows, &std::string::empty, &SweepRow::error))
     return "No recommendation: every row broke.";
   return report.has_criteria() ? "No recommendation: no row passes every expectation and requirement."
@@ -192,14 +196,19 @@ std::string to_text(const MeasurementSummary& findings) {
 }
 
 std::string to_markdown(const MeasurementSummary& findings) {
-  std::string text = fmt::format("## restep {}\n\n{}\n\n{}", findings.command, markdown_text(findings.title),
-                                 markdown_table(findings.grid));
-  if (!findings.notes.empty()) text += "\n";
-  for (const std::string& note : findings.notes) text += "- " + markdown_text(note) + "\n";
-  if (!findings.conclusion.empty()) text += "\n" + markdown_text(findings.conclusion) + "\n";
+  MarkdownReport report;
+  report.add(fmt::format("## restep {}\n\n{}\n\n", findings.command, markdown_text(findings.title)));
+  Strings rows = split(trim(markdown_table(findings.grid)), '\n');
+  for (std::string& row : rows) row += "\n";
+  report.add_items(rows, "row");
+  Strings notes;
+  for (const std::string& note : findings.notes) notes.push_back("- " + markdown_text(note) + "\n");
+  if (!notes.empty()) report.add("\n");
+  report.add_items(notes, "note");
+  if (!findings.conclusion.empty()) report.add("\n" + markdown_text(findings.conclusion) + "\n");
   // An indented block has no fence that a name could close.
-  if (!findings.toml.empty()) text += "\n    " + replace_all(trim(findings.toml), "\n", "\n    ") + "\n";
-  return text;
+  if (!findings.toml.empty()) report.add("\n    " + replace_all(trim(findings.toml), "\n", "\n    ") + "\n");
+  return report.text();
 }
 
 std::string to_html(const MeasurementSummary& findings) {

@@ -69,8 +69,8 @@ void write_film(const std::string& path, const Recording& recording, const Recor
   const std::string ending = extension_of(path);
   const bool is_series = ending == ".png" && path.find("{frame}") != std::string::npos;
   const double rate = recording.play().info().rate;
-  // A GIF counts its delays in hundredths of a second.
-  const double most_fps = fps.value_or(ending == ".gif" ? 20 : rate);
+  // A GIF counts its delays in hundredths of a second, and browsers play a delay of 1 as 10.
+  const double most_fps = ending == ".gif" ? std::min(fps.value_or(20), 50.0) : fps.value_or(rate);
   const ScratchFolder folder;
   std::vector<FrameNumber> frames;
   const auto wants = [&](FrameNumber frame) {

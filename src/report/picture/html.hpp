@@ -23,10 +23,9 @@ struct IndexEntry {
   std::string report;  // As the terminal shows it, without colour.
 };
 
-// The failures of `test --html`.
-// `totals` is the terminal's last line.
-void write_index_page(const std::string& path, const std::string& totals, const std::vector<IndexEntry>& failures);
-// The pages that an index of ours links to, as paths from its folder.
-Strings pages_linked_from(const std::string& index);
+// The index.html of `test --html`. `totals` is the terminal's last line.
+void write_index_page(const std::string& folder, const std::string& totals, const std::vector<IndexEntry>& failures);
+// Deletes the pages that the folder's last index linked to, and no other file.
+void remove_failure_pages(const std::string& folder);
 
 }  // namespace restep

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,31 +23,30 @@ std::string relative_url(std::string_view path) {
   return url;
 }
 
-constexpr std::string_view viewer_link = "<a class=\"viewer\" href=\"";
+// Beside the index: the paths of its pages, each followed by a zero byte.
+constexpr const char* page_list = ".pages";
 
 std::string failure_section(const IndexEntry& failure, std::size_t number) {
-  const std::string link =
-      failure.page.empty() ? "" : fmt::format("{}{}\">Open in the viewer</a>", viewer_link, relative_url(failure.page));
+  const std::string link = failure.page.empty() ? ""
+                                                : fmt::format("<a class=\"viewer\" href=\"{}\">Open in the viewer</a>",
+                                                              relative_url(failure.page));
   return fmt::format("<section id=\"failure-{}\">\n<header><h2>{}</h2>{}</header>\n<pre>{}</pre>\n</section>\n", number,
                      escape_markup(failure.scene), link, escape_markup(failure.report));
 }
 
 }  // namespace
 
-Strings pages_linked_from(const std::string& index) {
-  Strings pages;
-  const std::string text = is_regular_file(index) ? read_file(index, SIZE_MAX) : "";
-  for (std::size_t at = 0; (at = text.find(viewer_link, at)) != std::string::npos;) {
-    std::string page;
-    for (at += viewer_link.size(); at + 2 < text.size() && text[at] != '"'; at += text[at] == '%' ? 3 : 1)
-      page += text[at] == '%' ? static_cast<char>(std::strtol(text.substr(at + 1, 2).c_str(), nullptr, 16)) : text[at];
+void remove_failure_pages(const std::string& folder) {
+  const std::string list = join_path(folder, page_list);
+  if (!is_regular_file(list)) return;
+  for (const std::string& page : split(read_file(list, SIZE_MAX), '\0')) {
     if (page.ends_with(".html") && !page.starts_with('/') && !normal_path(page).starts_with(".."))
-      pages.push_back(page);
+      remove_file(join_path(folder, page));
   }
-  return pages;
+  remove_file(list);
 }
 
-void write_index_page(const std::string& path, const std::string& totals, const std::vector<IndexEntry>& failures) {
+void write_index_page(const std::string& folder, const std::string& totals, const std::vector<IndexEntry>& failures) {
   Page page{.title = totals, .styles = {"report/styles/document.css"}};
   page.body = fmt::format("<main>\n<p class=\"brand\">restep test</p>\n<h1>{}</h1>\n<ul>\n", escape_markup(totals));
   for (std::size_t i = 0; i < failures.size(); ++i)
@@ -56,7 +54,12 @@ void write_index_page(const std::string& path, const std::string& totals, const 
   page.body += "</ul>\n";
   for (std::size_t i = 0; i < failures.size(); ++i) page.body += failure_section(failures[i], i);
   page.body += "</main>\n";
-  write_file(path, to_html(page));
+  write_file(join_path(folder, "index.html"), to_html(page));
+  std::string pages;
+  for (const IndexEntry& failure : failures) {
+    if (!failure.page.empty()) pages += failure.page + '\0';
+  }
+  if (!pages.empty()) write_file(join_path(folder, page_list), pages);
 }
 
 }  // namespace restep

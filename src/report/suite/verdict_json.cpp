@@ -15,10 +15,12 @@ namespace {
 
 Node scene_node(const SceneResult& result) {
   Node checks = Node::table();
+  Node evidence = Node::table();
   Node details = Node::table();
   std::optional<Difference> difference;
   for (const CheckResult& check : result.checks) {
-    checks.set(word(check.check), word(check.outcome));
+    checks.set(word(check.check), word(check.verdict.outcome()));
+    evidence.set(word(check.check), to_node(check.verdict.evidence()));
     if (!check.details.empty())
       details.set(word(check.check), Node::table({{"line", check.line}, {"report", list_of(check.details)}}));
     if (!difference) difference = check.difference;
@@ -37,6 +39,9 @@ Node scene_node(const SceneResult& result) {
                       {"status", result.status()},
                       {"digest", text_or_null(result.digest)},
                       {"checks", checks},
+                      {"evidence", evidence},
+                      {"left_out", list_of(result.left_out())},
+                      {"skip", text_or_null(result.skip)},
                       {"difference", to_node(difference)},
                       {"exit", static_cast<int>(result.exit)},
                       {"details", details},
@@ -51,6 +56,7 @@ SceneResult scene_from(const Node& node) {
   SceneResult result{.scene = member_of(node, "scene", Node::Type::text).text,
                      .exit = static_cast<Exit>(whole_of(node, "exit", 3)),
                      .digest = node["digest"].text,
+                     .skip = node["skip"].text,
                      .recorded = node["updated"].number != 0,
                      .reproduce = node["reproduce"].text,
                      .seconds = node["seconds"].number};
@@ -58,9 +64,17 @@ SceneResult scene_from(const Node& node) {
     const std::optional<Check> check = from_word<Check>(entry.key);
     const std::optional<Outcome> outcome = from_word<Outcome>(entry.text);
     if (!check || !outcome) refuse(entry.at, "this check or its outcome is unknown");
+    const Node& evidence = node["evidence"][entry.key];
+    Verdict verdict = verdict_from(evidence, *outcome == Outcome::fail);
+    if (*outcome == Outcome::skip) {
+      const Strings reasons = verdict.evidence().left_out;
+      verdict = reasons.empty() ? Verdict() : Verdict::skip(join(reasons, "; "));
+    }
+    if (verdict.outcome() != *outcome) refuse(entry.at, "this check's outcome doesn't follow from its `evidence`");
+    if (verdict.failed()) result.exit = std::max(result.exit, Exit::failed);
     const Node& details = node["details"][entry.key];
     result.checks.push_back({.check = *check,
-                             .outcome = *outcome,
+                             .verdict = verdict,
                              .details = texts_of(details["report"]),
                              .line = details.is_null() ? 0 : whole_of(details, "line", large)});
   }
@@ -101,6 +115,26 @@ Node to_node(const std::optional<Difference>& difference) {
                       {"actual", number(difference->actual)}});
 }
 
+Node to_node(const Evidence& evidence) {
+  return Node::table({{"frames", evidence.frames},
+                      {"expectations", evidence.expectations},
+                      {"values", list_of(evidence.values)},
+                      {"ended_as_planned", evidence.ended_as_planned},
+                      {"left_out", list_of(evidence.left_out)}});
+}
+
+Verdict verdict_from(const Node& evidence, bool has_failed) {
+  const auto count = [&](const char* key) {
+    return static_cast<std::uint64_t>(std::clamp(evidence[key].number, 0.0, 1e18));
+  };
+  Evidence read{.frames = count("frames"),
+                .expectations = count("expectations"),
+                .values = texts_of(evidence["values"]),
+                .ended_as_planned = evidence["ended_as_planned"].number != 0,
+                .left_out = texts_of(evidence["left_out"])};
+  return has_failed ? Verdict::fail(std::move(read)) : Verdict::from(std::move(read));
+}
+
 Node to_node(const Shard& shard) { return Node::table({{"index", shard.index}, {"count", shard.count}}); }
 
 Node to_node(const SuiteResult& suite) {
@@ -111,6 +145,7 @@ Node to_node(const SuiteResult& suite) {
                              {"skipped", suite.skipped()},
                              {"not_run", suite.not_run},
                              {"orphans", list_of(suite.orphans)},
+                             {"prune", suite.prune},
                              {"suite", suite.suite},
                              {"shard", to_node(suite.shard)}});
   report.set("scenes", std::move(scenes));
@@ -120,7 +155,8 @@ Node to_node(const SuiteResult& suite) {
 SuiteResult suite_from(const Node& report) {
   SuiteResult suite{.suite = report["suite"].text,
                     .orphans = texts_of(report["orphans"]),
-                    .not_run = static_cast<std::uint64_t>(whole_of(report, "not_run", 1e9))};
+                    .not_run = static_cast<std::uint64_t>(whole_of(report, "not_run", 1e9)),
+                    .prune = report["prune"].text};
   for (const Node& scene : member_of(report, "scenes", Node::Type::list).items)
     suite.scenes.push_back(scene_from(scene));
   return suite;
@@ -155,6 +191,7 @@ SuiteResult merge_suites(const std::vector<Node>& reports) {
   for (const Node& report : reports) {
     SuiteResult part = suite_from(report);
     whole.suite = part.suite;
+    whole.prune = part.prune;
     whole.not_run += part.not_run;
     std::ranges::move(part.scenes, std::back_inserter(whole.scenes));
     if (whole.orphans.empty()) whole.orphans = part.orphans;  // Each shard lists them all.

@@ -15,6 +15,9 @@ SuiteResult suite_from(const Node& report);
 
 // Any sharded report has "suite", and "shard" as this gives it.
 Node to_node(const Shard& shard);
+Node to_node(const Evidence& evidence);
+// Works a verdict out again from a report's evidence, so that the report can't just say "pass".
+Verdict verdict_from(const Node& evidence, bool has_failed);
 // Refuses a missing or repeated shard, and shards of different suites.
 void check_shards(const std::vector<Node>& reports);
 SuiteResult merge_suites(const std::vector<Node>& reports);

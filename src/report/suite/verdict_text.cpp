@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/io/files.hpp"
+#include "report/markdown.hpp"
 #include "report/text_grid.hpp"
 #include "results/explanation.hpp"
 
@@ -22,7 +23,7 @@ std::string first_line_of(const SceneResult& result) {
     if (!diagnostic.warning) return diagnostic.message;
   }
   for (const CheckResult& check : result.checks) {
-    if (check.outcome == Outcome::fail && !check.details.empty()) return check.details[0];
+    if (check.verdict.failed() && !check.details.empty()) return check.details[0];
   }
   return result.status();
 }
@@ -57,7 +58,7 @@ std::string annotation(const char* level, const std::string& path, int line, con
 std::string failed_checks(const SceneResult& result) {
   Strings names;
   for (const CheckResult& check : result.checks) {
-    if (check.outcome == Outcome::fail) names.push_back(word(check.check));
+    if (check.verdict.failed()) names.push_back(word(check.check));
   }
   return join(names, ", ");
 }
@@ -78,7 +79,10 @@ std::string report_of(const SceneResult& result) {
   for (const CheckResult& check : result.checks) {
     if (several && !check.details.empty()) lines.push_back(word(check.check) + ":");
     for (const std::string& line : check.details) lines.push_back(several ? "  " + line : line);
+    if (!check.details.empty()) continue;  // They say what was left out.
+    for (const std::string& line : check.verdict.evidence().left_out) lines.push_back(word(check.check) + ": " + line);
   }
+  if (!result.skip.empty()) lines.push_back("skipped: " + result.skip);
   if (result.exit != Exit::ok && !result.reproduce.empty()) lines.push_back(labelled("reproduce", result.reproduce));
   return lines.empty() ? "" : fmt::format("  {}\n", join(lines, "\n  "));
 }
@@ -88,6 +92,7 @@ std::string totals_of(const SuiteResult& suite) {
   if (const auto recorded = std::ranges::count_if(suite.scenes, &SceneResult::recorded); recorded > 0)
     text += fmt::format(", {} updated", recorded);
   if (suite.skipped() > 0) text += fmt::format(", {} skipped", suite.skipped());
+  if (suite.has_judged_nothing()) text += ", so nothing was judged";
   if (suite.not_run > 0) text += fmt::format(", {} not run", suite.not_run);
   if (!suite.orphans.empty()) text += fmt::format(", {} with no scene", counted(suite.orphans.size(), "golden"));
   return suite.shard.count > 1 ? fmt::format("{} (shard {}/{})", text, suite.shard.index, suite.shard.count) : text;
@@ -118,6 +123,14 @@ std::string list_of_failures(const SuiteResult& suite) {
   return text.empty() ? text : "\nFailed:\n" + text;
 }
 
+Strings left_out_lines(const SuiteResult& suite) {
+  Strings lines;
+  for (const SceneResult& result : suite.scenes) {
+    for (const std::string& line : result.left_out()) lines.push_back(fmt::format("{}: {}", result.scene, line));
+  }
+  return lines;
+}
+
 std::string slowest_scenes(const SuiteResult& suite, std::size_t count) {
   std::vector<std::pair<double, std::string>> times;
   for (const SceneResult& result : suite.scenes) times.emplace_back(result.seconds, result.scene);
@@ -128,9 +141,9 @@ std::string slowest_scenes(const SuiteResult& suite, std::size_t count) {
   return text;
 }
 
-std::string orphan_message(const std::string& golden) {
-  return fmt::format(
-      "{} is an orphaned golden, with no scene; delete it with `restep test --prune`, or bring the scene back", golden);
+std::string orphan_message(const SuiteResult& suite, const std::string& golden) {
+  return fmt::format("{} is an orphaned golden, with no scene; delete it with `{}`, or bring the scene back", golden,
+                     suite.prune);
 }
 
 std::string to_junit(const SuiteResult& suite) {
@@ -146,16 +159,24 @@ std::string to_junit(const SuiteResult& suite) {
         fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", result.exit == Exit::failed ? "failure" : "error",
                     result.exit == Exit::failed ? failed_checks(result) : "error", escape_markup(first_line_of(result)),
                     escape_markup(report_of(result)));
-    const std::string skip =
-        result.is_skipped() ? fmt::format(R"(<skipped message="{}"/>)", escape_markup(trim(report_of(result)))) : "";
-    add(result.scene, result.seconds, result.exit == Exit::ok ? skip : problem);
+    const std::string left_out = escape_markup(join(result.left_out(), "\n"));
+    if (result.exit != Exit::ok) {
+      add(result.scene, result.seconds, problem);
+    } else if (result.is_skipped()) {
+      add(result.scene, result.seconds, fmt::format(R"(<skipped message="{}"/>)", left_out));
+    } else {
+      add(result.scene, result.seconds, left_out.empty() ? "" : "<system-out>" + left_out + "</system-out>");
+    }
   }
   for (const std::string& orphan : suite.orphans)
-    add(orphan, 0, fmt::format(R"(<failure type="orphan" message="{}"/>)", escape_markup(orphan_message(orphan))));
+    add(orphan, 0,
+        fmt::format(R"(<failure type="orphan" message="{}"/>)", escape_markup(orphan_message(suite, orphan))));
+  const std::size_t empty = suite.has_judged_nothing() ? 1 : 0;
+  if (empty != 0) add("the suite", 0, R"(<error type="error" message="no check had anything to judge"/>)");
   const auto failures = static_cast<std::size_t>(std::ranges::count(suite.scenes, Exit::failed, &SceneResult::exit));
   const std::string counts = fmt::format(R"(name="restep" tests="{}" failures="{}" errors="{}" time="{:.3f}")",
-                                         suite.scenes.size() + suite.orphans.size(), failures + suite.orphans.size(),
-                                         suite.failed() - failures, seconds);
+                                         suite.scenes.size() + suite.orphans.size() + empty,
+                                         failures + suite.orphans.size(), suite.failed() - failures + empty, seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{2}\">\n{1}  "
       "</testsuite>\n</testsuites>\n",
@@ -163,20 +184,31 @@ std::string to_junit(const SuiteResult& suite) {
 }
 
 std::string to_markdown(const SuiteResult& suite) {
-  std::string text = fmt::format("## restep: {}\n", totals_of(suite));
+  MarkdownReport report;
+  report.add(fmt::format("## restep: {}\n", totals_of(suite)));
+  Strings failures;
   for (const SceneResult& result : suite.scenes) {
     if (result.exit == Exit::ok) continue;
     // An indented block has no fence that a name could close.
-    text += fmt::format("\n### {} {}\n\n  {}\n", status_label(result), markdown_text(result.scene),
-                        replace_all(report_of(result), "\n  ", "\n    "));
+    failures.push_back(fmt::format("\n### {} {}\n\n  {}\n", status_label(result), markdown_text(result.scene),
+                                   replace_all(report_of(result), "\n  ", "\n    ")));
   }
-  for (const std::string& orphan : suite.orphans) text += fmt::format("\n{}\n", markdown_text(orphan_message(orphan)));
-  text +=
-      "\n<details><summary>All scenes</summary>\n\n| Scene | Status | Failed checks | Digest |\n|---|---|---|---|\n";
+  for (const std::string& orphan : suite.orphans)
+    failures.push_back(fmt::format("\n{}\n", markdown_text(orphan_message(suite, orphan))));
+  report.add_items(failures, "failure");
+  Strings left_out = left_out_lines(suite);
+  for (std::string& line : left_out) line = "- " + markdown_text(line) + "\n";
+  if (!left_out.empty()) report.add("\n### Skipped or left out\n\n");
+  report.add_items(left_out, "line");
+  report.add(
+      "\n<details><summary>All scenes</summary>\n\n| Scene | Status | Failed checks | Digest |\n|---|---|---|---|\n");
+  Strings rows;
   for (const SceneResult& result : suite.scenes)
-    text += fmt::format("| {} | {} | {} | {} |\n", markdown_text(result.scene), result.status(), failed_checks(result),
-                        result.digest);
-  return text + "\n</details>\n";
+    rows.push_back(fmt::format("| {} | {} | {} | {} |\n", markdown_text(result.scene), result.status(),
+                               failed_checks(result), result.digest));
+  report.add_items(rows, "row");
+  report.add("\n</details>\n");
+  return report.text();
 }
 
 std::string to_annotations(const SuiteResult& suite) {
@@ -185,13 +217,15 @@ std::string to_annotations(const SuiteResult& suite) {
     for (const Diagnostic& d : result.diagnostics)
       text +=
           annotation(d.warning ? "warning" : "error", d.line > 0 ? d.path : result.scene, d.line, "restep", d.message);
+    if (const Strings left_out = result.left_out(); !left_out.empty())
+      text += annotation("notice", result.scene, 1, "restep", join(left_out, "\n"));
     for (const CheckResult& check : result.checks) {
-      if (check.outcome == Outcome::fail && !check.details.empty())
+      if (check.verdict.failed() && !check.details.empty())
         text += annotation("error", result.scene, check.line, "restep " + word(check.check), join(check.details, "\n"));
     }
   }
   for (const std::string& orphan : suite.orphans)
-    text += annotation("error", orphan, 1, "restep", orphan_message(orphan));
+    text += annotation("error", orphan, 1, "restep", orphan_message(suite, orphan));
   return text;
 }
 

@@ -19,7 +19,9 @@ std::string shared_mistakes(const SceneResult& result);
 // A line for each scene that failed. Those that share a mistake share a line.
 std::string list_of_failures(const SuiteResult& suite);
 std::string slowest_scenes(const SuiteResult& suite, std::size_t count);
-std::string orphan_message(const std::string& golden);
+std::string orphan_message(const SuiteResult& suite, const std::string& golden);
+// Each scene's `left_out`, after its path.
+Strings left_out_lines(const SuiteResult& suite);
 
 std::string to_junit(const SuiteResult& suite);
 std::string to_markdown(const SuiteResult& suite);

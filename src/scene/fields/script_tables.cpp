@@ -188,6 +188,7 @@ Part part_of(Expectation& expectation) {
           "for", "With `never` or `eventually`: the condition counts only once it has held this long without a break."),
       field<&E::each>("each", "A selector. The expression is judged for each match that exists, as `it`.")
           .names_entities(),
+      field<&E::optional>("optional", "If the run stops before it is due, it is skipped, and doesn't fail."),
   };
   return {&rows, &expectation};
 }

@@ -53,7 +53,9 @@ Part part_of(Solver& solver) {
 Part part_of(GoldenSettings& golden) {
   using G = GoldenSettings;
   static const Fields rows{
-      field<&G::every>("every", "Frames between kept poses.").within({.low = 1}).by_default("as fits 128 KiB"),
+      field<&G::every>("every", "Frames between kept poses.")
+          .within({.low = 1})
+          .by_default("as fits 128 KiB; 1 with a tolerance"),
       field<&G::bodies>("bodies", "A selector of the bodies whose poses are kept.").names_entities().by_default("all"),
       field<&G::tolerance_table>("tolerance", "How far a run may be from its golden.").by_default("bit-exact"),
   };
@@ -105,15 +107,16 @@ Part part_of(TestSettings& test) {
 Part part_of(Tolerance& tolerance) {
   using T = Tolerance;
   static const Fields rows{
-      field<&T::position>("position", "For `x` and `y`, in scene units.")
+      field<&T::position>("position",
+                          "For `x` and `y`, in scene units. This and the next four may be `inf`, to ignore them.")
           .within(not_negative)
-          .by_default("not compared"),
-      field<&T::angle>("angle", "For `angle`.").within(not_negative).by_default("not compared"),
+          .by_default("exact"),
+      field<&T::angle>("angle", "For `angle`.").within(not_negative).by_default("`position` in metres, as radians"),
       field<&T::velocity>("velocity", "For `vx` and `vy`, in scene units.")
           .within(not_negative)
           .by_default("not compared"),
       field<&T::angular_velocity>("angular_velocity", "For `omega`.").within(not_negative).by_default("not compared"),
-      field<&T::probe>("probe", "For every probe.").within(not_negative).by_default("not compared"),
+      field<&T::probe>("probe", "For every probe, input and variable.").within(not_negative).by_default("exact"),
       field<&T::relative>("relative", "A share of the expected value, added to each of the above.")
           .within(not_negative),
       field<&T::event_frames>("event_frames", "How many frames early or late an event may be.")

@@ -189,7 +189,13 @@ class VacuityChecker {
 
   void check(const Expectation& expectation) {
     if (expectation.event) return check_event(expectation, *expectation.event);
+    refuse_draws(expectation.formula());
     check_formula(expectation.formula(), expectation.each);
+  }
+
+  void check_stop_condition(const Formula& condition) {
+    refuse_draws(condition);
+    check(condition);
   }
 
   void check(const Formula& condition) { check_formula(condition, {}); }
@@ -204,16 +210,16 @@ class VacuityChecker {
 
   void check_event(const Expectation& expectation, const EventFilter& filter) {
     const Location& at = expectation.origin.at;
-    const bool is_bounded = expectation.count || expectation.max_count;
+    if (filter.where) refuse_draws(filter.where);
     // One that needs an event fails by itself if there can be none.
-    if (expectation.count.value_or(expectation.min_count.value_or(is_bounded ? 0 : 1)) > 0) return;
-    if (!is_bounded)
+    if (expectation.least_events() > 0) return;
+    if (!expectation.has_most_events())
       refuse(at,
              "this expectation can't fail: any number of events is at least 0; raise `min_count`, or add `max_count`");
+    if (!knows_entities_) return;
     if (expectation.schedule.last(scene_.horizon) == 0 && filter.type != EventType::query_hit)
       refuse(at, "this expectation can't fail: it looks only at frame 0, and the first events are in frame 1");
     if (filter.where) check_formula(filter.where, {});
-    warn_of_characters(expectation, filter);
     // Each pattern must have some partner, or it would look guarded and not be.
     for (const bool is_a : {true, false}) {
       for (const std::string& own : or_any(is_a ? filter.a : filter.b)) {
@@ -222,22 +228,7 @@ class VacuityChecker {
           reason = why_never(expectation.schedule, filter, side(is_a ? own : other), side(is_a ? other : own));
           if (reason.empty()) break;
         }
-        if (!reason.empty()) return reject(expectation, filter, reason);
-      }
-    }
-  }
-
-  // A tag or a glob may match both bodies and characters.
-  void warn_of_characters(const Expectation& expectation, const EventFilter& filter) {
-    for (const Strings* selector : {&filter.a, &filter.b}) {
-      for (const std::string& pattern : *selector) {
-        if (!is_contact(filter.type) || pattern == "*" || !side(pattern).can_be(Trait::character) ||
-            !side(pattern).can_be(Trait::solid))
-          continue;
-        scene_.warnings.push_back(
-            warning_at(expectation.origin.at, fmt::format("`{}` also matches a character, which has no contact events "
-                                                          "and so isn't checked; use `touching` for it",
-                                                          pattern)));
+        if (!reason.empty()) refuse(at, "this expectation can't fail: {}", reason);
       }
     }
   }
@@ -251,19 +242,24 @@ class VacuityChecker {
     return fmt::format("neither side has the material `{}`", filter.material);
   }
 
-  void reject(const Expectation& expectation, const EventFilter& filter, const std::string& reason) {
-    const std::string message = "this expectation can't fail: " + reason;
-    // Beside other expectations, "this character has no contact events at all" is how release 1.0's own examples stated
-    // that rule, and such scenes must still load.
-    const bool states_the_rule =
-        filter.type == EventType::contact_begin && filter.a.size() == 1 && filter.b.empty() &&
-        is_only_character(side(filter.a[0])) &&
-        std::ranges::any_of(scene_.expectations, [](const Expectation& other) { return !other.event; });
-    if (!states_the_rule) refuse(expectation.origin.at, "{}", message);
-    scene_.warnings.push_back(warning_at(expectation.origin.at, message));
+  // Outside actions, a call of `random` gives one number for the whole run. It follows the probes that are read.
+  void refuse_draws(const Formula& formula) {
+    any_term(*formula.term, [&](const Term& term) {
+      if (term.op == Term::Op::call && term.name == "random")
+        refuse_expression(formula, ExpressionError("`random` gives the same number at every frame here, so this would "
+                                                   "test one draw; draw it in [params], or in an `assign` action",
+                                                   term.offset));
+      const auto probe = scene_.probe_places.find(term.name);
+      if (term.op == Term::Op::name && term.property.empty() && probe != scene_.probe_places.end() &&
+          scene_.probes[probe->second].role == ProbeRole::formula && searched_for_draws_.insert(term.name).second)
+        refuse_draws(scene_.probes[probe->second].formula);
+      return false;
+    });
   }
 
-  void check_formula(const Formula& formula, const Strings& each) { check_term(formula, *formula.term, or_any(each)); }
+  void check_formula(const Formula& formula, const Strings& each) {
+    if (knows_entities_) check_term(formula, *formula.term, or_any(each));
+  }
 
   // `its` are the patterns that `it` may stand for. It follows the probes that the term reads.
   void check_term(const Formula& formula, const Term& term, const Strings& its) {
@@ -297,7 +293,9 @@ class VacuityChecker {
 
   Scene& scene_;
   Capabilities& capabilities_;
+  const bool knows_entities_ = !scene_.program;  // A program's are known only once it has run.
   bool is_ready_ = false;
+  std::set<std::string> searched_for_draws_;
   std::set<std::string> followed_;
 };
 
@@ -307,7 +305,7 @@ void refuse_vacuous_checks(Scene& scene, Capabilities& capabilities, Problems& p
   VacuityChecker checker(scene, capabilities);
   for (const Expectation& expectation : scene.expectations) problems.attempt([&] { checker.check(expectation); });
 
-  if (scene.header.stop_when) problems.attempt([&] { checker.check(scene.header.stop_when); });
+  if (scene.header.stop_when) problems.attempt([&] { checker.check_stop_condition(scene.header.stop_when); });
   // A goal that is never reached, or an action that never fires, passes nothing by itself. So these are only warnings.
   const auto warn_of = [&](const Formula& condition) {
     const auto is_touching = [](const Term& term) { return term.op == Term::Op::call && term.name == "touching"; };
@@ -322,14 +320,6 @@ void refuse_vacuous_checks(Scene& scene, Capabilities& capabilities, Problems& p
   if (scene.explore) warn_of(scene.explore->goal);
   for (const Node* warned = nullptr; const Action& action : scene.actions) {
     if (action.table != warned && warn_of(action.when)) warned = action.table;
-  }
-  const std::optional<Tolerance>& t = scene.golden.tolerance;
-  if (t && t->probe && scene.probes.empty() && !t->position && !t->angle && !t->velocity && !t->angular_velocity) {
-    problems.attempt([&] {
-      refuse(
-          scene.golden.tolerance_table->at,
-          "this tolerance is only for probes, and the scene has none, so no value would be compared; add `position`");
-    });
   }
 }
 

@@ -71,12 +71,10 @@ void warn_of_fixed_draws(Scene& scene) {
     if (!formula || !any_term(*formula.term, is_draw) || !warned.emplace(formula.at.file, formula.at.line).second)
       return;
     scene.warnings.push_back(warning_at(formula.at,
-                                        "`random` gives the same number at every frame in a probe or an expectation; "
+                                        "`random` gives the same number at every frame in a probe; "
                                         "for inputs that change as the scene runs, draw them in an action"));
   };
   for (const Probe& probe : scene.probes) check(probe.formula);
-  for (const Expectation& expectation : scene.expectations)
-    check(expectation.event ? expectation.event->where : expectation.formula());
 }
 
 // Only the outline of solid tiles blocks, so a character that starts inside them is shut in.

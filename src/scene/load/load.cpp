@@ -87,7 +87,7 @@ class SceneLoader {
     }
     problems_.throw_if_any();
     // A scene in an old golden or snapshot must still open.
-    if (scene_.sources.version >= 2 && !scene_.program) refuse_vacuous_checks(scene_, capabilities_, problems_);
+    if (scene_.sources.version == format_version) refuse_vacuous_checks(scene_, capabilities_, problems_);
     problems_.throw_if_any();
     scene_.first_time_in_frames = context_.first_time_in_frames;
     scene_.first_time_in_seconds = context_.first_time_in_seconds;

@@ -92,14 +92,29 @@ void read_into(const Part& part, const Node& node, const std::string& noun, Eval
   });
 }
 
-Tolerance tolerance_from(const Node& node, EvalContext& context) {
+// A field that is `inf` is left out of the result. `unstated` gives the limits of those that the table leaves out.
+Tolerance tolerance_from(Node node, EvalContext& context, const Tolerance& unstated) {
   if (node.is_table() && node.items.empty())
-    context.attempt([&] { refuse(node.at, "this `tolerance` is empty, so nothing would be compared"); });
-  Tolerance t;
-  read_into(part_of(t), node, "a tolerance", context);
+    context.attempt([&] { refuse(node.at, "this `tolerance` is empty; give it a `position`, or delete it"); });
+  Tolerance t = unstated;
+  bool gives_a_field = false;
+  for (const auto& [key, limit] : tolerance_fields) {
+    const Node* given = node.find(key);
+    gives_a_field = gives_a_field || given != nullptr;
+    if (given == nullptr || !given->is_number() || given->number != HUGE_VAL) continue;
+    (t.*limit).reset();
+    std::erase_if(node.items, [&, name = key](const Node& item) { return item.key == name; });
+  }
   // Alone, it can only mean "everything within this share".
-  if (node.find("relative") != nullptr && !t.position && !t.angle && !t.velocity && !t.angular_velocity && !t.probe)
-    t.position = t.angle = t.velocity = t.angular_velocity = t.probe = 0;
+  if (node.find("relative") != nullptr && !gives_a_field) t = {0, 0, 0, 0, 0};
+  read_into(part_of(t), node, "a tolerance", context);
+  return t;
+}
+
+// Places and probes are always compared, unless they are `inf`. Velocities are optional.
+Tolerance golden_tolerance(const Node& node, EvalContext& context) {
+  Tolerance t = tolerance_from(node, context, {.position = 0, .probe = 0});
+  if (node.find("angle") == nullptr && t.position) t.angle = *t.position / context.scene.world.units_per_meter;
   return t;
 }
 
@@ -267,7 +282,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
   scene.horizon = std::max(own, scene.last_frame);
 
   if (scene.golden.tolerance_table != nullptr)
-    scene.golden.tolerance = tolerance_from(*scene.golden.tolerance_table, context);
+    scene.golden.tolerance = golden_tolerance(*scene.golden.tolerance_table, context);
   if (scene.explore) {
     ExploreSettings& explore = *scene.explore;
     explore.at = root["explore"].at;
@@ -300,7 +315,7 @@ Tolerance read_tolerance(const Strings& settings) {
   }
   const Scene none;
   EvalContext context(none);
-  return tolerance_from(node, context);
+  return tolerance_from(node, context, {});
 }
 
 }  // namespace restep

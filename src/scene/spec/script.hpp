@@ -211,6 +211,7 @@ struct Expectation {
   std::optional<std::int64_t> count;
   std::optional<std::int64_t> min_count;
   std::optional<std::int64_t> max_count;
+  bool optional = false;
   const Node* table = nullptr;
   Schedule schedule;
   Origin origin;
@@ -220,6 +221,10 @@ struct Expectation {
     if (never) return never;
     return always ? always : eventually;
   }
+  // The bounds of its count of events.
+  bool has_most_events() const { return count || max_count; }
+  std::int64_t least_events() const { return count.value_or(min_count.value_or(has_most_events() ? 0 : 1)); }
+  std::int64_t most_events() const { return count.value_or(max_count.value_or(INT64_MAX)); }
 };
 
 enum class ProbeRole : std::uint8_t { formula, input, variable };

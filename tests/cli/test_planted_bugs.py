@@ -1,0 +1,122 @@
+"""A table of planted bugs. Each row is a bug, and each column a way to get a verdict. No cell may pass.
+
+A column is a function that is given the project, the sound scene and the scene to judge, and returns restep's exit code.
+Its control judges the sound scene, and must pass.
+"""
+
+from collections.abc import Callable
+
+import pytest
+from conftest import Project
+
+SCENE = """
+frames = 120
+stop_when = "{stop}"
+vars = {{ score = 0, trap = 0 }}
+body = [
+  {{ name = "ground", type = "static", shape = "plane" }},
+  {{ name = "ball", position = [0, 3], shape = "circle", radius = 0.5 }},
+  {{ name = "lift", type = "kinematic", position = [9, 5], shape = "box", size = [1, 1] }},
+  {{ name = "gate", type = "static", position = [0, 1.5], shape = "box", size = [2, 0.1], sensor = true, layer = "gates" }},
+]
+action = [
+  {{ at = 53, do = "set", target = "lift", values = {{ position = [9, 5] }} }},
+  {{ at = 54, do = "set", target = "lift", values = {{ position = [9.0, 5] }} }},
+  {{ at = 70, do = "assign", values = {{ score = 10 }} }},
+  {{ at = 116, do = "assign", values = {{ trap = 0 }} }},
+  {{ at = 117, do = "assign", values = {{ trap = 0.0 }} }},
+]
+layers = {{ names = ["default", "gates"], ignore = [] }}
+"""
+EXPECTATIONS = """
+expect = [
+  { always = "lift.x == 9" },
+  { that = "score == 10", at = 100 },
+  { event = "sensor_begin", a = "gate", count = 1 },
+  { never = "trap > 0" },
+]
+"""
+OTHER = 'frames = 2\nbody = [{ mass = 1 }]\nexpect = [{ that = "frame == 2" }]'  # So that each shard has a scene.
+TOLERANCE = "golden.tolerance = { position = 0.01, event_frames = 1 }\n"
+
+BUGS = {
+    "a body moves for one frame": ("position = [9, 5] } }", "position = [59, 5] } }"),
+    "a probe changes": ("score = 10 }", "score = -999 }"),
+    "an event vanishes": ("ignore = []", 'ignore = [["default", "gates"]]'),
+    "the run ends early": ('stop_when = "', 'stop_when = "frame == 90 || '),
+    "a forbidden thing happens late": ("values = { trap = 0 }", "values = { trap = 1 }"),
+}
+STOPS = {"to the end": "frame < 0", "with stop_when": "frame == 119"}
+
+Column = Callable[[Project, str, str], int]
+
+
+def code_of(project: Project, command: str) -> int:
+    return project.run(*command.split(), code=None).code
+
+
+def by_expectations(*commands: str) -> Column:
+    """The last command gives the verdict."""
+
+    def judge(project: Project, _sound: str, scene: str) -> int:
+        project.write("scenes/a.toml", scene + EXPECTATIONS)
+        project.write("scenes/other.toml", OTHER)
+        return [code_of(project, command) for command in commands][-1]
+
+    return judge
+
+
+def by_golden(extra: str, *commands: str) -> Column:
+    """The scene has no expectations, so that only the golden can tell."""
+
+    def judge(project: Project, sound: str, scene: str) -> int:
+        project.write("scenes/a.toml", sound + extra)
+        project.write("scenes/other.toml", OTHER)
+        project.run("test", "--update")
+        project.write("scenes/a.toml", "# Edited.\n" + scene + extra)
+        return [code_of(project, command) for command in commands][-1]
+
+    return judge
+
+
+def shards_of(command: str) -> list[str]:
+    return [*(f"{command} --shard {index}/2 --json {index}.json" for index in (1, 2)), "merge 1.json 2.json"]
+
+
+SWEEP = "sweep scenes/a.toml --vary solver.velocity_iterations=4,8 --runs 1"
+COLUMNS = {
+    "run": by_expectations("run scenes/a.toml"),
+    "run with outputs": by_expectations("run scenes/a.toml -o a.csv --every 50"),
+    "resume": by_expectations("run scenes/a.toml --snapshot a.snapshot --snapshot-at 60", "resume a.snapshot"),
+    "batch": by_expectations("batch scenes/a.toml --seeds 1..2"),
+    "batch again": by_expectations(*["batch scenes/a.toml --seeds 1..2 -o out/{seed}.csv"] * 2),
+    "batch in shards": by_expectations("batch scenes/a.toml --seeds 1..2 --shard 2/2"),
+    "sweep": by_expectations(SWEEP),
+    "sweep in shards": by_expectations(*shards_of(SWEEP)),
+    "test expect": by_expectations("test --check expect -q"),
+    "test expect in shards": by_expectations(*shards_of("test --check expect")),
+    "test expect, then --failed": by_expectations("test --check expect", "test --check determinism", "test --failed --check determinism"),
+    "test --update": by_expectations("test --update --check golden"),
+    "test": by_golden("", "test"),
+    "test with a tolerance": by_golden(TOLERANCE, "test"),
+    "test with a tolerance for events": by_golden("golden.tolerance.event_frames = 1\n", "test"),
+    "test in shards": by_golden("", *shards_of("test")),
+    "test in shards with a tolerance": by_golden(TOLERANCE, *shards_of("test")),
+    "test, then --failed": by_golden("", "test", "test --check determinism", "test --failed --check determinism"),
+    "test with a tolerance, then --failed": by_golden(TOLERANCE, "test", "test --failed"),
+    "diff": by_golden("", "diff golden/a.trace scenes/a.toml"),
+    "diff with a tolerance": by_golden("", "diff golden/a.trace scenes/a.toml --tolerance position=0.01 --tolerance probe=0"),
+}
+
+
+@pytest.mark.parametrize("stop", STOPS)
+@pytest.mark.parametrize("column", COLUMNS)
+@pytest.mark.parametrize("bug", ["control", *BUGS])
+def test_a_planted_bug_never_passes(project: Project, bug: str, column: str, stop: str) -> None:
+    sound = SCENE.format(stop=STOPS[stop])
+    if bug == "control":
+        assert COLUMNS[column](project, sound, sound) == 0
+    else:
+        old, new = BUGS[bug]
+        assert sound.count(old) == 1
+        assert COLUMNS[column](project, sound, sound.replace(old, new)) == 1
