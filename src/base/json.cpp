@@ -42,18 +42,32 @@ struct TrackingIterator {
 
 class NodeBuilder : public nlohmann::json_sax<Json> {
  public:
-  explicit NodeBuilder(const SourceFile& file) : place{.file = &file, .line = 1} {}
+  NodeBuilder(const SourceFile& file, const JsonOptions& options)
+      : place{.file = &file, .line = 1}, options_(options) {}
 
   bool null() override { return add({}); }
   bool boolean(bool value) override { return add(value); }
   bool number_integer(number_integer_t value) override { return add(value); }
-  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override {
+    if (!is_packing() || value > UINT32_MAX) return add(value);
+    open_.back()->text += std::to_string(value) + ",";
+    return true;
+  }
   bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
   bool string(string_t& value) override { return add(std::move(value)); }
   bool binary(binary_t& /*value*/) override { return false; }
   bool start_object(std::size_t /*size*/) override { return add(Node::table()); }
   bool start_array(std::size_t /*size*/) override { return add(Node::list()); }
-  bool end_object() override { return end_array(); }
+  bool end_object() override {
+    Node& object = *open_.back();
+    open_.pop_back();
+    if (!options_.trim || open_.empty()) return true;
+    values_ -= count_values(object, 2);
+    options_.trim(object, *open_.back());
+    values_ += count_values(object, 2);
+    object.items.shrink_to_fit();
+    return true;
+  }
   bool end_array() override {
     open_.pop_back();
     return true;
@@ -74,7 +88,20 @@ class NodeBuilder : public nlohmann::json_sax<Json> {
   Node root;
 
  private:
+  static std::size_t count_values(const Node& node, int depth) {
+    std::size_t count = node.items.size();
+    for (std::size_t i = 0; depth > 1 && i < node.items.size(); ++i) count += count_values(node.items[i], depth - 1);
+    return count;
+  }
+
+  bool is_packing() const {
+    return !open_.empty() && open_.back()->is_list() && open_.back()->items.empty() &&
+           std::ranges::count(options_.packed_lists, open_.back()->key) != 0;
+  }
+
   bool add(Node node) {
+    if (++values_ > options_.most_values)
+      refuse(place, "this file has more than the limit of {} values", options_.most_values);
     node.at = place;
     node.key = std::exchange(key_, {});
     node.key_at = key_at_;
@@ -84,6 +111,8 @@ class NodeBuilder : public nlohmann::json_sax<Json> {
     return true;
   }
 
+  const JsonOptions& options_;
+  std::size_t values_ = 0;
   std::vector<Node*> open_;
   std::string key_;
   Location key_at_;
@@ -107,8 +136,8 @@ Json convert(const Node& node) {
 
 }  // namespace
 
-Node parse_json(const SourceFile& file) {
-  NodeBuilder builder(file);
+Node parse_json(const SourceFile& file, const JsonOptions& options) {
+  NodeBuilder builder(file, options);
   const TrackingIterator first{.next = file.text.data(), .place = &builder.place};
   const TrackingIterator last{.next = file.text.data() + file.text.size(), .place = &builder.place};
   Json::sax_parse(first, last, &builder, Json::input_format_t::json, true, true);

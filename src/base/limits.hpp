@@ -7,6 +7,7 @@ namespace restep::limit {
 
 constexpr std::size_t diagnostics = 50;
 constexpr std::size_t source_bytes = std::size_t{64} << 20;
+constexpr std::size_t level_values = 5'000'000;  // In one file of a level, apart from the cells of its grids.
 constexpr int include_depth = 16;
 constexpr int key_depth = 64;
 constexpr std::size_t expression_length = 4096;

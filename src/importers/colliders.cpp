@@ -32,19 +32,24 @@ Node placed_at(Node collider, Vec center, double degrees) {
   return collider;
 }
 
-std::vector<Node> too_small(const ColliderMaker& make, std::string_view kind) {
-  make.warnings.add(make.at, fmt::format("this {} is under 1 cm across, and is left out", kind));
+void warn_of_sliver(const ColliderMaker& make) {
+  make.warnings.add(make.at,
+                    "this shape is a sliver: under 1 cm thick it becomes a line, and under 1 cm long is left out");
+}
+
+std::vector<Node> too_small(const ColliderMaker& make) {
+  warn_of_sliver(make);
   return {};
 }
 
 // The line between its two ends stops what it would have stopped.
-std::vector<Node> sliver_as_line(const ColliderMaker& make, std::string_view kind, const Points& points) {
+std::vector<Node> sliver_as_line(const ColliderMaker& make, const Points& points) {
   const auto farthest = [&](Vec from) { return std::ranges::max(points, {}, [&](Vec p) { return length(p - from); }); };
-  if (points.empty()) return too_small(make, kind);
+  if (points.empty()) return too_small(make);
   const Vec end = farthest(points[0]);
   const Vec start = farthest(end);
-  if (length(end - start) < 2 * least_extent * make.units_per_meter) return too_small(make, kind);
-  make.warnings.add(make.at, fmt::format("this {} is a sliver, under 1 cm thick, so it becomes a line", kind));
+  if (length(end - start) < 2 * least_extent * make.units_per_meter) return too_small(make);
+  warn_of_sliver(make);
   return make.line({start, end}, false);
 }
 
@@ -65,7 +70,7 @@ std::vector<Node> line_as_bars(const ColliderMaker& make, const Points& points, 
 
 std::vector<Node> ColliderMaker::circle(Vec center, double radius) const {
   if (radius < 0) refuse(at, "this circle's radius is below 0");
-  if (2 * radius < least_extent * units_per_meter) return too_small(*this, "circle");
+  if (2 * radius < least_extent * units_per_meter) return too_small(*this);
   return {placed_at(shape_node(*this, "circle", "radius", radius), center, 0)};
 }
 
@@ -73,7 +78,7 @@ std::vector<Node> ColliderMaker::box(Vec center, Vec size, double degrees) const
   if (std::min(size.x, size.y) >= least_extent * units_per_meter)
     return {placed_at(shape_node(*this, "box", "size", vec_node(size)), center, degrees)};
   const Vec half = Pose::at({}, degrees * pi / 180).turn(size.x > size.y ? Vec{size.x / 2, 0} : Vec{0, size.y / 2});
-  return sliver_as_line(*this, "rectangle", {rounded(center - half), rounded(center + half)});
+  return sliver_as_line(*this, {rounded(center - half), rounded(center + half)});
 }
 
 std::vector<Node> ColliderMaker::capsule(Vec center, Vec size, double degrees) const {
@@ -87,7 +92,7 @@ std::vector<Node> ColliderMaker::capsule(Vec center, Vec size, double degrees) c
 }
 
 std::vector<Node> ColliderMaker::polygon(const Points& points) const {
-  if (is_sliver(convex_hull(points), units_per_meter)) return sliver_as_line(*this, "polygon", points);
+  if (is_sliver(convex_hull(points), units_per_meter)) return sliver_as_line(*this, points);
   Points meters = points;
   for (Vec& point : meters) point = point / units_per_meter;
   const char* problem = decompose(meters).problem;
@@ -101,7 +106,7 @@ std::vector<Node> ColliderMaker::polygon(const Points& points) const {
 
 std::vector<Node> ColliderMaker::hull(const Points& points) const {
   const Points convex = convex_hull(points);
-  if (is_sliver(convex, units_per_meter)) return sliver_as_line(*this, "polygon", points);
+  if (is_sliver(convex, units_per_meter)) return sliver_as_line(*this, points);
   Node collider = shape_node(*this, "polygon", "points", points_node(points));
   if (std::abs(signed_area(points)) < signed_area(convex) * (1 - 1e-12) || convex.size() != points.size())
     put(collider, "hull", true);
@@ -113,8 +118,7 @@ std::vector<Node> ColliderMaker::line(const Points& points, bool loop) const {
   loop = loop || (points.size() > 3 && length(points.front() - points.back()) <= near);
   const Points kept = weld(points, near, loop);
   const Bounds bounds = bounds_of(kept);
-  if (kept.size() < 2 || length(bounds.high - bounds.low) < least_extent * units_per_meter)
-    return too_small(*this, "line");
+  if (kept.size() < 2 || length(bounds.high - bounds.low) < least_extent * units_per_meter) return too_small(*this);
   loop = loop && kept.size() > 2;
   if (dynamic) return line_as_bars(*this, kept, loop);
   Node collider = shape_node(*this, kept.size() == 2 ? "segment" : "polyline", "points", points_node(kept));

@@ -10,7 +10,6 @@
 #include "importers/rube/rube.hpp"
 #include "importers/tiled/tiled.hpp"
 #include "importers/values.hpp"
-#include "importers/version_1.hpp"
 #include "importers/xml.hpp"
 #include "scene/fields/tables.hpp"
 
@@ -57,7 +56,7 @@ void scale_gear_ratios(Node& joints, double scale) {
 }  // namespace
 
 Level read_level(const SourceFile& file, const LevelRequest& request) {
-  const Node root = parse_level_file(file, request.version);
+  const Node root = parse_level_file(file, request.old);
   if (root.find("metaworld") != nullptr)
     refuse(root.at,
            "this is R.U.B.E.'s own project file; export the scene as JSON (File > Export scene), and use that");
@@ -69,9 +68,9 @@ Level read_level(const SourceFile& file, const LevelRequest& request) {
   if (is_map && request.one_sided_chains)
     refuse(root.at, "a map has no chains to make one-sided; that is for R.U.B.E. scenes");
   if (is_ldtk(root)) {
-    std::vector<Diagnostic> warnings;
+    LevelWarnings warnings;
     Level level = read_tiled(tiled_map_of_ldtk(root, request, warnings), request);
-    level.warnings.insert(level.warnings.end(), warnings.begin(), warnings.end());
+    for (const Diagnostic& warning : warnings.list()) level.warnings.push_back(warning);
     return scalable(std::move(level));
   }
   if (!request.levels.empty()) refuse(root.at, "only an LDtk project has levels to choose from");

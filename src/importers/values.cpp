@@ -138,19 +138,21 @@ void append(Node& table, std::string_view key, Node value) {
 }
 
 void LevelWarnings::add(const Location& at, std::string message) {
-  const bool known = std::ranges::any_of(kept_, [&](const Diagnostic& old) {
-    return old.line == at.line && old.column == at.column && old.message == message;
-  });
-  if (known) return;
-  if (kept_.size() < limit::diagnostics) {
-    kept_.push_back(warning_at(at, std::move(message)));
-  } else {
+  auto entry = std::ranges::find_if(kept_, [&](const Entry& old) { return old.first.message == message; });
+  if (entry == kept_.end() && kept_.size() == limit::diagnostics) {
     ++others_;
+    return;
   }
+  if (entry == kept_.end()) entry = kept_.insert(entry, {.first = warning_at(at, std::move(message))});
+  entry->places.emplace(at.file, at.line, at.column);
 }
 
 std::vector<Diagnostic> LevelWarnings::list() const {
-  std::vector<Diagnostic> all = kept_;
+  std::vector<Diagnostic> all;
+  for (const auto& [first, places] : kept_) {
+    all.push_back(first);
+    if (places.size() > 1) all.back().message += fmt::format(" (and {} more like it)", places.size() - 1);
+  }
   if (others_ > 0) all.push_back(warning_at({}, fmt::format("this level has {}", counted(others_, "more warning"))));
   return all;
 }

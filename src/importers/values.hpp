@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "base/node.hpp"
@@ -44,14 +46,18 @@ void put(Node& table, std::string_view key, Node value, const Node& source = {})
 // Adds to the list under `key`, which is made when it is first needed.
 void append(Node& table, std::string_view key, Node value);
 
-// Keeps the first few, since a level can repeat one mistake in every tile.
+// A level can repeat one mistake in every tile, so each message is given once, with a count, and only the first few.
 class LevelWarnings {
  public:
   void add(const Location& at, std::string message);
   std::vector<Diagnostic> list() const;
 
  private:
-  std::vector<Diagnostic> kept_;
+  struct Entry {
+    Diagnostic first;
+    std::set<std::tuple<const SourceFile*, int, int>> places;
+  };
+  std::vector<Entry> kept_;
   std::size_t others_ = 0;
 };
 

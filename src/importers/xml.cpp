@@ -1,5 +1,7 @@
 #include "importers/xml.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <pugixml.hpp>
@@ -11,6 +13,7 @@
 #include "base/json.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "compat/old_levels.hpp"
 #include "importers/values.hpp"
 
 namespace restep {
@@ -19,7 +22,8 @@ namespace {
 
 class XmlReader {
  public:
-  explicit XmlReader(const SourceFile& file) : buffer_(file.text), place_{.file = &file, .line = 1, .column = 1} {}
+  XmlReader(const SourceFile& file, std::size_t most_values)
+      : buffer_(file.text), most_values_(most_values), place_{.file = &file, .line = 1, .column = 1} {}
 
   Node read() {
     pugi::xml_document document;
@@ -66,7 +70,10 @@ class XmlReader {
       if (node.items.size() >= most_attributes) refuse(node.at, "this has more than {} attributes", most_attributes);
       node.set(attribute.name(), text_node(attribute.value()));
     }
+    values_ += 2 + node.items.size();
+    if (values_ > most_values_) refuse(node.at, "this file has more than the limit of {} values", most_values_);
     for (const pugi::xml_node child : source.children()) {
+      if (pack_cell(child, node)) continue;
       if (child.type() == pugi::node_element) {
         add_child(node, source.name(), child.name(), element(child, depth + 1));
       } else if (Node* content = node.find("content")) {
@@ -76,6 +83,18 @@ class XmlReader {
       }
     }
     return node;
+  }
+
+  // A <tile> of a layer that has no encoding. One that isn't plain takes the long way, which can say what is wrong.
+  static bool pack_cell(pugi::xml_node cell, Node& data) {
+    const std::string_view owner = cell.parent().name();
+    const std::string_view gid = cell.attribute("gid").as_string("0");
+    if (std::string_view(cell.name()) != "tile" || (owner != "data" && owner != "chunk") || gid.empty() ||
+        !std::ranges::all_of(gid, is_digit) || !data["gids"].items.empty())
+      return false;
+    if (!data["gids"].is_list()) put(data, "gids", Node::list());
+    data.find("gids")->text.append(gid) += ',';
+    return true;
   }
 
   static void add_to_list(Node& parent, std::string_view key, Node child) {
@@ -136,23 +155,37 @@ class XmlReader {
   }
 
   std::string buffer_;
+  std::size_t most_values_;
+  std::size_t values_ = 0;
   std::size_t offset_ = 0;
   Location place_;
 };
 
-}  // namespace
+// Most of an LDtk project is its tiles, and half of each only tells the editor how to draw it.
+void trim_ldtk_tile(Node& tile, const Node& list) {
+  if (list.key != "autoLayerTiles" && list.key != "gridTiles") return;
+  for (const char* key : {"src", "d", "a"}) tile.erase(key);
+}
 
-Node parse_xml_or_json(const SourceFile& file) {
+Node parse_xml_or_json(const SourceFile& file, std::size_t most_values) {
   const std::string_view text = trim(file.text);
   const Location start{.file = &file, .line = 1, .column = 1};
   if (text.empty()) refuse(start, "this file is empty");
   if (text.starts_with("version https://git-lfs")) refuse(start, "this is a Git LFS pointer; run `git lfs pull`");
   if (const std::size_t marker = file.text.find("\n<<<<<<< "); marker != std::string::npos)
     refuse(location_of_offset(file, marker + 1), "this is a Git conflict marker; finish the merge");
-  if (text.starts_with('<')) return XmlReader(file).read();
+  if (text.starts_with('<')) return XmlReader(file, most_values).read();
   if (!text.starts_with('{') && !text.starts_with('/'))
     refuse(start, "this is neither XML nor a JSON object, so it isn't a file of R.U.B.E.'s or Tiled's");
-  return parse_json(file);
+  return parse_json(file, {.packed_lists = {"data", "intGridCsv"}, .trim = trim_ldtk_tile, .most_values = most_values});
+}
+
+}  // namespace
+
+Node parse_level_file(const SourceFile& file, const OldRules& old) {
+  Node root = parse_xml_or_json(file, old.skips_later_refusals ? SIZE_MAX : limit::level_values);
+  if (old.flattens_level_properties) rewrite_as_format_1(root);
+  return root;
 }
 
 }  // namespace restep

@@ -26,9 +26,10 @@ struct SceneSources {
   std::vector<AddedActions> added_actions;
   // Names that led to a file already read under another name, each with that first name.
   std::map<std::string, std::string> aliases;
-  // The format version of the restep that first read these files. A scene stored by version 1 is read as that release
-  // read it, so that its snapshots still fit it.
+  // The format version of the restep that first read these files. See compat/old_rules.hpp.
   std::uint32_t version = format_version;
+  // Each [[level]] as it was imported, in the order read. See scene/load/stored_level.hpp.
+  Strings levels;
 
   bool operator==(const SceneSources& other) const { return files == other.files && overrides == other.overrides; }
 };
@@ -45,6 +46,7 @@ void transfer(Archive& archive, SceneSources& sources) {
   } else {
     sources.version = 1;
   }
+  if (archive.version() >= 3) archive(sources.levels);
 }
 
 // What computed a run. The two fingerprints are digests of small built-in worlds, so they differ where results may.

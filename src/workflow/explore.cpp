@@ -24,7 +24,7 @@ namespace {
 void add_overrides(const Scene& scene, Node& root) {
   std::deque<SourceFile> files;
   std::deque<Node> documents;
-  Overrides(scene.sources.overrides, files, documents).patch(root, false);
+  Overrides(scene.sources.overrides, files, documents).copy_patched(*scene.root, root);
   root.erase("explore");
 }
 

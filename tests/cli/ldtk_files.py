@@ -33,3 +33,18 @@ def ldtk_project(*levels: Json, layout: str = "Free") -> Json:
         {"__type": "IntGrid", "identifier": "Collisions", "uid": 1, "gridSize": CELL, "intGridValues": values},
     ]
     return {"jsonVersion": "1.5.3", "worldLayout": layout, "defaultGridSize": CELL, "defs": {"layers": layers}, "levels": list(levels), "worlds": []}
+
+
+def layered_project(*layers: tuple[str, str, str], parallax: str = "", tags: dict[str, list[int]] | None = None) -> Json:
+    """Each layer is a type, a name and one row of digits: a grid's values, or tile ids. A dot is an empty cell."""
+    definitions, instances = [], []
+    for uid, (kind, name, row) in enumerate(layers):
+        values = [{"value": 1, "identifier": None}]
+        definitions.append({"__type": kind, "identifier": name, "uid": uid, "gridSize": CELL, "intGridValues": values, "parallaxFactorX": 0.5 * (name == parallax)})
+        tiles = [{"px": [CELL * column, 0], "src": [0, 0], "f": 0, "t": int(mark), "d": [column]} for column, mark in enumerate(row) if mark != "."]
+        cells = {"IntGrid": {"intGridCsv": [int(mark) for mark in row.replace(".", "0")]}, "Tiles": {"gridTiles": tiles}, "AutoLayer": {"autoLayerTiles": tiles}}
+        instances.append({"__type": kind, "__identifier": name, "layerDefUid": uid, "__tilesetDefUid": 99, "__cWid": len(row), "__cHei": 1, "__gridSize": CELL} | cells[kind])
+    enum_tags = [{"enumValueId": tag, "tileIds": ids} for tag, ids in (tags or {}).items()]
+    tileset = {"identifier": "Cave", "uid": 99, "tileGridSize": CELL, "__cWid": 5, "__cHei": 2, "enumTags": enum_tags}
+    level = {"identifier": "A", "worldX": 0, "worldY": 0, "layerInstances": instances}
+    return ldtk_project(level) | {"defs": {"layers": definitions, "tilesets": [tileset]}}

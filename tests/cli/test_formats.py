@@ -111,6 +111,8 @@ def test_a_snapshot_begins_as_documented() -> None:
 
 PINS_2 = ROOT / "tests/data/format-2"
 DIGESTS_2 = {"lander": "bc4e88a8c433f35b", "gear": "985d524101dcf5f2", "box2d_rules": "4e45841907d440ec", "mine": "cc1b1cd38e6a9b38"}
+# Today its levels would have other solid layers and markers, and its rule, its log and its action would be refused.
+DIGESTS_2["old_layers"] = "09e661340ed0f5aa"
 
 
 @pytest.mark.parametrize(("name", "digest"), DIGESTS_2.items())
@@ -124,3 +126,9 @@ def test_a_trace_of_version_2_opens_as_documented(project: Project, name: str, i
     trace = Trace(PINS_2 / f"{name}.trace")
     assert (trace.info["input_count"], trace.info["recorded_fields"]) == (inputs, fields)
     assert f"{trace.computed_digest():016x}" in project.run("show", PINS_2 / f"{name}.trace").out
+
+
+def test_a_trace_holds_its_level_as_it_was_imported(project: Project) -> None:
+    project.run("run", ROOT / "scenes/levels/mine.toml", "--frames", 1, "-o", "a.trace")
+    (level,) = Trace(project.path / "a.trace").info["levels"]
+    assert level["world"]["y_axis"] == "down" and level["body"][0]["type"] == "static"

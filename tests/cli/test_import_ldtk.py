@@ -36,7 +36,7 @@ def test_neighbouring_levels_merge_into_one_outline(project: Project) -> None:
 
 def test_entities_become_markers_at_their_centres(project: Project) -> None:
     markers = imported(project, ldtk_project(LEFT, RIGHT))["marker"]
-    assert markers["Player"] == {"position": [24, 8], "size": [16, 16]}
+    assert markers["Player"] == {"position": [24, 8], "size": [16, 16], "pivot": [24, 16], "tags": ["Entities", "Player"]}
     assert markers["Exit"]["position"] == [72, 8]
     assert sum(name.startswith("Coin_") for name in markers) == 2
 

@@ -80,3 +80,57 @@ def test_the_other_commands_take_inputs(project: Project) -> None:
     project.run("sweep", LANDER, "--inputs", "scenes/games/lander.csv", "--vary", "solver.velocity_iterations=8", "--runs", 1)
     assert "overwrite an input" in project.run("run", LANDER, "--probes", "scenes/games/lander.csv", code=2).err
     assert "no snapshot was written" in project.run("run", LANDER, "--snapshot", "s.snapshot", "--snapshot-at", 1100, code=2).err
+
+
+CART = """input.push.values = [0, 1]
+params = { start = 30, mass = [1, 2] }
+body = [{ name = "cart", mass = "mass[1]", position = [0, 0], gravity_scale = 0 }]
+action = [{ from = 0, do = "force", target = "cart", value = ["push", 0] }]
+"""
+
+
+@pytest.mark.parametrize("source", ['inputs = "long.csv"', "inputs = [{ frame = 301, push = 1 }]", ""])
+def test_a_log_that_outlasts_the_default_frames_is_refused(project: Project, source: str) -> None:
+    project.write("long.csv", "frame,push\n0,0\n301,1\n")
+    project.write("a.toml", CART + source)
+    options = [] if source else ["--inputs", "long.csv"]
+    assert "set `frames` to 302" in project.run("run", "a.toml", *options, code=2).err
+    project.run("run", "a.toml", *options, "--frames", 302)
+
+
+def test_resume_refuses_a_log_that_outlasts_the_default_frames(project: Project) -> None:
+    project.write("long.csv", "frame,push\n0,0\n301,1\n")
+    project.write("a.toml", CART)
+    project.run("run", "a.toml", "--frames", 5, "--snapshot", "a.snapshot")
+    assert "set `frames`" in project.run("resume", "a.snapshot", "--inputs", "long.csv", code=2).err
+
+
+def test_rows_in_the_scene_take_times_and_expressions_in_any_order(project: Project) -> None:
+    rows = 'inputs = [{ frame = "1s", push = "start - 30" }, { frame = 45 }, { frame = "start", push = true }]\n'
+    project.write("a.toml", CART + rows + 'expect = [{ always = "push == (frame >= 30 && frame < 60)" }]')
+    project.run("run", "a.toml")
+
+
+def test_an_action_that_would_read_an_input_only_once_is_refused(project: Project) -> None:
+    project.write("a.toml", CART.replace("from = 0, ", ""))
+    assert "add `from = 0`" in project.run("validate", "a.toml", code=2).err
+
+
+def test_set_changes_one_item_of_a_list(project: Project) -> None:
+    project.write("a.toml", CART + 'expect = [{ that = "cart.mass == 3 && cart.x == 4 && cart.y == 5" }]')
+    project.run("run", "a.toml", "--set", "params.mass[1]=3", "--set", "body.cart.position[0]=4", "--set", "body.cart.position[1]=5")
+    for setting, words in [("params.mass[2]=1", "beyond this list"), ("params.start[0]=1", "no index"), ("world.gravity[1]=0", "whole list"), ("params.mass[-1]=1", "whole number")]:
+        assert words in project.run("run", "a.toml", "--set", setting, code=2).err
+
+
+def test_explores_log_guards_an_input_named_like_a_formula(project: Project) -> None:
+    project.write("a.toml", CART.replace("input.push", 'input."=cmd()"').replace('"push"', '"`=cmd()`"') + 'explore.follow = "cart"\nexpect = [{ always = "cart.x < 0.01" }]')
+    project.run("explore", "a.toml", "--budget", 500, "-o", "found.csv", "-j", 1, code=1)
+    assert project.read("found.csv").startswith("frame,'=cmd()\n")
+    project.run("run", "a.toml", "--inputs", "found.csv", code=1)
+
+
+def test_skip_is_not_inherited(project: Project) -> None:
+    project.write("_slow.toml", CART + 'test.skip = "slow"')
+    project.write("a.toml", 'include = "_slow.toml"\nexpect = [{ that = "cart.x > 1" }]')
+    project.run("test", "a.toml", "--check", "expect", code=1)

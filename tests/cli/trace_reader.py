@@ -47,7 +47,7 @@ class Cursor:
 
 def read_blocks(path: Path, signature: bytes) -> list[bytes]:
     file = Cursor(path.read_bytes())
-    assert file.take(12) == signature and file.values("I")[0] in (1, 2)
+    assert file.take(12) == signature and file.values("I")[0] in (1, 2, 3)
     checksum, last, payloads = xxh3(file.data[:16]), False, []
     while not last:
         start = file.at
@@ -74,6 +74,22 @@ def version_of(path: Path) -> int:
     return int.from_bytes(path.read_bytes()[12:16], "little")
 
 
+def read_node(c: Cursor) -> Any:
+    kind = c.values("B")[0]
+    if kind in (1, 2):
+        return c.values("d")[0]
+    if kind == 3:
+        return c.text()
+    if kind == 4:
+        return c.items(lambda: read_node(c))
+    return dict(c.items(lambda: (c.text(), read_node(c)))) if kind == 5 else None
+
+
+def read_level(c: Cursor) -> Any:
+    c.values("I")  # Its size.
+    return read_node(c)
+
+
 def read_origin(c: Cursor, version: int) -> dict[str, Any]:
     """The recipe and the platform, with which both kinds of file begin."""
     return {
@@ -82,6 +98,7 @@ def read_origin(c: Cursor, version: int) -> dict[str, Any]:
         "added_actions": c.items(lambda: (c.text(), *c.values("q"))),
         "aliases": dict(c.items(lambda: (c.text(), c.text()))) if version >= 2 else {},
         "first_read_by": c.values("I")[0] if version >= 2 else 1,
+        "levels": c.items(lambda: read_level(c)) if version >= 3 else [],
         "platform": (c.text(), c.text(), c.text(), *c.values("QQ" if version >= 2 else "Q")),
     }
 

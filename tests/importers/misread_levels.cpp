@@ -60,6 +60,13 @@ TEST_CASE("A character that starts inside solid tiles is warned of, and one in a
   CHECK(crowd->warnings[0].message.starts_with("`c` starts inside"));
 }
 
+TEST_CASE("A stored scene takes its level as it was imported, and needs no importer") {
+  SceneSources stored = from_bytes<SceneSources>(to_bytes(scene_on(level_text("group_props.tmx"))->sources));
+  CHECK(load_scene(stored, {})->bodies[0].colliders[0].own.friction == 0.1);
+  stored.levels[0].pop_back();
+  CHECK(error_of([&] { load_scene(stored, {}); }).find("damaged") != std::string::npos);
+}
+
 TEST_CASE("A list property is no physics, in XML or JSON") {
   for (const char* name : {"list_prop.tmj", "list_prop.tmx"}) CHECK(scene_on(level_text(name))->bodies.size() == 2);
 }

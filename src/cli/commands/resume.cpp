@@ -65,7 +65,8 @@ Exit resume(const ResumeArguments& given) {
   ScenePtr scene = load_scene(snapshot.sources, read_level);
   // A run that was cut short to take the snapshot goes on to the scene's own end.
   if (given.play.frames.empty() && scene->last_frame < scene->horizon) {
-    snapshot.sources.overrides.push_back(fmt::format("frames={}", scene->horizon));
+    std::erase_if(snapshot.sources.overrides,
+                  [](const std::string& setting) { return split_setting(setting, "--set").first == "frames"; });
     scene = load_scene(snapshot.sources, read_level);
   }
   Simulation simulation(scene, snapshot.saved_state());

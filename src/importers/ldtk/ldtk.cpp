@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 #include <tuple>
+#include <utility>
 
+#include "importers/layer_names.hpp"
+#include "importers/ldtk/solid_layers.hpp"
+#include "importers/tiled/tile_data.hpp"
+#include "importers/tiled/tilesets.hpp"
 #include "importers/values.hpp"
 #include "importers/xml.hpp"
 
@@ -15,7 +19,6 @@ namespace restep {
 
 namespace {
 
-constexpr std::int64_t largest_grid_value = 0xffff;
 constexpr std::int64_t farthest_pixel = 100'000'000;
 
 std::int64_t pixels_of(const Node& table, std::string_view key) {
@@ -47,7 +50,7 @@ std::vector<LdtkLevel> levels_in(const Node& project) {
 }
 
 // Levels of other worlds, or at other depths, may lie on top of each other, so by default only one storey is read.
-std::vector<LdtkLevel> chosen_levels(const Node& project, const Strings& wanted, std::vector<Diagnostic>& warnings) {
+std::vector<LdtkLevel> chosen_levels(const Node& project, const Strings& wanted, LevelWarnings& warnings) {
   std::vector<LdtkLevel> levels = levels_in(project);
   Strings names;
   for (const LdtkLevel& level : levels) names.push_back(level.name);
@@ -65,40 +68,71 @@ std::vector<LdtkLevel> chosen_levels(const Node& project, const Strings& wanted,
   }));
   Strings left_out;
   std::erase_if(levels, [&](const LdtkLevel& level) {
-    if (wanted.empty() && storey(level) != first) left_out.push_back(level.name);
-    return wanted.empty() ? storey(level) != first : std::ranges::none_of(wanted, [&](const std::string& pattern) {
-      return glob_matches(pattern, level.name);
-    });
+    const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, level.name); };
+    if (!wanted.empty()) return std::ranges::none_of(wanted, matches);
+    if (storey(level) != first) left_out.push_back(level.name);
+    return storey(level) != first;
   });
   if (!left_out.empty()) {
-    warnings.push_back(warning_at(
-        project.at, fmt::format("left out, as being in another world or at another depth: {}; choose levels with "
-                                "--level, or with `levels` in [[level]]",
-                                join(left_out, ", "))));
+    warnings.add(project.at,
+                 fmt::format("left out, as being in another world or at another depth: {}; choose levels with "
+                             "--level, or with `levels` in [[level]]",
+                             first_few(left_out, 10, ", ")));
   }
   return levels;
 }
 
-bool names_walls(const std::string& layer) {
-  return std::ranges::any_of(split("collis collid solid wall ground terrain platform physic", ' '),
-                             [&](const std::string& stem) { return lower(layer).find(stem) != std::string::npos; }) &&
-         lower(layer).find("background") == std::string::npos;
+// Of `defs.layers` or `defs.tilesets`. A null node if there is none.
+const Node& definition_of(const Node& project, std::string_view list, const Node& uid) {
+  static const Node missing;
+  for (const Node& definition : tables_of(table_of(project, "defs"), list)) {
+    if (!uid.is_null() && number_of(definition, "uid") == number_in(uid)) return definition;
+  }
+  return missing;
+}
+
+bool is_solid_tag(const Node& tag) { return hint_in(tag["enumValueId"].text) == NameHint::solid; }
+
+// The tiles of a tileset that have enum tags. A tag such as "Solid" is a property, and another is the tile's class.
+Node tagged_tiles(const Node& tileset, bool tags_make_solid) {
+  std::map<std::int64_t, Node> tiles;
+  for (const Node& tag : tables_of(tileset, "enumTags")) {
+    for (const Node& id : list_of(tag, "tileIds")) {
+      Node& tile = tiles.try_emplace(whole_in(id, 0, gid_bit::tile), table_at(tag.at)).first->second;
+      put(tile, "id", id);
+      append(tile, "enum tags", tag["enumValueId"].text);
+      if (!is_solid_tag(tag)) {
+        put(tile, "class", tag["enumValueId"].text);
+      } else if (tags_make_solid) {
+        put(tile, "properties", Node::table({{"solid", true}}));
+      }
+    }
+  }
+  Node list = Node::list();
+  for (auto& entry : tiles) list.items.push_back(std::move(entry.second));
+  return list;
+}
+
+Node grid_values(const Node& layer_definition) {
+  Node list = Node::list();
+  for (const Node& value : tables_of(layer_definition, "intGridValues")) {
+    Node& tile = list.items.emplace_back(table_at(value.at));
+    put(tile, "id", whole_in(required(value, "value"), 1, largest_grid_value));
+    put(tile, "class", value["identifier"].text);
+  }
+  return list;
 }
 
 class LdtkConverter {
  public:
-  LdtkConverter(const Node& project, const LevelRequest& request) : request_(request), project_(project) {
-    for (const Node& definition : tables_of(table_of(project, "defs"), "layers")) {
-      if (text_of(definition, "__type") == "IntGrid") add_tileset(definition);
-    }
-  }
+  LdtkConverter(const Node& project, const LevelRequest& request) : request_(request), project_(project) {}
 
   void add_level(const LdtkLevel& level) {
     const Vec origin = origin_of(level);
     Node separate;
     if (const Node& path = (*level.source)["externalRelPath"]; (*level.source)["layerInstances"].is_null()) {
       if (path.text.empty()) refuse(level.source->at, "this level has neither `layerInstances` nor `externalRelPath`");
-      separate = parse_xml_or_json(request_.open(*project_.at.file, path.text, path.at));
+      separate = parse_level_file(request_.open(*project_.at.file, path.text, path.at), request_.old);
       required(separate, "layerInstances");
     }
     for (const Node& layer : tables_of(separate.is_null() ? *level.source : separate, "layerInstances")) {
@@ -110,49 +144,49 @@ class LdtkConverter {
         add_entities(layer, corner);
       } else if (type.text != "Tiles" && type.text != "AutoLayer") {
         refuse(type.at, "{} isn't a type of LDtk layer", shown(type));
+      } else if (!request_.old.reads_only_int_grids) {
+        add_tiles(layer, type.text == "Tiles" ? LdtkLayerType::tiles : LdtkLayerType::auto_layer, corner);
       }
     }
   }
 
-  Node finish() {
-    const auto is_walls = [](const Node& layer) { return layer.find("chunks") && names_walls(layer["name"].text); };
-    const bool has_walls = std::ranges::any_of(layers_, is_walls);
-    Node cell;
-    for (Node& layer : layers_) {
-      if (layer.find("chunks") == nullptr || (has_walls ? !is_walls(layer) : scenery_.contains(layer["name"].text)))
-        continue;
-      put(layer, "solid because", has_walls ? "name" : "being an IntGrid");
-      if (cell.is_null()) cell = layer["cell size"];
-    }
-    if (cell.is_null()) cell = required(project_, "defaultGridSize");
+  Node finish(LevelWarnings& warnings) {
+    LevelWarnings of_no_matter;
+    const bool tags_make_solid =
+        mark_solid_layers(layers_, request_.old, request_.layers.empty() ? warnings : of_no_matter);
     Node map = table_at(project_.at);
+    for (const auto& [definition, first] : first_gids_)
+      append(map, "tilesets", tileset(*definition, first, tags_make_solid));
+    const auto solid = std::ranges::find_if(
+        layers_, [](const LdtkLayer& layer) { return !layer.tiled["solid because"].text.empty(); });
+    const Node cell = solid != layers_.end() ? solid->tiled["cell size"] : required(project_, "defaultGridSize");
     put(map, "infinite", true);
     put(map, "tilewidth", cell);
     put(map, "tileheight", cell);
-    put(map, "tilesets", Node::list(std::move(tilesets_)));
-    put(map, "layers", Node::list(std::move(layers_)));
+    for (LdtkLayer& layer : layers_) append(map, "layers", std::move(layer.tiled));
     return map;
   }
 
  private:
-  void add_tileset(const Node& definition) {
-    constexpr std::size_t most = 1000;
-    if (tilesets_.size() >= most) refuse(definition.at, "a project may have at most {} IntGrid layers", most);
-    const std::int64_t first = 1 + static_cast<std::int64_t>(tilesets_.size()) * (largest_grid_value + 1);
-    Node& set = tilesets_.emplace_back(table_at(definition.at));
+  // Each IntGrid layer and each tileset gets its own range of gids, when it is first used.
+  std::int64_t first_gid_of(const Node& definition, std::int64_t count) {
+    const auto [entry, is_new] = first_gids_.try_emplace(&definition, next_gid_);
+    if (is_new) next_gid_ += count;
+    if (next_gid_ > gid_bit::tile) refuse(definition.at, "this project has more than {} kinds of tile", gid_bit::tile);
+    return entry->second;
+  }
+
+  Node tileset(const Node& definition, std::int64_t first_gid, bool tags_make_solid) const {
+    const bool is_grid = definition["__type"].text == "IntGrid";
+    Node set = table_at(definition.at);
     put(set, "name", required(definition, "identifier"));
-    put(set, "firstgid", first);
-    put(set, "tilewidth", required(definition, "gridSize"));
-    put(set, "tileheight", required(definition, "gridSize"));
-    for (const Node& value : tables_of(definition, "intGridValues")) {
-      Node tile = table_at(value.at);
-      put(tile, "id", whole_in(required(value, "value"), 1, largest_grid_value));
-      put(tile, "class", value["identifier"].text);
-      append(set, "tiles", std::move(tile));
-    }
-    first_gids_[pixels_of(definition, "uid")] = first;
-    if (number_of(definition, "parallaxFactorX") != 0 || number_of(definition, "parallaxFactorY") != 0)
-      scenery_.insert(set["name"].text);
+    put(set, "firstgid", first_gid);
+    put(set, "tilewidth", required(definition, is_grid ? "gridSize" : "tileGridSize"));
+    put(set, "tileheight", set["tilewidth"]);
+    put(set, "tilerendersize", "grid");
+    put(set, "tiles", is_grid ? grid_values(definition) : tagged_tiles(definition, tags_make_solid));
+    if (!request_.old.reads_only_int_grids) put(set, "id key", is_grid ? "value" : "tile");
+    return set;
   }
 
   // A linear layout gives its levels no place, so they stand in a row or a column, apart.
@@ -167,47 +201,81 @@ class LdtkConverter {
   }
 
   // Levels share a layer if their grids line up. `shift` is the grid's offset within a cell.
-  Node& shared_layer(const Node& instance, const char* type, Vec shift) {
+  LdtkLayer& shared_layer(const Node& instance, LdtkLayerType type, Vec shift) {
     const Node& name = required(instance, "__identifier");
     const auto [entry, is_new] = places_.try_emplace({name.text, type, shift.x, shift.y}, layers_.size());
     if (!is_new) return layers_[entry->second];
-    Node& layer = layers_.emplace_back(table_at(instance.at));
-    put(layer, "type", type);
+    const Node& definition = definition_of(project_, "layers", instance["layerDefUid"]);
+    const Vec parallax{number_of(definition, "parallaxFactorX"), number_of(definition, "parallaxFactorY")};
+    Node layer = table_at(instance.at);
+    put(layer, "type", type == LdtkLayerType::entities ? "objectgroup" : "tilelayer");
+    put(layer, "int grid", type == LdtkLayerType::int_grid);
     put(layer, "name", name);
-    put(layer, "id", layers_.size());
+    // An id goes into the name of a body, so layers that are only pictures don't move the others'.
+    const bool is_picture = type == LdtkLayerType::tiles || type == LdtkLayerType::auto_layer;
+    put(layer, "id", is_picture ? fmt::format("T{}", ++pictures_) : std::to_string(layers_.size() + 1 - pictures_));
     put(layer, "offsetx", shift.x);
     put(layer, "offsety", shift.y);
+    return layers_.emplace_back(
+        LdtkLayer{.type = type, .name = name.text, .has_parallax = parallax != Vec{}, .tiled = std::move(layer)});
+  }
+
+  static double cell_size(const Node& instance) {
+    constexpr std::int64_t largest_cell = 100'000;
+    return static_cast<double>(whole_in(required(instance, "__gridSize"), 1, largest_cell));
+  }
+
+  LdtkLayer& add_chunk(Node chunk, const Node& instance, LdtkLayerType type, Vec corner) {
+    const double size = cell_size(instance);
+    const Vec cell{std::floor(corner.x / size), std::floor(corner.y / size)};
+    put(chunk, "x", cell.x);
+    put(chunk, "y", cell.y);
+    LdtkLayer& layer = shared_layer(instance, type, corner - cell * size);
+    if (number_of(layer.tiled, "cell size", size) != size)
+      refuse(instance["__gridSize"].at, "this layer has another `__gridSize` in an earlier level");
+    put(layer.tiled, "cell size", size);
+    append(layer.tiled, "chunks", std::move(chunk));
     return layer;
   }
 
   void add_grid(const Node& instance, Vec corner) {
-    const auto first = first_gids_.find(pixels_of(instance, "layerDefUid"));
-    if (first == first_gids_.end()) refuse(instance["layerDefUid"].at, "`defs` has no IntGrid layer with this uid");
-    constexpr std::int64_t largest_cell = 100'000;
-    const auto size = static_cast<double>(whole_in(required(instance, "__gridSize"), 1, largest_cell));
-    const Vec cell{std::floor(corner.x / size), std::floor(corner.y / size)};
+    const Node& definition = definition_of(project_, "layers", required(instance, "layerDefUid"));
+    if (definition["__type"].text != "IntGrid")
+      refuse(instance["layerDefUid"].at, "`defs` has no IntGrid layer with this uid");
+    const Node& values = required(instance, "intGridCsv");
+    if (!values.is_list()) refuse(values.at, "`intGridCsv` must be a list of numbers");
     Node chunk = table_at(instance.at);
-    put(chunk, "x", cell.x);
-    put(chunk, "y", cell.y);
     put(chunk, "width", required(instance, "__cWid"));
     put(chunk, "height", required(instance, "__cHei"));
-    Node data = required(instance, "intGridCsv");
-    if (!data.is_list()) refuse(data.at, "`intGridCsv` must be a list of numbers");
-    for (Node& item : data.items) {
-      const std::int64_t value = whole_in(item, 0, largest_grid_value);
-      item.type = Node::Type::number;
-      item.number = value == 0 ? 0 : static_cast<double>(first->second + value);
+    put(chunk, "data", values);
+    put(chunk, "first gid", first_gid_of(definition, largest_grid_value + 1));
+    add_chunk(std::move(chunk), instance, LdtkLayerType::int_grid, corner);
+  }
+
+  // A tile fills the cell that its centre is in, since an auto-layer may shift it by a few pixels.
+  void add_tiles(const Node& instance, LdtkLayerType type, Vec corner) {
+    const Node& tileset = definition_of(project_, "tilesets", instance["__tilesetDefUid"]);
+    const double size = cell_size(instance);
+    const double in_image = number_of(tileset, "__cWid") * number_of(tileset, "__cHei");
+    const auto count = static_cast<std::int64_t>(std::clamp<double>(in_image, largest_grid_value, gid_bit::tile));
+    std::string listed;
+    for (const Node& tile : tables_of(instance, type == LdtkLayerType::tiles ? "gridTiles" : "autoLayerTiles")) {
+      if (tileset.is_null()) refuse(instance.at, "this layer has tiles, and `defs` has no tileset with its uid");
+      const Vec cell = pair_of(tile, "px") / size + Vec{0.5, 0.5};
+      if (cell.x < 0 || cell.y < 0) continue;
+      const std::int64_t flips = tile["f"].is_null() ? 0 : whole_in(tile["f"], 0, 3);
+      const std::int64_t gid = first_gid_of(tileset, count) + whole_in(required(tile, "t"), 0, count - 1) +
+                               (flips % 2) * gid_bit::horizontal + (flips / 2) * gid_bit::vertical;
+      listed += fmt::format("{:.0f},{:.0f},{},", std::floor(cell.y), std::floor(cell.x), gid);
     }
-    put(chunk, "data", std::move(data));
-    Node& layer = shared_layer(instance, "tilelayer", corner - cell * size);
-    if (number_of(layer, "cell size", size) != size)
-      refuse(instance["__gridSize"].at, "this layer has another `__gridSize` in an earlier level");
-    put(layer, "cell size", size);
-    append(layer, "chunks", std::move(chunk));
+    Node chunk = table_at(instance.at);
+    put(chunk, "listed tiles", std::move(listed));
+    LdtkLayer& layer = add_chunk(std::move(chunk), instance, type, corner);
+    if (std::ranges::any_of(tables_of(tileset, "enumTags"), is_solid_tag)) layer.has_solid_tags = true;
   }
 
   void add_entities(const Node& instance, Vec corner) {
-    Node& layer = shared_layer(instance, "objectgroup", {});
+    Node& layer = shared_layer(instance, LdtkLayerType::entities, {}).tiled;
     for (const Node& entity : tables_of(instance, "entityInstances")) {
       const Vec size{number_in(required(entity, "width")), number_in(required(entity, "height"))};
       const Vec pivot = pair_of(entity, "__pivot");
@@ -220,17 +288,19 @@ class LdtkConverter {
       put(object, "y", top_left.y);
       put(object, "width", size.x);
       put(object, "height", size.y);
+      put(object, "pivot x", pivot.x * size.x);
+      put(object, "pivot y", pivot.y * size.y);
       append(layer, "objects", std::move(object));
     }
   }
 
   const LevelRequest& request_;
   const Node& project_;
-  std::vector<Node> tilesets_;
-  std::vector<Node> layers_;
-  std::map<std::int64_t, std::int64_t> first_gids_;  // By the uid of the layer's definition.
-  std::map<std::tuple<std::string, std::string, double, double>, std::size_t> places_;
-  std::set<std::string> scenery_;  // The layers with a parallax, which move as the camera does.
+  std::vector<LdtkLayer> layers_;
+  std::map<std::tuple<std::string, LdtkLayerType, double, double>, std::size_t> places_;  // In `layers_`.
+  std::size_t pictures_ = 0;
+  std::map<const Node*, std::int64_t> first_gids_;  // By definition.
+  std::int64_t next_gid_ = 1;
   Vec next_origin_;
 };
 
@@ -238,7 +308,7 @@ class LdtkConverter {
 
 bool is_ldtk(const Node& root) { return root.find("jsonVersion") != nullptr || root.find("layerInstances") != nullptr; }
 
-Node tiled_map_of_ldtk(const Node& project, const LevelRequest& request, std::vector<Diagnostic>& warnings) {
+Node tiled_map_of_ldtk(const Node& project, const LevelRequest& request, LevelWarnings& warnings) {
   if (project.find("jsonVersion") == nullptr)
     refuse(project.at,
            "this is one level of an LDtk project; give the .ldtk file, and choose with `levels` or --level");
@@ -250,7 +320,7 @@ Node tiled_map_of_ldtk(const Node& project, const LevelRequest& request, std::ve
            version.text);
   LdtkConverter converter(project, request);
   for (const LdtkLevel& level : chosen_levels(project, request.levels, warnings)) converter.add_level(level);
-  return converter.finish();
+  return converter.finish(warnings);
 }
 
 }  // namespace restep

@@ -178,13 +178,13 @@ bool connect_gear(const Node& source, Node& gear, const std::vector<Node>& joint
   return moved[0] != moved[1];
 }
 
-void read_rube_joints(const Node& source, Node& document, std::uint32_t version, LevelNames& names,
+void read_rube_joints(const Node& source, Node& document, const OldRules& old, LevelNames& names,
                       LevelWarnings& warnings) {
   std::vector<Node> joints;
   std::vector<const Node*> entries;
   std::vector<NameRequest> requests;
   for (const Node& entry : tables_of(source, "joint")) {
-    std::optional<Node> joint = rube_joint(entry, document["body"].items, version);
+    std::optional<Node> joint = rube_joint(entry, document["body"].items, old);
     if (!joint) continue;
     std::string identity;
     for (const char* key : {"type", "a", "b", "anchor_a", "anchor_b"}) identity += toml_value((*joint)[key]);
@@ -258,7 +258,7 @@ Level read_rube(const Node& world, const LevelRequest& request) {
   for (std::size_t i = 0; i < bodies.size(); ++i) put(bodies[i], "name", granted[i]);
   put(document, "body", Node::list(std::move(bodies)));
 
-  read_rube_joints(world, document, request.version, names, warnings);
+  read_rube_joints(world, document, request.old, names, warnings);
   name_colliders(document.find("body")->items, names);
   for (Node& body : document.find("body")->items) inline_lone_collider(body);
   return {.document = std::move(document), .taken = {}, .warnings = warnings.list()};

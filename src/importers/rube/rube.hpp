@@ -12,9 +12,9 @@ namespace restep {
 
 Level read_rube(const Node& world, const LevelRequest& request);
 
-// A joint with no name yet, and for a gear no joints. `bodies` are the scene's, in the file's order. Release 1.0 left
-// gears, pulleys and mouse joints out, so for a scene that it stored those give nothing.
-std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, std::uint32_t version);
+// A joint with no name yet, and for a gear no joints. `bodies` are the scene's, in the file's order. Nothing for one
+// that `old` leaves out.
+std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, const OldRules& old);
 
 // Box2D's floats, in their shortest digits. The file may spell one as its bits in hex, and a zero vector as 0.
 double rube_float(const Node& value, double otherwise = 0);

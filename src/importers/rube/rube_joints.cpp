@@ -159,7 +159,7 @@ void read_mouse(const JointParts& parts) {
 
 }  // namespace
 
-std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, std::uint32_t version) {
+std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies, const OldRules& old) {
   static const std::map<std::string, void (*)(const JointParts&)> readers{
       {"revolute", read_revolute}, {"prismatic", read_prismatic}, {"distance", read_distance},
       {"rope", read_rope},         {"wheel", read_wheel},         {"weld", read_weld},
@@ -168,7 +168,7 @@ std::optional<Node> rube_joint(const Node& source, std::span<const Node> bodies,
   const Node& type_value = required(source, "type");
   const std::string type = lower(trim(type_value.text));
   const auto reader = readers.find(type);
-  if (version < 2 && (type == "gear" || type == "pulley" || type == "mouse")) return std::nullopt;
+  if (old.skips_geared_joints && (type == "gear" || type == "pulley" || type == "mouse")) return std::nullopt;
   if (reader == readers.end()) refuse(type_value.at, "{} isn't a type of joint", shown(type_value));
   const Node& a = joined_body(source, "bodyA", bodies);
   const Node& b = joined_body(source, "bodyB", bodies);

@@ -4,14 +4,18 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "scene/describe/catalog.hpp"
 
 namespace restep {
 
 namespace {
 
-std::span<const Node> one_or_many(const Node& value) {
+std::span<const Node> subjects_in(const Node& value) {
   if (value.is_list() && value.items.empty()) refuse(value.at, "`{}` is empty, so it matches nothing", value.key);
-  return value.is_list() ? std::span(value.items) : std::span(&value, value.is_null() ? 0 : 1);
+  return value.one_or_many();
 }
 
 std::string rule_text(const Node& value) {
@@ -32,31 +36,50 @@ Vec slope_heights(const Node& rule) {
 }
 
 LevelRule read_rule(const Node& source) {
-  static const Strings keys = split("class tile value tileset layer is heights", ' ');
   static const Strings meanings = split("solid not_solid one_way sensor slope", ' ');
   if (!source.is_table()) refuse(source.at, R"(a rule is a table, as in {{ class = "plank", is = "one_way" }})");
-  for (const Node& entry : source.items) {
-    if (std::ranges::count(keys, entry.key) == 0)
-      refuse(entry.key_at, "`{}` isn't a key of a rule; it has {}{}", entry.key, join(keys, ", "),
-             did_you_mean(entry.key, keys));
-  }
-  if (std::ranges::count_if(split("class tile value", ' '), [&](const auto& key) { return source.find(key); }) != 1)
-    refuse(source.at, "a rule needs exactly one of `class`, `tile` and `value`, to say what it is about");
+  refuse_other_keys(source, key_group("rules"), "a rule");
+  const auto subjects =
+      std::ranges::count_if(split("class tile value", ' '), [&](const auto& key) { return source.find(key); });
+  if (subjects > 1 || (subjects == 0 && source["layer"].is_null()))
+    refuse(source.at,
+           "a rule needs exactly one of `class`, `tile` and `value`, or only a `layer`, to say what it is about");
   const std::string meaning = source["is"].text;
   if (std::ranges::count(meanings, meaning) == 0) {
     refuse(source["is"].is_null() ? source.at : source["is"].at, "a rule needs `is`, which is one of {}{}",
            join(meanings, ", "), did_you_mean(meaning, meanings));
   }
   LevelRule rule{.source = &source, .tileset = rule_text(source["tileset"]), .layer = rule_text(source["layer"])};
-  for (const Node& item : one_or_many(source["class"])) rule.classes.push_back(rule_text(item));
-  for (const Node& item : one_or_many(source[source.find("tile") != nullptr ? "tile" : "value"]))
-    rule.ids.insert(whole_in(item, 0, gid_bit::tile));
+  for (const Node& item : subjects_in(source["class"])) rule.classes[rule_text(item)].source = &item;
+  for (const Node& item : subjects_in(source[source.find("tile") != nullptr ? "tile" : "value"]))
+    rule.ids[whole_in(item, 0, gid_bit::tile)].source = &item;
   rule.properties = Node::table(
       {{"collidable", meaning != "not_solid"}, {"one_way", meaning == "one_way"}, {"sensor", meaning == "sensor"}});
   if (meaning == "slope" || !source["heights"].is_null()) rule.heights = slope_heights(source);
   if (rule.heights && meaning != "slope" && meaning != "one_way")
     refuse(source["heights"].key_at, "`heights` is for a slope, or a one-way slope");
   return rule;
+}
+
+// These two note which of the rule's subjects were found.
+bool match_classes(LevelRule& rule, const Strings& classes) {
+  bool matches = false;
+  for (const std::string& name : classes) {
+    if (rule.classes.contains(name)) matches = rule.classes[name].is_used = true;
+  }
+  return matches;
+}
+
+bool match_id(LevelRule& rule, const Tile& tile, std::int64_t id) {
+  if (!rule.ids.contains(id) || (!tile.set->id_key.empty() && rule.source->find(tile.set->id_key) == nullptr))
+    return false;
+  if (rule.matched_set != nullptr && rule.matched_set->name != tile.set->name) {
+    refuse(rule.source->at, "this rule matches in both `{}` and `{}`; say which with `tileset` or `layer`",
+           rule.matched_set->name, tile.set->name);
+  }
+  rule.matched_set = tile.set;
+  rule.ids[id].is_used = true;
+  return true;
 }
 
 }  // namespace
@@ -77,20 +100,19 @@ LevelRules::LevelRules(const Node& rules) {
   for (const Node& source : rules.items) rules_.push_back(read_rule(source));
 }
 
-const LevelRule* LevelRules::find(const Strings& layer_path, const std::string& class_name, const Tile* tile,
-                                  std::int64_t id) {
-  if (!rules_.empty() && !class_name.empty()) classes_seen_.insert(class_name);
+const LevelRule* LevelRules::find(const Strings& layer_path, bool needs_layer, const std::string& class_name,
+                                  const Tile* tile, std::int64_t id) {
+  if (rules_.empty()) return nullptr;
+  Strings classes = tile != nullptr ? tile->tags : Strings();
+  classes.push_back(class_name);
+  if (!needs_layer) classes_seen_.insert(classes.begin(), classes.end());
+  layers_seen_.insert(layer_path.begin(), layer_path.end());
   const LevelRule* last = nullptr;
   for (LevelRule& rule : rules_) {
-    if (!rule.layer.empty() && std::ranges::count(layer_path, rule.layer) == 0) continue;
+    if (rule.layer.empty() ? needs_layer : std::ranges::count(layer_path, rule.layer) == 0) continue;
     if (!rule.tileset.empty() && (tile == nullptr || tile->set->name != rule.tileset)) continue;
-    const bool by_id = tile != nullptr && rule.ids.contains(id);
-    if (!by_id && std::ranges::count(rule.classes, class_name) == 0) continue;
-    if (by_id && rule.matched_set != nullptr && rule.matched_set->name != tile->set->name) {
-      refuse(rule.source->at, "this rule matches in both `{}` and `{}`; say which with `tileset` or `layer`",
-             rule.matched_set->name, tile->set->name);
-    }
-    if (by_id) rule.matched_set = tile->set;
+    if (!rule.takes_whole_layer() && !match_classes(rule, classes) && !(tile != nullptr && match_id(rule, *tile, id)))
+      continue;
     rule.is_used = true;
     last = &rule;
   }
@@ -100,6 +122,9 @@ const LevelRule* LevelRules::find(const Strings& layer_path, const std::string& 
 const Tile& LevelRules::apply(const LevelRule& rule, const Tile& tile) {
   Tile& changed = tiles_.emplace_back(tile);
   changed.properties = tile.properties.with(TiledProperties::listed_in(rule.properties));
+  for (const std::string& tag : tile.tags) {
+    if (rule.classes.contains(tag)) changed.class_name = tag;
+  }
   if (!rule.heights) return changed;
   Node& shape = shapes_.emplace_back(table_at(rule.source->at));
   for (const Vec corner : rule.slope_in(tile.size))
@@ -109,11 +134,31 @@ const Tile& LevelRules::apply(const LevelRule& rule, const Tile& tile) {
 }
 
 void LevelRules::refuse_unused() const {
+  std::vector<Diagnostic> errors;
+  const auto add = [&](const Node& source, const std::string& subject, const std::string& hint) {
+    if (errors.size() == limit::diagnostics) return;
+    errors.push_back(
+        error_at(source.at, fmt::format("{} matches no tile or object in the layers that are read{}", subject, hint)));
+  };
   for (const LevelRule& rule : rules_) {
-    if (rule.is_used) continue;
-    refuse(rule.source->at, "this rule matches no tile or object in the layers that are read{}",
-           rule.classes.empty() ? "" : did_you_mean(rule.classes[0], {classes_seen_.begin(), classes_seen_.end()}));
+    if (!rule.layer.empty() && !layers_seen_.contains(rule.layer)) {
+      add((*rule.source)["layer"], fmt::format("the layer `{}`", rule.layer),
+          did_you_mean(rule.layer, {layers_seen_.begin(), layers_seen_.end()}));
+      continue;
+    }
+    if (!rule.is_used && rule.takes_whole_layer()) add(*rule.source, "this rule", "");
+    for (const auto& [name, subject] : rule.classes) {
+      if (subject.is_used) continue;
+      const bool is_elsewhere = classes_seen_.contains(name);
+      add(*subject.source, fmt::format("the class `{}`", name),
+          is_elsewhere ? "; see the rule's `layer` or `tileset`"
+                       : did_you_mean(name, {classes_seen_.begin(), classes_seen_.end()}));
+    }
+    for (const auto& [id, subject] : rule.ids) {
+      if (!subject.is_used) add(*subject.source, fmt::format("the id {}", id), "");
+    }
   }
+  if (!errors.empty()) throw Error(Exit::bad_input, std::move(errors));
 }
 
 }  // namespace restep

@@ -1,5 +1,9 @@
 #include <algorithm>
-#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "importers/tiled/tiled.hpp"
 
@@ -15,41 +19,68 @@ std::string as_identifier(std::string_view text) {
   return name;
 }
 
-// The upright box around an object.
-Node marker_of(const TiledLayer& layer, const TiledObject& object) {
-  const Affine pose =
-      Affine::turned(layer.offset + Vec{object.number("x"), object.number("y")}, object.number("rotation"));
-  const std::optional<ObjectShape> shape = entity_info(object);
+// What the editor draws of an object, from its position and before its rotation. Nothing for a point.
+std::optional<ObjectShape> drawn_shape(const TiledObject& object, const Tile* tile, const OldRules& old) {
+  std::optional<ObjectShape> shape = shape_of(object);
+  if (old.has_plain_markers) {
+    if (tile != nullptr && shape) shape->place = tile_alignment(*tile, shape->size) * shape->place;
+    return shape;
+  }
+  if (tile != nullptr) {
+    const Vec size = tile_object_size(object, *tile);
+    return ObjectShape{.size = tile->size, .place = tile_alignment(*tile, size) * image_to_box(*tile, 0, size)};
+  }
+  if (!object["text"].is_null()) return ObjectShape{.size = {object.number("width"), object.number("height")}};
+  return shape;
+}
+
+Node marker_of(const TiledLayer& layer, const TiledObject& object, const std::optional<ObjectShape>& shape,
+               const std::string& class_name) {
+  const Vec position{object.number("x"), object.number("y")};
+  const Affine pose = Affine::turned(layer.offset + position, object.number("rotation"));
   Points points = shape ? shape->outline() : Points{};
   if (points.empty()) points = {{}};
-  const Tile* tile = (object.gid & gid_bit::tile) != 0 ? find_tile(*object.tilesets, object.gid) : nullptr;
-  const Vec shift = tile != nullptr && shape
-                        ? Vec{shape->size.x * tile->set->alignment.x, shape->size.y * tile->set->alignment.y}
-                        : Vec{};
   Bounds box;
-  for (const Vec point : points) box.add(pose(point - shift));
+  for (const Vec point : points) box.add(pose(point));
+  const Vec center = rounded((box.low + box.high) / 2);
   Node marker = table_at(object.at());
-  put(marker, "position", vec_node(rounded((box.low + box.high) / 2)));
+  put(marker, "position", vec_node(center));
   if (box.high != box.low) put(marker, "size", vec_node(rounded(box.high - box.low)));
+  // These two keys come from `tiled_map_of_ldtk`.
+  const Vec pivot = rounded(pose({object.number("pivot x"), object.number("pivot y")}));
+  if (pivot != center) put(marker, "pivot", vec_node(pivot));
+  for (const std::string& tag : std::set{literal_name(class_name), literal_name(layer.path.back())}) {
+    if (!tag.empty()) append(marker, "tags", tag);
+  }
   return marker;
+}
+
+void add_marker(TiledMap& map, const TiledLayer& layer, const Node& source, Node& markers,
+                std::vector<NameRequest>& requests) {
+  const TiledObject object = map.files.object(source, map.tilesets);
+  const Tile* tile = object.tile();
+  const std::string class_name = object.class_with(map.old.has_plain_markers ? nullptr : tile);
+  const NameRequest request = name_of_object(object, class_name);
+  const std::string name = as_identifier(trim(request.name).empty() ? class_name : request.name);
+  if (name.empty() && map.old.has_plain_markers) return;
+  markers.items.push_back(marker_of(layer, object, drawn_shape(object, tile, map.old), class_name));
+  const std::string kind = trim(layer.path.back()).empty() ? "object" : as_identifier(layer.path.back());
+  requests.push_back({.name = name, .kind = kind, .mark = as_identifier(request.mark)});
 }
 
 }  // namespace
 
 Node read_markers(TiledMap& map, const std::vector<TiledLayer>& layers, const Location& at) {
+  constexpr std::size_t cost_of_a_marker = 8;
   Node markers = table_at(at);
   std::vector<NameRequest> requests;
   for (const TiledLayer& layer : layers) {
     for (const Node& source : (*layer.source)["objects"].items) {
       if (map.solid_objects.contains(&source)) continue;
+      if (!map.old.skips_later_refusals) map.spend(cost_of_a_marker, source.at);
       // A fault in an object that isn't solid mustn't stop the level from loading.
       try {
-        const TiledObject object = map.files.object(source, map.tilesets);
-        const NameRequest request = name_of_object(object, object.class_name);
-        const std::string name = as_identifier(trim(request.name).empty() ? object.class_name : request.name);
-        if (name.empty()) continue;
-        markers.items.push_back(marker_of(layer, object));
-        requests.push_back({.name = name, .mark = as_identifier(request.mark)});
+        add_marker(map, layer, source, markers, requests);
       } catch (const Error& error) {
         map.warnings.add(source.at, "this object isn't a marker: " + error.diagnostics.at(0).message);
       }

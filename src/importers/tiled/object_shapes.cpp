@@ -89,7 +89,7 @@ std::vector<Node> ObjectShape::colliders(const ColliderMaker& make) const {
   return make.polygon(outline());
 }
 
-std::optional<ObjectShape> entity_info(const TiledObject& object) {
+std::optional<ObjectShape> shape_of(const TiledObject& object) {
   ObjectShape shape{.size = {object.number("width"), object.number("height")}, .at = object.at()};
   // An object that gives a shape of its own replaces its template's, of whatever kind.
   for (const Node* source : object.sources) {
@@ -110,6 +110,15 @@ std::optional<ObjectShape> entity_info(const TiledObject& object) {
   shape.place.origin = {std::min(shape.size.x, 0.0), std::min(shape.size.y, 0.0)};
   shape.size = {std::abs(shape.size.x), std::abs(shape.size.y)};
   return shape;
+}
+
+Vec tile_object_size(const TiledObject& object, const Tile& tile) {
+  return {object.number("width") != 0 ? object.number("width") : tile.size.x,
+          object.number("height") != 0 ? object.number("height") : tile.size.y};
+}
+
+Affine tile_alignment(const Tile& tile, Vec size) {
+  return {.origin = {-size.x * tile.set->alignment.x, -size.y * tile.set->alignment.y}};
 }
 
 Affine image_to_box(const Tile& tile, std::uint32_t gid, Vec size) {
@@ -133,7 +142,7 @@ std::vector<ObjectShape> tile_shapes(const Tile& tile, std::uint32_t gid, Vec si
   std::vector<ObjectShape> shapes;
   for (const Node& source : tile.shapes) {
     const TiledObject object = files.object(source, none);
-    std::optional<ObjectShape> shape = entity_info(object);
+    std::optional<ObjectShape> shape = shape_of(object);
     const auto claim = object.properties.claim();
     if (!shape || (claim && !claim->solid)) continue;
     const Affine own = Affine::turned({object.number("x"), object.number("y")}, object.number("rotation"));

@@ -41,7 +41,10 @@ struct ObjectShape {
 };
 
 // An object's shape, from its own position and before its rotation. Points and text have none.
-std::optional<ObjectShape> entity_info(const TiledObject& object);
+std::optional<ObjectShape> shape_of(const TiledObject& object);
+// The size at which a tile object is drawn, and the shift from that box's top left to the object's position.
+Vec tile_object_size(const TiledObject& object, const Tile& tile);
+Affine tile_alignment(const Tile& tile, Vec size);
 // From a tile's image to the box from (0, 0) to `size` that it is drawn in, flipped as `gid` says.
 Affine image_to_box(const Tile& tile, std::uint32_t gid, Vec size);
 // A tile's own collision shapes in that box.

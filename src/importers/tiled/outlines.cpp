@@ -11,14 +11,18 @@ namespace restep {
 
 namespace {
 
-using Spot = OutlineMerger::Spot;
+using GridPoint = OutlineMerger::GridPoint;
 using ExposedEdge = OutlineMerger::Edge;
 
-constexpr double spots_per_unit = 10'000;
+constexpr double steps_per_unit = 10'000;
 
-Spot spot_at(Vec point) { return {std::llround(point.x * spots_per_unit), std::llround(point.y * spots_per_unit)}; }
+GridPoint grid_point_at(Vec point) {
+  return {std::llround(point.x * steps_per_unit), std::llround(point.y * steps_per_unit)};
+}
 
-Vec point_at(Spot spot) { return Vec{static_cast<double>(spot[0]), static_cast<double>(spot[1])} / spots_per_unit; }
+Vec point_at(GridPoint point) {
+  return Vec{static_cast<double>(point[0]), static_cast<double>(point[1])} / steps_per_unit;
+}
 
 bool runs_straight(Vec before, Vec point, Vec after) {
   const Vec in = normalized(point - before);
@@ -28,7 +32,7 @@ bool runs_straight(Vec before, Vec point, Vec after) {
 
 // Uses up the edges that lead on from `edge`. Where two solids meet at a corner, it keeps to its own.
 TileOutline follow(std::set<ExposedEdge>& edges, ExposedEdge edge) {
-  const Spot start = edge.from;
+  const GridPoint start = edge.from;
   Points points{point_at(start)};
   while (true) {
     edges.erase(edge);
@@ -51,13 +55,13 @@ TileOutline follow(std::set<ExposedEdge>& edges, ExposedEdge edge) {
 void OutlineMerger::add(const Points& polygon, int surface) {
   const bool clockwise = signed_area(polygon) > 0;  // With y down.
   for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const Spot a = spot_at(polygon[i]);
-    const Spot b = spot_at(polygon[(i + 1) % polygon.size()]);
+    const GridPoint a = grid_point_at(polygon[i]);
+    const GridPoint b = grid_point_at(polygon[(i + 1) % polygon.size()]);
     if (a != b) add_edge(clockwise ? a : b, clockwise ? b : a, surface);
   }
 }
 
-void OutlineMerger::add_edge(Spot from, Spot to, int surface) {
+void OutlineMerger::add_edge(GridPoint from, GridPoint to, int surface) {
   if (from[0] != to[0] && from[1] != to[1]) {
     if (slanted_.erase({to, from}) == 0) slanted_.try_emplace({from, to}, surface);
     return;
@@ -79,8 +83,8 @@ std::vector<ExposedEdge> OutlineMerger::exposed_edges() const {
   std::int64_t start = 0;
   for (const auto& [change, count] : changes_) {
     if (change.along != start && open[0].empty() != open[1].empty()) {
-      Spot low{change.line, change.line};
-      Spot high = low;
+      GridPoint low{change.line, change.line};
+      GridPoint high = low;
       low[change.axis] = start;
       high[change.axis] = change.along;
       edges.push_back(open[0].empty() ? Edge{open[1].begin()->first, low, high}
@@ -96,7 +100,7 @@ std::vector<ExposedEdge> OutlineMerger::exposed_edges() const {
 
 std::vector<TileOutline> OutlineMerger::outlines(bool tops_only) const {
   std::set<Edge> edges;
-  std::set<std::pair<int, Spot>> ends;
+  std::set<std::pair<int, GridPoint>> ends;
   for (const Edge& edge : exposed_edges()) {
     if (tops_only && edge.to[0] <= edge.from[0]) continue;
     edges.insert(edge);

@@ -26,11 +26,11 @@ class OutlineMerger {
   // With `tops_only`, just the edges that face up a screen.
   std::vector<TileOutline> outlines(bool tops_only) const;
 
-  using Spot = std::array<std::int64_t, 2>;  // In ten-thousandths, so that equal points compare equal.
+  using GridPoint = std::array<std::int64_t, 2>;  // In ten-thousandths, so that equal points compare equal.
   struct Edge {
     int surface;
-    Spot from;
-    Spot to;
+    GridPoint from;
+    GridPoint to;
     auto operator<=>(const Edge&) const = default;
   };
 
@@ -45,11 +45,11 @@ class OutlineMerger {
     auto operator<=>(const Change&) const = default;
   };
 
-  void add_edge(Spot from, Spot to, int surface);
+  void add_edge(GridPoint from, GridPoint to, int surface);
   std::vector<Edge> exposed_edges() const;
 
   std::map<Change, int> changes_;
-  std::map<std::pair<Spot, Spot>, int> slanted_;
+  std::map<std::pair<GridPoint, GridPoint>, int> slanted_;
 };
 
 }  // namespace restep

@@ -7,8 +7,10 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -96,7 +98,7 @@ std::vector<std::uint32_t> csv_gids(const Node& data, std::size_t count) {
     const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
     cell.text = text.substr(start, end - start);
     if (end > start) gids.push_back(static_cast<std::uint32_t>(whole_in(cell, 0, largest_gid)));
-    cell.at.column += static_cast<int>(end - start) + 1;
+    if (data.is_text()) cell.at.column += static_cast<int>(end - start) + 1;
     if (text.substr(end).starts_with('\n')) cell.at = {.file = data.at.file, .line = cell.at.line + 1, .column = 1};
     start = end;
   }
@@ -105,7 +107,7 @@ std::vector<std::uint32_t> csv_gids(const Node& data, std::size_t count) {
 
 std::vector<std::uint32_t> gids_in(const Node& layer, const Node& data, std::size_t count) {
   if (data.is_list()) {
-    std::vector<std::uint32_t> gids;
+    std::vector<std::uint32_t> gids = csv_gids(data, count);  // Those that the parser packed.
     for (const Node& cell : data.items) gids.push_back(static_cast<std::uint32_t>(whole_in(cell, 0, largest_gid)));
     return gids;
   }
@@ -116,11 +118,41 @@ std::vector<std::uint32_t> gids_in(const Node& layer, const Node& data, std::siz
          encoding.empty() ? "" : ", not `" + encoding + "`");
 }
 
+// An LDtk IntGrid holds values, which count from its own tileset's first gid.
+void values_to_gids(std::vector<std::uint32_t>& cells, std::int64_t first_gid, const Location& at) {
+  for (std::uint32_t& cell : cells) {
+    if (cell > largest_grid_value)
+      refuse(at, "an IntGrid value must be from 0 to {}, not {}", largest_grid_value, cell);
+    if (cell != 0) cell += static_cast<std::uint32_t>(first_gid);
+  }
+}
+
+// An LDtk layer lists only the tiles that it has, and may stack several in a cell. Each run in a row is a block.
+void add_listed_tiles(const Node& chunk, std::vector<TileBlock>& blocks) {
+  const std::vector<std::uint32_t> numbers = csv_gids(chunk["listed tiles"], SIZE_MAX);
+  std::set<std::array<std::uint32_t, 3>> tiles;
+  for (std::size_t i = 0; i + 2 < numbers.size(); i += 3) tiles.insert({numbers[i], numbers[i + 1], numbers[i + 2]});
+  for (const auto& [row, column, gid] : tiles) {
+    const std::int64_t x = whole_in(required(chunk, "x"), -most_cells, most_cells) + column;
+    const std::int64_t y = whole_in(required(chunk, "y"), -most_cells, most_cells) + row;
+    if (blocks.empty() || blocks.back().y != y || blocks.back().x + blocks.back().width != x)
+      blocks.push_back({.x = x, .y = y, .at = chunk.at});
+    blocks.back().gids.push_back(gid);
+    ++blocks.back().width;
+  }
+}
+
 }  // namespace
 
 std::vector<TileBlock> TileDecoder::blocks_of(const Node& layer) {
   std::vector<TileBlock> blocks;
-  for (const Node& chunk : tables_of(layer, "chunks")) blocks.push_back(block_of(layer, chunk));
+  for (const Node& chunk : tables_of(layer, "chunks")) {
+    if (chunk.find("listed tiles") != nullptr) {
+      add_listed_tiles(chunk, blocks);
+    } else {
+      blocks.push_back(block_of(layer, chunk));
+    }
+  }
   if (!layer["data"].is_null() || (blocks.empty() && !flag_of(map_, "infinite")))
     blocks.push_back(block_of(layer, layer));
   return blocks;
@@ -152,6 +184,7 @@ TileBlock TileDecoder::block_of(const Node& layer, const Node& part) {
     refuse(data.at, "the data of {} holds {}, and its size of {} x {} needs {}", owner, counted(gids.size(), "tile"),
            width, height, count);
   }
+  if (const Node* first = part.find("first gid")) values_to_gids(gids, whole_in(*first, 1, largest_gid), data.at);
   return {.x = corner("x"), .y = corner("y"), .width = width, .gids = std::move(gids), .at = data.at};
 }
 

@@ -7,6 +7,8 @@
 
 namespace restep {
 
+constexpr std::int64_t largest_grid_value = 0xffff;  // Of an LDtk IntGrid.
+
 // A rectangle of a tile layer, in tiles.
 struct TileBlock {
   std::int64_t x = 0;

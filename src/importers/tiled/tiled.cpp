@@ -8,35 +8,19 @@
 #include <utility>
 
 #include "base/limits.hpp"
+#include "compat/old_levels.hpp"
+#include "importers/layer_names.hpp"
 
 namespace restep {
 
 namespace {
 
-// "Solid Level 2" and "tileCollisions" have two words and more; digits and signs part them too.
-Strings words_in(std::string_view name) {
-  const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
-  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
-  std::string spaced;
-  for (const char c : name) {
-    if (is_capital(c) && !spaced.empty() && is_small(spaced.back())) spaced += ' ';
-    spaced += is_small(c) || is_capital(c) ? c : ' ';
-  }
-  return split(lower(spaced), ' ');
+NameHint hint_under(const OldRules& old, std::string_view name) {
+  if (!old.chooses_layers_by_old_names) return hint_in(name);
+  return was_solid_layer_name(name) ? NameHint::solid : NameHint::none;
 }
 
-bool sounds_solid(std::string_view name) {
-  static const std::set<std::string> solid{"collision",  "collisions",  "collider", "colliders", "collide", "collides",
-                                           "collidable", "collidables", "solid",    "solids",    "physics"};
-  static const std::set<std::string> denying{"no", "non", "not", "without"};
-  const Strings words = words_in(name);
-  const auto has_one_of = [&](const std::set<std::string>& set) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return set.contains(word); });
-  };
-  return has_one_of(solid) && !has_one_of(denying);
-}
-
-TiledLayer layer_within(const TiledLayer& group, const Node& source) {
+TiledLayer layer_within(const TiledLayer& group, const Node& source, const OldRules& old) {
   const TiledProperties own(source);
   const std::string class_name = text_of(source, "class");
   TiledLayer layer = group;
@@ -47,22 +31,31 @@ TiledLayer layer_within(const TiledLayer& group, const Node& source) {
                     group.parallax.y * number_of(source, "parallaxy", 1)};
   layer.properties = group.properties.with(own);
   if (!trim(class_name).empty()) layer.classes.push_back(class_name);
-  // These two keys come from `tiled_map_of_ldtk`.
+  // The keys with spaces, and `scenery`, come from `tiled_map_of_ldtk`.
   if (const double side = number_of(source, "cell size"); side > 0) layer.cell = {side, side};
+  const NameHint by_name = hint_under(old, layer.path.back());
+  const NameHint by_class = hint_under(old, class_name);
   if (const Node* reason = source.find("solid because")) {
-    layer.solid = true;
     layer.reason = reason->text;
+    if (!layer.reason.empty()) layer.solid = true;
+    layer.is_marked_scenery = flag_of(source, "scenery");
+    if (layer.is_marked_scenery || by_name == NameHint::not_solid) layer.solid = false;
   } else if (const auto claim = own.claim()) {
     layer.solid = claim->solid;
+    layer.is_marked_scenery = !claim->solid;
     layer.reason = fmt::format("property `{}`", claim->property);
-  } else if (sounds_solid(layer.path.back()) || sounds_solid(class_name)) {
+  } else if (by_name == NameHint::not_solid || by_class == NameHint::not_solid) {
+    layer.solid = false;
+  } else if (by_name == NameHint::solid || by_class == NameHint::solid) {
     layer.solid = true;
-    layer.reason = sounds_solid(class_name) ? "class" : "name";
+    layer.reason = by_class == NameHint::solid ? "class" : "name";
   }
+  // A layer that scrolls at another speed than the camera is scenery, whatever its tiles are elsewhere.
+  layer.is_scenery = layer.solid != true && (layer.is_marked_scenery || layer.parallax != Vec{1, 1});
   return layer;
 }
 
-void gather_layers(const TiledLayer& group, std::vector<TiledLayer>& layers) {
+void gather_layers(const TiledLayer& group, const OldRules& old, std::vector<TiledLayer>& layers) {
   constexpr std::size_t most_layers = 10'000;
   constexpr std::size_t longest_name = 1000;  // Each layer holds a copy of its groups' names.
   for (const Node& source : tables_of(*group.source, "layers")) {
@@ -71,9 +64,9 @@ void gather_layers(const TiledLayer& group, std::vector<TiledLayer>& layers) {
       refuse(source.at, "a layer's name and class may have at most {} bytes", longest_name);
     const Node& type = required(source, "type");
     if (type.text == "group") {
-      gather_layers(layer_within(group, source), layers);
+      gather_layers(layer_within(group, source, old), old, layers);
     } else if (type.text == "tilelayer" || type.text == "objectgroup") {
-      layers.push_back(layer_within(group, source));
+      layers.push_back(layer_within(group, source, old));
     } else if (type.text != "imagelayer") {
       refuse(type.at, "{} isn't a type of layer", shown(type));
     }
@@ -121,6 +114,7 @@ std::vector<TiledLayer> chosen_layers(const std::vector<TiledLayer>& layers, con
   for (const std::size_t i : indices) {
     chosen.push_back(layers[i]);
     chosen.back().solid = true;
+    chosen.back().is_scenery = false;
     chosen.back().reason = "request";
   }
   return chosen;
@@ -158,7 +152,7 @@ void read_layers(TiledMap& map, const std::vector<TiledLayer>& layers, Level& le
     map.cell = layer.cell;
     const LayerTally tally = tiles ? read_tile_layer(map, layer) : read_object_layer(map, layer);
     if (tally.taken == 0) continue;
-    if (const std::string plain = plain_solids_in(tally, layer.source->find("cell size") != nullptr); !plain.empty())
+    if (const std::string plain = plain_solids_in(tally, flag_of(*layer.source, "int grid")); !plain.empty())
       level.plain_solids.push_back(fmt::format("layer `{}`: {}", join(layer.path, "/"), plain));
     level.taken.push_back(fmt::format("layer `{}`: {}{}, by {}", join(layer.path, "/"),
                                       tally.others > 0 ? fmt::format("{} of ", tally.taken) : "",
@@ -184,8 +178,7 @@ std::string TiledLayer::reason_for(const TiledProperties& own, const Tile* tile)
     return solid == true ? reason : fmt::format("{} property `{}`", kind, claim.property);
   };
   if (const auto claim = own.claim()) return by(*claim, "object");
-  // A layer that scrolls at another speed than the camera is scenery, whatever its tiles are elsewhere.
-  if (!solid.value_or(parallax == Vec{1, 1})) return {};
+  if (is_scenery || solid == false) return {};
   if (const auto claim = tile != nullptr ? tile->properties.claim() : std::nullopt) return by(*claim, "tile");
   if (solid == true) return reason;
   return tile != nullptr && !tile->shapes.empty() ? "tile collision shapes" : "";
@@ -218,7 +211,7 @@ void TiledMap::add_colliders(Node& body, std::vector<Node> colliders, const Tile
   }
 }
 
-void TiledMap::add_entity(Node& body, ObjectShape shape, const Affine& place, const TiledProperties& properties) {
+void TiledMap::add_shape(Node& body, ObjectShape shape, const Affine& place, const TiledProperties& properties) {
   spend(shape.points.size() + 1, body.at);
   shape.place = place * shape.place;
   add_colliders(body, shape.colliders(maker(shape.at, body)), properties.with(shape.properties));
@@ -259,17 +252,17 @@ Level read_tiled(const Node& source, const LevelRequest& request) {
   const Vec cell{side("tilewidth"), side("tileheight")};
   TiledMap map{.cell = cell,
                .units_per_meter = units_of(source, cell),
-               .version = request.version,
+               .old = request.old,
                .files = TiledFiles(request),
                .decoder = TileDecoder(source),
                .rules = LevelRules(request.rules)};
   map.tilesets = map.files.tilesets(tables_of(source, "tilesets"));
 
   std::vector<TiledLayer> all;
-  gather_layers({.source = &source, .cell = cell}, all);
+  gather_layers({.source = &source, .cell = cell}, request.old, all);
   Level level;
   read_layers(map, layers.empty() ? all : chosen_layers(all, layers, source.at), level);
-  map.rules.refuse_unused();
+  if (!request.old.skips_later_refusals) map.rules.refuse_unused();
   if (map.bodies.empty()) {
     std::vector<Diagnostic> messages = map.warnings.list();
     messages.insert(
@@ -280,8 +273,7 @@ Level read_tiled(const Node& source, const LevelRequest& request) {
     throw Error(Exit::bad_input, std::move(messages));
   }
   level.document = document_of(map, source.at);
-  // Version 1 didn't store the templates of layers that it left out.
-  if (Node markers = request.version >= 2 ? read_markers(map, all, source.at) : Node(); !markers.items.empty())
+  if (Node markers = request.old.has_no_markers ? Node() : read_markers(map, all, source.at); !markers.items.empty())
     put(level.document, "marker", std::move(markers));
   level.warnings = map.warnings.list();
   return level;

@@ -29,7 +29,9 @@ struct TiledLayer {
   TiledProperties properties;
   Strings classes;
   std::optional<bool> solid;  // Unset leaves it to each tile and object.
-  std::string reason;         // Why it is solid.
+  bool is_marked_scenery = false;
+  bool is_scenery = false;  // By that, or by its parallax. Then only a rule that names this layer applies to its tiles.
+  std::string reason;       // Why it is solid.
 };
 
 // What was taken from one layer.
@@ -49,8 +51,8 @@ struct TiledMap {
                 const std::string& class_name);
   ColliderMaker maker(const Location& at, const Node& body);
   void add_colliders(Node& body, std::vector<Node> colliders, const TiledProperties& properties);
-  // `properties` are overridden by the figure's own.
-  void add_entity(Node& body, ObjectShape shape, const Affine& place, const TiledProperties& properties);
+  // `properties` are overridden by the shape's own.
+  void add_shape(Node& body, ObjectShape shape, const Affine& place, const TiledProperties& properties);
   void add_body(Node body, NameRequest request);
   // Tiled keeps the gids of tiles that were deleted, so one in the scenery is only a warning.
   void report_lost_tile(const Location& at, bool solid, const std::string& message);
@@ -59,7 +61,7 @@ struct TiledMap {
 
   Vec cell;
   double units_per_meter = 1;
-  std::uint32_t version = format_version;  // As in LevelRequest.
+  OldRules old;
   TiledFiles files;
   Tilesets tilesets;
   TileDecoder decoder;
@@ -74,7 +76,7 @@ struct TiledMap {
 LayerTally read_tile_layer(TiledMap& map, const TiledLayer& layer);
 LayerTally read_object_layer(TiledMap& map, const TiledLayer& layer);
 NameRequest name_of_object(const TiledObject& object, const std::string& class_name);
-// The [marker.NAME] tables of the objects that have a name or a class and didn't become bodies.
+// The [marker.NAME] tables of the objects that didn't become bodies.
 Node read_markers(TiledMap& map, const std::vector<TiledLayer>& layers, const Location& at);
 
 }  // namespace restep

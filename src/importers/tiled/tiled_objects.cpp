@@ -18,15 +18,14 @@ struct ObjectShapes {
 };
 
 ObjectShapes plain_object_shapes(const TiledObject& object) {
-  const std::optional<ObjectShape> shape = entity_info(object);
+  const std::optional<ObjectShape> shape = shape_of(object);
   if (!shape) return {};
   return {.shapes = {*shape}, .center = shape->place(shape->size / 2)};
 }
 
 ObjectShapes tile_object_shapes(TiledMap& map, const TiledObject& object, const Tile& tile) {
-  const Vec size{object.number("width") != 0 ? object.number("width") : tile.size.x,
-                 object.number("height") != 0 ? object.number("height") : tile.size.y};
-  const Affine corner{.origin = {-size.x * tile.set->alignment.x, -size.y * tile.set->alignment.y}};
+  const Vec size = tile_object_size(object, tile);
+  const Affine corner = tile_alignment(tile, size);
   map.spend(tile.shapes.size(), object.at());
   std::vector<ObjectShape> shapes = tile_shapes(tile, object.gid, size, map.files);
   if (tile.shapes.empty()) shapes = {{.size = tile.size, .place = image_to_box(tile, 0, size), .at = object.at()}};
@@ -45,14 +44,16 @@ bool add_object(TiledMap& map, const TiledLayer& layer, const TiledObject& objec
   }
   const TiledProperties properties =
       (tile != nullptr ? layer.properties.with(tile->properties) : layer.properties).with(object.properties);
-  const std::string& class_name = object.class_name.empty() && tile != nullptr ? tile->class_name : object.class_name;
+  const std::string class_name = object.class_with(tile);
   const double degrees = object.number("rotation");
   const Affine pose = Affine::turned(layer.offset + Vec{object.number("x"), object.number("y")}, degrees);
 
   Node body = map.new_body(object.at(), layer, properties, class_name);
+  if (rule != nullptr && rule->takes_whole_layer() && rule->layer != class_name)
+    append(body, "tags", literal_name(rule->layer));
   if (const Vec position = rounded(pose(shapes.center)); position != Vec{}) put(body, "position", vec_node(position));
   if (degrees != 0) put(body, "angle", degrees_node(degrees));
-  for (const ObjectShape& shape : shapes.shapes) map.add_entity(body, shape, {.origin = -shapes.center}, properties);
+  for (const ObjectShape& shape : shapes.shapes) map.add_shape(body, shape, {.origin = -shapes.center}, properties);
   map.add_body(std::move(body), name_of_object(object, class_name));
   return !shapes.shapes.empty();
 }
@@ -86,10 +87,10 @@ LayerTally read_object_layer(TiledMap& map, const TiledLayer& layer) {
   for (const Node& source : tables_of(*layer.source, "objects")) {
     TiledObject object = map.files.object(source, map.tilesets);
     const bool has_tile = (object.gid & gid_bit::tile) != 0;
-    const Tile* tile = has_tile ? find_tile(*object.tilesets, object.gid) : nullptr;
-    const std::string class_name = object.class_name.empty() && tile != nullptr ? tile->class_name : object.class_name;
+    const Tile* tile = object.tile();
+    const std::string class_name = object.class_with(tile);
     const std::int64_t id = tile != nullptr ? tile_id(*object.tilesets, object.gid) : 0;
-    const LevelRule* rule = map.rules.find(layer.path, class_name, tile, id);
+    const LevelRule* rule = map.rules.find(layer.path, false, class_name, tile, id);
     if (rule != nullptr) object.properties = object.properties.with(TiledProperties::listed_in(rule->properties));
     if (rule != nullptr && tile != nullptr) tile = &map.rules.apply(*rule, *tile);
     std::string reason = layer.reason_for(object.properties, tile);

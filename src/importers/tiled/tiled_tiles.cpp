@@ -18,7 +18,7 @@ namespace restep {
 
 namespace {
 
-constexpr std::size_t cost_of_a_stamp = 10;
+constexpr std::size_t cost_of_a_tile = 10;
 
 // One shape of a tile, from its cell's top left.
 struct TilePiece {
@@ -51,9 +51,9 @@ struct TileBody {
 };
 
 // Shapes drawn by hand miss their tile's border by a hair, which would leave a step at each seam.
-double snapped_to_border(double value, double side, std::uint32_t version) {
+double snapped_to_border(double value, double side, const OldRules& old) {
   // Just under a pixel of a 128-pixel tile, so that an inset of a whole pixel there stays.
-  const double hair = std::max(std::min(0.25, side / 50), version >= 2 ? side / 129 : 0);
+  const double hair = std::max(std::min(0.25, side / 50), old.snaps_large_tiles_less ? 0 : side / 129);
   if (std::abs(value) <= hair) return 0;
   return std::abs(value - side) <= hair ? side : value;
 }
@@ -86,48 +86,54 @@ class TileLayerReader {
       if ((block.gids[i] & gid_bit::tile) == 0) continue;
       const std::int64_t column = block.x + static_cast<std::int64_t>(i % width);
       const std::int64_t row = block.y + static_cast<std::int64_t>(i / width);
-      const TileInfo& stamp = stamp_for(block.gids[i], block.at, column, row);
+      const TileInfo& info = info_for(block.gids[i], block.at, column, row);
       // A row of plain tiles counts as one, which keeps large maps quick.
       const auto continues = [&](std::size_t next) {
         if (next % width == 0) return false;
-        const auto other = stamps_.find(block.gids[next]);
-        return other != stamps_.end() && other->second.fills_cell &&
-               other->second.pieces[0].surface == stamp.pieces[0].surface;
+        const auto other = infos_.find(block.gids[next]);
+        return other != infos_.end() && other->second.fills_cell &&
+               other->second.pieces[0].surface == info.pieces[0].surface;
       };
-      while (stamp.fills_cell && continues(i + run)) ++run;
-      (stamp.pieces.empty() ? tally_.others : tally_.taken) += run;
-      if (!stamp.pieces.empty()) place(stamp, column, row, run);
+      while (info.fills_cell && continues(i + run)) ++run;
+      (info.pieces.empty() ? tally_.others : tally_.taken) += run;
+      if (!info.pieces.empty()) place(info, column, row, run);
     }
   }
 
-  const TileInfo& stamp_for(std::uint32_t gid, const Location& at, std::int64_t column, std::int64_t row) {
-    const auto [entry, is_new] = stamps_.try_emplace(gid);
-    TileInfo& stamp = entry->second;
-    if (!is_new) return stamp;
-    stamp.tile = find_tile(map_.tilesets, gid);
-    map_.spend(cost_of_a_stamp + (stamp.tile != nullptr ? stamp.tile->shapes.size() : 0), at);
-    const std::int64_t id = stamp.tile != nullptr ? tile_id(map_.tilesets, gid) : 0;
-    const LevelRule* rule =
-        stamp.tile != nullptr ? map_.rules.find(layer_.path, stamp.tile->class_name, stamp.tile, id) : nullptr;
-    if (rule != nullptr) stamp.tile = &map_.rules.apply(*rule, *stamp.tile);
-    stamp.reason = layer_.reason_for({}, stamp.tile);
-    if (rule != nullptr && !stamp.reason.empty()) stamp.reason = "a rule";
-    if (stamp.tile == nullptr) {
-      map_.report_lost_tile(at, !stamp.reason.empty(),
+  const TileInfo& info_for(std::uint32_t gid, const Location& at, std::int64_t column, std::int64_t row) {
+    const auto [entry, is_new] = infos_.try_emplace(gid);
+    TileInfo& info = entry->second;
+    if (!is_new) return info;
+    info.tile = find_tile(map_.tilesets, gid);
+    map_.spend(cost_of_a_tile + (info.tile != nullptr ? info.tile->shapes.size() : 0), at);
+    const std::int64_t id = info.tile != nullptr ? tile_id(map_.tilesets, gid) : 0;
+    const LevelRule* rule = info.tile != nullptr ? rule_for(*info.tile, id) : nullptr;
+    if (rule != nullptr) {
+      info.tile = &map_.rules.apply(*rule, *info.tile);
+      if (rule->is_physical()) info.reason = "a rule";
+    } else {
+      info.reason = layer_.reason_for({}, info.tile);
+    }
+    if (info.tile == nullptr) {
+      map_.report_lost_tile(at, !info.reason.empty(),
                             fmt::format("{} (layer `{}`, column {}, row {})", no_such_tile(map_.tilesets, gid),
                                         layer_.path.back(), column, row));
     }
-    if (stamp.reason.empty()) return stamp;
-    stamp.properties = layer_.properties.with(stamp.tile->properties);
-    if (rule == nullptr && stamp.tile->shapes.empty() && stamp.properties.is_plain_solid()) {
-      if (stamp.tile->class_name.empty()) tally_.plain_ids[stamp.tile->set->name].insert(id);
-      if (!stamp.tile->class_name.empty()) tally_.plain_classes.insert(stamp.tile->class_name);
+    if (info.reason.empty()) return info;
+    info.properties = layer_.properties.with(info.tile->properties);
+    if (rule == nullptr && info.tile->shapes.empty() && info.properties.is_plain_solid()) {
+      if (info.tile->class_name.empty()) tally_.plain_ids[info.tile->set->name].insert(id);
+      if (!info.tile->class_name.empty()) tally_.plain_classes.insert(info.tile->class_name);
     }
-    for (ObjectShape& shape : shapes_in_cell(*stamp.tile, gid))
-      stamp.pieces.push_back(piece_of(std::move(shape), stamp));
-    if (!stamp.pieces.empty()) tally_.reasons.insert(stamp.reason);
-    stamp.fills_cell = stamp.pieces.size() == 1 && is_whole_cell(stamp.pieces[0].outline);
-    return stamp;
+    for (ObjectShape& shape : shapes_in_cell(*info.tile, gid)) info.pieces.push_back(piece_of(std::move(shape), info));
+    if (!info.pieces.empty()) tally_.reasons.insert(info.reason);
+    info.fills_cell = info.pieces.size() == 1 && is_whole_cell(info.pieces[0].outline);
+    return info;
+  }
+
+  const LevelRule* rule_for(const Tile& tile, std::int64_t id) {
+    if (layer_.is_scenery && map_.old.chooses_layers_by_old_names) return nullptr;
+    return map_.rules.find(layer_.path, layer_.is_scenery, tile.class_name, &tile, id);
   }
 
   // A tile of another size than the grid's stands on its cell's bottom left corner.
@@ -145,26 +151,25 @@ class TileLayerReader {
     return outline.size() == 4 && std::ranges::is_permutation(outline, corners);
   }
 
-  TilePiece piece_of(ObjectShape shape, const TileInfo& stamp) {
+  TilePiece piece_of(ObjectShape shape, const TileInfo& info) {
     map_.spend(shape.points.size(), at_);
     TilePiece piece{.shape = std::move(shape)};
-    if (stamp.properties.body_type() == "dynamic") return piece;
-    piece.surface = surface_for(stamp, stamp.properties.with(piece.shape.properties));
+    if (info.properties.body_type() == "dynamic") return piece;
+    piece.surface = surface_for(info, info.properties.with(piece.shape.properties));
     if (piece.shape.kind != ObjectShape::Kind::box && piece.shape.kind != ObjectShape::Kind::polygon) return piece;
     piece.outline = piece.shape.outline();
     for (Vec& point : piece.outline)
-      point = {snapped_to_border(point.x, map_.cell.x, map_.version),
-               snapped_to_border(point.y, map_.cell.y, map_.version)};
+      point = {snapped_to_border(point.x, map_.cell.x, map_.old), snapped_to_border(point.y, map_.cell.y, map_.old)};
     // A sensor must be filled, and a sliver gets its warning on the way that single shapes take.
     const bool hollow = surfaces_[static_cast<std::size_t>(piece.surface)].sensor && !is_whole_cell(piece.outline);
     if (hollow || is_sliver(piece.outline, map_.units_per_meter)) piece.outline.clear();
     return piece;
   }
 
-  int surface_for(const TileInfo& stamp, const TiledProperties& properties) {
-    Node body = map_.new_body(at_, layer_, stamp.properties, stamp.tile->class_name);
+  int surface_for(const TileInfo& info, const TiledProperties& properties) {
+    Node body = map_.new_body(at_, layer_, info.properties, info.tile->class_name);
     const auto [body_entry, new_body] = body_indices_.try_emplace(toml_value(body), bodies_.size());
-    if (new_body) bodies_.push_back({.node = body, .class_name = stamp.tile->class_name});
+    if (new_body) bodies_.push_back({.node = body, .class_name = info.tile->class_name});
 
     Node keys = table_at(at_);
     properties.copy_collider_keys(keys, map_.warnings);
@@ -182,17 +187,17 @@ class TileLayerReader {
     return entry->second;
   }
 
-  void place(const TileInfo& stamp, std::int64_t column, std::int64_t row, std::size_t run) {
+  void place(const TileInfo& info, std::int64_t column, std::int64_t row, std::size_t run) {
     const Vec corner =
         rounded(layer_.offset) + Vec{static_cast<double>(column) * map_.cell.x, static_cast<double>(row) * map_.cell.y};
-    if (!stamp.fills_cell && stamp.properties.body_type() == "dynamic") {
-      add_loose_tile(stamp, corner, fmt::format("_{}_{}", column, row));
+    if (!info.fills_cell && info.properties.body_type() == "dynamic") {
+      add_loose_tile(info, corner, fmt::format("_{}_{}", column, row));
       return;
     }
-    for (const TilePiece& piece : stamp.pieces) {
+    for (const TilePiece& piece : info.pieces) {
       const TileSurface& surface = surfaces_[static_cast<std::size_t>(piece.surface)];
       if (piece.outline.empty()) {
-        map_.add_entity(bodies_[surface.body].node, piece.shape, {.origin = corner}, surface.properties);
+        map_.add_shape(bodies_[surface.body].node, piece.shape, {.origin = corner}, surface.properties);
         continue;
       }
       Points outline = piece.outline;
@@ -209,12 +214,12 @@ class TileLayerReader {
     }
   }
 
-  void add_loose_tile(const TileInfo& stamp, Vec corner, const std::string& suffix) {
-    Node body = map_.new_body(at_, layer_, stamp.properties, stamp.tile->class_name);
+  void add_loose_tile(const TileInfo& info, Vec corner, const std::string& suffix) {
+    Node body = map_.new_body(at_, layer_, info.properties, info.tile->class_name);
     put(body, "position", vec_node(rounded(corner + map_.cell / 2)));
-    for (const TilePiece& piece : stamp.pieces)
-      map_.add_entity(body, piece.shape, {.origin = -map_.cell / 2}, stamp.properties);
-    map_.add_body(std::move(body), name_of_body(stamp.tile->class_name, suffix));
+    for (const TilePiece& piece : info.pieces)
+      map_.add_shape(body, piece.shape, {.origin = -map_.cell / 2}, info.properties);
+    map_.add_body(std::move(body), name_of_body(info.tile->class_name, suffix));
   }
 
   void add_sensor_row(int surface, Vec corner, double width) {
@@ -239,8 +244,8 @@ class TileLayerReader {
     for (const auto& [key, stack] : stacks) {
       const TileSurface& surface = surfaces_[static_cast<std::size_t>(std::get<0>(key))];
       for (const Bounds& box : stack) {
-        map_.add_entity(bodies_[surface.body].node, {.size = box.high - box.low, .at = at_}, {.origin = box.low},
-                        surface.properties);
+        map_.add_shape(bodies_[surface.body].node, {.size = box.high - box.low, .at = at_}, {.origin = box.low},
+                       surface.properties);
       }
     }
   }
@@ -266,7 +271,7 @@ class TileLayerReader {
   const TiledLayer& layer_;
   Location at_;
   LayerTally tally_;
-  std::map<std::uint32_t, TileInfo> stamps_;
+  std::map<std::uint32_t, TileInfo> infos_;
   std::vector<TileBody> bodies_;
   std::map<std::string, std::size_t> body_indices_;
   std::vector<TileSurface> surfaces_;

@@ -7,7 +7,6 @@
 #include <iterator>
 
 #include "base/limits.hpp"
-#include "importers/version_1.hpp"
 #include "importers/xml.hpp"
 
 namespace restep {
@@ -64,6 +63,7 @@ void read_tiles(const Node& source, Tileset& set) {
                  number_of(entry, "height", number_of(entry, "imageheight", tile.size.y))};
     if (tile.size.x <= 0 || tile.size.y <= 0) tile.size = set.plain.size;
     tile.class_name = class_of(entry);
+    for (const Node& tag : entry["enum tags"].items) tile.tags.push_back(tag.text);
     tile.properties = tile.properties.with(TiledProperties(entry)).with(TiledProperties(entry["objectgroup"]));
     tile.shapes = tables_of(table_of(entry, "objectgroup"), "objects");
   }
@@ -146,7 +146,7 @@ const Node& TiledFiles::document(const Node& path, std::string_view type) {
   const Node*& root = opened_[{path.at.file, path.text}];
   if (root == nullptr) {
     const SourceFile& file = request_.open(*path.at.file, replace_all(trim(path.text), "\\", "/"), path.at);
-    if (!documents_.contains(file.name)) documents_[file.name] = parse_level_file(file, request_.version);
+    if (!documents_.contains(file.name)) documents_[file.name] = parse_level_file(file, request_.old);
     root = &documents_[file.name];
   }
   const std::string found = text_of(*root, "type");
@@ -164,6 +164,7 @@ const Tileset& TiledFiles::tileset(const Node& source) {
   };
   const Node& offset = table_of(source, "tileoffset");
   set.name = text_of(source, "name");
+  set.id_key = text_of(source, "id key");
   set.count = count_of(source);
   set.plain = {.set = &set, .size = {side("tilewidth"), side("tileheight")}, .properties = TiledProperties(source)};
   set.offset = {number_of(offset, "x"), number_of(offset, "y")};

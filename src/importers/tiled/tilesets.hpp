@@ -20,12 +20,14 @@ struct Tile {
   const Tileset* set = nullptr;
   Vec size;
   std::string class_name;
+  Strings tags;  // LDtk's enum tags, which a rule matches as it does the class.
   TiledProperties properties;
   std::span<const Node> shapes;  // Objects, measured from its top left.
 };
 
 struct Tileset {
   std::string name;
+  std::string id_key;      // In LDtk, the one of `tile` and `value` by which a rule gives its ids.
   std::int64_t count = 0;  // Ids below this exist, whether `tiles` has them or not.
   Tile plain;
   std::map<std::int64_t, Tile> tiles;
@@ -58,6 +60,12 @@ struct TiledObject {
   const Node& operator[](std::string_view key) const;
   double number(std::string_view key) const { return is_left_out((*this)[key]) ? 0 : number_in((*this)[key]); }
   const Location& at() const { return sources.front()->at; }
+  // Null if it is no tile object, or its tile is lost.
+  const Tile* tile() const { return (gid & gid_bit::tile) != 0 ? find_tile(*tilesets, gid) : nullptr; }
+  // Its own class, or else its tile's.
+  std::string class_with(const Tile* tile) const {
+    return class_name.empty() && tile != nullptr ? tile->class_name : class_name;
+  }
 
   std::vector<const Node*> sources;  // Itself, and then its templates.
   std::string class_name;

@@ -106,11 +106,12 @@ std::vector<KeyGroup> make_key_groups() {
       loose_key("one_sided_chains", flag,
                 "Read R.U.B.E.'s chains as `chain`, solid on one side as in Box2D 2.4, and not as `polyline`.")};
   const KeyGuides rules{
-      loose_key("class", texts, "Tiles and objects of this class, or LDtk entities and IntGrid values of this name."),
+      loose_key("class", texts,
+                "Tiles and objects of this class, or LDtk entities, IntGrid values and enum tags of this name."),
       loose_key("tile", whole_or_wholes, "Tiles with these ids within their tileset."),
       loose_key("value", whole_or_wholes, "Cells with these IntGrid values."),
       loose_key("tileset", text, "Only in this tileset."),
-      loose_key("layer", text, "Only in this layer or group."),
+      loose_key("layer", text, "Only in this layer or group. Alone, all that is in it."),
       loose_key("is", text, "`solid`, `not_solid`, `one_way`, `sensor` or `slope`.", all_variants),
       loose_key("heights", pair, "A slope's left and right ends, from 0 to 1 of a tile. `[0, 1]` rises to the right.")};
   const KeyGuides marker{

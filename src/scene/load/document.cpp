@@ -16,6 +16,7 @@
 #include "scene/fields/sections.hpp"
 #include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
+#include "scene/load/stored_level.hpp"
 
 namespace restep {
 
@@ -78,7 +79,7 @@ class DocumentReader {
     const OpenFile opener = [this](const SourceFile& from, const std::string& path,
                                    const Location& at) -> const SourceFile& { return open(from, path, at); };
     request.open = opener;
-    request.version = document_.sources.version;
+    request.old = old_rules_of(document_.sources.version);
     return read_level_(file, request);
   }
 
@@ -88,6 +89,7 @@ class DocumentReader {
   bool is_included(const SourceFile& file) const;
   void gather(const SourceFile& file, Node& root);
   void add_includes(const Node& include, const SourceFile& file, Node& root);
+  Node import_level(const Node& table, const SourceFile& file, const Node& units);
   void add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root);
 
   SceneDocument& document_;
@@ -98,6 +100,7 @@ class DocumentReader {
   std::set<const SourceFile*> included_;
   std::vector<const SourceFile*> chain_;
   Node level_settings_ = Node::table();
+  std::size_t levels_read_ = 0;
   std::size_t bytes_ = 0;
 };
 
@@ -106,8 +109,8 @@ const SourceFile& DocumentReader::keep(SourceFile file, const Location& at) {
   if (bytes_ > limit::source_bytes)
     refuse(at, "the scene's files hold more than the limit of {} MiB", limit::source_bytes >> 20);
   const SourceFile& kept = document_.files->emplace_back(std::move(file));
-  document_.sources.files.emplace_back(kept.name, kept.text);
   if (stored_ == nullptr) {
+    document_.sources.files.emplace_back(kept.name, kept.text);
     document_.paths.push_back(kept.path);
     by_real_path_[real_path(kept.path)] = &kept;
   }
@@ -155,7 +158,6 @@ const SourceFile& DocumentReader::open(const SourceFile& from, const std::string
 
 Node DocumentReader::read(const std::string& path) {
   if (stored_ != nullptr && stored_->files.empty()) refuse("no scene was stored");
-  if (stored_ != nullptr) document_.sources.version = stored_->version;
   const SourceFile& file =
       stored_ != nullptr ? stored_file(stored_->files[0].first, {}) : keep(read_text_file(path), {});
   Node root = Node::table();
@@ -214,38 +216,48 @@ void DocumentReader::add_includes(const Node& include, const SourceFile& file, N
 }
 
 bool DocumentReader::is_included(const SourceFile& file) const {
-  if (document_.sources.version >= 2) return included_.contains(&file);
-  // Version 1 stored no aliases, and guessed from the name and the text whether two files were one.
+  if (!old_rules_of(document_.sources.version).guesses_same_includes) return included_.contains(&file);
   return std::ranges::any_of(included_, [&](const SourceFile* other) {
     return other == &file || (name_of(other->name) == name_of(file.name) && other->text == file.text &&
                               file.text.find("include") == std::string::npos);
   });
 }
 
-void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
+Node DocumentReader::import_level(const Node& table, const SourceFile& file, const Node& units) {
   refuse_other_keys(table, key_group("level"), "a level");
   const Node& name = table["file"];
   if (!name.is_text()) refuse(table.at, "a level needs `file`, in quotes");
+  const SourceFile& source = open(file, name.text, name.at);
+  Strings& imported = document_.sources.levels;
+  const std::size_t place = levels_read_++;
+  if (place < imported.size()) return unpack_level(imported[place], {.file = &source});
 
   const Node& one_sided = table["one_sided_chains"];
   if (!one_sided.is_null() && !one_sided.is_boolean()) refuse(one_sided.at, "`one_sided_chains` must be true or false");
-  Level level = read_level(open(file, name.text, name.at), {.layers = names_under(table, "layers"),
-                                                            .one_sided_chains = one_sided.number != 0,
-                                                            .levels = names_under(table, "levels"),
-                                                            .rules = table["rules"]});
+  Level level = read_level(source, {.layers = names_under(table, "layers"),
+                                    .one_sided_chains = one_sided.number != 0,
+                                    .levels = names_under(table, "levels"),
+                                    .rules = table["rules"]});
   std::ranges::move(level.warnings, std::back_inserter(document_.warnings));
-  const Node& units = own_units.is_null() ? root["world"]["units_per_meter"] : own_units;
   if (units.is_text() && level.document["world"]["units_per_meter"].is_null())
     refuse(units.at, "to scale a level, `units_per_meter` must be a plain number");
   if (units.number > 0 && std::isfinite(units.number)) level.set_units(level.document, units.number);
+  imported.push_back(pack_level(level.document));
+  return std::move(level.document);
+}
+
+// A level's settings count only where no file of the scene, and no earlier level, gives them.
+void DocumentReader::add_level(const Node& table, const SourceFile& file, const Node& own_units, Node& root) {
+  Node level = import_level(table, file, own_units.is_null() ? root["world"]["units_per_meter"] : own_units);
   Node settings = Node::table();
-  for (const char* key : {"world", "solver"}) {
-    if (Node* found = level.document.find(key)) settings.set(key, std::move(*found));
-    std::erase_if(level.document.items, [&](const Node& item) { return item.key == key || item.key.empty(); });
+  for (const Section& section : sections()) {
+    if (section.store == nullptr || level.find(section.key) == nullptr) continue;
+    settings.set(section.key, level[section.key]);
+    level.erase(section.key);
   }
   merge_keys(settings, std::move(level_settings_));
   level_settings_ = std::move(settings);
-  merge_document(root, std::move(level.document));
+  merge_document(root, std::move(level));
 }
 
 }  // namespace
@@ -268,7 +280,7 @@ SceneDocument read_document(const std::string& path, const LevelReader& read_lev
 }
 
 SceneDocument read_document(const SceneSources& sources, const LevelReader& read_level) {
-  SceneDocument document{.sources = {.added_actions = sources.added_actions}};
+  SceneDocument document{.sources = sources};
   DocumentReader reader(document, &sources, read_level);
   document.root = reader.read({});
   reader.open_input_log(sources.overrides);
@@ -278,10 +290,11 @@ SceneDocument read_document(const SceneSources& sources, const LevelReader& read
 }
 
 void replace_inputs(SceneSources& sources, const std::string& setting) {
+  if (const std::optional<std::string> earlier = inputs_override(sources.overrides))
+    std::erase_if(sources.files, [&](const auto& file) { return file.first == given_log_name(*earlier); });
   sources.overrides.push_back(setting);
   const std::string path = inputs_override({setting}).value_or("random");
   if (path == "random") return;
-  std::erase_if(sources.files, [&](const auto& file) { return file.first == given_log_name(path); });
   sources.files.emplace_back(given_log_name(path), read_text_file(path).text);
 }
 
@@ -290,15 +303,6 @@ Level read_level_alone(const std::string& path, const LevelRequest& request, con
   DocumentReader reader(keeper, nullptr, read_level);
   keeper.paths.push_back(path);
   return reader.read_level(keeper.files->emplace_back(read_text_file(path)), request);
-}
-
-void SceneDocument::commit_edits() {
-  if (input_log != nullptr) root.set("inputs", input_log->name);
-  SceneSources edited{.files = {{sources.files.at(0).first, scene_toml(root)}}, .added_actions = sources.added_actions};
-  for (const AddedActions& added : sources.added_actions)
-    edited.files.push_back(*std::ranges::find(sources.files, added.file, &std::pair<std::string, std::string>::first));
-  if (input_log != nullptr) edited.files.emplace_back(input_log->name, input_log->text);
-  *this = read_document(edited, {});
 }
 
 SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {

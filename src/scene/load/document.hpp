@@ -12,7 +12,7 @@
 namespace restep {
 
 // A scene as it is written, before `compile`: one tree that holds its file, includes and levels, with expressions,
-// templates and `repeat` still in it. A copy is independent, and `root` may be edited freely.
+// templates and `repeat` still in it. A copy is independent.
 struct SceneDocument {
   Node root;
   std::vector<std::pair<Node, FrameNumber>> added_actions;  // Each file of `resume --actions`, and its first frame.
@@ -21,10 +21,6 @@ struct SceneDocument {
   Strings paths;                                            // Of its files on disk.
   std::vector<Diagnostic> warnings;
   std::shared_ptr<std::deque<SourceFile>> files;  // The nodes' locations point into these.
-
-  // Call it after editing `root`. It makes the printed text the document's only source, so that messages, traces and
-  // snapshots show the scene as it now is.
-  void commit_edits();
 };
 
 // Both throw an Error for a file that is missing or malformed. The second reads nothing from disk.

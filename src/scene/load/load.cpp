@@ -30,10 +30,7 @@ class SceneLoader {
       : scene_(scene), overrides_(settings, scene.made_files, scene.documents) {
     scene.sources.overrides = settings;
     entities_.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
-    if (!overrides_.names_entities()) return;
-    entities_.overrides = [this](std::string_view kind, const std::string& name, const Strings& tags) {
-      return overrides_.for_entity(kind, name, tags);
-    };
+    if (overrides_.names_entities()) entities_.overrides = &overrides_;
   }
 
   void read(Node document, const SourceFile* input_log) {

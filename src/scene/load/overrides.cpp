@@ -9,6 +9,7 @@
 #include "base/toml.hpp"
 #include "model/selector.hpp"
 #include "scene/fields/sections.hpp"
+#include "scene/fields/table.hpp"
 
 namespace restep {
 
@@ -32,6 +33,31 @@ Strings split_outside_quotes(std::string_view text, char separator, bool keep_qu
 void relocate(Node& node, const Location& at) {
   node.at = node.key_at = at;
   for (Node& item : node.items) relocate(item, at);
+}
+
+// Takes "[1][0]" off the end of a key.
+std::vector<std::size_t> take_indices(std::string& key, const Location& at) {
+  std::vector<std::size_t> indices;
+  while (key.ends_with(']') && key.find('[') != std::string::npos) {
+    const std::size_t start = key.rfind('[');
+    const std::string digits(trim(std::string_view(key).substr(start + 1, key.size() - start - 2)));
+    if (digits.empty() || digits.size() > 9 || !std::ranges::all_of(digits, is_digit))
+      refuse(at, "an index is a whole number from 0, not `{}`", digits);
+    indices.insert(indices.begin(), std::stoul(digits));
+    key.resize(start);
+  }
+  return indices;
+}
+
+// The table that holds a path's last key, made if need be.
+Node& holder_of(Node& root, const Strings& path, const Location& at) {
+  Node* node = &root;
+  for (std::size_t i = 0; i + 1 < path.size(); ++i) {
+    if (node->find(path[i]) == nullptr) relocate(node->set(path[i], Node::table()), at);
+    node = node->find(path[i]);
+    if (!node->is_table()) refuse(at, "`{}` isn't a table", path[i]);
+  }
+  return *node;
 }
 
 bool is_entity_table(const std::string& key) {
@@ -80,7 +106,10 @@ std::string settings_as_toml(const Node& settings) {
     Strings path = split_outside_quotes(setting.key, '.', false);
     const std::string line = fmt::format("{} = {}\n", toml_key(path.back()), toml_value(setting));
     path.pop_back();
-    if (path.size() >= 2 && is_entity_table(path[0])) {
+    if (setting.key.ends_with(']')) {
+      // One item of a list can't be written alone.
+      remarks += fmt::format("# {} = {}\n", replace_all(setting.key, "\n", " "), toml_value(setting));
+    } else if (path.size() >= 2 && is_entity_table(path[0])) {
       // An entity's table can't be opened again by its name.
       remarks += fmt::format("# In the {} {}: {}", toml_key(path[path.size() - 2]), toml_value(path.back()), line);
     } else {
@@ -94,10 +123,12 @@ std::string settings_as_toml(const Node& settings) {
   return join(parts, "\n");
 }
 
-Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents) {
+Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents)
+    : documents_(documents) {
   for (const std::string& setting : settings) {
-    const auto [key, value] = split_setting(setting, "--set");
+    auto [key, value] = split_setting(setting, "--set");
     const Location at{.file = &files.emplace_back(SourceFile{.path = "--set " + setting})};
+    std::vector<std::size_t> indices = take_indices(key, at);
     Strings path = split_outside_quotes(key, '.', false);
     if (path.size() == 5 && path[0] == "body" && path[2] == "collider") path.erase(path.begin(), path.begin() + 2);
     Node& values = documents.emplace_back(Node::table());
@@ -113,43 +144,66 @@ Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std
         (names_entity && (path[2] == "name" || path[2] == "repeat" || path[2] == "template"))) {
       refuse(at, "--set can't change `{}`", key);
     }
-    (names_entity ? entities_ : settings_).push_back({.path = std::move(path), .values = &values});
+    (names_entity ? entities_ : settings_)
+        .push_back({.path = std::move(path), .indices = std::move(indices), .values = &values});
   }
 }
 
-void Overrides::patch(Node& root, bool checks_names) const {
+// The key's new value. With indices, that is `old` with one item replaced.
+Node Overrides::changed_value(const Setting& setting, const Node* old) {
+  const Node& value = setting.values->items[0];
+  if (setting.indices.empty()) return value;
+  if (old == nullptr) refuse(value.at, "the scene doesn't give `{}` here, so set the whole list", value.key);
+  Node changed = *old;
+  Node* item = &changed;
+  for (const std::size_t index : setting.indices) {
+    if (!item->is_list()) refuse(value.at, "`{}` has no list here, so it takes no index", value.key);
+    if (index >= item->items.size())
+      refuse(value.at, "the index {} is beyond this list of {}; they count from 0", index, item->items.size());
+    item = &item->items[index];
+  }
+  *item = value;
+  return changed;
+}
+
+void Overrides::patch(Node& root) const {
   for (const Setting& setting : settings_) {
-    const Node& value = setting.values->items[0];
-    const std::string& top = setting.path[0];
-    const bool has_user_names = find_section(top) != nullptr && find_section(top)->has_user_names();
-    Node* node = &root;
-    for (std::size_t i = 0; i < setting.path.size(); ++i) {
-      const std::string& key = setting.path[i];
-      if (!node->is_table()) refuse(value.at, "`{}` isn't a table", setting.path[i - 1]);
-      if (i == 1 && checks_names && has_user_names && node->find(key) == nullptr) {
-        Strings known;
-        for (const Node& item : node->items) known.push_back(item.key);
-        refuse(value.at, "the scene has no `{}.{}`{}", top, key, did_you_mean(key, known));
-      }
-      Node empty = Node::table();
-      relocate(empty, value.at);
-      if (i + 1 == setting.path.size()) {
-        node->set(key, value);
-      } else {
-        node = node->find(key) != nullptr ? node->find(key) : &node->set(key, empty);
-      }
+    const Strings& path = setting.path;
+    const Section* section = find_section(path[0]);
+    if (section != nullptr && section->has_user_names() && path.size() > 1 && root[path[0]].find(path[1]) == nullptr) {
+      Strings known;
+      for (const Node& item : root[path[0]].items) known.push_back(item.key);
+      refuse(setting.values->at, "the scene has no `{}.{}`{}", path[0], path[1], did_you_mean(path[1], known));
     }
+    Node& holder = holder_of(root, path, setting.values->at);
+    holder.set(path.back(), changed_value(setting, holder.find(path.back())));
   }
 }
 
-std::vector<const Node*> Overrides::for_entity(std::string_view kind, const std::string& name, const Strings& tags) {
-  std::vector<const Node*> found;
+void Overrides::copy_patched(const Node& patched, Node& root) const {
+  for (const Setting& setting : settings_) {
+    const Node* value = &patched;
+    for (const std::string& key : setting.path) value = &(*value)[key];
+    if (!value->is_null()) holder_of(root, setting.path, {}).set(setting.path.back(), *value);
+  }
+}
+
+std::vector<const Node*> Overrides::apply(std::string_view kind, const std::string& name, const Strings& tags,
+                                          Table& table) {
+  std::vector<const Node*> applied;
   for (Setting& setting : entities_) {
     if (setting.path[0] != kind || !pattern_matches(setting.path[1], name, tags)) continue;
     setting.used = true;
-    found.push_back(setting.values);
+    const Node* values = setting.values;
+    if (!setting.indices.empty()) {
+      documents_.push_back(*values);
+      documents_.back().items[0] = changed_value(setting, table.find(setting.path.back()));
+      values = &documents_.back();
+    }
+    table.overlay(*values);
+    applied.push_back(values);
   }
-  return found;
+  return applied;
 }
 
 void Overrides::refuse_unused(const Strings& names) const {

@@ -12,6 +12,8 @@
 
 namespace restep {
 
+class Table;
+
 // The values of `--set KEY=VALUE`.
 class Overrides {
  public:
@@ -19,20 +21,25 @@ class Overrides {
   Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents);
 
   // Applies those that don't name an entity: `solver.substeps`, `params.speed`, ...
-  // Without `checks_names`, `root` needn't have the params and so on that they name; a file that it includes may.
-  void patch(Node& root, bool checks_names = true) const;
+  void patch(Node& root) const;
+  // Gives `root` the values that those have in `patched`, so that it can include the original and repeat them.
+  void copy_patched(const Node& patched, Node& root) const;
   bool names_entities() const { return !entities_.empty(); }
-  // Tables of the values for this entity, in the order given.
-  std::vector<const Node*> for_entity(std::string_view kind, const std::string& name, const Strings& tags);
+  // Lays the values for this entity over its table, in the order given. Returns the tables that hold them.
+  std::vector<const Node*> apply(std::string_view kind, const std::string& name, const Strings& tags, Table& table);
   void refuse_unused(const Strings& names) const;
 
  private:
   struct Setting {
     Strings path;
-    const Node* values;  // A table of the path's last key.
+    std::vector<std::size_t> indices;  // As in `params.hertz[1]`.
+    const Node* values;                // A table of the path's last key.
     bool used = false;
   };
 
+  static Node changed_value(const Setting& setting, const Node* old);
+
+  std::deque<Node>& documents_;
   std::vector<Setting> settings_;
   std::vector<Setting> entities_;
 };

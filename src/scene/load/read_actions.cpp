@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "compat/old_rules.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/compiled_action.hpp"
 #include "scene/load/read_script.hpp"
@@ -94,19 +95,18 @@ void check_box2d_rules(const Action& action, const Table& table, const Scene& sc
     refuse(table.place_of("setup"), "a `setup` action fires before frame 0, so it takes no time, `when` or `on`");
 }
 
-void warn_if_input_is_read(const std::vector<Formula>& formulas, const Table& table, Scene& scene) {
+// Such an action would ignore all that the player does, and so would pass any search.
+void refuse_reading_input_once(const std::vector<Formula>& formulas, const Table& table, const Scene& scene) {
   const auto is_input = [&](const Term& term) {
     const auto place = scene.probe_places.find(term.name);
     return term.op == Term::Op::name && term.property.empty() && place != scene.probe_places.end() &&
            scene.probes[place->second].role == ProbeRole::input;
   };
   if (std::ranges::none_of(formulas, [&](const Formula& formula) { return any_term(*formula.term, is_input); })) return;
-  Diagnostic warning = warning_at(table.at,
-                                  "this action reads an input, but fires only once, at the start; add `from = 0` to "
-                                  "follow the input, or `at = 0` if once is meant");
-  // A repeated table is warned of once.
-  if (scene.warnings.empty() || to_text(scene.warnings.back()) != to_text(warning))
-    scene.warnings.push_back(std::move(warning));
+  if (old_rules_of(scene.sources.version).skips_later_refusals) return;
+  refuse(table.at,
+         "this action reads an input, but fires only once, at the start; add `from = 0` to follow the input, or "
+         "`at = 0` if once is meant");
 }
 
 }  // namespace
@@ -154,7 +154,7 @@ Action ScriptReader::action(const Node& node, FrameNumber start) {
   if (context_.failed) return action;
   action.compiled = compile_action(action, context_);
   for (const auto& assignment : action.compiled->assignments) computed.push_back(assignment.second);
-  if (fires_only_at_start && !action.setup) warn_if_input_is_read(computed, table, scene_);
+  if (fires_only_at_start && !action.setup) refuse_reading_input_once(computed, table, scene_);
   checks_.emplace_back(
       table.at, [this, computed, index = scene_.actions.size()] { check_action(scene_.actions[index], computed); });
   return action;

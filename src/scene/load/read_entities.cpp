@@ -116,15 +116,14 @@ std::string EntityReader::take_name(Table& table, std::string_view kind, bool op
   }
   context_.subject = name.empty() ? hash_mix(context_.subject, 1) : hash_text(name);
   last_overrides_.clear();
-  if (overrides) {
+  if (overrides != nullptr) {
     Strings tags;
     if (const Node* list = table.find("tags")) {
       for (const Node& tag : list->is_list() ? std::span(list->items) : std::span(list, 1))
         tags.push_back(context_.text(tag));
     }
-    last_overrides_ = overrides(kind, name, tags);
+    last_overrides_ = overrides->apply(kind, name, tags, table);
   }
-  for (const Node* values : last_overrides_) table.overlay(*values);
   return name;
 }
 

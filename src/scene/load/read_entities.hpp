@@ -8,6 +8,7 @@
 
 #include "scene/fields/table.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/load/overrides.hpp"
 
 namespace restep {
 
@@ -39,10 +40,8 @@ class EntityReader {
 
   // Gives "body_0" for "body", and so on.
   std::function<std::string(std::string_view kind)> next_name;
-  // The tables of `--set` values for an entity.
-  std::function<std::vector<const Node*>(std::string_view kind, const std::string& name, const Strings& tags)>
-      overrides;
-  std::size_t pieces = 0;  // Counts the engine pieces of what has been read.
+  Overrides* overrides = nullptr;  // If any names an entity.
+  std::size_t pieces = 0;          // Counts the engine pieces of what has been read.
 
  private:
   void apply_template(const Node& node, Table& table, Strings& chain) const;

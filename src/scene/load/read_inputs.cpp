@@ -8,6 +8,7 @@
 
 #include "base/hash.hpp"
 #include "base/table/header.hpp"
+#include "compat/old_rules.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/input_log.hpp"
 #include "scene/load/read_script.hpp"
@@ -28,6 +29,18 @@ void check_input(Input& input, const Table& table) {
   for (double& value : input.values) value += 0.0;
   if (std::set(input.values.begin(), input.values.end()).size() < input.values.size())
     refuse(table.place_of("values"), "`values` has a number twice");
+}
+
+// Only a scene that states its `frames` may end before its log does.
+void check_log_fits(const Scene& scene) {
+  const InputLog& log = scene.inputs.log;
+  if (log.empty() || log.back().frame <= scene.last_frame || scene.header.frames ||
+      old_rules_of(scene.sources.version).skips_later_refusals)
+    return;
+  refuse(scene.inputs.place_of(log.back()),
+         "this row is for frame {}, but a scene with no `frames` ends after {} s, at frame {}; set `frames` to {} or "
+         "more, in the scene or with --frames",
+         log.back().frame, default_seconds, scene.last_frame, log.back().frame + 1);
 }
 
 }  // namespace
@@ -72,6 +85,7 @@ void ScriptReader::inputs(const Node& root, const SourceFile* log) {
     } else {
       inputs.is_random = true;
     }
+    check_log_fits(scene_);
   });
 }
 

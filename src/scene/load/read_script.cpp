@@ -117,9 +117,7 @@ void ScriptReader::check_duration(const Expectation& expectation, const Table& t
 Expectation ScriptReader::expectation(const Node& node) {
   Table table(node, "an expectation");
   Expectation expectation{.table = &node};
-  if (entities_.overrides) {
-    for (const Node* values : entities_.overrides("expect", node["name"].text, {})) table.overlay(*values);
-  }
+  if (entities_.overrides != nullptr) entities_.overrides->apply("expect", node["name"].text, {}, table);
   table.take("repeat");
   context_.subject = hash_mix(hash_text("expect"), take_draws(table, scene_.expectations.size()));
   Parts parts{part_of(expectation), part_of(expectation.schedule)};

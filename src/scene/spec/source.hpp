@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/node.hpp"
 #include "base/text.hpp"
+#include "compat/old_rules.hpp"
 #include "geometry/vec.hpp"
 
 namespace restep {
@@ -33,7 +32,7 @@ struct LevelRequest {
   Strings levels;                 // Of an LDtk project. If empty, all that lie side by side with the first.
   Node rules;                     // A list of tables, such as { class = "plank", is = "one_way" }.
   OpenFile open;
-  std::uint32_t version = format_version;  // As in SceneSources.
+  OldRules old;
 };
 
 // The scene loader is given one of these, so that it needn't know the importers.
