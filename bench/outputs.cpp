@@ -6,8 +6,8 @@
 #include <ctime>
 
 #include "importers/level.hpp"
+#include "run/session.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation.hpp"
 #include "trace/trace_reader.hpp"
 
 namespace restep {
@@ -38,8 +38,7 @@ int print_rows(const std::string& path, const std::string& output) {
 int run_in_a_loop(const std::string& path, int count) {
   const SceneSources sources = load_scene(path, {}, read_level)->sources;
   for (int seed = 1; seed <= count; ++seed) {
-    Simulation simulation(
-        load_scene({.files = sources.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
+    Session simulation(load_scene({.files = sources.files, .overrides = {fmt::format("seed={}", seed)}}, read_level));
     while (!simulation.at_end()) simulation.advance();
   }
   return 0;

@@ -10,8 +10,8 @@
 #include "base/json.hpp"
 #include "importers/level.hpp"
 #include "measure/statistics.hpp"
+#include "run/session.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation.hpp"
 
 namespace restep {
 
@@ -29,7 +29,7 @@ double median_milliseconds(std::int64_t times, const std::function<void()>& work
 
 Node measure_state(const ScenePtr& scene) {
   constexpr int times = 21;
-  Simulation simulation(scene);
+  Session simulation(scene);
   const double step = median_milliseconds(scene->last_frame, [&] { simulation.advance(); });
   Writer state;
   const double save = median_milliseconds(times, [&] {
@@ -37,7 +37,7 @@ Node measure_state(const ScenePtr& scene) {
     simulation.save(state);
   });
   // Each restore pays for destroying the world that it replaces.
-  std::optional<Simulation> restored;
+  std::optional<Session> restored;
   const double restore =
       median_milliseconds(times, [&] { restored.emplace(scene, SavedState{.bytes = state.bytes()}); });
   return Node::table({{"bodies", simulation.summary().bodies},

@@ -10,6 +10,7 @@
 #include "check/golden_file.hpp"
 #include "check/program_checks.hpp"
 #include "results/explanation.hpp"
+#include "run/drivers.hpp"
 #include "scene/load/load.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
@@ -38,7 +39,7 @@ void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
   if (scene->sources != info.sources)
     refuse_file(candidate.path, "this is stale: {} has changed since it was made; test it again", candidate.scene.path);
   if (info.first_frame != 0 || !reader.end().failure.empty() ||
-      (!scene->header.stop_when && !scene->program && reader.end().last_frame != scene->last_frame))
+      (!scene->header.stop_when && can(*scene, Ability::know_length) && reader.end().last_frame != scene->last_frame))
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);
   const std::string objection = rules.force ? "" : platform_objection(candidate.scene.golden(), info.platform);
   if (!objection.empty()) refuse_file(candidate.path, "{}", objection);
@@ -60,7 +61,7 @@ Strings describe_candidate(const Candidate& candidate, const LevelReader& read_l
     const std::optional<Tolerance>& tolerance = scene->golden.tolerance;
     const Comparison comparison = compare(*golden.open(tolerance), *next.open(tolerance), {.tolerance = tolerance});
     Strings lines = explain(comparison, "golden");
-    if (scene->program && comparison.first) {
+    if (reader.info().recorded_fields && comparison.first) {
       for (std::string& line : blame_program(*golden.open(), *next.open(), comparison.first->frame, "golden"))
         lines.push_back(std::move(line));
     }

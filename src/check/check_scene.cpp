@@ -13,8 +13,8 @@
 #include "check/golden_file.hpp"
 #include "check/run_checks.hpp"
 #include "results/explanation.hpp"
+#include "run/platform.hpp"
 #include "scene/load/load.hpp"
-#include "sim/platform.hpp"
 #include "trace/trace_reader.hpp"
 
 namespace restep {
@@ -54,7 +54,7 @@ class SceneChecker {
     if (wants(Check::golden)) open_golden();
     run_.emplace(scene_, file_.path, options_, checks_);
     try {
-      run_->run_first([&](const Simulation& simulation) { compare_hash(simulation); });
+      run_->run_first([&](const Session& simulation) { compare_hash(simulation); });
     } catch (const Error&) {
       // An expectation that failed before the run broke is the likelier cause, so it is reported first.
       if (wants(Check::expect) && !run_->expectations().failures.empty())
@@ -105,7 +105,7 @@ class SceneChecker {
     matches_golden_ = golden_ && golden_->info().first_frame == 0;
   }
 
-  void compare_hash(const Simulation& simulation) {
+  void compare_hash(const Session& simulation) {
     if (!matches_golden_) return;
     matches_golden_ = golden_->next()->hash == simulation.hash() &&
                       simulation.at_end() == (simulation.number() == golden_->end().last_frame);

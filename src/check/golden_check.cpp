@@ -8,7 +8,7 @@
 #include "base/hash.hpp"
 #include "check/program_checks.hpp"
 #include "results/explanation.hpp"
-#include "sim/simulation_source.hpp"
+#include "run/session_source.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -80,7 +80,7 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
     result.details.insert(result.details.begin(),
                           "the motion is unchanged: every body has the same values at every frame");
   for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
-  if (scene->program && comparison.first) {
+  if (actual.info().recorded_fields && comparison.first) {
     SceneSource again(scene);
     for (std::string& line : blame_program(*stored.open(), again, comparison.first->frame, "golden"))
       result.details.push_back(std::move(line));

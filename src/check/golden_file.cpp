@@ -9,7 +9,7 @@
 
 #include "base/io/output_file.hpp"
 #include "check/scene_files.hpp"
-#include "sim/simulation_source.hpp"
+#include "run/session_source.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 #include "trace/trace_writer.hpp"

@@ -7,7 +7,7 @@
 
 #include "base/io/files.hpp"
 #include "results/explanation.hpp"
-#include "sim/simulation_source.hpp"
+#include "run/session_source.hpp"
 #include "trace/trace_reader.hpp"
 #include "trace/trace_writer.hpp"
 

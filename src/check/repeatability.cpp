@@ -10,8 +10,8 @@
 
 #include "check/hash_log.hpp"
 #include "results/explanation.hpp"
+#include "run/session_source.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation_source.hpp"
 #include "trace/trace_reader.hpp"
 
 namespace restep {
@@ -30,13 +30,13 @@ CheckResult failure_of(Check check, const std::string& headline, const Compariso
 
 Comparison compare_after_restore(const ScenePtr& scene, FrameNumber frame, Restore mode,
                                  const CompareOptions& options) {
-  Simulation straight(scene);
+  Session straight(scene);
   while (straight.number() < frame) straight.advance();
   Writer state;
   straight.save(state);
-  Simulation restored(scene, {.bytes = state.bytes(), .mode = mode});
-  SimulationSource expected(straight);
-  SimulationSource actual(restored);
+  Session restored(scene, {.bytes = state.bytes(), .mode = mode});
+  SessionSource expected(straight);
+  SessionSource actual(restored);
   return compare(expected, actual, options);
 }
 
@@ -82,12 +82,12 @@ CheckResult second_run_failure(const Replayer& replayer, const Replay& plan, con
 // Up to 8 of RestorePicker's frames, since each costs a run.
 std::vector<FrameNumber> cold_restore_frames(const ScenePtr& scene) {
   constexpr std::size_t most = 8;
-  Simulation whole(scene);
+  Session whole(scene);
   while (!whole.at_end()) whole.advance();
   RestorePicker picker(whole.number());
   std::vector<FrameNumber> picked;
-  for (Simulation simulation(scene); !simulation.at_end(); simulation.advance()) {
-    if (picker.wants(simulation.number(), simulation.run().events)) picked.push_back(simulation.number());
+  for (Session simulation(scene); !simulation.at_end(); simulation.advance()) {
+    if (picker.wants(simulation.number(), simulation.view().events)) picked.push_back(simulation.number());
   }
   if (picked.size() <= most) return picked;
   std::vector<FrameNumber> spread;
@@ -97,7 +97,7 @@ std::vector<FrameNumber> cold_restore_frames(const ScenePtr& scene) {
 
 }  // namespace
 
-void Rollback::watch(const Simulation& simulation) {
+void Rollback::watch(const Session& simulation) {
   if (failure_) return;
   const auto slot = [&](FrameNumber frame) { return static_cast<std::size_t>(frame) % states_.size(); };
   const FrameNumber now = last_frame_ = simulation.number();
@@ -106,7 +106,7 @@ void Rollback::watch(const Simulation& simulation) {
   hashes_[slot(now)] = simulation.hash();
   FrameNumber frame = restored_at_ = std::max<FrameNumber>(now + 1 - std::ssize(states_), 0);
   try {
-    Simulation again(simulation.scene(), {.bytes = states_[slot(frame)].bytes()});
+    Session again(simulation.scene(), {.bytes = states_[slot(frame)].bytes()});
     while (frame < now && !failure_) {
       ++frame;
       again.advance();

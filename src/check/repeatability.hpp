@@ -8,7 +8,7 @@
 #include "base/io/process_pool.hpp"
 #include "check/replay.hpp"
 #include "results/verdict.hpp"
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -18,7 +18,7 @@ namespace restep {
 class Rollback {
  public:
   explicit Rollback(FrameNumber depth) : states_(static_cast<std::size_t>(depth) + 1), hashes_(states_.size()) {}
-  void watch(const Simulation& simulation);
+  void watch(const Session& simulation);
   CheckResult result(const ScenePtr& scene) const;
 
  private:

@@ -6,11 +6,11 @@
 #include <string_view>
 
 #include "check/hash_log.hpp"
+#include "run/platform.hpp"
+#include "run/session_source.hpp"
+#include "run/snapshot.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/load.hpp"
-#include "sim/platform.hpp"
-#include "sim/simulation_source.hpp"
-#include "sim/snapshot.hpp"
 #include "trace/trace_writer.hpp"
 
 namespace restep {
@@ -68,7 +68,7 @@ ReplayResult play_segment(const ReplaySegment& segment, const LevelReader& read_
   HashLog hashes(segment.hashes);
   RestorePicker picker(segment.replay.last_frame);
   ReplayResult result{.frame = start.frame};
-  std::optional<Simulation> simulation;
+  std::optional<Session> simulation;
   try {
     if (is_resumed) {
       simulation.emplace(scene, SavedState{.bytes = start.state}, options);
@@ -95,7 +95,7 @@ ReplayResult play_segment(const ReplaySegment& segment, const LevelReader& read_
   if (!result.error.empty()) return result;
   if (segment.handover >= 0) write_snapshot(*simulation, sink_for(segment.handover));
   if (segment.trace >= 0) {
-    SimulationSource source(*simulation);
+    SessionSource source(*simulation);
     TraceWriter writer(source.info(), sink_for(segment.trace));
     copy_frames(source, writer);
   }

@@ -11,7 +11,7 @@
 #include "check/program_checks.hpp"
 #include "explore/search.hpp"
 #include "results/explanation.hpp"
-#include "sim/simulation_source.hpp"
+#include "run/session_source.hpp"
 #include "trace/trace_writer.hpp"
 
 namespace restep {
@@ -20,7 +20,7 @@ constexpr unsigned second_run_checks = bits(Check::determinism, Check::continuat
 
 RunChecks::RunChecks(ScenePtr scene, std::string path, const CheckOptions& options, unsigned wanted)
     : scene_(std::move(scene)), path_(std::move(path)), options_(options) {
-  if (scene_->program) return;
+  if (!can(*scene_, Ability::save)) return;
   if (has(wanted, Check::rollback)) rollback_.emplace(rollback_depth());
   if (options.may_overlap && (wanted & second_run_checks) != 0)
     second_run_.emplace(*options.replayer, *scene_, wanted).start_early();
@@ -33,12 +33,12 @@ FrameNumber RunChecks::rollback_depth() const {
   return std::max<FrameNumber>(std::llround(*call.rollback_seconds * scene_->solver.rate), 1);
 }
 
-void RunChecks::run_first(const std::function<void(const Simulation&)>& watch) {
-  Simulation simulation(scene_);
+void RunChecks::run_first(const std::function<void(const Session&)>& watch) {
+  Session simulation(scene_);
   HashLog hashes(hashes_.descriptor());
   std::optional<TraceWriter> recording;
-  if (scene_->program)
-    recording.emplace(SimulationSource(simulation).info(),
+  if (!can(*scene_, Ability::rerun))
+    recording.emplace(SessionSource(simulation).info(),
                       [file = &first_trace_.emplace()](std::string_view bytes) { file->write(bytes); });
   try {
     for (;; simulation.advance()) {
@@ -62,7 +62,7 @@ void RunChecks::run_first(const std::function<void(const Simulation&)>& watch) {
 std::vector<CheckResult> RunChecks::run(unsigned checks) {
   ensure(expectations_.ending != RunEnding::unfinished, "checks were made of a run that didn't end");
   std::vector<CheckResult> results;
-  if (scene_->program) {
+  if (first_trace_) {
     results = check_program(checks);
   } else {
     if ((checks & second_run_checks) != 0) {
@@ -82,7 +82,7 @@ std::vector<CheckResult> RunChecks::run(unsigned checks) {
 CheckResult RunChecks::check_rollback() {
   if (!rollback_) {
     rollback_.emplace(rollback_depth());
-    for (Simulation simulation(scene_);; simulation.advance()) {
+    for (Session simulation(scene_);; simulation.advance()) {
       rollback_->watch(simulation);
       if (simulation.at_end()) break;
     }

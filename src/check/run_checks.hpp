@@ -17,7 +17,7 @@ class RunChecks {
   RunChecks(ScenePtr scene, std::string path, const CheckOptions& options, unsigned wanted);
 
   // Calls `watch` at each frame. If the run breaks, it throws, and `expectations` has those that had failed by then.
-  void run_first(const std::function<void(const Simulation&)>& watch);
+  void run_first(const std::function<void(const Session&)>& watch);
   // After `run_first`. A check that can't be made of this scene is among the results, as skipped.
   std::vector<CheckResult> run(unsigned checks);
 

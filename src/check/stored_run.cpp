@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "results/explanation.hpp"
+#include "run/platform.hpp"
+#include "run/session_source.hpp"
 #include "scene/describe/changes.hpp"
 #include "scene/load/load.hpp"
 #include "scene/load/overrides.hpp"
-#include "sim/platform.hpp"
-#include "sim/simulation_source.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -20,7 +20,7 @@ namespace {
 
 bool gives_hashes_of(const std::string& trace, const ScenePtr& scene) {
   TraceReader reader(trace);
-  Simulation simulation(scene);
+  Session simulation(scene);
   while (const Frame* frame = reader.next()) {
     while (simulation.number() < frame->number) simulation.advance();
     if (simulation.hash() != frame->hash) return false;
@@ -45,7 +45,7 @@ StoredRun::StoredRun(std::string path, const LevelReader& read_level) : path_(st
 
 bool StoredRun::reproduces() const {
   try {
-    if (!reproduces_) reproduces_ = scene_ && !scene_->program && gives_hashes_of(path_, scene_);
+    if (!reproduces_) reproduces_ = scene_ && can(*scene_, Ability::rerun) && gives_hashes_of(path_, scene_);
   } catch (const Error&) {
     reproduces_ = false;
   }
@@ -53,8 +53,9 @@ bool StoredRun::reproduces() const {
 }
 
 std::unique_ptr<FrameSource> StoredRun::open_as_run_here() const {
-  return is_thinned_ && scene_ && !scene_->program && !reproduces() ? std::make_unique<SceneSource>(scene_, options_)
-                                                                    : nullptr;
+  return is_thinned_ && scene_ && can(*scene_, Ability::rerun) && !reproduces()
+             ? std::make_unique<SceneSource>(scene_, options_)
+             : nullptr;
 }
 
 std::unique_ptr<FrameSource> StoredRun::open(const std::optional<Tolerance>& tolerance) const {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "run/session.hpp"
 #include "scene/spec/scene.hpp"
 #include "scene/spec/source.hpp"
-#include "sim/simulation.hpp"
 #include "trace/stream.hpp"
 
 namespace restep {

@@ -17,7 +17,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
 #include "program/process.hpp"
-#include "sim/platform.hpp"
+#include "run/platform.hpp"
 #include "trace/summary.hpp"
 
 namespace restep {

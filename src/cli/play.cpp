@@ -12,16 +12,16 @@
 #include "base/json.hpp"
 #include "cli/terminal.hpp"
 #include "report/json_members.hpp"
-#include "sim/simulation_source.hpp"
-#include "sim/snapshot.hpp"
+#include "run/session_source.hpp"
+#include "run/snapshot.hpp"
 
 namespace restep {
 
 namespace {
 
-void check_play_options(const Simulation& simulation, const PlayOptions& options, const Strings& inputs) {
+void check_play_options(const Session& simulation, const PlayOptions& options, const Strings& inputs) {
   const FrameNumber last = simulation.scene()->last_frame;
-  if (!options.snapshot.empty()) refuse_program(*simulation.scene(), "be saved in a snapshot");
+  if (!options.snapshot.empty()) require(*simulation.scene(), Ability::save, "be saved in a snapshot");
   if (options.snapshot_at && options.snapshot.empty()) refuse("--snapshot-at needs --snapshot FILE");
   if (const FrameNumber at = options.snapshot_at.value_or(last); at > last || at < simulation.number()) {
     refuse("--snapshot-at {} is outside this run, which has frames {} to {}", at, simulation.number(), last);
@@ -40,11 +40,11 @@ bool is_only_a_stream(const Scene& scene, const PlayOptions& options) {
 }
 
 // Returns why the run broke, if it did.
-std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& options) {
+std::optional<Error> play_frames(Session& simulation, const PlayOptions& options) {
   const FrameNumber last = simulation.scene()->last_frame;
   std::optional<OutputFile> snapshot;
   if (!options.snapshot.empty()) snapshot.emplace(options.snapshot, Durability::synced);
-  Progress progress(simulation.scene()->program ? 0 : static_cast<std::uint64_t>(last), "frames");
+  Progress progress(can(*simulation.scene(), Ability::know_length) ? static_cast<std::uint64_t>(last) : 0, "frames");
   const auto visit = [&] {
     progress.show(static_cast<std::uint64_t>(simulation.number()));
     if (!snapshot || (options.snapshot_at ? simulation.number() != *options.snapshot_at : !simulation.at_end())) return;
@@ -62,7 +62,7 @@ std::optional<Error> play_frames(Simulation& simulation, const PlayOptions& opti
     }
     return std::nullopt;
   }
-  SimulationSource source(simulation, options.outputs.contacts);
+  SessionSource source(simulation, options.outputs.contacts);
   const std::unique_ptr<FrameSink> sink = open_outputs(options.outputs, source.info());
   const bool may_stop_early = is_only_a_stream(*simulation.scene(), options);
   for (const Frame* frame = nullptr; (frame = source.next()) != nullptr; visit()) {
@@ -121,8 +121,8 @@ std::string summary_line(const std::string& scene, const RunEnd& end) {
                      counted(end.bodies, "body"), counted(end.events, "event"), hex(end.digest));
 }
 
-Exit play(Simulation& simulation, PlayOptions options, const Strings& inputs) {
-  if (options.snapshot_seconds) options.snapshot_at = std::llround(*options.snapshot_seconds * simulation.run().rate);
+Exit play(Session& simulation, PlayOptions options, const Strings& inputs) {
+  if (options.snapshot_seconds) options.snapshot_at = std::llround(*options.snapshot_seconds * simulation.view().rate);
   check_play_options(simulation, options, inputs);
   std::optional<Error> failure = play_frames(simulation, options);
   const bool has_stopped = simulation.has_met_stop_condition();

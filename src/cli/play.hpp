@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/shared_options.hpp"
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -21,7 +21,7 @@ struct PlayOptions {
 
 Options play_options(PlayOptions& options);
 // To the simulation's end. `inputs` are the files that no output may replace; the first names the run.
-Exit play(Simulation& simulation, PlayOptions options, const Strings& inputs);
+Exit play(Session& simulation, PlayOptions options, const Strings& inputs);
 
 Node summary_node(const std::string& scene, const RunEnd& end, const ExpectationResults& judgement);
 std::string summary_line(const std::string& scene, const RunEnd& end);

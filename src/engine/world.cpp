@@ -126,12 +126,6 @@ void World::add_contact_rule(Id collider, Id other, const ContactRule& rule) {
   engine_->contacts.rules.add(collider, other, rule);
 }
 
-void World::place_bodies(std::span<const BodyState> states) {
-  ensure(states.size() == engine_->bodies.size(), "a recording has states for other bodies");
-  const BodyState* next = states.data();
-  engine_->bodies.for_each([&](const BodyRecord& record) { set_state_only(*record.body, *next++); });
-}
-
 void World::sense() { engine_->sensors.update(); }
 std::vector<Id> World::take_broken_bodies() { return engine_->breakables.take_broken_bodies(); }
 

@@ -12,6 +12,7 @@
 #include "base/small_vector.hpp"
 #include "geometry/convex.hpp"
 #include "model/body_state.hpp"
+#include "model/live_info.hpp"
 #include "scene/spec/scene.hpp"
 
 namespace restep {
@@ -19,40 +20,6 @@ namespace restep {
 class Reader;
 class Writer;
 struct Engine;
-
-// A body as it is now.
-struct BodyInfo {
-  Pose pose;         // Of its origin.
-  double angle = 0;  // Not wrapped: it counts whole turns.
-  Vec center;        // Of mass.
-  Vec velocity;      // Of the centre of mass.
-  double omega = 0;
-  double mass = 0;     // 0 unless it is dynamic.
-  double inertia = 0;  // About the centre of mass. 0 if it can't turn.
-  double gravity_scale = 1;
-  Motion motion = Motion::fixed;
-  bool awake = false;
-  bool enabled = false;
-
-  Vec force;  // Applied so far for the next step.
-  double torque = 0;
-
-  Vec velocity_at(Vec point) const { return velocity + perpendicular(point - center) * omega; }
-};
-
-// A joint as it is now. Each value is of body b relative to body a.
-struct JointInfo {
-  Vec local_anchor_a;  // In a's frame.
-  Vec local_anchor_b;
-  double angle = 0;        // From the reference angle.
-  double translation = 0;  // Along its axis if it has one, and otherwise `length`.
-  double speed = 0;
-  double length = 0;  // Between the anchors.
-  double force = 0;   // The size of the reaction in the last step.
-  double torque = 0;
-  double error = 0;    // How far the anchors are from where the joint allows them.
-  bool turns = false;  // Its speed is angular.
-};
 
 struct Filter {
   std::uint32_t category = 1;
@@ -151,8 +118,6 @@ class World {
   void pause_next_frame() { is_paused_ = true; }
   // In the next frame, the two points of a contact are solved one after the other.
   void skip_block_solver() { uses_block_solver_ = false; }
-  // Puts every body where a recording says it is, in the order of `observe`. The bodies must have no colliders.
-  void place_bodies(std::span<const BodyState> states);
 
   // Moves the body's origin at once. It keeps the velocity, wakes nothing and carries no riders.
   void teleport(Id id, std::optional<Vec> position, std::optional<double> angle);

@@ -68,7 +68,7 @@ class RandomPlayer {
 
 }  // namespace
 
-Discovery discover(Simulation& simulation, const SearchWatcher& watcher) {
+Discovery discover(Session& simulation, const SearchWatcher& watcher) {
   Discovery found{.cell = watcher.cell(),
                   .frame = simulation.number(),
                   .distance = watcher.distance_to_goal(simulation),
@@ -80,7 +80,7 @@ Discovery discover(Simulation& simulation, const SearchWatcher& watcher) {
   return found;
 }
 
-std::optional<Arrival> next_arrival(Simulation& simulation, SearchWatcher& watcher, bool advances) {
+std::optional<Arrival> next_arrival(Session& simulation, SearchWatcher& watcher, bool advances) {
   const FrameNumber frame = simulation.number() + (advances ? 1 : 0);
   const auto arrival = [&](std::int64_t what, Diagnostic failure) {
     return Arrival{.what = what,
@@ -95,13 +95,14 @@ std::optional<Arrival> next_arrival(Simulation& simulation, SearchWatcher& watch
   }
   advances ? watcher.advance(simulation) : watcher.restart(simulation);
   if (const std::optional<std::size_t> failed = watcher.failed_expectation(simulation))
-    return arrival(static_cast<std::int64_t>(*failed), simulation.run().expectations.failure_message(*failed));
+    return arrival(static_cast<std::int64_t>(*failed), simulation.expectations().failure_message(*failed));
   return watcher.is_at_goal(simulation) ? std::optional(arrival(Arrival::goal, {})) : std::nullopt;
 }
 
 Rollout roll_out(const ScenePtr& scene, SearchWatcher& watcher, const KnownCells& known, const RolloutTask& task) {
   RandomPlayer player(*scene, task);
-  Simulation simulation(scene, {.bytes = task.state}, {.steering = &player.inputs});
+  HeldInputs held(player.inputs);
+  Session simulation(scene, {.bytes = task.state}, {.inputs = &held});
   watcher.restart(simulation);
   Rollout rollout;
   const FrameNumber start = simulation.number();

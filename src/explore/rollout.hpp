@@ -53,9 +53,9 @@ struct Rollout {
 using KnownCells = std::unordered_map<std::uint64_t, FrameNumber>;
 
 Rollout roll_out(const ScenePtr& scene, SearchWatcher& watcher, const KnownCells& known, const RolloutTask& task);
-Discovery discover(Simulation& simulation, const SearchWatcher& watcher);
+Discovery discover(Session& simulation, const SearchWatcher& watcher);
 // The failure at the current frame, or else the goal, if there is either. It steps first if `advances`.
-std::optional<Arrival> next_arrival(Simulation& simulation, SearchWatcher& watcher, bool advances);
+std::optional<Arrival> next_arrival(Session& simulation, SearchWatcher& watcher, bool advances);
 
 template <class Archive>
 void transfer(Archive& archive, RolloutTask& t) {

@@ -39,7 +39,8 @@ class Search {
   Exploration run() {
     std::vector<double> inputs;
     for (const Input& input : scene_->inputs.list) inputs.push_back(input.start());
-    Simulation first(scene_, {.steering = &inputs});
+    HeldInputs held(inputs);
+    Session first(scene_, {.inputs = &held});
     const std::optional<Arrival> at_once = next_arrival(first, watcher_, false);
     CellArchive archive(discover(first, watcher_), inputs);
     note_squares(watcher_.positions());

@@ -20,9 +20,10 @@ class Shortener {
     if (frames_left_ <= 0 || was_interrupted()) return false;
     const FrameNumber fork = rows_[first].frame - 1;
     std::vector<double> inputs = tried[0].values;
-    const RunOptions options{.steering = &inputs};
-    Simulation simulation =
-        saved_at_ <= fork ? Simulation(scene_, {.bytes = saved_.bytes()}, options) : Simulation(scene_, options);
+    HeldInputs held(inputs);
+    const RunOptions options{.inputs = &held};
+    Session simulation =
+        saved_at_ <= fork ? Session(scene_, {.bytes = saved_.bytes()}, options) : Session(scene_, options);
     watcher_.restart(simulation);
     std::size_t next = 0;
     for (; simulation.number() < arrival_.frame && !simulation.at_end(); --frames_left_) {

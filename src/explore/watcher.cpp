@@ -36,7 +36,7 @@ double distance_between(const Term& one, const Term& other, const Run& run) {
 }
 
 // With `is_fine`, each comparison counts by its square root, so that a small tilt matters beside a great height.
-double distance_from_true(const Term& term, Simulation& simulation, bool is_fine) {
+double distance_from_true(const Term& term, Session& simulation, bool is_fine) {
   const auto weighed = [&](double distance) { return is_fine ? std::sqrt(distance) : distance; };
   using enum Term::Op;
   const auto below = [&](std::size_t i) { return distance_from_true(term.arguments[i], simulation, is_fine); };
@@ -68,7 +68,7 @@ bool is_switched_on(const Run& run, Id id) {
 }  // namespace
 
 SearchWatcher::SearchWatcher(const Scene& scene) : scene_(scene), settings_(scene.explore.value_or(ExploreSettings{})) {
-  refuse_program(scene, "be explored");
+  require(scene, Ability::save, "be explored");
   const Location at = settings_.at.file != nullptr ? settings_.at : Location{.file = &scene.files->front()};
   if (scene.inputs.list.empty())
     refuse(at,
@@ -112,13 +112,13 @@ void SearchWatcher::list_entities(const Run& run) {
   }
 }
 
-void SearchWatcher::restart(Simulation& simulation) {
+void SearchWatcher::restart(Session& simulation) {
   list_entities(simulation.run());
   earlier_.assign(settings_.also.size(), NAN);
   advance(simulation);
 }
 
-void SearchWatcher::advance(Simulation& simulation) {
+void SearchWatcher::advance(Session& simulation) {
   const Run& run = simulation.run();
   if (!run.gone.empty() || !run.changed.empty()) list_entities(run);
   const auto hash_from = [&](std::size_t start, std::uint64_t seed) {
@@ -156,18 +156,18 @@ void SearchWatcher::advance(Simulation& simulation) {
   cell_.key = hash_from(0, missing_);
 }
 
-std::optional<std::size_t> SearchWatcher::failed_expectation(const Simulation& simulation) const {
+std::optional<std::size_t> SearchWatcher::failed_expectation(const Session& simulation) const {
   for (const std::size_t i : watched_) {
-    if (!simulation.run().expectations.failure_of(i).empty()) return i;
+    if (!simulation.expectations().failure_of(i).empty()) return i;
   }
   return std::nullopt;
 }
 
-bool SearchWatcher::is_at_goal(Simulation& simulation) const {
+bool SearchWatcher::is_at_goal(Session& simulation) const {
   return has_goal() && simulation.value_of(*settings_.goal.term).value_or(0) != 0;
 }
 
-double SearchWatcher::distance_to_goal(Simulation& simulation) const {
+double SearchWatcher::distance_to_goal(Session& simulation) const {
   return has_goal() ? distance_from_true(*settings_.goal.term, simulation, !follows_characters_) : 0;
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -30,18 +30,18 @@ class SearchWatcher {
   bool follows_characters() const { return follows_characters_; }
 
   // Call it at the first frame of each run or restore, and `advance` after each later one.
-  void restart(Simulation& simulation);
-  void advance(Simulation& simulation);
+  void restart(Session& simulation);
+  void advance(Session& simulation);
 
   const Cell& cell() const { return cell_; }
   // In metres.
   const Points& positions() const { return positions_; }
 
   // The first `always`, `never` or greatest count that has failed.
-  std::optional<std::size_t> failed_expectation(const Simulation& simulation) const;
-  bool is_at_goal(Simulation& simulation) const;
+  std::optional<std::size_t> failed_expectation(const Session& simulation) const;
+  bool is_at_goal(Session& simulation) const;
   // Roughly how far the goal's comparisons are from being true.
-  double distance_to_goal(Simulation& simulation) const;
+  double distance_to_goal(Session& simulation) const;
 
  private:
   void list_entities(const Run& run);

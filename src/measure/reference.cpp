@@ -10,11 +10,11 @@ namespace restep {
 
 namespace {
 
-double seconds_of(const Simulation& simulation) {
+double seconds_of(const Session& simulation) {
   return static_cast<double>(simulation.number()) / simulation.scene()->solver.rate;
 }
 
-PositionSample sample_positions(Simulation& simulation) {
+PositionSample sample_positions(Session& simulation) {
   const Frame& frame = simulation.frame();
   const Run& run = simulation.run();
   PositionSample moment{.seconds = seconds_of(simulation)};
@@ -34,8 +34,8 @@ FrameNumber frames_between_moments(const Scene& scene, FrameNumber from) {
   return (scene.last_frame - from) / moments + 1;
 }
 
-void visit_frames(const ScenePtr& scene, const std::function<void(Simulation&)>& visit) {
-  Simulation simulation(scene);
+void visit_frames(const ScenePtr& scene, const std::function<void(Session&)>& visit) {
+  Session simulation(scene);
   for (visit(simulation); !simulation.at_end(); visit(simulation)) simulation.advance();
 }
 
@@ -44,7 +44,7 @@ void visit_frames(const ScenePtr& scene, const std::function<void(Simulation&)>&
 Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelReader& read_level) {
   Reference reference;
   const FrameNumber stride = frames_between_moments(*scene, from);
-  visit_frames(scene, [&](Simulation& simulation) {
+  visit_frames(scene, [&](Session& simulation) {
     if (simulation.number() >= from && (scene->last_frame - simulation.number()) % stride == 0)
       reference.moments.push_back(sample_positions(simulation));
   });
@@ -52,7 +52,7 @@ Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelR
   try {
     Deviation deviation(reference);
     visit_frames(load_scene(scene->sources, read_level, Perturbation::nudge),
-                 [&](Simulation& simulation) { deviation.add(simulation); });
+                 [&](Session& simulation) { deviation.add(simulation); });
     reference.chaos = deviation.result();
   } catch (const Error& error) {
     reference.chaos_error = fmt::format("nudged by one bit, it broke {}", error.what());
@@ -60,7 +60,7 @@ Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelR
   return reference;
 }
 
-void Deviation::add(Simulation& simulation) {
+void Deviation::add(Session& simulation) {
   constexpr double same_time = 1e-7;
   const double now = seconds_of(simulation);
   while (!moments_.empty() && moments_.front().seconds < now - same_time) moments_ = moments_.subspan(1);

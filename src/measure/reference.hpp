@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "run/session.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation.hpp"
 
 namespace restep {
 
@@ -49,7 +49,7 @@ Reference record_reference(const ScenePtr& scene, FrameNumber from, const LevelR
 class Deviation {
  public:
   explicit Deviation(const Reference& reference) : moments_(reference.moments) {}
-  void add(Simulation& simulation);
+  void add(Session& simulation);
   // NaN if the runs shared no time after the start.
   double result() const;
 

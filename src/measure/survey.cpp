@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "sim/script/runtime_context.hpp"
+#include "driver/runtime_context.hpp"
 
 namespace restep {
 
@@ -54,10 +54,10 @@ class AccuracyGauge {
 
 }  // namespace
 
-Survey survey_scene(const ScenePtr& scene, FrameNumber from, const std::function<void(Simulation&)>& watch) {
+Survey survey_scene(const ScenePtr& scene, FrameNumber from, const std::function<void(Session&)>& watch) {
   WorkloadGauge workload;
   AccuracyGauge accuracy;
-  Simulation simulation(scene);
+  Session simulation(scene);
   for (;; simulation.advance()) {
     if (simulation.number() > 0) workload.add(simulation.run());
     if (simulation.number() >= from) {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "results/measurement.hpp"
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -23,6 +23,6 @@ void transfer(Archive& archive, Survey& s) {
 }
 
 // The accuracy is that of the frames from `from` on, and `watch` sees each of those.
-Survey survey_scene(const ScenePtr& scene, FrameNumber from = 0, const std::function<void(Simulation&)>& watch = {});
+Survey survey_scene(const ScenePtr& scene, FrameNumber from = 0, const std::function<void(Session&)>& watch = {});
 
 }  // namespace restep

@@ -72,7 +72,7 @@ class SweepRun {
       const auto reference = from_bytes<Reference>(store_.read(stored.offset, stored.size));
       Deviation deviation(reference);
       Survey survey = survey_scene(scene, first_measured_frame(plan_.from, *scene),
-                                   [&](Simulation& simulation) { deviation.add(simulation); });
+                                   [&](Session& simulation) { deviation.add(simulation); });
       survey.accuracy.position_error = deviation.result();
       return survey;
     };

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "base/io/files.hpp"
-#include "sim/platform.hpp"
-#include "sim/simulation.hpp"
+#include "run/platform.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -26,7 +26,7 @@ double processor_milliseconds() {
 }
 
 // Single steps go by the wall clock, since asking for processor time costs more than a small scene's step.
-double time_steps(Simulation& simulation, std::vector<float>& least) {
+double time_steps(Session& simulation, std::vector<float>& least) {
   using Wall = std::chrono::steady_clock;
   const double start = processor_milliseconds();
   Wall::time_point before = Wall::now();
@@ -48,7 +48,7 @@ TimedRun time_scene(std::size_t /*index*/, const ScenePtr& scene) {
   double least = INFINITY;
   const double start = processor_milliseconds();
   do {
-    Simulation simulation(scene, RunOptions{.judges_expectations = false});
+    Session simulation(scene, RunOptions{.judges_expectations = false});
     least = std::min(least, time_steps(simulation, frames));
     if (simulation.number() == 0) refuse("`stop_when` ends this scene at frame 0, so it has no step to time");
     frames.resize(static_cast<std::size_t>(simulation.number()));

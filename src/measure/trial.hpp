@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/io/attempt.hpp"
+#include "run/drivers.hpp"
 #include "scene/load/load.hpp"
 
 namespace restep {
@@ -29,7 +30,7 @@ struct TrialRunner {
         trials.size(), processes, timeout,
         [&](std::size_t index) {
           const ScenePtr scene = load_scene(trials[index].path, trials[index].overrides, read_level);
-          refuse_program(*scene, "be measured");
+          require(*scene, Ability::edit, "be measured");
           return work(index, scene);
         },
         [&](std::size_t index, const std::string& reason) { return lost_run(trials[index].path, reason); },

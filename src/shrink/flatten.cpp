@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "base/toml.hpp"
+#include "driver/inputs.hpp"
 #include "scene/describe/changes.hpp"
 #include "scene/fields/tables.hpp"
 #include "shrink/expression_text.hpp"
-#include "sim/script/inputs.hpp"
 
 namespace restep {
 
@@ -237,7 +237,7 @@ Node ended_at(Node flat, FrameNumber last) {
 }
 
 Node started_at(Node flat, const ScenePtr& scene, FrameNumber first) {
-  Simulation simulation(scene);
+  Session simulation(scene);
   while (simulation.number() < first) simulation.advance();
   const Run& run = simulation.run();
   write_entities_now(run, flat);

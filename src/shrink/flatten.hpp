@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 

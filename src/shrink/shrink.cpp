@@ -245,7 +245,7 @@ class Shrinker {
 }  // namespace
 
 Shrunk shrink(const ScenePtr& scene, const ShrinkOptions& options) {
-  refuse_program(*scene, "be shrunk");
+  require(*scene, Ability::edit, "be shrunk");
   return Shrinker(scene, options).run(*scene);
 }
 

@@ -9,7 +9,7 @@
 
 #include "check/repeatability.hpp"
 #include "model/selector.hpp"
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -24,8 +24,8 @@ FrameNumber frames_in(double seconds, const Scene& scene) { return std::llround(
 // The first failure by frame `latest`: only its kind, message and frame. Expectations that can fail only at the end of
 // the run come last.
 std::optional<Symptom> first_failure(const ScenePtr& scene, std::size_t expectations, FrameNumber latest) {
-  Simulation simulation(scene);
-  const Expectations& judge = simulation.run().expectations;
+  Session simulation(scene);
+  const Expectations& judge = simulation.expectations();
   const auto failed = [&](std::size_t i) {
     return Symptom{.expectation = i, .message = judge.failure_message(i).message, .frame = simulation.number()};
   };
@@ -55,7 +55,7 @@ std::optional<Symptom> failure_of_check(const ScenePtr& scene, Check check) {
     result = check_order(scene, {});
   } else if (check == Check::rollback) {
     Rollback rollback(2);
-    for (Simulation simulation(scene);; simulation.advance()) {
+    for (Session simulation(scene);; simulation.advance()) {
       rollback.watch(simulation);
       if (simulation.at_end()) break;
     }
@@ -181,7 +181,7 @@ class Witness {
 Witness witness(const ScenePtr& scene, Strings names, const Symptom& symptom, double seconds) {
   Witness witness(std::move(names));
   const FrameNumber last = symptom.frame - (symptom.expectation || symptom.check ? 0 : 1);
-  for (Simulation simulation(scene);; simulation.advance()) {
+  for (Session simulation(scene);; simulation.advance()) {
     witness.watch(simulation.run(), simulation.number() >= last - frames_in(seconds, *scene));
     if (simulation.number() >= last) return witness;
   }

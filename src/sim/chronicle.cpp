@@ -23,8 +23,6 @@ void Chronicle::add_notes(const Run& run, std::vector<Note>& notes) {
                      .a = target.empty() ? no_id : run.entities.find(target[0]),
                      .text = action.name.empty() ? what : fmt::format("{}: {}", action.name, what)});
   }
-  for (const std::size_t index : run.expectations.just_failed())
-    notes.push_back({.type = NoteType::failure, .text = run.expectations.failure_message(index).message});
 
   std::map<Id, Id> grounds;
   for (const auto& [id, state] : run.characters.all()) {

@@ -10,7 +10,7 @@ namespace restep {
 
 struct Run;
 
-// Adds the notes that a page shows on its timeline: actions that began to fire, expectations that failed, and
+// Adds the notes that a page shows on its timeline: actions that began to fire, and
 // characters that landed or took off. It only looks at the run, and only runs that are drawn or stored pay for it.
 class Chronicle {
  public:

@@ -20,8 +20,8 @@
 #include "base/io/process_pool.hpp"
 #include "base/toml.hpp"
 #include "importers/level.hpp"
+#include "run/session_source.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation_source.hpp"
 #include "workflow/batch_seed.hpp"
 #include "workflow/shared_table.hpp"
 
@@ -300,7 +300,7 @@ BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
   if (manifest == "-") refuse("--manifest needs a file, since it is written again as the batch goes");
   const ScenePtr scene = open_for_some_seed(given, first, last);
   observer.warn(scene->warnings);
-  refuse_program(*scene, "be run for each seed");
+  require(*scene, Ability::steer, "be run for each seed");
   RunInfo info = run_info(*scene, 0);
   info.sources.overrides = given.overrides;
   given.outputs.check(info);

@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "run/session_source.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation_source.hpp"
 
 namespace restep {
 
@@ -40,7 +40,7 @@ Strings param_texts(const Scene& scene) {
 }
 
 // Returns why it broke, if it did.
-std::optional<Error> run_to_end(Simulation& simulation) {
+std::optional<Error> run_to_end(Session& simulation) {
   try {
     while (!simulation.at_end()) simulation.advance();
   } catch (const Error& error) {
@@ -74,7 +74,7 @@ SeedResult run_seed(const SceneDocument& document, Strings overrides, const Outp
     overrides.push_back(seed_override(seed));
     const ScenePtr scene = compile(document, overrides);
     result.row.params = param_texts(*scene);
-    Simulation simulation(scene);
+    Session simulation(scene);
     std::optional<Error> failure;
     if (OutputOptions own = outputs_of_seed(outputs, seed); own.paths().empty()) {
       failure = run_to_end(simulation);
@@ -82,7 +82,7 @@ SeedResult run_seed(const SceneDocument& document, Strings overrides, const Outp
       SeedTables tables{.seed = seed};
       for (const std::string& path : shared_tables(outputs)) tables.rows[path];
       own.seed_tables = &tables;
-      SimulationSource source(simulation, own.contacts);
+      SessionSource source(simulation, own.contacts);
       writing = true;
       copy_frames(source, *open_outputs(own, source.info()));
       result.row.file = own.paths().front();
@@ -91,7 +91,7 @@ SeedResult run_seed(const SceneDocument& document, Strings overrides, const Outp
     }
     result.row.digest = hex(simulation.summary().digest);
     result.row.frames = std::to_string(simulation.summary().last_frame);
-    for (const double value : simulation.run().probes.values())
+    for (const double value : simulation.view().probes.values())
       result.row.finals.push_back(std::isnan(value) || failure ? "" : shortest(value));
     const ExpectationResults judgement = simulation.judgement();
     for (const Failure& failed : judgement.failures) {

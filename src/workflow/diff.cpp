@@ -17,10 +17,10 @@
 #include "report/picture/html.hpp"
 #include "report/picture/recording.hpp"
 #include "results/explanation.hpp"
+#include "run/session_source.hpp"
 #include "scene/describe/changes.hpp"
 #include "scene/load/load.hpp"
 #include "scene/load/read_settings.hpp"
-#include "sim/simulation_source.hpp"
 #include "trace/csv_source.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -129,7 +129,7 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
   options.poses_only = options.poses_only || recorded != sources[1]->info().recorded_fields;
   const Comparison comparison = compare(*sources[0], *sources[1], options);
   for (const auto& source : sources) {
-    const auto* run = dynamic_cast<const SimulationSource*>(source.get());
+    const auto* run = dynamic_cast<const SessionSource*>(source.get());
     if (run != nullptr && run->failure) throw Error(*run->failure);
   }
   if (comparison.equal() && !comparison.why_void.empty())

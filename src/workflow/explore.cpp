@@ -11,10 +11,10 @@
 #include "explore/search.hpp"
 #include "report/picture/html.hpp"
 #include "report/picture/svg.hpp"
+#include "run/session_source.hpp"
 #include "scene/load/document.hpp"
 #include "scene/load/input_log.hpp"
 #include "scene/load/overrides.hpp"
-#include "sim/simulation_source.hpp"
 
 namespace restep {
 
@@ -54,8 +54,9 @@ std::string regression_scene(const std::string& path, const Exploration& found, 
 std::string draw_map(bool as_page, const Exploration& found, const ScenePtr& scene) {
   const Route& route = found.route();
   std::vector<double> inputs = route.rows.at(0).values;
-  Simulation simulation(scene, {.last_frame = route.frame, .steering = &inputs});
-  SimulationSource source(simulation);
+  HeldInputs held(inputs);
+  Session simulation(scene, {.last_frame = route.frame, .inputs = &held});
+  SessionSource source(simulation);
   Recording recording(source.info());
   for (std::size_t next = 0; const Frame* frame = source.next();) {
     recording.add(*frame, source.entities());

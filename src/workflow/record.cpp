@@ -9,9 +9,9 @@
 #include "base/io/output_file.hpp"
 #include "program/playthrough.hpp"
 #include "results/explanation.hpp"
+#include "run/session_source.hpp"
 #include "scene/load/load.hpp"
 #include "scene/load/overrides.hpp"
-#include "sim/simulation_source.hpp"
 #include "trace/trace_reader.hpp"
 #include "trace/trace_writer.hpp"
 
@@ -97,8 +97,8 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
   ProgramFrame latest;  // It counts only once the run has accepted it.
   if (!result.scene.empty()) options.program.on_frame = [&](const ProgramFrame& frame) { latest = frame; };
   allow_programs();
-  Simulation simulation(scene, options);
-  SimulationSource source(simulation);
+  Session simulation(scene, options);
+  SessionSource source(simulation);
   const std::unique_ptr<FrameSink> sink = open_outputs(outputs, source.info());
   ScratchFile recording;
   std::optional<TraceWriter> writer;

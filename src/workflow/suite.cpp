@@ -21,9 +21,9 @@
 #include "report/picture/recording.hpp"
 #include "report/suite/verdict_text.hpp"
 #include "results/explanation.hpp"
+#include "run/session_source.hpp"
 #include "scene/load/load.hpp"
 #include "scene/load/overrides.hpp"
-#include "sim/simulation_source.hpp"
 #include "workflow/last_failures.hpp"
 
 namespace restep {

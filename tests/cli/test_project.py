@@ -16,8 +16,8 @@ DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Each folder may also include what these may.
 INCLUDES = {
     "base": [],
-    "model": ["base"],
     "geometry": ["base"],
+    "model": ["geometry"],
     "expr": ["base"],
     "compat": ["base"],
     "scene": ["compat", "model", "geometry", "expr"],
@@ -25,12 +25,14 @@ INCLUDES = {
     "results": ["trace"],
     "engine": ["scene"],
     "tap": [],
-    "program": ["scene", "trace", "tap"],
-    "sim": ["engine", "results", "program"],
-    "explore": ["sim"],
+    "driver": ["scene", "results"],
+    "program": ["driver", "tap"],
+    "sim": ["driver", "engine"],
+    "run": ["sim", "program"],
+    "explore": ["run"],
     "check": ["explore"],
     "shrink": ["check"],
-    "measure": ["sim"],
+    "measure": ["run"],
     "importers": ["scene"],
     "report": ["results"],
     "workflow": ["check", "importers", "report"],
@@ -51,6 +53,11 @@ def test_folders_include_only_what_they_may() -> None:
             assert not re.search(r'#include (<box2d|"engine/(?!world\.hpp))', text), source
         if source.suffix == ".hpp":
             assert not re.search(r"#include <(toml\+\+|nlohmann|CLI|pugixml|fmt/(?!format))", text), source
+
+
+def test_only_the_drivers_and_the_loader_ask_whether_a_scene_is_a_program() -> None:
+    asking = {source.relative_to(ROOT / "src") for source in SOURCES if re.search(r"scene\w*(\(\))?(\.|->)program\b", source.read_text())}
+    assert {str(path) for path in asking if path.parts[0] not in ("scene", "program")} == {"run/drivers.cpp"}
 
 
 def test_no_two_types_share_a_name() -> None:

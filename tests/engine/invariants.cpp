@@ -13,7 +13,7 @@ void follow(ColliderPairs& open, const std::pair<Id, Id>& pair, bool begins) {
 }
 
 // Nothing, from the frame at which harsh joints blow the scene up.
-bool advances(Simulation& simulation) {
+bool advances(Session& simulation) {
   if (simulation.at_end()) return false;
   try {
     simulation.advance();
@@ -27,9 +27,9 @@ bool advances(Simulation& simulation) {
 using Readings = std::vector<std::pair<std::string, double>>;
 
 // All that a frame shows, in metres with y up.
-Readings readings_of(Simulation& simulation, const Viewpoint& view) {
+Readings readings_of(Session& simulation, const Viewpoint& view) {
   const Frame& frame = simulation.frame();
-  const Registry& entities = simulation.run().entities;
+  const Registry& entities = simulation.view().entities;
   Readings readings;
   const auto add = [&](const std::string& subject, const Strings& names, std::span<const float> values) {
     for (std::size_t i = 0; i < names.size(); ++i)
@@ -50,8 +50,8 @@ Readings readings_of(Simulation& simulation, const Viewpoint& view) {
 
 // Where the scene first behaves otherwise from the viewpoint, if it does.
 std::string parting(const std::string& text, const std::string& rewritten, const Viewpoint& view, double tolerance) {
-  Simulation plain(scene_from(text));
-  Simulation other(scene_from(rewritten));
+  Session plain(scene_from(text));
+  Session other(scene_from(rewritten));
   while (advances(plain)) {
     other.advance();
     const Readings wanted = readings_of(plain, {});
@@ -78,7 +78,7 @@ bool amplifies_rounding(const std::string& text, double tolerance) {
 
 TEST_CASE("Each begin has exactly one end by the time its body is destroyed", "[property]") {
   for (int seed = 0; seed < seed_count(60); ++seed) {
-    Simulation simulation(scene_from(random_scene(seed)));
+    Session simulation(scene_from(random_scene(seed)));
     ColliderPairs contacts;
     ColliderPairs overlaps;
     while (advances(simulation)) {

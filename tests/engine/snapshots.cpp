@@ -6,7 +6,7 @@
 namespace restep {
 namespace {
 
-std::string saved(const Simulation& simulation) {
+std::string saved(const Session& simulation) {
   Writer writer;
   simulation.save(writer);
   return std::string(writer.bytes());
@@ -31,7 +31,7 @@ struct Coverage {
 };
 
 // Why it couldn't, if it couldn't.
-std::string try_to_advance(Simulation& simulation) {
+std::string try_to_advance(Session& simulation) {
   try {
     simulation.advance();
     return "";
@@ -43,10 +43,10 @@ std::string try_to_advance(Simulation& simulation) {
 // Runs the scene beside a copy that is replaced by its own restored snapshot at every frame. Returns why it ended
 // early, if it did.
 std::string relay(const ScenePtr& scene, Coverage& coverage) {
-  Simulation straight(scene);
+  Session straight(scene);
   std::string state = saved(straight);
   while (!straight.at_end()) {
-    Simulation restored(scene, {.bytes = state});
+    Session restored(scene, {.bytes = state});
     if (saved(restored) != state) FAIL("saving again gives other bytes at frame " << straight.number());
     coverage.note(restored.run());
     std::string failure = try_to_advance(straight);
@@ -102,19 +102,18 @@ TEST_CASE("The random scenes draw on every shape, joint, query and action") {
 
 TEST_CASE("A cold restore, which keeps only poses and velocities, doesn't continue exactly") {
   Play play(random_scene(1));
-  Simulation cold(play.simulation().scene(), {.bytes = saved(play.to(20).simulation()), .mode = Restore::cold});
+  Session cold(play.simulation().scene(), {.bytes = saved(play.to(20).simulation()), .mode = Restore::cold});
   while (play.until(40)) cold.advance();
   CHECK(cold.hash() != play.simulation().hash());
 }
 
 TEST_CASE("A snapshot that lacks a character's state is refused as damaged") {
-  const Simulation other(
+  const Session other(
       scene_from("body = [{name = 'a', mass = 1}]\naction = [{do = 'torque', target = 'a', value = 1}]"));
   Writer state;
   other.save(state);
   const ScenePtr scene = scene_from("character = [{name = 'a'}]\naction = [{do = 'walk', target = 'a', value = 1}]");
-  const std::string error =
-      error_of([&] { Simulation(scene, {.bytes = state.bytes(), .path = "a.snapshot"}).advance(); });
+  const std::string error = error_of([&] { Session(scene, {.bytes = state.bytes(), .path = "a.snapshot"}).advance(); });
   CHECK(error.find("the stored state is damaged") != std::string::npos);
 }
 

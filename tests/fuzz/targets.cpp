@@ -8,10 +8,10 @@
 #include "inputs.hpp"
 #include "program/tap_decoder.hpp"
 #include "report/outputs.hpp"
+#include "run/session_source.hpp"
+#include "run/snapshot.hpp"
 #include "scene/load/document.hpp"
 #include "scene/load/load.hpp"
-#include "sim/simulation_source.hpp"
-#include "sim/snapshot.hpp"
 #include "trace/compare.hpp"
 #include "trace/csv_source.hpp"
 #include "trace/summary.hpp"
@@ -26,7 +26,7 @@ constexpr int few_frames = 6;
 // Legal scenes may be slow, and would pass for hangs.
 bool is_small(const Scene& scene) { return scene.entries.size() <= 300 && scene.solver.substeps <= 16; }
 
-void play_a_little(Simulation& simulation) {
+void play_a_little(Session& simulation) {
   simulation.describe_frame(true);
   for (int i = 0; i < few_frames && !simulation.at_end(); ++i) {
     simulation.advance();
@@ -40,7 +40,7 @@ void play_a_little(Simulation& simulation) {
 void load_and_play(const SceneSources& sources) {
   const ScenePtr scene = load_scene(sources, read_level);
   if (!is_small(*scene)) return;
-  Simulation simulation(scene);
+  Session simulation(scene);
   play_a_little(simulation);
 }
 
@@ -105,12 +105,12 @@ void fuzz_snapshot(std::string_view input) {
   static ScenePtr scene;
   if (!scene || scene->sources != snapshot.sources) scene = load_scene(snapshot.sources, read_level);
   if (!is_small(*scene)) return;
-  Simulation simulation(scene, snapshot.saved_state());
+  Session simulation(scene, snapshot.saved_state());
   play_a_little(simulation);
 }
 
 Strings snapshot_seeds(const std::string& path) {
-  Simulation simulation(load_scene(path, {}, read_level));
+  Session simulation(load_scene(path, {}, read_level));
   while (simulation.number() < std::min<FrameNumber>(30, simulation.scene()->last_frame / 2)) simulation.advance();
   ScratchFile file;
   write_snapshot(simulation, [&](std::string_view bytes) { file.write(bytes); });

@@ -73,8 +73,7 @@ TEST_CASE("A list property is no physics, in XML or JSON") {
 
 TEST_CASE("R.U.B.E.'s largest float means no limit, at any scale") {
   for (const char* units : {"0.001", "1", "1000000"}) {
-    Simulation simulation(
-        scene_on(level_text("no_limit.json"), fmt::format("world = {{units_per_meter = {}}}", units)));
+    Session simulation(scene_on(level_text("no_limit.json"), fmt::format("world = {{units_per_meter = {}}}", units)));
     simulation.advance();
     CHECK(simulation.frame().states[1].values[BodyState::omega] == within(1e-5, 1));
   }

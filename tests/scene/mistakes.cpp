@@ -32,7 +32,7 @@ radius = 0.5
 // The errors of loading and running the scene, or else its warnings.
 std::vector<Diagnostic> diagnostics_of(const std::function<ScenePtr()>& load) {
   try {
-    Simulation simulation(load());
+    Session simulation(load());
     while (!simulation.at_end()) simulation.advance();
     std::vector<Diagnostic> warnings = simulation.warnings();
     std::ranges::copy(simulation.scene()->warnings, std::back_inserter(warnings));

@@ -1,4 +1,4 @@
-#include "sim/script/inputs.hpp"
+#include "driver/inputs.hpp"
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ ScenePtr with_log(const std::string& log) {
 }
 
 ExpectationResults results_of(const std::string& keys) {
-  Simulation simulation(scene_from(two_inputs + keys));
+  Session simulation(scene_from(two_inputs + keys));
   while (!simulation.at_end()) simulation.advance();
   return simulation.judgement();
 }
@@ -40,7 +40,7 @@ TEST_CASE("A log's row holds until the next, however the log was saved") {
       "A play\n\nThrottle;Note;MOVE;Time (s)\n1;;\u22121;0,5\n;;;\n0,5;go;TRUE;0,1\n0,5;go;1;0,1\n",
       "{\"frame\":6,\"move\":1,\"throttle\":0.5}\n{\"frame\":30,\"move\":-1,\"throttle\":1}\n",
   }));
-  Simulation simulation(with_log(log));
+  Session simulation(with_log(log));
   for (; !simulation.at_end(); simulation.advance()) {
     const FrameNumber frame = simulation.number();
     CHECK(simulation.frame().probes == (frame < 6    ? std::vector{0.0, 0.25}
@@ -50,7 +50,7 @@ TEST_CASE("A log's row holds until the next, however the log was saved") {
 }
 
 TEST_CASE("An input that the scene's own rows leave out keeps its starting value, even a computed one") {
-  Simulation simulation(scene_from(R"(frames = 5
+  Session simulation(scene_from(R"(frames = 5
 params = {gear = 2}
 body = [{mass = 1}]
 input = {shift = {values = ["gear", 0]}, throttle = {range = ["gear / 4", 1]}, jump = {values = [0, 1]}}

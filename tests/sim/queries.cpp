@@ -134,7 +134,7 @@ TEST_CASE("Queries agree with a brute-force search", "[property]") {
   for (int seed = 0; seed < seed_count(25); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
-    const Simulation simulation(scene_from(strewn_field(dice)));
+    const Session simulation(scene_from(strewn_field(dice)));
     const Run& run = simulation.run();
     std::vector<Sketch> sketches;
     for (const BodyPlan& plan : run.scene.bodies)

@@ -17,7 +17,7 @@ void check_grid(const std::string& name, const std::vector<std::pair<std::string
     }
     return;
   }
-  Simulation simulation(load_scene(RESTEP_SOURCE_DIR "/scenes/pitfalls/" + name + ".toml", overrides, read_level));
+  Session simulation(load_scene(RESTEP_SOURCE_DIR "/scenes/pitfalls/" + name + ".toml", overrides, read_level));
   while (!simulation.at_end()) simulation.advance();
   const ExpectationResults judgement = simulation.judgement();
   CAPTURE(name, overrides);

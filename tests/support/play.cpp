@@ -1,7 +1,7 @@
 #include "support/play.hpp"
 
+#include "driver/runtime_context.hpp"
 #include "scene/load/load.hpp"
-#include "sim/script/runtime_context.hpp"
 
 namespace restep {
 
@@ -18,7 +18,7 @@ std::string toml_of(const Points& points) {
 bool Play::until(FrameNumber last) {
   if (frame() >= last) return false;
   simulation_.advance();
-  const Registry& entities = simulation_.run().entities;
+  const Registry& entities = simulation_.view().entities;
   for (const Event& event : simulation_.frame().events) {
     history_.push_back({.frame = frame(),
                         .type = event.type,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 #include "support/viewpoint.hpp"
 
 namespace restep {
@@ -28,7 +28,7 @@ class Play {
   Vec position(const std::string& name) const { return {(*this)(name + ".x"), (*this)(name + ".y")}; }
   // The frames so far with such an event, once for each. Either side may have the name.
   std::vector<FrameNumber> frames_of(EventType type, const std::string& name) const;
-  Simulation& simulation() { return simulation_; }
+  Session& simulation() { return simulation_; }
 
  private:
   struct Happening {
@@ -38,7 +38,7 @@ class Play {
   };
 
   Viewpoint view_;
-  Simulation simulation_;
+  Session simulation_;
   std::vector<Happening> history_;
 };
 

@@ -2,7 +2,7 @@
 #include <string_view>
 
 #include "base/hash.hpp"
-#include "sim/simulation_source.hpp"
+#include "run/session_source.hpp"
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 #include "support/play.hpp"
@@ -34,7 +34,7 @@ TEST_CASE("A trace gives back the run that was written to it") {
   copy_frames(source, writer);
   const Folder folder;
   TraceReader reader(folder.write("a.trace", bytes));
-  Simulation again(scene);
+  Session again(scene);
   while (const Frame* frame = reader.next()) {
     if (frame->number > 0) again.advance();
     CHECK(frame->hash == again.hash());

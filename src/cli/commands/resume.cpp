@@ -8,11 +8,12 @@
 #include "cli/commands.hpp"
 #include "cli/play.hpp"
 #include "cli/terminal.hpp"
+#include "driver/inputs.hpp"
 #include "importers/level.hpp"
+#include "run/platform.hpp"
+#include "run/snapshot.hpp"
 #include "scene/load/load.hpp"
 #include "scene/load/overrides.hpp"
-#include "sim/platform.hpp"
-#include "sim/snapshot.hpp"
 #include "trace/summary.hpp"
 
 namespace restep {
@@ -36,12 +37,12 @@ void add_actions(Snapshot& snapshot, const std::string& path) {
 }
 
 // The snapshot's own frame has been hashed and judged already, so another log starts with the next.
-void warn_of_lost_inputs(const Simulation& simulation) {
+void warn_of_lost_inputs(const Session& simulation) {
   const Scene& scene = *simulation.scene();
   InputPlayer player(scene);
   for (std::size_t i = 0; i < scene.probes.size() && !scene.inputs.is_random; ++i) {
     const Probe& probe = scene.probes[i];
-    const double kept = simulation.run().probes.values()[i];
+    const double kept = simulation.view().probes.values()[i];
     if (probe.role != ProbeRole::input || player.value(probe.input, simulation.number()) == kept) continue;
     print_diagnostics({warning_at(
         {},
@@ -69,7 +70,7 @@ Exit resume(const ResumeArguments& given) {
                   [](const std::string& setting) { return split_setting(setting, "--set").first == "frames"; });
     scene = load_scene(snapshot.sources, read_level);
   }
-  Simulation simulation(scene, snapshot.saved_state());
+  Session simulation(scene, snapshot.saved_state());
   if (simulation.number() > scene->last_frame)
     refuse("--frames is the last frame's number, and the snapshot is already at frame {}", simulation.number());
   warn_of_lost_inputs(simulation);

@@ -22,7 +22,7 @@ Command run_command() {
                      play_options(given->play),
           .run = [given] {
             if (!given->play.frames.empty()) given->overrides.push_back("frames=" + given->play.frames);
-            Simulation simulation(open_scene(given->scene, given->overrides));
+            Session simulation(open_scene(given->scene, given->overrides));
             return play(simulation, given->play, simulation.scene()->paths);
           }};
 }

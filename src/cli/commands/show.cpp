@@ -6,8 +6,8 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
+#include "run/snapshot.hpp"
 #include "scene/load/load.hpp"
-#include "sim/snapshot.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 
 std::string summarize_snapshot(const std::string& path) {
   const Snapshot snapshot = read_snapshot(path);
-  Simulation simulation(load_scene(snapshot.sources, read_level), snapshot.saved_state());
+  Session simulation(load_scene(snapshot.sources, read_level), snapshot.saved_state());
   simulation.frame();
   const RunEnd now = simulation.summary();
   return fmt::format("{}frame      {} of {}\nbodies     {}\ndigest     {}\nevents     {}\n",

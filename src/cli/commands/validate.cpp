@@ -8,7 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
-#include "sim/simulation.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -21,7 +21,7 @@ Exit validate(const Strings& paths) {
   for (const std::string& path : scenes) {
     try {
       const ScenePtr scene = open_scene(path, {});
-      if (!scene->program) Simulation{scene};  // Some mistakes show only as the world is built.
+      if (can(*scene, Ability::rerun)) Session{scene};  // Some mistakes show only as the world is built.
       ++valid;
     } catch (const Error& error) {
       print_diagnostics(error.diagnostics);

@@ -61,17 +61,6 @@ void set_force_only(b2Body& body, b2Vec2 force, float torque) {
 
 void set_sensor_only(b2Fixture& fixture, bool sensor) { fixture.m_isSensor = sensor; }
 
-void set_state_only(b2Body& body, const BodyState& state) {
-  const auto& [x, y, angle, vx, vy, omega, awake] = state.values;
-  if (angle != body.m_sweep.a) body.m_xf.q.Set(angle);
-  body.m_xf.p = {x, y};
-  body.m_sweep.a = angle;
-  place_center_of_mass(body);
-  body.m_linearVelocity = {vx, vy};
-  body.m_angularVelocity = omega;
-  body.m_flags = static_cast<uint16>((body.m_flags & ~b2Body::e_awakeFlag) | (awake != 0 ? b2Body::e_awakeFlag : 0));
-}
-
 void place_center_of_mass(b2Body& body) {
   body.m_sweep.c0 = body.m_sweep.c = b2Mul(body.m_xf, body.m_sweep.localCenter);
 }

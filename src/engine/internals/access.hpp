@@ -32,7 +32,6 @@ void set_mass_only(b2Body& body, const b2MassData& about_center);
 void destroy_fixture_only(b2Fixture& fixture);
 void set_force_only(b2Body& body, b2Vec2 force, float torque);
 void set_sensor_only(b2Fixture& fixture, bool sensor);
-void set_state_only(b2Body& body, const BodyState& state);
 // As b2Body::SetMassData does, even if the centre of mass hasn't moved.
 void place_center_of_mass(b2Body& body);
 

@@ -11,7 +11,7 @@ constexpr unsigned all_kinds = bits(Kind::body, Kind::collider, Kind::character,
 
 struct Term;
 
-// What an expression may read after a dot, as in `ball.speed`. sim/script/property_values.cpp computes them.
+// What an expression may read after a dot, as in `ball.speed`. driver/property_values.cpp computes them.
 const Strings& properties_of(Kind kind);
 const Strings& world_properties();
 // The kinds of entity that have a property.

@@ -169,12 +169,6 @@ struct Scene {
 
 using ScenePtr = std::shared_ptr<const Scene>;
 
-// For a command that needs to step, save or change the world itself. `what` is "be measured", for example.
-inline void refuse_program(const Scene& scene, const char* what) {
-  if (scene.program)
-    refuse(scene.program->at, "a [program] can't {}; make a scene of it with `restep record -o FILE.toml`", what);
-}
-
 // Numbers the entities: bodies, each followed by its colliders, then characters, joints, areas and queries.
 void index_entities(Scene& scene);
 inline Id first_query_id(const Scene& scene) {

@@ -1,4 +1,4 @@
-#include "sim/character/touches.hpp"
+// What a Run shows of its characters. A character has no contacts, and touches what it rests against.
 
 #include <algorithm>
 #include <utility>
@@ -9,10 +9,23 @@
 
 namespace restep {
 
-std::vector<Event> character_touches(const Run& run) {
+Footing Run::footing(Id character) const {
+  const CharacterState& state = characters[character];
+  return {
+      .grounded = state.grounded, .ceiling = state.ceiling, .wall = state.wall, .ground_normal = state.ground_normal};
+}
+
+bool Run::rests_against(Id character, const std::function<bool(Id)>& is_wanted) const {
+  const CharacterCollision collision(*this, character, 0);
+  return std::ranges::any_of(
+      collision.near(characters[character].position, tolerance::touching),
+      [&](const CharacterHit& hit) { return is_wanted(hit.piece->body) || is_wanted(hit.piece->collider); });
+}
+
+std::vector<Event> Run::character_touches() const {
   std::vector<Event> touches;
-  for (const auto& [id, state] : run.characters.all()) {
-    const CharacterCollision collision(run, id, 0);
+  for (const auto& [id, state] : characters.all()) {
+    const CharacterCollision collision(*this, id, 0);
     for (const CharacterHit& hit : collision.near(state.position, tolerance::touching)) {
       const Piece& piece = *hit.piece;
       if (piece.character && piece.body < id) continue;  // The other character has listed it.

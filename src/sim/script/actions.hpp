@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "driver/due_list.hpp"
 #include "scene/spec/scene.hpp"
-#include "sim/script/due_list.hpp"
 
 namespace restep {
 

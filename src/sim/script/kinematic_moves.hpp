@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "driver/registry.hpp"
 #include "engine/world.hpp"
-#include "sim/registry.hpp"
 
 namespace restep {
 

@@ -3,10 +3,11 @@
 #include <set>
 #include <utility>
 
+#include "driver/entity_info.hpp"
+#include "driver/runtime_context.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/read_script.hpp"
-#include "sim/entity_info.hpp"
-#include "sim/script/runtime_context.hpp"
+#include "sim/run.hpp"
 
 namespace restep {
 

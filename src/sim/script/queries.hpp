@@ -1,26 +1,13 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "scene/spec/scene.hpp"
-#include "trace/frame.hpp"
+#include "driver/run_view.hpp"
 
 namespace restep {
 
 struct Run;
-
-struct QueryResult {
-  bool has_run = false;
-  std::uint32_t count = 0;
-  std::array<float, 6> nearest{};  // As in a query_hit event.
-};
-
-template <class Archive>
-void transfer(Archive& archive, QueryResult& q) {
-  archive(q.has_run, q.count, q.nearest);
-}
 
 // Runs the scene's [[query]] tables, and keeps the latest result of each. Queries never change the world.
 class Queries {

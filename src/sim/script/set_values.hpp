@@ -1,7 +1,8 @@
 #pragma once
 
+#include "driver/runtime_context.hpp"
 #include "scene/load/compiled_action.hpp"
-#include "sim/script/runtime_context.hpp"
+#include "sim/run.hpp"
 
 namespace restep {
 

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "driver/driver.hpp"
+#include "program/program_run.hpp"
+#include "program/program_sides.hpp"
+#include "program/program_world.hpp"
+
+namespace restep {
+
+// Shows what a [program] does as a run, so that outputs, goldens and expectations work as for any scene.
+class ProgramDriver final : public Driver {
+ public:
+  static constexpr unsigned abilities = 0;
+
+  // Starts the program, and waits for its first step.
+  ProgramDriver(const Scene& scene, const ProgramSpec& spec, ProgramOptions options);
+
+  RunView& view() override { return world_; }
+  void start() override { take_frame(); }
+  void advance(std::span<const double> /*inputs*/) override { take_frame(); }
+  void read_poses(std::vector<Id>& ids, std::vector<BodyState>& states, std::vector<Event>& changes) override {
+    world_.read_poses(ids, states, changes);
+  }
+  void describe_run(RunInfo& info) const override;
+  std::vector<Diagnostic> warnings() const override { return program_.warnings(); }
+  // For each name in the scene that nothing has had, or else for each forbidden event that couldn't have happened.
+  std::vector<Diagnostic> vacuous_expectations() const override;
+
+ private:
+  struct Touching {
+    int contacts = 0;  // A chain has one for each edge.
+    Event event;       // Its sides, and the type of its begin.
+  };
+
+  void take_frame();
+  Id id_of(ProgramKey key, Kind kind) const;
+  Id existing(ProgramKey key) const;
+  void spawn(const ProgramCall& call);
+  void set(const ProgramCall& call);
+  void destroy(Id id);
+  void note_sides(const ProgramFrame& frame);
+  void add_touches(const std::vector<restep_tap::TouchChange>& touches);
+  void add_notes(const ProgramFrame& frame);
+
+  const ProgramSpec& spec_;
+  ProgramWorld world_;
+  ProgramRun program_;
+  std::unordered_map<ProgramKey, Id> ids_;
+  std::unordered_map<Id, ProgramKey> keys_;
+  std::vector<Id> leaving_;  // Destroyed in the last frame.
+  std::map<std::pair<Id, Id>, Touching> touching_;
+  std::map<std::string, Location> unseen_names_;
+  ProgramSides sides_{world_.scene};
+  Id first_new_id_ = no_id;  // Of this frame.
+  bool has_begun_ = false;
+};
+
+}  // namespace restep

@@ -1,0 +1,72 @@
+#include "program/program_sides.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/selector.hpp"
+
+namespace restep {
+
+namespace {
+
+Strings or_anything(const Strings& selector) { return selector.empty() ? Strings{"*"} : selector; }
+
+}  // namespace
+
+ProgramSides::ProgramSides(const Scene& scene) {
+  for (const Expectation& expectation : scene.expectations) {
+    const bool needs_none =
+        expectation.count.value_or(expectation.min_count.value_or(expectation.max_count ? 0 : 1)) == 0;
+    if (!expectation.event || !needs_none ||
+        !(is_contact(expectation.event->type) || is_sensor_event(expectation.event->type)))
+      continue;
+    bounded_.push_back(&expectation);
+    for (const Strings* side : {&expectation.event->a, &expectation.event->b}) {
+      for (const std::string& pattern : or_anything(*side)) patterns_[pattern];
+    }
+  }
+}
+
+void ProgramSides::note(const std::string& body_name, Motion motion, bool is_sensor) {
+  for (auto& [pattern, seen] : patterns_) {
+    if (!pattern_matches(pattern, body_name, {})) continue;
+    (is_sensor ? seen.sensor : seen.solid) = true;
+    seen.dynamic = seen.dynamic || motion == Motion::dynamic;
+    seen.dynamic_solid = seen.dynamic_solid || (!is_sensor && motion == Motion::dynamic);
+  }
+}
+
+std::string ProgramSides::why_never(EventType type, const std::string& own, const Strings& others) const {
+  const auto either_has = [&](bool Seen::* trait) {
+    return patterns_.at(own).*trait ||
+           std::ranges::any_of(others, [&](const std::string& other) { return patterns_.at(other).*trait; });
+  };
+  if (!patterns_.at(own).solid && !patterns_.at(own).sensor) return fmt::format("`{}` never had a fixture", own);
+  if (!is_glob(own) && others == Strings{own}) return fmt::format("both sides are `{}`, and nothing meets itself", own);
+  if (is_sensor_event(type)) {
+    if (!either_has(&Seen::sensor)) return "neither side was ever a sensor; ask for `event = \"contact_begin\"`";
+    return either_has(&Seen::dynamic) ? ""
+                                      : "neither side was ever dynamic, and Box2D's own sensors need a dynamic body";
+  }
+  if (!patterns_.at(own).solid) return fmt::format("`{}` was always a sensor; ask for `event = \"sensor_begin\"`", own);
+  return either_has(&Seen::dynamic_solid) ? ""
+                                          : "neither side was ever dynamic, and only a dynamic body makes contacts";
+}
+
+std::vector<Diagnostic> ProgramSides::vacuous_expectations() const {
+  std::vector<Diagnostic> errors;
+  for (const Expectation* expectation : bounded_) {
+    const EventFilter& filter = expectation->event.value();
+    std::string reason;
+    for (const bool is_a : {true, false}) {
+      for (const std::string& own : is_a ? filter.a : filter.b) {
+        if (reason.empty()) reason = why_never(filter.type, own, or_anything(is_a ? filter.b : filter.a));
+      }
+    }
+    if (!reason.empty()) errors.push_back(error_at(expectation->origin.at, "this expectation can't fail: " + reason));
+  }
+  return errors;
+}
+
+}  // namespace restep
