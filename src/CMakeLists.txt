@@ -1,5 +1,6 @@
 add_library(restep_settings INTERFACE)
 target_include_directories(restep_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(restep_settings SYSTEM INTERFACE ${UTF8CPP_HEADERS})
 target_compile_definitions(restep_settings INTERFACE RESTEP_VERSION="${PROJECT_VERSION}" RESTEP_BOX2D_VERSION="${box2d_VERSION}")
 target_link_libraries(restep_settings INTERFACE box2d::box2d fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
                                                 PkgConfig::toml ${RESTEP_SMALL_LIBRARIES})
@@ -46,4 +47,4 @@ set_target_properties(restep_tap PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESE
 add_dependencies(restep restep_tap)
 
 include(embed.cmake)
-restep_embed(restep_core report/viewer report/styles report/tables cli/starter)
+restep_embed(restep_core FILES report/viewer/*.html report/styles/* cli/starter/* BUNDLES report/viewer report/tables)

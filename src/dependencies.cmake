@@ -9,6 +9,8 @@ endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(UTF8CPP_HEADERS utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_program(ESBUILD esbuild REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 

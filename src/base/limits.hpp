@@ -8,6 +8,9 @@ namespace restep::limit {
 constexpr std::size_t diagnostics = 50;
 constexpr std::size_t source_bytes = std::size_t{64} << 20;
 constexpr std::size_t level_values = 5'000'000;  // In one file of a level, apart from the cells of its grids.
+// Another program's table of poses is read whole. Two of this size fit in 2 GiB.
+constexpr std::size_t table_bytes = std::size_t{512} << 20;
+constexpr std::size_t table_rows = 8'000'000;
 constexpr int include_depth = 16;
 constexpr int key_depth = 64;
 constexpr std::size_t expression_length = 4096;

@@ -9,7 +9,9 @@ namespace restep {
 std::string to_html(const Page& page) {
   std::string style(embedded_files().at("report/styles/theme.css"));
   for (const std::string& name : page.styles) style += embedded_files().at(name);
-  const std::string script = page.script.empty() ? "" : "<script type=\"module\">\n" + page.script + "</script>\n";
+  const std::string script =
+      page.script.empty() ? ""
+                          : fmt::format("<script type=\"module\">\n{}</script>\n", embedded_files().at(page.script));
   return fmt::format(
       "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" "
@@ -17,18 +19,6 @@ std::string to_html(const Page& page) {
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n"
       "<title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n{}{}</body>\n</html>\n",
       escape_markup(page.title), style, page.body, script);
-}
-
-std::string join_modules(std::string_view folder) {
-  std::string script;
-  std::string main;
-  for (const auto& [name, text] : embedded_files()) {
-    if (!name.starts_with(folder) || !name.ends_with(".js")) continue;
-    for (const std::string& line : split(text, '\n')) {
-      if (!line.starts_with("import ")) (name.ends_with("/main.js") ? main : script) += line + "\n";
-    }
-  }
-  return script + main;
 }
 
 }  // namespace restep

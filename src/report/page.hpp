@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "base/text.hpp"
 
@@ -12,12 +11,9 @@ struct Page {
   std::string title;   // Plain text.
   Strings styles;      // Names of embedded files. The shared theme comes first unasked.
   std::string body;    // Markup.
-  std::string script;  // A module.
+  std::string script;  // The name of an embedded bundle, such as "report/viewer.js".
 };
 
 std::string to_html(const Page& page);
-
-// An embedded folder's modules as one: without their one-line imports, and with main.js last.
-std::string join_modules(std::string_view folder);
 
 }  // namespace restep

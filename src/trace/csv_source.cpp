@@ -12,13 +12,12 @@
 #include <utility>
 
 #include "base/io/files.hpp"
+#include "base/limits.hpp"
 #include "base/table/frame_table.hpp"
 
 namespace restep {
 
 namespace {
-
-constexpr std::size_t most_table_bytes = std::size_t{2} << 30;
 
 constexpr std::string_view body_spellings = "body bodyname name";
 constexpr std::array<std::string_view, BodyState::field_count> field_spellings{
@@ -46,7 +45,7 @@ TableHeader find_pose_header(const SourceFile& file) {
 }
 
 // Numbers the bodies as they come. Adds their names to `names`, and the fields that the table has to `fields`.
-std::vector<CsvSource::Row> read_poses(const SourceFile& file, double rate, Strings& names, unsigned& fields) {
+std::deque<CsvSource::Row> read_poses(const SourceFile& file, double rate, Strings& names, unsigned& fields) {
   const TableHeader header = find_pose_header(file);
   const std::size_t body = header.only_column(body_spellings).value_or(0);
   std::vector<std::size_t> columns;
@@ -57,12 +56,16 @@ std::vector<CsvSource::Row> read_poses(const SourceFile& file, double rate, Stri
   }
   const FrameTable table(header, rate, columns, body);
   std::unordered_map<std::string, Id> ids;
-  std::vector<CsvSource::Row> rows;
+  std::deque<CsvSource::Row> rows;
   table.for_each_row([&](const FrameTable::Cells& cells) {
     if (cells[body].text.empty()) refuse(table.place(cells[body]), "this row names no body");
+    if (rows.size() == limit::table_rows)
+      refuse(table.place(cells[0]), "this table has more than the limit of {} rows", limit::table_rows);
     const auto [entry, is_new] =
         ids.try_emplace(without_formula_guard(cells[body].text), static_cast<Id>(names.size() + 1));
     if (is_new) names.push_back(entry->first);
+    if (names.size() > limit::entities)
+      refuse(table.place(cells[body]), "this table has more than the limit of {} bodies", limit::entities);
     auto& values =
         rows.emplace_back(CsvSource::Row{.frame = table.frame(cells), .body = entry->second, .offset = cells[0].offset})
             .state.values;
@@ -80,7 +83,7 @@ std::vector<CsvSource::Row> read_poses(const SourceFile& file, double rate, Stri
 }
 
 // A row that is only repeated is dropped.
-void put_in_order(std::vector<CsvSource::Row>& rows, const SourceFile& file, const Strings& names) {
+void put_in_order(std::deque<CsvSource::Row>& rows, const SourceFile& file, const Strings& names) {
   using Row = CsvSource::Row;
   std::ranges::sort(rows, {}, [](const Row& row) { return std::tie(row.frame, row.body, row.offset); });
   const auto repeats = std::ranges::unique(rows, [&](const Row& first, const Row& second) {
@@ -95,7 +98,8 @@ void put_in_order(std::vector<CsvSource::Row>& rows, const SourceFile& file, con
 
 }  // namespace
 
-CsvSource::CsvSource(const std::string& path, double rate) : CsvSource(read_text_file(path, most_table_bytes), rate) {}
+CsvSource::CsvSource(const std::string& path, double rate)
+    : CsvSource(read_text_file(path, limit::table_bytes), rate) {}
 
 CsvSource::CsvSource(const SourceFile& file, double rate) {
   rows_ = read_poses(file, rate, names_, fields_);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <deque>
 #include <string>
-#include <vector>
 
 #include "trace/stream.hpp"
 
@@ -32,8 +32,8 @@ class CsvSource : public FrameSource {
  private:
   RunInfo info_;
   unsigned fields_ = 0;
-  Strings names_;  // By id, from 1.
-  std::vector<Row> rows_;
+  Strings names_;         // By id, from 1.
+  std::deque<Row> rows_;  // A vector would need room for three times as many while it grew.
   std::size_t next_row_ = 0;
   Frame frame_;
   EntityTable entities_;

@@ -16,6 +16,7 @@ namespace {
 
 using Chunk = std::array<char, std::size_t{1} << 16>;
 constexpr int gzip_window = 15 + 16;
+constexpr int zlib_or_gzip_window = 15 + 32;
 
 void give(z_stream& stream, std::string_view bytes) {
   stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
@@ -80,7 +81,7 @@ class Zstandard : public Compressor {
 // follow each other, as after `cat`.
 bool gunzip(std::string_view bytes, const std::function<bool()>& wants_more, std::string& out) {
   z_stream stream{};
-  if (inflateInit2(&stream, gzip_window) != Z_OK) throw std::bad_alloc();
+  if (inflateInit2(&stream, zlib_or_gzip_window) != Z_OK) throw std::bad_alloc();
   give(stream, bytes);
   int status = Z_OK;
   while (status == Z_OK && wants_more()) {
@@ -129,14 +130,24 @@ std::unique_ptr<Compressor> Compressor::for_path(const std::string& path) {
   return extension_of(path) == ".zst" ? std::make_unique<Zstandard>() : nullptr;
 }
 
-std::string decompressed(std::string bytes, const std::string& path, std::size_t most) {
-  const auto unpack = unpacker_for(bytes);
-  if (unpack == nullptr) return bytes;
+std::optional<std::string> unpacked(std::string_view bytes, std::size_t most) {
   std::string out;
-  const bool is_whole = unpack(bytes, [&] { return out.size() <= most; }, out);
-  if (out.size() > most) refuse_file(path, "unpacked, this file is larger than the limit of {} MiB", most >> 20);
-  if (!is_whole) refuse_file(path, "this compressed file is damaged, or cut short");
+  const auto wants_more = [&] {
+    // Doubling a large string would need room for three times its size.
+    if (out.size() > most / 8) out.reserve(most + sizeof(Chunk));
+    return out.size() <= most;
+  };
+  const bool is_whole = (starts_as_zstd(bytes) ? unzstd : gunzip)(bytes, wants_more, out);
+  if (!is_whole && out.size() <= most) return std::nullopt;
   return out;
+}
+
+std::string decompressed(std::string bytes, const std::string& path, std::size_t most) {
+  if (unpacker_for(bytes) == nullptr) return bytes;
+  std::optional<std::string> out = unpacked(bytes, most);
+  if (!out) refuse_file(path, "this compressed file is damaged, or cut short");
+  if (out->size() > most) refuse_file(path, "unpacked, this file is larger than the limit of {} MiB", most >> 20);
+  return std::move(*out);
 }
 
 void for_each_line_in(const std::string& path, const std::function<bool(std::string_view)>& visit) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,9 @@ class Compressor {
   // Returns the compressed bytes that are ready.
   virtual std::string add(std::string_view bytes, bool is_last) = 0;
 };
+
+// Unpacks zlib, gzip or Zstandard, and stops once it has more than `most` bytes. Nothing if they are damaged.
+std::optional<std::string> unpacked(std::string_view bytes, std::size_t most);
 
 // Bytes that start as gzip or Zstandard do are unpacked, whatever their file's name. Refuses more than `most`.
 std::string decompressed(std::string bytes, const std::string& path, std::size_t most);

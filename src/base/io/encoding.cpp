@@ -1,9 +1,8 @@
 #include "base/io/encoding.hpp"
 
-#include <iconv.h>
+#include <utf8.h>
 
-#include <algorithm>
-#include <cstdint>
+#include <iterator>
 #include <utility>
 
 #include "base/diagnostic.hpp"
@@ -13,81 +12,55 @@ namespace restep {
 
 namespace {
 
-// The length of the well-formed character at the start of `text`, or 0.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < length ||
-      std::ranges::any_of(text.substr(1, length - 1), starts_character))
-    return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
-  const bool unassigned = (lead == 0xed && second >= 0xa0) || (lead == 0xf4 && second >= 0x90);
-  return overlong || unassigned ? 0 : length;
-}
-
-const char* wide_encoding(std::string_view bytes) {
-  using namespace std::string_view_literals;
-  if (bytes.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xff\xfe")) return "UTF-16LE";
-  if (bytes.starts_with("\xfe\xff")) return "UTF-16BE";
-  // With no mark, UTF-16 shows in the zero half of its first ASCII characters.
-  if (bytes.size() >= 4 && bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
-  if (bytes.size() >= 4 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
-  return nullptr;
-}
-
-std::string convert(std::string bytes, const char* encoding, const std::string& path) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    refuse_file(path, "this system can't read {}; save the file as UTF-8", encoding);
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) refuse_file(path, "this starts as {} text but is damaged or binary; save it as UTF-8", encoding);
-  text.resize(text.size() - out_left);
-  return text;
+// It starts with a byte-order mark.
+std::string from_utf16(std::string_view bytes, const std::string& path) {
+  const std::size_t high = bytes.starts_with("\xfe") ? 0 : 1;
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) << 8U |
+                                   static_cast<unsigned char>(bytes[at + 1 - high]));
+  const char* damaged = "this starts as UTF-16 text, but is damaged or binary; save it as UTF-8";
+  if (bytes.size() % 2 != 0) refuse_file(path, "{}", damaged);
+  try {
+    return utf8::utf16to8(units);
+  } catch (const utf8::exception&) {
+    refuse_file(path, "{}", damaged);
+  }
 }
 
 }  // namespace
 
-std::string decode_text(std::string_view bytes, const std::string& path) {
-  std::string converted;
-  if (const char* encoding = wide_encoding(bytes)) {
-    converted = convert(std::string(bytes), encoding, path);
-    bytes = converted;
+std::string decode_text(std::string bytes, const std::string& path) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes, path);
+  SourceFile file{.name = {}, .path = path, .text = std::move(bytes)};
+  std::string& text = file.text;
+  while (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (text.ends_with('\x1a')) text.pop_back();  // DOS's end-of-file mark.
+  if (text.find('\0') != std::string::npos)
+    refuse_file(path, "this is a binary file, or text in an unknown encoding; save it as UTF-8");
+  // In place, since a table may be hundreds of megabytes.
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
   }
-  while (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  if (bytes.ends_with('\x1a')) bytes.remove_suffix(1);  // DOS's end-of-file mark.
-  if (bytes.find('\0') != std::string_view::npos) refuse_file(path, "this is a binary file, not text");
-  SourceFile file{.name = {}, .path = path, .text = std::string(bytes)};
-  if (bytes.find('\r') != std::string_view::npos) file.text = replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n");
-  for (std::size_t at = 0; at < file.text.size();) {
-    const std::size_t length = character_length(std::string_view(file.text).substr(at));
-    if (length == 0) {
-      const Location place = location_of_offset(file, at);
-      file.text = as_utf8(file.text);
-      refuse(place, "this line isn't UTF-8; save the file as UTF-8");
-    }
-    at += length;
+  text.resize(kept);
+  if (const auto invalid = utf8::find_invalid(text.begin(), text.end()); invalid != text.end()) {
+    const Location place = location_of_offset(file, static_cast<std::size_t>(invalid - text.begin()));
+    text = as_utf8(text);
+    refuse(place, "this line isn't UTF-8; save the file as UTF-8");
   }
-  return std::move(file.text);
+  return std::move(text);
 }
 
 std::string as_utf8(std::string_view text) {
+  // With something after it, a character that is cut short at the end is replaced like any other.
+  const std::string padded = std::string(text) + " ";
   std::string result;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    result += length != 0 ? text.substr(0, length) : "\xef\xbf\xbd";
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
+  utf8::replace_invalid(padded.begin(), padded.end(), std::back_inserter(result));
+  result.pop_back();
   return result;
 }
+
+std::u32string as_utf32(std::string_view text) { return utf8::utf8to32(as_utf8(text)); }
 
 }  // namespace restep

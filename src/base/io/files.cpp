@@ -116,10 +116,15 @@ std::string read_at(int descriptor, std::uint64_t offset, std::size_t size) {
 
 std::string read_file(const std::string& path, std::size_t most) {
   const Descriptor file = open_for_reading(path);
+  const auto refuse_above_limit = [&](std::size_t size) {
+    if (size > most) refuse_file(path, "this file is larger than the limit of {} MiB", most >> 20);
+  };
+  struct stat status{};
+  fstat(file.get(), &status);
+  refuse_above_limit(static_cast<std::size_t>(status.st_size));
   std::string bytes;
-  while (read_some(file.get(), bytes)) {
-    if (bytes.size() > most) refuse_file(path, "this file is larger than the limit of {} MiB", most >> 20);
-  }
+  bytes.reserve(static_cast<std::size_t>(status.st_size));
+  while (read_some(file.get(), bytes)) refuse_above_limit(bytes.size());
   if (errno != 0) refuse_file(path, "can't read this file: {}", std::strerror(errno));
   return bytes;
 }
@@ -134,9 +139,13 @@ bool has_proc() {
   return mounted;
 }
 
-ScratchFile::ScratchFile() {
+std::string temporary_folder() {
   const char* folder = std::getenv("TMPDIR");
-  std::string name = join_path(folder != nullptr && is_folder(folder) ? folder : "/tmp", "restep-XXXXXX");
+  return folder != nullptr && is_folder(folder) ? absolute_path(folder) : "/tmp";
+}
+
+ScratchFile::ScratchFile() {
+  std::string name = join_path(temporary_folder(), "restep-XXXXXX");
   file_ = Descriptor(mkstemp(name.data()));
   if (file_.get() < 0)
     break_run("can't make a temporary file in {}: {}; set TMPDIR", folder_of(name), std::strerror(errno));

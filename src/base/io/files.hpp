@@ -46,6 +46,9 @@ SourceFile read_text_file(const std::string& path, std::size_t most = limit::sou
 // A bare chroot has no /proc, and so no way to name an open file or the running program.
 bool has_proc();
 
+// $TMPDIR, or else /tmp.
+std::string temporary_folder();
+
 // An unnamed file for what is too large for memory. It vanishes with the process.
 class ScratchFile {
  public:

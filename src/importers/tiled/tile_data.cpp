@@ -1,10 +1,6 @@
 #include "importers/tiled/tile_data.hpp"
 
-#define ZLIB_CONST
 #include <fmt/format.h>
-#include <zlib.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
@@ -15,6 +11,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/base64.hpp"
+#include "base/io/compression.hpp"
 #include "base/text.hpp"
 #include "importers/values.hpp"
 
@@ -26,57 +24,15 @@ constexpr std::int64_t most_cells = std::int64_t{1} << 26;
 constexpr std::int64_t largest_gid = 0xffffffff;
 constexpr std::size_t gid_bytes = 4;
 
-std::string from_base64(const Node& data) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  std::uint32_t pending = 0;
-  int pending_bits = 0;
-  for (const char c : data.text) {
-    if (c == ' ' || c == '=' || is_control(c)) continue;
-    const std::size_t digit = digits.find(c);
-    if (digit == std::string_view::npos) refuse(data.at, "this layer data isn't base64: it has a stray character");
-    pending = pending << 6U | static_cast<std::uint32_t>(digit);
-    pending_bits += 6;
-    if (pending_bits >= 8) bytes += static_cast<char>(pending >> (pending_bits -= 8));
-  }
-  return bytes;
-}
-
-// These two stop at `most` bytes, and give nothing for damaged data.
-std::optional<std::string> from_zlib_or_gzip(std::string_view packed, std::size_t most) {
-  constexpr int either_header = 32;
-  std::string bytes(most, '\0');
-  z_stream stream{};
-  stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
-  stream.avail_in = static_cast<uInt>(packed.size());
-  stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
-  stream.avail_out = static_cast<uInt>(most);
-  if (inflateInit2(&stream, MAX_WBITS + either_header) != Z_OK) return std::nullopt;
-  const int status = inflate(&stream, Z_FINISH);
-  inflateEnd(&stream);
-  if (status != Z_STREAM_END && stream.avail_out != 0) return std::nullopt;
-  bytes.resize(most - stream.avail_out);
-  return bytes;
-}
-
-std::optional<std::string> from_zstd(std::string_view packed, std::size_t most) {
-  std::string bytes(most, '\0');
-  const std::size_t size = ZSTD_decompress(bytes.data(), most, packed.data(), packed.size());
-  if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) return bytes;
-  if (ZSTD_isError(size) != 0) return std::nullopt;
-  bytes.resize(size);
-  return bytes;
-}
-
 // Each reader gives at most one tile more than `count`, which is enough to tell that there are too many.
 std::vector<std::uint32_t> packed_gids(const Node& layer, const Node& data, std::size_t count) {
   const std::string compression = lower(trim(text_of(layer, "compression")));
   const std::size_t most = (count + 1) * gid_bytes;
-  std::optional<std::string> bytes = from_base64(data);
-  if (compression == "zlib" || compression == "gzip") {
-    bytes = from_zlib_or_gzip(*bytes, most);
-  } else if (compression == "zstd") {
-    bytes = from_zstd(*bytes, most);
+  std::optional<std::string> bytes = from_base64(data.text);
+  if (!bytes) refuse(data.at, "this layer data isn't base64: it has a stray character");
+  if (compression == "zlib" || compression == "gzip" || compression == "zstd") {
+    bytes = unpacked(*bytes, most);
+    if (bytes && bytes->size() > most) bytes->resize(most);
   } else if (!compression.empty()) {
     refuse(layer["compression"].at, "the compression `{}` is unknown; use zlib, gzip or zstd", compression);
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "base/io/encoding.hpp"
 #include "report/dump/spool.hpp"
 #include "report/dump/zip_writer.hpp"
 
@@ -35,15 +35,7 @@ inline ItemType text_type(std::size_t characters) { return {fmt::format("'<U{}'"
 
 // NumPy's text is UTF-32, padded with zeros.
 inline std::string fixed_text(std::string_view text, std::size_t characters) {
-  std::vector<char32_t> points;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (starts_character(c)) {
-      points.push_back(byte & (0x7fU >> std::countl_one(byte)));
-    } else if (!points.empty()) {
-      points.back() = points.back() << 6U | (byte & 0x3fU);
-    }
-  }
+  std::u32string points = as_utf32(text);
   points.resize(characters);
   return std::string(bytes_of<char32_t>(points));
 }

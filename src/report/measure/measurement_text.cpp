@@ -227,7 +227,7 @@ std::string to_html(const MeasurementSummary& findings) {
   return to_html(Page{.title = fmt::format("restep {}: {}", findings.command, findings.title),
                       .styles = {"report/styles/document.css", "report/styles/measurement.css"},
                       .body = body + "</dl>\n</main>\n",
-                      .script = join_modules("report/tables/")});
+                      .script = "report/tables.js"});
 }
 
 }  // namespace restep

@@ -172,6 +172,7 @@ std::string viewer_page(const Recording& actual, const Recording* expected, cons
   data.set("index", options.index);
   data.set("follow", options.follow);
   data.set("map", map_node(options.map));
+  data.set("hasBroken", !actual.play().end().failure.empty());
   data.set("notices", page_notices(tracks, actual, expected));
   data.set("actual", track_node(tracks.actual, actual));
   if (tracks.expected && expected != nullptr) data.set("expected", track_node(*tracks.expected, *expected));
@@ -182,7 +183,7 @@ std::string viewer_page(const Recording& actual, const Recording* expected, cons
                   .styles = {"report/styles/viewer.css", "report/styles/panels.css"},
                   .body = fmt::format("{}<script id=\"data\" type=\"application/json\">{}</script>\n",
                                       embedded_files().at("report/viewer/viewer.html"), json),
-                  .script = join_modules("report/viewer/")});
+                  .script = "report/viewer.js"});
 }
 
 }  // namespace

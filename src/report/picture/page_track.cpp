@@ -14,24 +14,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/base64.hpp"
 #include "base/json.hpp"
 
 namespace restep {
 
 namespace {
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  text.reserve(bytes.size() / 3 * 4 + 4);
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - at);
-    std::uint32_t group = 0;
-    for (std::size_t i = 0; i < 3; ++i) group = group << 8U | (i < count ? std::uint8_t(bytes[at + i]) : 0U);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? digits[group >> (18 - 6 * i) & 63U] : '=';
-  }
-  return text;
-}
 
 // Deflate, since browsers can undo it themselves.
 std::string packed_text(std::string_view bytes) {
@@ -42,7 +30,7 @@ std::string packed_text(std::string_view bytes) {
                 bytes.size(), level) != Z_OK)
     throw std::bad_alloc();
   packed.resize(size);
-  return base64(packed);
+  return to_base64(packed);
 }
 
 Node outline_node(const Outline& outline) {
@@ -105,9 +93,9 @@ class TrackPacker {
     for (const QueryShape& look : frame.query_shapes)
       query_shapes.items.emplace_back(outline_node(look.outline)).set("name", entities[look.query].name);
     add_note(Node::table({{"number", frame.number},
-                          {"figures", list},
+                          {"entities", list},
                           {"gone", Node::list({gone_.begin(), gone_.end()})},
-                          {"looks", query_shapes},
+                          {"queryOutlines", query_shapes},
                           {"probes", Node::list({frame.probes.begin(), frame.probes.end()})}}));
     shown_.insert(changed_.begin(), changed_.end());
     changed_.clear();

@@ -1,6 +1,6 @@
 import { FIELDS } from "./unpack.js";
 
-/** @typedef {Actor & {state: Float32Array}} ShownBody */
+/** @typedef {BodyWithParts & {state: Float32Array}} ShownBody */
 
 /**
  * A track's bodies in one frame. Another program's table borrows outlines, and the columns it lacks, from the other run.
@@ -13,27 +13,27 @@ export function bodiesAt(track, other, number) {
   const frame = track?.frameAt(number);
   if (!track || !frame) return [];
   const bodies = [];
-  for (const { figure, parts } of track.castAt(number).actors.values()) {
-    const slot = frame.slots.get(figure.id);
-    if (slot !== undefined) bodies.push({ figure, parts, state: frame.values.subarray(slot, slot + FIELDS.length) });
+  for (const { entity, parts } of track.contentsAt(number).bodies.values()) {
+    const slot = frame.slots.get(entity.id);
+    if (slot !== undefined) bodies.push({ entity, parts, state: frame.values.subarray(slot, slot + FIELDS.length) });
   }
   if (track.hasOutlines) return bodies;
   return bodies.map((body) => {
-    const lent = other?.stateOf(body.figure.name, other.frameAt(number));
+    const lent = other?.stateOf(body.entity.name, other.frameAt(number));
     const state = body.state.map((value, field) => (Number.isNaN(value) ? (lent?.[field] ?? 0) : value));
-    return { ...body, ...other?.castAt(number).actors.get(body.figure.name), state };
+    return { ...body, ...other?.contentsAt(number).bodies.get(body.entity.name), state };
   });
 }
 
 /**
  * The word for its colour in the legend.
  * @param {ShownBody} body
- * @param {Figure} part
+ * @param {Entity} part
  */
-export function lookOf({ figure, state }, part = figure) {
-  if (!figure.enabled || !part.enabled) return "disabled";
+export function lookOf({ entity, state }, part = entity) {
+  if (!entity.enabled || !part.enabled) return "disabled";
   if (part.sensor) return "sensor";
-  if (figure.kind === "character") return "character";
-  if (figure.motion !== "dynamic") return figure.motion;
+  if (entity.kind === "character") return "character";
+  if (entity.motion !== "dynamic") return entity.motion;
   return state[FIELDS.indexOf("awake")] ? "awake" : "asleep";
 }

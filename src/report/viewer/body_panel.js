@@ -50,45 +50,46 @@ function fieldPlots(player, name) {
 function selectionFacts({ actual, expected, frame, selected, names }) {
   if (!selected) return ["Click a body, a joint, an area or a ray to see its values."];
   if (!names.has(selected)) return ["No such body."];
-  const cast = actual.castAt(frame);
-  const actor = cast.actors.get(selected);
+  const contents = actual.contentsAt(frame);
+  const body = contents.bodies.get(selected);
   const state = actual.stateOf(selected, actual.frameAt(frame));
-  const figure =
-    actor?.figure ?? [...cast.joints, ...cast.areas, ...cast.queries].find(({ name }) => name === selected);
-  if (!figure || (actor && !state))
+  const entity =
+    body?.entity ?? [...contents.joints, ...contents.areas, ...contents.queries].find(({ name }) => name === selected);
+  if (!entity || (body && !state))
     return [
       expected?.stateOf(selected, expected.frameAt(frame))
         ? "Only the expected run has it."
         : "It isn't in this frame.",
     ];
-  if (actor && !actual.hasOutlines) return [];
-  const facts = actor && state ? actorFacts(actor, state) : otherFacts(figure, cast);
-  if (figure.kind === "character") facts.push(...groundFacts(actual, selected, frame));
-  return [...facts, ...figure.tags.map((tag) => `#${tag}`)].map((fact) => make("span", "chip", fact));
+  if (body && !actual.hasOutlines) return [];
+  const facts = body && state ? bodyFacts(body, state) : otherFacts(entity, contents);
+  if (entity.kind === "character") facts.push(...groundFacts(actual, selected, frame));
+  return [...facts, ...entity.tags.map((tag) => `#${tag}`)].map((fact) => make("span", "chip", fact));
 }
 
 /**
- * @param {Actor} actor
+ * @param {BodyWithParts} body
  * @param {Float32Array} state
  */
-function actorFacts({ figure, parts }, state) {
+function bodyFacts({ entity, parts }, state) {
   /** @type {string[]} */
-  const facts = [figure.kind === "character" ? "character" : figure.motion];
-  if (figure.motion === "dynamic") facts.push(state[FIELDS.indexOf("awake")] ? "awake" : "asleep");
-  if (figure.mass > 0) facts.push(`${briefText(figure.mass)} kg`);
+  const facts = [entity.kind === "character" ? "character" : entity.motion];
+  if (entity.motion === "dynamic") facts.push(state[FIELDS.indexOf("awake")] ? "awake" : "asleep");
+  if (entity.mass > 0) facts.push(`${briefText(entity.mass)} kg`);
   if (parts.some((part) => part.oneWay)) facts.push("one-way");
   if (parts.some((part) => part.sensor)) facts.push("sensor");
-  if (!figure.enabled) facts.push("disabled");
+  if (!entity.enabled) facts.push("disabled");
   return facts;
 }
 
 /**
- * @param {Figure} figure A joint, an area or a query.
- * @param {Cast} cast
+ * @param {Entity} entity A joint, an area or a query.
+ * @param {SceneContents} contents
  */
-function otherFacts({ kind, detail, body, other }, cast) {
+function otherFacts({ kind, detail, body, other }, contents) {
   /** @type {(id: number) => string} */
-  const nameOf = (id) => [...cast.actors.values()].find(({ figure }) => figure.id === id)?.figure.name ?? "the world";
+  const nameOf = (id) =>
+    [...contents.bodies.values()].find(({ entity }) => entity.id === id)?.entity.name ?? "the world";
   return [`${detail} ${kind}`.trim(), ...(kind === "joint" ? [`joins ${nameOf(body)} and ${nameOf(other)}`] : [])];
 }
 

@@ -89,7 +89,7 @@ function positionErrors(actual, expected) {
     const wanted = expected.frameAt(frame.number);
     if (!wanted) continue;
     let worst = { name: "", distance: 0 };
-    for (const name of actual.castAt(frame.number).actors.keys()) {
+    for (const name of actual.contentsAt(frame.number).bodies.keys()) {
       const [a, b] = [actual.stateOf(name, frame), expected.stateOf(name, wanted)];
       // A table may lack x or y.
       const distance = a && b ? Math.hypot(a[0] - b[0] || 0, a[1] - b[1] || 0) : 0;

@@ -22,8 +22,8 @@ export function eventsOfBothRuns({ actual, expected }) {
  * @param {RunEvent} event
  */
 export function subjectOf(player, { frame, a, b }) {
-  const { actors } = player.actual.castAt(frame);
-  const moves = [a, b].find((name) => actors.has(name) && actors.get(name)?.figure.motion !== "static");
+  const { bodies } = player.actual.contentsAt(frame);
+  const moves = [a, b].find((name) => bodies.has(name) && bodies.get(name)?.entity.motion !== "static");
   return moves ?? [a, b].find((name) => player.names.has(name));
 }
 

@@ -25,14 +25,14 @@ export function showLegend({ actual, expected, data }) {
   const entries = new Map();
   /** @type {(name: string, colour?: string, glyph?: string) => unknown} */
   const add = (name, colour = name, glyph = "■") => entries.set(name, { colour, glyph });
-  for (const figure of [...actual.figures, ...(expected?.figures ?? [])]) {
-    if (figure.kind === "body")
-      (figure.motion === "dynamic" ? ["awake", "asleep"] : [figure.motion]).map((name) => add(name));
-    if (figure.kind === "character" || figure.kind === "area") add(figure.kind);
-    if (figure.kind === "query") add(figure.detail || "query", "query", "─");
-    if (figure.kind === "joint") add(`${figure.detail} joint`, "joint", JOINT_GLYPHS[figure.detail] ?? "●");
-    if (figure.sensor) add("sensor");
-    if (figure.oneWay) add("one-way", "one-way", "╍");
+  for (const entity of [...actual.entities, ...(expected?.entities ?? [])]) {
+    if (entity.kind === "body")
+      (entity.motion === "dynamic" ? ["awake", "asleep"] : [entity.motion]).map((name) => add(name));
+    if (entity.kind === "character" || entity.kind === "area") add(entity.kind);
+    if (entity.kind === "query") add(entity.detail || "query", "query", "─");
+    if (entity.kind === "joint") add(`${entity.detail} joint`, "joint", JOINT_GLYPHS[entity.detail] ?? "●");
+    if (entity.sensor) add("sensor");
+    if (entity.oneWay) add("one-way", "one-way", "╍");
   }
   if (actual.events.some((event) => event.type === "contact_begin")) add("new contact", "contact", "●");
   if (expected) add("expected", "ghost");

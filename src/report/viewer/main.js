@@ -30,8 +30,8 @@ function showHeading(data) {
  */
 function goToFailure(player) {
   const { data, actual } = player;
-  const broke = data.notices.some((notice) => notice.startsWith("The run broke"));
-  const frame = actual.events.find((event) => event.type === "failure")?.frame ?? (broke ? player.last : undefined);
+  const frame =
+    actual.events.find((event) => event.type === "failure")?.frame ?? (data.hasBroken ? player.last : undefined);
   if (frame !== undefined && !data.comparison) player.seek(frame);
 }
 

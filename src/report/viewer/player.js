@@ -25,9 +25,9 @@ export class Player {
     this.data = data;
     this.actual = actual;
     this.expected = expected;
-    const figures = [...actual.figures, ...(expected?.figures ?? [])];
+    const entities = [...actual.entities, ...(expected?.entities ?? [])];
     /** All that can be selected. */
-    this.names = new Set(figures.filter(({ kind }) => kind !== "collider").map(({ name }) => name));
+    this.names = new Set(entities.filter(({ kind }) => kind !== "collider").map(({ name }) => name));
     /** The frames that can be shown. */
     this.timeline = timelineOf(actual, expected, data.comparison?.first?.frame);
     this.first = this.timeline[0];

@@ -53,7 +53,7 @@ export class Stage {
       this.#outlinesOf(parts).some((outline) => this.#pen.covers(outline, state, pixel)),
     );
     const body = under.filter((one) => !isStatic(one)).at(-1) ?? under.at(-1);
-    return among(this.#lines) ?? body?.figure.name ?? among(this.#regions) ?? "";
+    return among(this.#lines) ?? body?.entity.name ?? among(this.#regions) ?? "";
   }
 
   #draw() {
@@ -62,7 +62,7 @@ export class Stage {
     const own = bodiesAt(actual, expected, frame);
     const borrowed = actual.hasOutlines && own.length > 0 ? [] : ghosts.filter(isStatic);
     this.#bodies = [...borrowed, ...own.filter(isStatic), ...own.filter((body) => !isStatic(body))];
-    const chosen = [...own, ...ghosts].find((body) => body.figure.name === selected);
+    const chosen = [...own, ...ghosts].find((body) => body.entity.name === selected);
 
     Object.assign(this.camera, { width: this.canvas.clientWidth, height: this.canvas.clientHeight });
     if (this.#pansSeen !== this.camera.pans) byId("show-follow", HTMLInputElement).checked = false;
@@ -71,14 +71,14 @@ export class Stage {
     this.#pen = new Pen(freshContext(this.canvas), this.camera);
 
     this.#drawGrid();
-    const cast = actual.castAt(frame);
+    const contents = actual.contentsAt(frame);
     [this.#ghosts, this.#lines] = [[], []];
-    this.#regions = cast.areas.flatMap(({ name, outlines }) => outlines.map((outline) => ({ name, outline })));
+    this.#regions = contents.areas.flatMap(({ name, outlines }) => outlines.map((outline) => ({ name, outline })));
     this.#pen.squares(this.#player.data.map.squares, this.#player.data.map.square, INKS.reached);
     for (const { outline } of this.#regions) this.#pen.draw(outline, AT_ORIGIN, INKS.area);
     for (const body of this.#bodies) this.#drawBody(body);
     if (showsLayer("ghost")) this.#drawGhosts(ghosts);
-    if (showsLayer("joints")) this.#drawJoints(cast.joints);
+    if (showsLayer("joints")) this.#drawJoints(contents.joints);
     if (showsLayer("contacts")) this.#drawContacts();
     if (showsLayer("queries")) this.#drawQueries();
     this.#drawBreaks();
@@ -118,7 +118,7 @@ export class Stage {
 
   /**
    * What has no outline gets a small circle.
-   * @param {Figure[]} parts
+   * @param {Entity[]} parts
    * @returns {Outline[]}
    */
   #outlinesOf(parts) {
@@ -149,18 +149,18 @@ export class Stage {
    * @param {ShownBody[]} ghosts
    */
   #drawGhosts(ghosts) {
-    const scenery = new Map(this.#bodies.filter(isStatic).map((body) => [body.figure.name, body]));
+    const scenery = new Map(this.#bodies.filter(isStatic).map((body) => [body.entity.name, body]));
     this.#ghosts = ghosts.filter((ghost) => {
-      const own = scenery.get(ghost.figure.name);
+      const own = scenery.get(ghost.entity.name);
       return !own?.state.every((value, field) => value === ghost.state[field]) || shapeKey(own) !== shapeKey(ghost);
     });
     for (const ghost of this.#ghosts) this.#drawWhole(ghost, INKS.ghost);
   }
 
-  /** @param {Figure[]} joints */
+  /** @param {Entity[]} joints */
   #drawJoints(joints) {
     if (joints.length === 0) return;
-    const states = new Map(this.#bodies.map((body) => [body.figure.id, body.state]));
+    const states = new Map(this.#bodies.map((body) => [body.entity.id, body.state]));
     for (const { name, detail, body, other, outlines } of joints) {
       const [a, b] = [body ? states.get(body) : AT_ORIGIN, states.get(other)];
       if (!a || !b || outlines.length === 0) continue;
@@ -200,9 +200,9 @@ export class Stage {
 
   #drawQueries() {
     const { actual, frame } = this.#player;
-    for (const look of actual.frameAt(frame)?.looks ?? []) {
-      this.#pen.draw(look, AT_ORIGIN, INKS.query);
-      (look.form === "line" ? this.#lines : this.#regions).push({ name: look.name, outline: look });
+    for (const outline of actual.frameAt(frame)?.queryOutlines ?? []) {
+      this.#pen.draw(outline, AT_ORIGIN, INKS.query);
+      (outline.form === "line" ? this.#lines : this.#regions).push({ name: outline.name, outline });
     }
     for (const { numbers } of this.#recentEvents("query_hit", 1))
       this.#pen.dot([numbers[0], numbers[1]], 2.5, INKS.hit);
@@ -217,9 +217,9 @@ export class Stage {
       -MOST_MARKS,
     )) {
       const before = actual.numbers[lastAtMost(actual.numbers, frame - 1)];
-      const joint = actual.castAt(before).joints.find(({ name }) => name === a);
-      const body = bodiesAt(actual, expected, before).find(({ figure }) =>
-        joint ? figure.id === joint.other : figure.name === a,
+      const joint = actual.contentsAt(before).joints.find(({ name }) => name === a);
+      const body = bodiesAt(actual, expected, before).find(({ entity }) =>
+        joint ? entity.id === joint.other : entity.name === a,
       );
       if (!body) continue;
       const place = placed(body.state, joint?.outlines[0]?.points[1] ?? [0, 0]);
@@ -233,7 +233,7 @@ export class Stage {
   #drawMarks(chosen) {
     const { actual, data, frame } = this.#player;
     if (chosen) {
-      const states = actual.frames.map((kept) => kept.number <= frame && actual.stateOf(chosen.figure.name, kept));
+      const states = actual.frames.map((kept) => kept.number <= frame && actual.stateOf(chosen.entity.name, kept));
       this.#pen.line(
         states.flatMap((state) => (state ? [[state[0], state[1]]] : [])),
         INKS.trail,
@@ -247,18 +247,18 @@ export class Stage {
       this.#pen.dot(place, 5, isFailure ? INKS.failure : INKS.goal);
       this.#pen.label(place, text);
     }
-    const differing = this.#bodies.find((body) => body.figure.name === this.#differing);
+    const differing = this.#bodies.find((body) => body.entity.name === this.#differing);
     if (differing) this.#drawWhole(differing, INKS.differing);
-    if (chosen) this.#pen.label([chosen.state[0], chosen.state[1]], chosen.figure.name);
+    if (chosen) this.#pen.label([chosen.state[0], chosen.state[1]], chosen.entity.name);
   }
 }
 
 /** @param {ShownBody} body */
 function isStatic(body) {
-  return body.figure.motion === "static";
+  return body.entity.motion === "static";
 }
 
-/** @type {WeakMap<Figure[], string>} */
+/** @type {WeakMap<Entity[], string>} */
 const shapeKeys = new WeakMap();
 
 /**

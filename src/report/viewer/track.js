@@ -1,7 +1,7 @@
 import { lastAtMost } from "./numbers.js";
 import { FIELDS, inflate, PoseDecoder } from "./unpack.js";
 
-/** One run: the frames that the page keeps of it, its figures and its events. */
+/** One run: the frames that the page keeps of it, its entities and its events. */
 export class Track {
   /** @type {KeptFrame[]} */
   frames = [];
@@ -18,12 +18,12 @@ export class Track {
   /** Another program's table has none. */
   hasOutlines = false;
 
-  /** @type {{figure: Figure, from: number, until: number}[]} The epochs for which each figure holds. */
+  /** @type {{entity: Entity, from: number, until: number}[]} The revisions for which each entity holds. */
   #spans = [];
   /** @type {Map<number, {until: number}>} */
   #openSpans = new Map();
-  #epoch = 0;
-  /** @type {{epoch: number, cast: Cast} | undefined} */
+  #revision = 0;
+  /** @type {{revision: number, contents: SceneContents} | undefined} */
   #cached;
 
   /** @param {PackedTrack} packed */
@@ -52,27 +52,27 @@ export class Track {
    * @param {Poses} poses
    */
   #addFrame(note, poses) {
-    const ended = [...note.gone, ...note.figures.map((figure) => figure.id)];
-    if (ended.length > 0) ++this.#epoch;
+    const ended = [...note.gone, ...note.entities.map((entity) => entity.id)];
+    if (ended.length > 0) ++this.#revision;
     for (const id of ended) {
       const span = this.#openSpans.get(id);
-      if (span) span.until = this.#epoch;
+      if (span) span.until = this.#revision;
     }
-    for (const figure of note.figures) {
-      const span = { figure, from: this.#epoch, until: Infinity };
+    for (const entity of note.entities) {
+      const span = { entity, from: this.#revision, until: Infinity };
       this.#spans.push(span);
-      this.#openSpans.set(figure.id, span);
-      this.hasOutlines ||= figure.outlines.length > 0;
-      if (isActor(figure))
-        this.idsByName.set(figure.name, (this.idsByName.get(figure.name) ?? new Set()).add(figure.id));
+      this.#openSpans.set(entity.id, span);
+      this.hasOutlines ||= entity.outlines.length > 0;
+      if (isBody(entity))
+        this.idsByName.set(entity.name, (this.idsByName.get(entity.name) ?? new Set()).add(entity.id));
     }
-    this.frames.push({ ...note, ...poses, epoch: this.#epoch });
+    this.frames.push({ ...note, ...poses, revision: this.#revision });
     this.numbers.push(note.number);
   }
 
-  /** Every figure that the run ever has. */
-  get figures() {
-    return this.#spans.map((span) => span.figure);
+  /** Every entity that the run ever has. */
+  get entities() {
+    return this.#spans.map((span) => span.entity);
   }
 
   /** @param {number} number */
@@ -85,13 +85,13 @@ export class Track {
    * What there is at the latest kept frame up to this one.
    * @param {number} number
    */
-  castAt(number) {
-    const epoch = this.frames[Math.max(0, lastAtMost(this.numbers, number))]?.epoch ?? 0;
-    if (this.#cached?.epoch !== epoch) {
-      const current = this.#spans.filter((span) => span.from <= epoch && epoch < span.until);
-      this.#cached = { epoch, cast: castOf(current.map((span) => span.figure)) };
+  contentsAt(number) {
+    const revision = this.frames[Math.max(0, lastAtMost(this.numbers, number))]?.revision ?? 0;
+    if (this.#cached?.revision !== revision) {
+      const current = this.#spans.filter((span) => span.from <= revision && revision < span.until);
+      this.#cached = { revision, contents: contentsOf(current.map((span) => span.entity)) };
     }
-    return this.#cached.cast;
+    return this.#cached.contents;
   }
 
   /**
@@ -108,25 +108,25 @@ export class Track {
   }
 }
 
-/** @param {Figure} figure */
-function isActor(figure) {
-  return figure.kind === "body" || figure.kind === "character";
+/** @param {Entity} entity */
+function isBody(entity) {
+  return entity.kind === "body" || entity.kind === "character";
 }
 
 /**
- * @param {Figure[]} figures
- * @returns {Cast}
+ * @param {Entity[]} entities
+ * @returns {SceneContents}
  */
-function castOf(figures) {
-  const actors = figures.filter(isActor).map((figure) => ({ figure, parts: figure.outlines.length ? [figure] : [] }));
-  const actorsById = new Map(actors.map((actor) => [actor.figure.id, actor]));
-  for (const figure of figures) {
-    if (figure.kind === "collider") actorsById.get(figure.body)?.parts.push(figure);
+function contentsOf(entities) {
+  const bodies = entities.filter(isBody).map((entity) => ({ entity, parts: entity.outlines.length ? [entity] : [] }));
+  const bodiesById = new Map(bodies.map((body) => [body.entity.id, body]));
+  for (const entity of entities) {
+    if (entity.kind === "collider") bodiesById.get(entity.body)?.parts.push(entity);
   }
   return {
-    actors: new Map(actors.map((actor) => [actor.figure.name, actor])),
-    joints: figures.filter((figure) => figure.kind === "joint" && figure.enabled),
-    queries: figures.filter((figure) => figure.kind === "query"),
-    areas: figures.filter((figure) => figure.kind === "area" && figure.enabled),
+    bodies: new Map(bodies.map((body) => [body.entity.name, body])),
+    joints: entities.filter((entity) => entity.kind === "joint" && entity.enabled),
+    queries: entities.filter((entity) => entity.kind === "query"),
+    areas: entities.filter((entity) => entity.kind === "area" && entity.enabled),
   };
 }

@@ -8,7 +8,7 @@ interface Outline {
   radius: number;
 }
 
-interface Figure {
+interface Entity {
   id: number;
   kind: "body" | "collider" | "character" | "joint" | "area" | "query";
   name: string;
@@ -27,9 +27,9 @@ interface Figure {
 
 interface FrameNote {
   number: number;
-  figures: Figure[];
+  entities: Entity[];
   gone: number[];
-  looks: (Outline & { name: string })[];
+  queryOutlines: (Outline & { name: string })[];
   probes: (number | null)[];
 }
 
@@ -40,21 +40,21 @@ interface Poses {
 }
 
 interface KeptFrame extends FrameNote, Poses {
-  /** Frames of one epoch have the same figures. */
-  epoch: number;
+  /** Frames of one revision have the same entities. */
+  revision: number;
 }
 
-interface Actor {
-  figure: Figure;
-  /** The figures that hold its outlines. */
-  parts: Figure[];
+interface BodyWithParts {
+  entity: Entity;
+  /** The entities that hold its outlines. */
+  parts: Entity[];
 }
 
-interface Cast {
-  actors: Map<string, Actor>;
-  joints: Figure[];
-  areas: Figure[];
-  queries: Figure[];
+interface SceneContents {
+  bodies: Map<string, BodyWithParts>;
+  joints: Entity[];
+  areas: Entity[];
+  queries: Entity[];
 }
 
 interface RunEvent {
@@ -102,6 +102,7 @@ interface PageData {
   view: [number, number, number, number];
   eventNumbers: Record<string, string[]>;
   notices: string[];
+  hasBroken: boolean;
   /** The names of the probes that are inputs. */
   inputs: string[];
   /** What the terminal said of this run. */
