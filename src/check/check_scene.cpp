@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/io/output_file.hpp"
-#include "base/io/process_pool.hpp"
 #include "check/golden_file.hpp"
 #include "check/run_checks.hpp"
+#include "process/process.hpp"
 #include "results/explanation.hpp"
 #include "run/platform.hpp"
 #include "scene/load/load.hpp"

@@ -133,14 +133,16 @@ CheckResult Rollback::result(const ScenePtr& scene) const {
 
 void SecondRun::start_early() {
   if (scene_.header.stop_when) return;
-  early_.emplace([&] { return to_bytes(replayer_.replay(plan(scene_.last_frame), hashes_.descriptor())); });
+  early_.emplace([&](int socket) {
+    write_all(socket, to_bytes(replayer_.replay(plan(scene_.last_frame), hashes_.descriptor())));
+  });
 }
 
 std::vector<CheckResult> SecondRun::compare_with(int first_hashes, FrameNumber last_frame) {
   const Replay asked = plan(last_frame);
   ReplayResult run;
   if (early_) {
-    const JobResult job = early_->wait();
+    const ProcessResult job = early_->finish();
     if (!job.failure.empty()) break_run("the second run {}", job.failure);
     run = from_bytes<ReplayResult>(job.bytes);
   } else {

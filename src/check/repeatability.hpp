@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/archive.hpp"
-#include "base/io/process_pool.hpp"
 #include "check/replay.hpp"
+#include "process/process.hpp"
 #include "results/verdict.hpp"
 #include "run/session.hpp"
 
@@ -47,7 +47,7 @@ class SecondRun {
   const Scene& scene_;
   unsigned checks_;
   ScratchFile hashes_;
-  std::optional<BackgroundJob> early_;
+  std::optional<Process> early_;
 };
 
 CheckResult check_cold_restore(const ScenePtr& scene);

@@ -55,7 +55,7 @@ Strings replay_environment() { return {"MALLOC_PERTURB_=165", "LD_BIND_NOW=1"}; 
 ReplayResult run_segment(const ForkServer& server, const ReplaySegment& segment, int start_file = -1) {
   std::vector files{segment.hashes, segment.handover, segment.trace, start_file};
   std::erase(files, -1);
-  const JobResult result = server.run(to_bytes(segment), files);
+  const ProcessResult result = server.run(to_bytes(segment), files);
   if (!result.failure.empty()) break_run("the second run {}", result.failure);
   return from_bytes<ReplayResult>(result.bytes);
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/io/fork_server.hpp"
+#include "process/fork_server.hpp"
 #include "scene/spec/scene.hpp"
 #include "scene/spec/source.hpp"
 

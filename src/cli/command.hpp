@@ -18,7 +18,7 @@ struct Option {
   std::string value;  // "FILE", "N", ...; empty for a flag or a positional argument.
   // A list may be given several times.
   std::variant<bool*, std::string*, Strings*, std::int64_t*, std::optional<std::int64_t>*, std::optional<double>*> slot;
-  std::string help;
+  std::string help;  // Empty hides it.
   bool required = false;
   double low = 0;  // The range of a number.
   double high = 1e15;
@@ -40,6 +40,7 @@ struct Command {
   std::string example;
   Options options;
   std::function<Exit()> run;
+  bool starts_programs = false;  // Whether --allow-programs is in its help. Every command takes it.
 };
 
 inline Options operator+(Options first, const Options& second) {

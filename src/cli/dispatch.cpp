@@ -70,6 +70,7 @@ void add_option(CLI::App& app, const Option& option) {
   };
   CLI::Option* added = std::visit(add, option.slot)->required(option.required);
   if (!std::holds_alternative<bool*>(option.slot)) added->type_name(option.value);
+  if (option.help.empty()) added->group("");
   if (!option.is_list()) return;
   if (!option.is_positional()) {
     added->take_all();
@@ -81,7 +82,7 @@ void add_option(CLI::App& app, const Option& option) {
 Exit run_with(const Command& command, Strings arguments) {
   std::string color;
   bool allows_programs = false;
-  const Options options = command.options + common_options(color, allows_programs);
+  const Options options = command.options + common_options(command, color, allows_programs);
   const auto rest = std::ranges::find(options, true, &Option::takes_rest);
   const auto dashes = rest != options.end() ? std::ranges::find(arguments, "--") : arguments.end();
   const Strings untouched(dashes + (dashes != arguments.end() ? 1 : 0), arguments.end());

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/io/output_file.hpp"
-#include "base/io/process_pool.hpp"
 #include "base/json.hpp"
 #include "importers/level.hpp"
+#include "process/worker_pool.hpp"
 #include "report/measure/measurement_json.hpp"
 #include "report/measure/measurement_text.hpp"
 

@@ -2,17 +2,19 @@
 
 #include <cmath>
 
-#include "base/io/cores.hpp"
-#include "base/io/process_pool.hpp"
 #include "cli/terminal.hpp"
 #include "importers/level.hpp"
+#include "process/cores.hpp"
+#include "process/worker_pool.hpp"
 #include "scene/load/load.hpp"
 
 namespace restep {
 
-Options common_options(std::string& color, bool& allows_programs) {
+Options common_options(const Command& command, std::string& color, bool& allows_programs) {
   return {{.names = "--color", .value = "WHEN", .slot = &color, .help = "auto, always or never"},
-          {.names = "--allow-programs", .slot = &allows_programs, .help = "Let a scene file's [program] start"}};
+          {.names = "--allow-programs",
+           .slot = &allows_programs,
+           .help = command.starts_programs ? "Let a scene file's [program] start" : ""}};
 }
 
 Option set_option(Strings& overrides) {

@@ -12,7 +12,7 @@
 namespace restep {
 
 // Those that every command takes.
-Options common_options(std::string& color, bool& allows_programs);
+Options common_options(const Command& command, std::string& color, bool& allows_programs);
 Option set_option(Strings& overrides);
 Option inputs_option(Strings& overrides);
 Option jobs_option(std::optional<std::int64_t>& jobs);

@@ -41,7 +41,6 @@ struct Arrival {
 };
 
 struct Rollout {
-  std::uint64_t task = 0;
   std::uint64_t frames = 0;
   std::vector<InputRow> rows;
   std::vector<std::uint64_t> visited;  // The keys of the cells that it went through.
@@ -71,7 +70,7 @@ void transfer(Archive& archive, Arrival& a) {
 }
 template <class Archive>
 void transfer(Archive& archive, Rollout& r) {
-  archive(r.task, r.frames, r.rows, r.visited, r.discoveries, r.arrivals);
+  archive(r.frames, r.rows, r.visited, r.discoveries, r.arrivals);
 }
 
 }  // namespace restep

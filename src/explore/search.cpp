@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "base/io/crew.hpp"
-#include "base/io/process_pool.hpp"
 #include "explore/cell_archive.hpp"
 #include "explore/shorten.hpp"
+#include "process/interrupts.hpp"
+#include "process/worker_pool.hpp"
 
 namespace restep {
 
@@ -52,19 +52,16 @@ class Search {
  private:
   using Found = std::pair<Arrival, std::vector<InputRow>>;
 
-  std::string serve(std::string_view request, Crew& crew) {
-    const auto round = from_bytes<Round>(request);
-    for (const auto& [key, frame] : round.news) known_[key] = frame;
-    std::vector<Rollout> done;
-    for (std::size_t task = 0; (task = crew.next_task()) < round.tasks.size();)
-      done.emplace_back(roll_out(scene_, watcher_, known_, round.tasks[task])).task = task;
-    return to_bytes(done);
-  }
-
   void search(CellArchive& archive) {
     const auto budget = static_cast<std::uint64_t>(scene_->explore.value_or(ExploreSettings{}).budget);
-    Crew crew(std::min(options_.processes, static_cast<int>(tasks_in_round)),
-              [this](std::string_view request, Crew& own) { return serve(request, own); });
+    Round heard;  // In a worker.
+    WorkerPool pool(
+        {.processes = std::min(options_.processes, static_cast<int>(tasks_in_round)), .keeps_workers = true},
+        [&](std::size_t task) { return to_bytes(roll_out(scene_, watcher_, known_, heard.tasks[task])); },
+        [&](std::string_view request) {
+          heard = from_bytes<Round>(request);
+          for (const auto& [key, frame] : heard.news) known_[key] = frame;
+        });
     Round round;
     for (std::uint64_t tries = 0; result_.frames < budget && (!goal_ || watcher_.could_fail());) {
       if ((result_.was_interrupted = was_interrupted())) return;
@@ -85,9 +82,13 @@ class Search {
              .is_careful = i < for_goal && !watcher_.follows_characters() && !options_.is_random_play});
       }
       std::vector<Rollout> done(tasks_in_round);
-      for (const std::string& answer : crew.run_round(to_bytes(round))) {
-        for (Rollout& rollout : from_bytes<std::vector<Rollout>>(answer)) done[rollout.task] = std::move(rollout);
-      }
+      const auto keep = [&](std::size_t task, const Attempt<std::string>& attempt) {
+        if (attempt.breakdown) throw Error(attempt.breakdown->exit, attempt.breakdown->errors);
+        done[task] = from_bytes<Rollout>(attempt.result);
+        return true;
+      };
+      pool.run(tasks_in_round, keep, to_bytes(round));
+      if (was_interrupted()) continue;
       round.news.clear();
       for (std::size_t i = 0; i < done.size() && result_.frames < budget; ++i)
         merge(done[i], starts[i], archive, round, budget);

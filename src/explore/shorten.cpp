@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "base/io/process_pool.hpp"
+#include "process/interrupts.hpp"
 
 namespace restep {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/io/attempt.hpp"
+#include "process/worker_pool.hpp"
 #include "run/drivers.hpp"
 #include "scene/load/load.hpp"
 
@@ -27,14 +27,14 @@ struct TrialRunner {
   template <class Work, class Done>
   void run(const std::vector<Trial>& trials, int processes, const Work& work, const Done& done) const {
     attempt_jobs(
-        trials.size(), processes, timeout,
+        trials.size(), {.processes = processes, .timeout = timeout},
         [&](std::size_t index) {
           const ScenePtr scene = load_scene(trials[index].path, trials[index].overrides, read_level);
           require(*scene, Ability::edit, "be measured");
           return work(index, scene);
         },
-        [&](std::size_t index, const std::string& reason) { return lost_run(trials[index].path, reason); },
         [&](std::size_t index, auto attempt) {
+          if (attempt.breakdown) blame_file(*attempt.breakdown, trials[index].path);
           done(index, std::move(attempt));
           ran();
           return true;

@@ -19,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/io/process_pool.hpp"
+#include "process/process.hpp"
 #include "tap/stream.hpp"
 
 namespace restep {

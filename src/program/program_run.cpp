@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/io/process_pool.hpp"
+#include "process/interrupts.hpp"
 
 namespace restep {
 

@@ -11,9 +11,10 @@
 #include <vector>
 
 #include "base/hash.hpp"
-#include "base/io/attempt.hpp"
 #include "base/toml.hpp"
 #include "model/selector.hpp"
+#include "process/interrupts.hpp"
+#include "process/worker_pool.hpp"
 #include "scene/load/document.hpp"
 #include "shrink/edits.hpp"
 #include "shrink/flatten.hpp"
@@ -126,8 +127,8 @@ class Shrinker {
     if (must_stop()) return std::nullopt;
     std::map<std::size_t, Accepted> accepted;
     attempt_jobs(
-        edits.size(), options_.processes, seconds_left(), [&](std::size_t i) { return judge(edits[i], repairs); },
-        [](std::size_t /*index*/, const std::string& reason) { return lost_run({}, reason); },
+        edits.size(), {.processes = options_.processes, .timeout = seconds_left()},
+        [&](std::size_t i) { return judge(edits[i], repairs); },
         [&](std::size_t i, Attempt<std::optional<Accepted>> attempt) {
           if (attempt.result) accepted[i] = std::move(*attempt.result);
           return accepted.empty() && !must_stop();

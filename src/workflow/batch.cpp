@@ -7,19 +7,16 @@
 #include <cmath>
 #include <iterator>
 #include <map>
-#include <numeric>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "base/archive.hpp"
 #include "base/hash.hpp"
-#include "base/io/attempt.hpp"
 #include "base/io/files.hpp"
-#include "base/io/process_pool.hpp"
 #include "base/toml.hpp"
 #include "importers/level.hpp"
+#include "process/worker_pool.hpp"
 #include "run/session_source.hpp"
 #include "scene/load/load.hpp"
 #include "workflow/batch_seed.hpp"
@@ -144,24 +141,7 @@ class Batch {
     std::erase_if(manifest_.rows, [&](const auto& entry) { return is_shared_table(entry.second.file); });
     manifest_.save();
     observer.progress(0, missing_.size());
-    std::vector<std::size_t> jobs(missing_.size());
-    std::iota(jobs.begin(), jobs.end(), 0);
-    // Short seeds share a process, since a fork would cost as much as the run. Two small rounds show how long one
-    // takes; the first is mostly the fork's time.
-    constexpr double group_seconds = 0.1;
-    const auto fair_share = static_cast<double>(jobs.size()) / (4.0 * given_.processes);
-    std::span<const std::size_t> left = jobs;
-    std::size_t size = 1;
-    for (int round = 0; round < 2; ++round) {
-      const std::size_t count = std::min(left.size(), size * static_cast<std::size_t>(given_.processes));
-      longest_ = 1e-4;
-      run_groups(left.first(count), size, observer);
-      left = left.subspan(count);
-      size = static_cast<std::size_t>(
-          std::max(1.0, std::min(static_cast<double>(size) * group_seconds / longest_, fair_share)));
-    }
-    run_groups(left, size, observer);
-    run_groups(std::exchange(unlucky_, {}), 1, observer);
+    run_missing_seeds(observer);
     manifest_.save();
     if (stop_) throw Error(*stop_);
     // Another shard may have finished meanwhile.
@@ -182,35 +162,19 @@ class Batch {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // If a group's process crashes or times out, its seeds are tried again one by one.
-  void run_groups(std::span<const std::size_t> jobs, std::size_t size, const Observer& observer) {
-    const auto group = [&](std::size_t index) {
-      return jobs.subspan(index * size, std::min(size, jobs.size() - index * size));
-    };
+  // A fork would cost as much as a short run, so each worker runs many seeds.
+  void run_missing_seeds(const Observer& observer) {
+    std::uint64_t done = 0;
     attempt_jobs(
-        stop_ ? 0 : (jobs.size() + size - 1) / size, given_.processes, 0,
-        [&](std::size_t index) {
-          std::vector<SeedResult> results;
-          for (const std::size_t job : group(index)) {
-            limit_job_time(given_.timeout.value_or(default_timeout));
-            results.push_back(run_seed(document_, given_.overrides, given_.outputs, missing_[job]));
-          }
-          return results;
-        },
-        [](std::size_t /*index*/, const std::string& reason) { return error_at({}, reason); },
-        [&](std::size_t index, const Attempt<std::vector<SeedResult>>& attempt) {
-          longest_ = std::max(longest_, attempt.seconds);
-          for (std::size_t i = 0; const std::size_t job : group(index)) {
-            if (attempt.breakdown && size > 1) {
-              unlucky_.push_back(job);
-              continue;
-            }
-            record(job, attempt.breakdown
-                            ? SeedResult{.row = {.message = attempt.breakdown->errors[0].message, .skipped = Strings()},
-                                         .error_kind = "lost"}
-                            : attempt.result[i++]);
-            observer.progress(++done_, missing_.size());
-          }
+        missing_.size(),
+        {.processes = given_.processes, .timeout = given_.timeout.value_or(default_timeout), .keeps_workers = true},
+        [&](std::size_t job) { return run_seed(document_, given_.overrides, given_.outputs, missing_[job]); },
+        [&](std::size_t job, Attempt<SeedResult> attempt) {
+          if (attempt.breakdown)
+            attempt.result = {.row = {.message = attempt.breakdown->errors[0].message, .skipped = Strings()},
+                              .error_kind = "its process ended"};
+          record(job, attempt.result);
+          observer.progress(++done, missing_.size());
           return !stop_;
         });
   }
@@ -264,9 +228,6 @@ class Batch {
   const BatchRequest& given_;
   SceneDocument document_;
   std::map<std::string, SharedTable> tables_;
-  std::vector<std::size_t> unlucky_;
-  std::uint64_t done_ = 0;
-  double longest_ = 0;  // Seconds, of a group.
   Manifest manifest_;
   Seeds seeds_;
   Strings new_tables_;  // Those that didn't exist at the start.

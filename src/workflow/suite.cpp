@@ -11,12 +11,13 @@
 #include "base/archive.hpp"
 #include "base/hash.hpp"
 #include "base/io/output_file.hpp"
-#include "base/io/process_pool.hpp"
 #include "check/check_scene.hpp"
 #include "check/golden_file.hpp"
 #include "check/moved_scenes.hpp"
 #include "check/replay.hpp"
 #include "importers/level.hpp"
+#include "process/interrupts.hpp"
+#include "process/worker_pool.hpp"
 #include "report/picture/html.hpp"
 #include "report/picture/recording.hpp"
 #include "report/suite/verdict_text.hpp"
@@ -193,7 +194,6 @@ SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replaye
   if (given_.keeps_candidates) options.candidate = file.candidate();
   if (!given_.actual.empty()) options.collected = join_path(given_.actual, key + ".trace");
   if (const auto old = moved_from_.find(file.path); old != moved_from_.end()) options.moved_from = old->second;
-  if (!given_.timeout) limit_job_time(default_timeout);
   FailurePage page;
   if (!given_.html.empty()) {
     options.draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
@@ -225,6 +225,7 @@ SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replaye
 SceneResult Suite::result_of(const SceneFile& file, Attempt<SceneResult> attempt) const {
   SceneResult result = std::move(attempt.result);
   if (attempt.breakdown) {
+    blame_file(*attempt.breakdown, file.path);
     result = {.scene = file.path, .exit = attempt.breakdown->exit, .diagnostics = attempt.breakdown->errors};
     const unsigned asked = CheckChoice::parse(call_for(file).checks).likely();
     for (std::size_t i = 0; i < words<Check>().size(); ++i) {
@@ -277,9 +278,8 @@ void Suite::run_scenes(const std::function<void(const SceneResult&)>& finished) 
     return given_.fail_fast && !suite_.scenes.empty() && suite_.scenes.back().exit != Exit::ok;
   };
   attempt_jobs(
-      files_.size(), given_.processes, given_.timeout.value_or(0),
+      files_.size(), {.processes = given_.processes, .timeout = given_.timeout.value_or(default_timeout)},
       [&](std::size_t index) { return check_in_child(files_[index], replayer); },
-      [&](std::size_t index, const std::string& reason) { return lost_run(files_[index].path, reason); },
       [&](std::size_t index, Attempt<SceneResult> attempt) {
         const SceneResult& result = early[index] = result_of(files_[index], std::move(attempt));
         stopping = stopping || (result.exit != Exit::ok && given_.fail_fast);

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "base/io/attempt.hpp"
 #include "check/check_scene.hpp"
+#include "process/worker_pool.hpp"
 #include "workflow/last_failures.hpp"
 #include "workflow/observer.hpp"
 

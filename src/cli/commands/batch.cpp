@@ -67,7 +67,8 @@ Command batch_command() {
                              jobs_option(given->jobs),
                              shard_option(given->shard_text)} +
                      outputs,
-          .run = [given] { return batch(*given); }};
+          .run = [given] { return batch(*given); },
+          .starts_programs = true};
 }
 
 }  // namespace restep

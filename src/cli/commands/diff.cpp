@@ -71,7 +71,8 @@ Command diff_command() {
                .slot = &given->pictures.trajectories,
                .help = "Film ACTUAL with EXPECTED as a ghost, as .gif, .mp4 or .png"}} +
           selection_options(given->pictures),
-      .run = [given] { return diff(*given); }};
+      .run = [given] { return diff(*given); },
+      .starts_programs = true};
 }
 
 }  // namespace restep

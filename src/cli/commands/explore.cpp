@@ -9,12 +9,12 @@
 #include <string>
 
 #include "base/io/output_file.hpp"
-#include "base/io/process_pool.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
 #include "explore/search.hpp"
+#include "process/interrupts.hpp"
 
 namespace restep {
 

@@ -19,7 +19,10 @@ std::string generated(const std::string& what) {
   std::erase_if(commands, [](const Command& command) { return command.summary.empty(); });
   std::string color;
   bool allows_programs = false;
-  for (Command& command : commands) command.options = command.options + common_options(color, allows_programs);
+  for (Command& command : commands) {
+    command.options = command.options + common_options(command, color, allows_programs);
+    std::erase_if(command.options, [](const Option& option) { return option.help.empty(); });
+  }
   if (what == "man") return manual_page(commands);
   if (what == "bash") return bash_completion(commands);
   if (what == "zsh") return zsh_completion(commands);

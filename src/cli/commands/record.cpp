@@ -7,11 +7,11 @@
 #include <string>
 
 #include "base/io/output_file.hpp"
-#include "base/io/process_pool.hpp"
 #include "base/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/play.hpp"
 #include "cli/terminal.hpp"
+#include "process/interrupts.hpp"
 #include "report/suite/verdict_json.hpp"
 
 namespace restep {

@@ -20,11 +20,13 @@ Command run_command() {
                              set_option(given->overrides),
                              inputs_option(given->overrides)} +
                      play_options(given->play),
-          .run = [given] {
-            if (!given->play.frames.empty()) given->overrides.push_back("frames=" + given->play.frames);
-            Session simulation(open_scene(given->scene, given->overrides));
-            return play(simulation, given->play, simulation.scene()->paths);
-          }};
+          .run =
+              [given] {
+                if (!given->play.frames.empty()) given->overrides.push_back("frames=" + given->play.frames);
+                Session simulation(open_scene(given->scene, given->overrides));
+                return play(simulation, given->play, simulation.scene()->paths);
+              },
+          .starts_programs = true};
 }
 
 }  // namespace restep

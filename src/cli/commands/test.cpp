@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 
-#include "base/io/process_pool.hpp"
 #include "check/replay.hpp"
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
@@ -125,7 +124,8 @@ Command test_command() {
           .summary = "Check scenes against their expectations, their goldens and themselves",
           .example = "restep test scenes --check default,rollback --junit report.xml",
           .options = own + given->reports.options(),
-          .run = [given] { return test(*given); }};
+          .run = [given] { return test(*given); },
+          .starts_programs = true};
 }
 
 Command replay_server_command() {

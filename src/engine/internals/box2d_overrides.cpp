@@ -5,8 +5,8 @@
 #include <csetjmp>
 #include <utility>
 
-#include "base/io/process_pool.hpp"
 #include "engine/engine.hpp"
+#include "process/process.hpp"
 
 // Box2D reads the clock twice for each swept contact, for a profile that nothing here reads.
 b2Timer::b2Timer() : m_start_sec(0), m_start_usec(0) {}

@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "base/io/output_file.hpp"
-#include "base/io/process_pool.hpp"
+#include "process/interrupts.hpp"
+#include "process/process.hpp"
 #include "report/picture/svg.hpp"
 
 namespace restep {
@@ -20,8 +21,6 @@ namespace {
 class ScratchFolder {
  public:
   ScratchFolder() {
-    const char* given = std::getenv("TMPDIR");
-    path_ = absolute_path(join_path(given != nullptr && *given != '\0' ? given : "/tmp", "restep-film-XXXXXX"));
     if (mkdtemp(path_.data()) == nullptr) break_run("can't make a temporary folder; set TMPDIR");
   }
   ScratchFolder(const ScratchFolder&) = delete;
@@ -37,7 +36,7 @@ class ScratchFolder {
   }
 
  private:
-  std::string path_;
+  std::string path_ = join_path(temporary_folder(), "restep-film-XXXXXX");
 };
 
 Strings encoder_arguments(const std::string& ending) {
@@ -89,7 +88,7 @@ void write_film(const std::string& path, const Recording& recording, const Recor
                         : 1;
   Strings arguments{"ffmpeg", "-v", "error", "-nostdin", "-framerate", shortest(shown_fps), "-i", "%d.svg"};
   for (const std::string& argument : encoder_arguments(ending)) arguments.push_back(argument);
-  if (const JobResult result = run_tool(arguments, folder.path()); !result.failure.empty())
+  if (const ProcessResult result = run_tool(arguments, folder.path()); !result.failure.empty())
     break_run("can't write {}: ffmpeg {}. It must be able to read SVG, as Debian's can", path, result.failure);
   for (std::size_t i = 0; i < (is_series ? frames.size() : 1); ++i) {
     const std::string number = std::to_string(frames[i]);

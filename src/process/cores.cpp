@@ -1,4 +1,4 @@
-#include "base/io/cores.hpp"
+#include "process/cores.hpp"
 
 #include <fcntl.h>
 #include <sched.h>

@@ -1,8 +1,9 @@
-#include "base/io/child.hpp"
+#include "process/process.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,52 +27,76 @@ namespace {
 
 constexpr int out_of_memory_status = 99;
 constexpr int timed_out_status = 98;
-int pipe_to_parent = -1;
+int socket_to_parent = -1;
 
 }  // namespace
 
-Child::Child(const std::function<void(int)>& body, bool leads_group) {
-  std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, the kernel would discard the exit status.
+std::pair<Descriptor, Descriptor> make_socket_pair(int type) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) break_run("can't make a pipe: {}", std::strerror(errno));
-  pipe = Descriptor(ends[0]);
-  const Descriptor write_end(ends[1]);
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    break_run("can't make a pair of sockets: {}", std::strerror(errno));
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Process::Process(const std::function<void(int)>& body, bool leads_group) {
+  std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, the kernel would discard the exit status.
+  auto [ours, theirs] = make_socket_pair(SOCK_STREAM);
   const pid_t parent = getpid();
-  pid = fork();
-  if (pid < 0) break_run("can't start a process: {}", std::strerror(errno));
-  if (leads_group) setpgid(pid, 0);
-  if (pid == 0) run_as_child(parent, write_end.get(), body);
-}
-
-Child::~Child() {
-  if (pid <= 0) return;
-  kill(-pid, SIGKILL);
-  kill(pid, SIGKILL);
-  reap();
-}
-
-JobResult Child::finish() {
-  while (read_some(pipe.get(), result.bytes)) {
+  pid_ = fork();
+  if (pid_ < 0) break_run("can't start a process: {}", std::strerror(errno));
+  if (leads_group) setpgid(pid_, 0);
+  if (pid_ == 0) {
+    close(ours.release());
+    run_as_child(parent, theirs.get(), body);
   }
-  reap();
-  return std::move(result);
+  socket_ = std::move(ours);
 }
 
-void Child::reap() {
+Process::~Process() {
+  if (pid_ <= 0) return;
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  wait();
+}
+
+ProcessResult Process::finish(std::string earlier) {
+  ProcessResult result{.bytes = std::move(earlier)};
+  while (read_some(socket(), result.bytes)) {
+  }
+  result.failure = failure_of(wait(), result.bytes);
+  return result;
+}
+
+int Process::wait() {
   int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-  while (TEMP_FAILURE_RETRY(waitpid(-pid, nullptr, 0)) > 0) {
+  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  while (TEMP_FAILURE_RETRY(waitpid(-pid_, nullptr, 0)) > 0) {
   }
-  pid = 0;
-  result.failure = failure_of(status, result.bytes);
+  pid_ = 0;
+  return status;
 }
 
-void run_as_child(pid_t parent, int pipe, const std::function<void(int)>& body) {
-  pipe_to_parent = pipe;
+ProcessResult run_tool(const Strings& command, const std::string& folder) {
+  Process tool([&](int socket) {
+    dup2(socket, STDOUT_FILENO);
+    dup2(socket, STDERR_FILENO);
+    if (chdir(folder.c_str()) != 0) break_run("can't enter {}: {}", folder, std::strerror(errno));
+    execute(command[0], command);
+  });
+  return tool.finish();
+}
+
+std::string own_program() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the path's address as a number.
+  return has_proc() ? "/proc/self/exe" : reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+}
+
+void run_as_child(pid_t parent, int socket, const std::function<void(int)>& body) {
+  socket_to_parent = socket;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   try {
-    body(pipe);
+    body(socket);
   } catch (const std::bad_alloc&) {
     _exit(out_of_memory_status);
   } catch (const std::exception& error) {
@@ -103,12 +128,16 @@ void execute(const std::string& program, const Strings& command) {
 
 void limit_job_time(double seconds) {
   static std::string message;
+  const itimerval off{};
+  setitimer(ITIMER_REAL, &off, nullptr);
+  if (seconds == 0) return;
   message = fmt::format("timed out after {} s", seconds);
   std::signal(SIGALRM, [](int /*number*/) {
-    write_all(pipe_to_parent, message);
+    write_all(socket_to_parent, message);
     _exit(timed_out_status);
   });
-  const double whole = std::floor(seconds = std::min(seconds, 1e8));
+  seconds = std::clamp(seconds, 1e-5, 1e8);
+  const double whole = std::floor(seconds);
   const itimerval timer{
       .it_interval = {},
       .it_value = {.tv_sec = static_cast<time_t>(whole), .tv_usec = static_cast<suseconds_t>((seconds - whole) * 1e6)}};
@@ -116,8 +145,8 @@ void limit_job_time(double seconds) {
 }
 
 void abort_process(const std::string& message) {
-  if (pipe_to_parent >= 0) {
-    write_all(pipe_to_parent, message);
+  if (socket_to_parent >= 0) {
+    write_all(socket_to_parent, message);
   } else {
     write_all(STDERR_FILENO, to_text(error_at({}, message)));
   }

@@ -3,9 +3,10 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "base/io/child.hpp"
+#include "process/process.hpp"
 
 namespace restep {
 
@@ -21,17 +22,11 @@ class ForkServer {
 
   // Our forked children may call it too, at the same time. The job's process has the open `files` under the same
   // numbers, and is killed if the caller dies.
-  JobResult run(std::string_view job, const std::vector<int>& files) const;
+  ProcessResult run(std::string_view job, const std::vector<int>& files) const;
 
  private:
-  struct Sockets {
-    Descriptor ours;
-    Descriptor theirs;
-  };
-  static Sockets connected(int type);
-
-  Sockets requests_;
-  Child server_;
+  std::pair<Descriptor, Descriptor> requests_;  // Our end, and the server's.
+  Process server_;
 };
 
 // Returns when no more requests can come. `work` runs in the forked process, and returns the job's result.

@@ -1,4 +1,4 @@
-#include "base/io/fork_server.hpp"
+#include "process/fork_server.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -114,47 +114,40 @@ void report_ended_jobs(StatusSockets& running, int signals) {
 
 }  // namespace
 
-ForkServer::Sockets ForkServer::connected(int type) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    break_run("can't make a pair of sockets: {}", std::strerror(errno));
-  return {.ours = Descriptor(ends[0]), .theirs = Descriptor(ends[1])};
-}
-
 // In a process group of its own, so that Ctrl-C reaches us alone, and doesn't show as a failed job.
 ForkServer::ForkServer(const Strings& arguments, const Strings& environment)
-    : requests_(connected(SOCK_SEQPACKET)),
+    : requests_(make_socket_pair(SOCK_SEQPACKET)),
       server_(
-          [&](int /*pipe*/) {
-            dup2(requests_.theirs.get(), STDIN_FILENO);
+          [&](int /*socket*/) {
+            dup2(requests_.second.get(), STDIN_FILENO);
             for (const std::string& entry : environment) putenv(const_cast<char*>(entry.c_str()));
             Strings command = arguments;
             command.insert(command.begin(), "restep");
             execute(own_program(), command);
           },
           true) {
-  requests_.theirs = Descriptor();
+  requests_.second = Descriptor();
 }
 
 // It ends its jobs and waits for them, so that none is left behind.
 ForkServer::~ForkServer() {
-  shutdown(requests_.ours.get(), SHUT_WR);
-  server_.reap();
+  shutdown(requests_.first.get(), SHUT_WR);
+  server_.finish();
 }
 
-JobResult ForkServer::run(std::string_view job, const std::vector<int>& files) const {
-  Sockets channel = connected(SOCK_STREAM);
-  Sockets status = connected(SOCK_STREAM);
-  std::vector<int> attached{channel.theirs.get(), status.theirs.get()};
+ProcessResult ForkServer::run(std::string_view job, const std::vector<int>& files) const {
+  auto [channel, their_channel] = make_socket_pair(SOCK_STREAM);
+  auto [status, their_status] = make_socket_pair(SOCK_STREAM);
+  std::vector<int> attached{their_channel.get(), their_status.get()};
   attached.insert(attached.end(), files.begin(), files.end());
-  if (!ForkRequest().send(requests_.ours.get(), attached))
+  if (!ForkRequest().send(requests_.first.get(), attached))
     return {.failure = fmt::format("couldn't be started: {}", std::strerror(errno))};
-  channel.theirs = Descriptor();
-  status.theirs = Descriptor();
-  write_all(channel.ours.get(), job);
-  shutdown(channel.ours.get(), SHUT_WR);
-  JobResult result{.bytes = read_to_end(channel.ours.get())};
-  const std::string ending = read_to_end(status.ours.get());
+  their_channel = Descriptor();
+  their_status = Descriptor();
+  write_all(channel.get(), job);
+  shutdown(channel.get(), SHUT_WR);
+  ProcessResult result{.bytes = read_to_end(channel.get())};
+  const std::string ending = read_to_end(status.get());
   int wait_status = 0;
   if (ending.size() != sizeof wait_status)
     return {.failure = "couldn't be started: too many files or processes are open, or its server was killed"};

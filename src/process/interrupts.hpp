@@ -1,0 +1,19 @@
+#pragma once
+
+namespace restep {
+
+// While one lives, SIGINT, SIGTERM and SIGHUP are only noted, so that work can stop and keep its results. When the
+// last one goes, the signal takes its course.
+class DeferredInterrupts {
+ public:
+  DeferredInterrupts();
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+  ~DeferredInterrupts();
+};
+
+bool was_interrupted();
+// For a forked child, which has none of its parent's results to keep.
+void stop_deferring_interrupts();
+
+}  // namespace restep
