@@ -6,7 +6,7 @@ target_link_libraries(restep_settings INTERFACE box2d::box2d fmt::fmt CLI11::CLI
                                                 PkgConfig::toml ${RESTEP_SMALL_LIBRARIES})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(cli/main|tap/tap)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.cpp$|tap/|harness/)")
 
 # Box2D has no snapshots of its own, so the files of engine/internals, and no others, may reach its private members.
 set(engine_sources ${sources})
@@ -45,6 +45,23 @@ target_link_options(restep_tap PRIVATE -fno-sanitize=all -static-libstdc++ LINKE
 set_target_properties(restep_tap PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/restep)
 add_dependencies(restep restep_tap)
+
+# The harness, which is preloaded too. A game on the real clock gets only the part that leaves its libraries alone.
+# It is always optimised, since lookup.cpp needs a tail call.
+add_library(restep_harness_settings INTERFACE)
+target_include_directories(restep_harness_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(restep_harness_settings INTERFACE -O2 -fno-sanitize=all -fno-exceptions -fno-threadsafe-statics
+                                                         -fvisibility=hidden -fPIC -ftls-model=initial-exec)
+target_link_options(restep_harness_settings INTERFACE -fno-sanitize=all LINKER:--as-needed)
+add_library(restep_harness_common OBJECT harness/api.cpp harness/clock.cpp harness/link.cpp)
+target_link_libraries(restep_harness_common PUBLIC restep_harness_settings)
+add_library(restep_real_clock MODULE)
+add_library(restep_virtual_clock MODULE harness/entropy.cpp harness/lookup.cpp harness/pictures.cpp harness/x11_input.cpp)
+foreach(module restep_real_clock restep_virtual_clock)
+  target_link_libraries(${module} PRIVATE restep_harness_common)
+  set_target_properties(${module} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/restep)
+  add_dependencies(restep ${module})
+endforeach()
 
 include(embed.cmake)
 restep_embed(restep_core FILES report/viewer/*.html report/styles/* cli/starter/* BUNDLES report/viewer report/tables)

@@ -151,11 +151,14 @@ RESTEP_HOOK(void, _ZN7b2World4StepEfii, b2World* world, float time, int32 veloci
   const auto call = [&] { real(world, time, velocity_passes, position_passes); };
   const auto watcher = Worlds::instance().find(world, true);
   before_step(watcher != nullptr);
+  static const auto harness = reinterpret_cast<void (*)(int, float)>(dlsym(RTLD_DEFAULT, "restep_harness_step"));
+  if (harness != nullptr && watcher) harness(1, time);
   if (!watcher) {
     call();
   } else if (!watcher->step({time, velocity_passes, position_passes, 0, 0, 0, uses_block_solver()}, call)) {
     Worlds::instance().remove(world);
   }
+  if (harness != nullptr && watcher) harness(0, time);
   after_step(watcher != nullptr);
 }
 

@@ -1,0 +1,51 @@
+// The harness is a library that restep preloads into a game. It gives the game a virtual clock, seeded entropy, and the
+// keys of a log. It knows nothing of Box2D or of scenes: whenever the game wants input, the harness asks restep, and
+// waits for the answer. This file is what the two say to each other, one struct in each packet.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "model/controls.hpp"
+
+namespace restep_harness {
+
+using Microseconds = std::int64_t;
+constexpr Microseconds one_second = 1'000'000;
+
+// Goldens store this. Raise it with any change to what a game sees of time or entropy, or to when it gets its input.
+constexpr std::uint32_t clock_version = 1;
+
+// Holds "SOCKET SEED PICTURE DATE_SHIFT LIVE". See HarnessSettings.
+constexpr const char* harness_variable = "RESTEP_HARNESS";
+
+struct GameMessage {
+  enum class Kind : std::uint8_t {
+    // These wait for a GameAnswer.
+    display,   // The game opens a display. The answer's `value` is the number of the one to use.
+    controls,  // The game reads the keys or the mouse. With a live player, `controls` is what that player holds.
+    input,     // restep_input(text, value)
+    reload,    // restep_reload_due()
+    tick,      // Virtual time has passed, and the game has asked nothing.
+    // These don't.
+    step,   // A step begins.
+    probe,  // restep_probe(text, value)
+    wrote,  // The game opened the file `text` for writing.
+  };
+
+  Kind kind = Kind::tick;
+  Microseconds time = 0;   // On the virtual clock, from the game's start.
+  std::int64_t steps = 0;  // That have begun.
+  std::int64_t pictures = 0;
+  double value = 0;
+  restep::Controls controls;
+  std::array<char, 256> text{};
+};
+
+struct GameAnswer {
+  double value = 0;
+  restep::Controls controls;
+  bool has_more = false;  // Another row of the log is due as well, so ask again.
+};
+
+}  // namespace restep_harness
