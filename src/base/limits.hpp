@@ -20,6 +20,8 @@ constexpr std::size_t points = 100'000;
 constexpr std::int64_t frames = 100'000'000;
 constexpr int substeps = 256;
 constexpr int iterations = 1000;
+constexpr std::size_t game_probes = 1000;
+constexpr std::int64_t idle_seconds = 5;  // On a game's virtual clock: with no step and no input to come, its run ends.
 // In metres.
 constexpr double coordinate = 10'000;  // Unless `[world] extent` raises it,
 constexpr double most_extent = 1e9;    // which it may up to this.

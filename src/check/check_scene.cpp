@@ -10,6 +10,7 @@
 
 #include "base/io/output_file.hpp"
 #include "check/golden_file.hpp"
+#include "check/program_checks.hpp"
 #include "check/run_checks.hpp"
 #include "process/process.hpp"
 #include "results/explanation.hpp"
@@ -59,6 +60,7 @@ class SceneChecker {
       // An expectation that failed before the run broke is the likelier cause, so it is reported first.
       if (wants(Check::expect) && !run_->expectations().failures.empty())
         add({.check = Check::expect, .verdict = run_->expectations().verdict()});
+      if (golden_ && !matches_golden_ && !options_.update && !run_->first_trace().empty()) compare_broken_run();
       throw;
     }
     result_.digest = hex(run_->digest());
@@ -109,6 +111,13 @@ class SceneChecker {
     if (!matches_golden_) return;
     matches_golden_ = golden_->next()->hash == simulation.hash() &&
                       simulation.at_end() == (simulation.number() == golden_->end().last_frame);
+    if (!matches_golden_ && !options_.update && !scene_->golden.tolerance) run_->note_failure();
+  }
+
+  // A game that crashes or waits on its last screen has often left its golden long before.
+  void compare_broken_run() {
+    if (std::optional<CheckResult> check = compare_broken_program(file_.golden(), run_->first_trace(), *scene_))
+      add(std::move(*check));
   }
 
   std::uint64_t frames() const { return static_cast<std::uint64_t>(run_->expectations().last_frame) + 1; }

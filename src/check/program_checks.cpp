@@ -76,9 +76,26 @@ Strings blame_program(FrameSource& before, FrameSource& after, FrameNumber frame
   return {labelled("cause", "the program ran for another number of frames")};
 }
 
+std::optional<CheckResult> compare_broken_program(const std::string& golden, const std::string& trace,
+                                                  const Scene& scene) {
+  TraceReader expected(golden);
+  TraceReader actual(trace);
+  const Comparison comparison = compare(expected, actual, {.tolerance = scene.golden.tolerance});
+  if (!comparison.first || comparison.first->frame > actual.end().last_frame) return std::nullopt;
+  CheckResult result{.check = Check::golden,
+                     .verdict = Verdict::fail(),
+                     .details = explain(comparison, "golden"),
+                     .difference = comparison.first};
+  TraceReader before(golden);
+  TraceReader after(trace);
+  for (std::string& line : blame_program(before, after, comparison.first->frame, "golden"))
+    result.details.push_back(std::move(line));
+  return result;
+}
+
 CheckResult check_program_again(const ScenePtr& scene, const std::string& first_trace) {
   ScratchFile second_trace;
-  SceneSource second(scene, {.program = {.launch = {.scatters_heap = true}}});
+  SceneSource second(scene, {.program = {.launch = {.is_second_run = true}}});
   TraceWriter writer(second.info(), [&](std::string_view bytes) { second_trace.write(bytes); });
   copy_frames(second, writer);
   const auto with_both = [&](const auto& use) {

@@ -7,11 +7,14 @@
 #include <iterator>
 #include <utility>
 
+#include "base/toml.hpp"
 #include "check/hash_log.hpp"
 #include "check/program_checks.hpp"
+#include "check/reload_check.hpp"
 #include "explore/search.hpp"
 #include "results/explanation.hpp"
 #include "run/session_source.hpp"
+#include "scene/load/load.hpp"
 #include "trace/trace_writer.hpp"
 
 namespace restep {
@@ -34,7 +37,7 @@ FrameNumber RunChecks::rollback_depth() const {
 }
 
 void RunChecks::run_first(const std::function<void(const Session&)>& watch) {
-  Session simulation(scene_);
+  Session simulation(scene_, {.program = {.harness = {.notes = &game_}, .has_failed = &has_failed_}});
   HashLog hashes(hashes_.descriptor());
   std::optional<TraceWriter> recording;
   if (!can(*scene_, Ability::rerun))
@@ -50,6 +53,7 @@ void RunChecks::run_first(const std::function<void(const Session&)>& watch) {
     }
   } catch (const Error&) {
     expectations_ = simulation.judgement();
+    if (recording) recording->finish(simulation.summary());
     throw;
   }
   hashes.flush();
@@ -104,10 +108,29 @@ CheckResult RunChecks::check_exploration() const {
   return {.check = Check::explore, .verdict = Verdict::fail(), .details = std::move(details)};
 }
 
+ScenePtr RunChecks::scene_with_all_probes() const {
+  Node names = Node::list();
+  for (const std::string& name : game_.probes_set) {
+    const auto place = scene_->probe_places.find(name);
+    if (place == scene_->probe_places.end() || scene_->probes[place->second].role == ProbeRole::variable)
+      names.items.emplace_back(name);
+  }
+  if (names.items.empty()) return scene_;
+  Strings overrides = options_.call.overrides;
+  overrides.push_back("program.probes=" + toml_value(names));
+  return load_scene(path_, overrides, options_.read_level);
+}
+
 std::vector<CheckResult> RunChecks::check_program(unsigned checks) const {
   std::vector<CheckResult> results;
-  if (has(checks, Check::determinism)) results.push_back(check_program_again(scene_, first_trace_->path()));
-  for (const Check check : {Check::continuation, Check::rollback, Check::cold_restore, Check::order}) {
+  if (has(checks, Check::determinism)) {
+    CheckResult& again = results.emplace_back(check_program_again(scene_, first_trace_->path()));
+    if (again.verdict.failed() && !game_.wrote.empty())
+      again.details.push_back(labelled("likely cause", game_.blame_files()));
+  }
+  if (has(checks, Check::continuation) && game_.asks_to_reload)
+    results.push_back(check_reloads(scene_with_all_probes(), expectations_.last_frame));
+  for (const Check check : {Check::rollback, Check::cold_restore, Check::order}) {
     if (has(checks, check))
       results.push_back({.check = check, .verdict = Verdict::skip("skipped, since it can't be done to a program")});
   }

@@ -21,6 +21,10 @@ class RunChecks {
   // After `run_first`. A check that can't be made of this scene is among the results, as skipped.
   std::vector<CheckResult> run(unsigned checks);
 
+  // From `watch`: the run is sure to fail, so a program that stops stepping needn't be waited for.
+  void note_failure() { has_failed_ = true; }
+  // The trace of a program's first run, as far as it got. Empty for any other run.
+  std::string first_trace() const { return first_trace_ ? first_trace_->path() : ""; }
   const ExpectationResults& expectations() const { return expectations_; }
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
   std::uint64_t digest() const { return digest_; }
@@ -29,6 +33,7 @@ class RunChecks {
   FrameNumber rollback_depth() const;
   CheckResult check_rollback();
   CheckResult check_exploration() const;
+  ScenePtr scene_with_all_probes() const;
   std::vector<CheckResult> check_program(unsigned checks) const;
 
   ScenePtr scene_;
@@ -38,6 +43,8 @@ class RunChecks {
   std::optional<SecondRun> second_run_;
   ScratchFile hashes_;
   std::optional<ScratchFile> first_trace_;  // Of a program, which may not do the same twice.
+  GameNotes game_;
+  bool has_failed_ = false;
   ExpectationResults expectations_;
   std::vector<Diagnostic> warnings_;
   std::uint64_t digest_ = 0;

@@ -73,6 +73,10 @@ Strings StoredRun::blame(const RunInfo& other, const Scene* other_scene) const {
     lines.push_back(
         labelled(i == 0 ? "changed since golden" : "",
                  join({changes.data() + i, changes.data() + std::min(i + in_a_line, changes.size())}, "; ")));
+  if (info_.clock_version != 0 && other.clock_version != 0 && info_.clock_version != other.clock_version)
+    lines.push_back(labelled("cause", fmt::format("the golden was made with version {} of the virtual clock, and this "
+                                                  "is version {}; play the game again",
+                                                  info_.clock_version, other.clock_version)));
   if (info_.recorded_fields || other.recorded_fields) return lines;  // See blame_program.
   // A run that took another log in mid-course can't be repeated from frame 0.
   if (info_.first_frame > 0 && inputs_override(info_.sources.overrides)) return lines;

@@ -77,9 +77,10 @@ class RunView {
   History history{*this, scene};
 
   FrameNumber frame = 0;
-  bool is_blank = false;     // The driver knows nothing of this frame, so nothing is judged in it.
-  bool has_quit = false;     // The driver has no later frame.
-  bool has_stopped = false;  // By that, or by `stop_when`.
+  bool is_blank = false;                   // The driver knows nothing of this frame, so nothing is judged in it.
+  std::uint64_t unlisted_probes_hash = 0;  // Of those that a game sets, and the scene doesn't name.
+  bool has_quit = false;                   // The driver has no later frame.
+  bool has_stopped = false;                // By that, or by `stop_when`.
   std::vector<Event> events;
   std::vector<Note> notes;
   std::vector<Id> gone;     // Removed since the last frame.

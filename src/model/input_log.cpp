@@ -27,11 +27,11 @@ const InputRow* row_at(const InputLog& log, FrameNumber frame) {
   return next == log.begin() ? nullptr : &*std::prev(next);
 }
 
-std::string log_csv(const Strings& names, const InputLog& log) {
-  std::string text = "frame";
+std::string log_csv(const Strings& names, const InputLog& log, bool goes_by_clock) {
+  std::string text = goes_by_clock ? "time" : "frame";
   for (const std::string& name : names) text += "," + csv_cell(name);
   for (const InputRow& row : log) {
-    text += "\n" + std::to_string(row.frame);
+    text += "\n" + (goes_by_clock ? shortest(static_cast<double>(row.frame) / 1e6) : std::to_string(row.frame));
     for (const double value : row.values) text += "," + shortest(value);
   }
   return text + "\n";

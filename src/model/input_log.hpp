@@ -12,7 +12,7 @@ namespace restep {
 
 // The inputs' values from one frame on.
 struct InputRow {
-  FrameNumber frame = 0;
+  FrameNumber frame = 0;       // In a log that goes by a game's clock, microseconds.
   std::vector<double> values;  // One for each of the scene's inputs.
   int line = 0;                // In the file that it was read from, if it was.
 };
@@ -29,7 +29,7 @@ using InputLog = std::vector<InputRow>;
 const InputRow* row_at(const InputLog& log, FrameNumber frame);
 
 // As a file for `inputs`. `names` are those of the inputs.
-std::string log_csv(const Strings& names, const InputLog& log);
+std::string log_csv(const Strings& names, const InputLog& log, bool goes_by_clock = false);
 
 // Whether a log still does what it must. Its rows before `first_changed` are those of the last one that did. The test
 // may cut off rows that it didn't need.

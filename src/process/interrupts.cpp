@@ -40,4 +40,8 @@ DeferredInterrupts::~DeferredInterrupts() {
 
 bool was_interrupted() { return interrupted_by != 0; }
 
+void forget_ctrl_c() {
+  if (interrupted_by == SIGINT) interrupted_by = 0;
+}
+
 }  // namespace restep

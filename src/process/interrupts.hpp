@@ -13,6 +13,8 @@ class DeferredInterrupts {
 };
 
 bool was_interrupted();
+// For work that Ctrl-C ends as planned. Other signals still take their course.
+void forget_ctrl_c();
 // For a forked child, which has none of its parent's results to keep.
 void stop_deferring_interrupts();
 

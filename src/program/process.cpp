@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,9 +18,6 @@
 #include <utility>
 #include <vector>
 
-#include "process/process.hpp"
-#include "tap/stream.hpp"
-
 namespace restep {
 
 namespace {
@@ -33,48 +29,24 @@ struct Ending {
   int strays = 0;
 };
 
-// Beside the program in a build folder, and under its prefix once installed.
-std::string find_tap() {
-  const std::string self = real_path(own_program());
-  for (const std::string& prefix : {folder_of(self), folder_of(folder_of(self))}) {
-    std::string path = join_path(prefix, "lib/restep/librestep_tap.so");
-    if (path_exists(path)) return path;
-  }
-  return {};
-}
-
-void prepend(const char* variable, const std::string& value) {
-  const char* old = std::getenv(variable);
-  setenv(variable, (old != nullptr && *old != '\0' ? value + ":" + old : value).c_str(), 1);
-}
-
-void prepare_environment(const ProgramSpec& program, const LaunchOptions& options, const std::string& tap, int data) {
-  struct stat socket{};
-  fstat(data, &socket);
-  const std::string settings = fmt::format("{} {} {} {} {}", program.table ? -1 : data, socket.st_ino,
-                                           program.world.value_or(-1), options.frames, options.scatters_heap ? 1 : 0);
-  setenv(restep_tap::settings_variable, settings.c_str(), 1);
-  if (options.scatters_heap) setenv("MALLOC_PERTURB_", "165", 1);
-  if (tap.empty() || (program.table && !options.scatters_heap)) return;
-  // LD_PRELOAD splits at spaces.
-  const bool has_space = tap.find(' ') != std::string::npos;
-  if (has_space) prepend("LD_LIBRARY_PATH", folder_of(tap));
-  prepend("LD_PRELOAD", has_space ? name_of(tap) : tap);
-  prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-}
-
 // Returns only if it can't.
-void become_program(const ProgramSpec& program, const LaunchOptions& options, int data) {
+void become_program(const ProgramSpec& program, const Launch& launch, const LaunchOptions& options, int data) {
+  for (const auto& [name, value] : launch.environment) {
+    if (value) {
+      setenv(name.c_str(), value->c_str(), 1);
+    } else {
+      unsetenv(name.c_str());
+    }
+  }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
   dup2(program.table ? data : STDERR_FILENO, STDOUT_FILENO);
   if (!program.table) fcntl(data, F_SETFD, 0);
   if (!options.is_interactive) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   std::vector<const char*> words;
-  for (const std::string& word : program.command) words.push_back(word.c_str());
+  for (const std::string& word : launch.command) words.push_back(word.c_str());
   words.push_back(nullptr);
-  const std::string folder = program.folder.value_or("");
-  if (folder.empty() || chdir(folder.c_str()) == 0) execvp(words[0], const_cast<char**>(words.data()));
+  if (launch.folder.empty() || chdir(launch.folder.c_str()) == 0) execvp(words[0], const_cast<char**>(words.data()));
 }
 
 std::vector<pid_t> own_children() {
@@ -106,7 +78,7 @@ int end_descendants() {
 
 // Waits until the program ends or restep closes `control`. It leaves restep's process group, so that it outlives
 // whatever ends that group. The program stays there, and so keeps the terminal.
-[[noreturn]] void supervise(pid_t program, int control) {
+[[noreturn]] void supervise(pid_t program, int control, const GameFolder* folder) {
   setpgid(0, 0);
   dup2(control, STDIN_FILENO);
   close_range(STDOUT_FILENO, ~0U, 0);
@@ -126,6 +98,8 @@ int end_descendants() {
     break;
   }
   ending.strays = end_descendants();
+  std::error_code ignored;
+  if (folder != nullptr) std::filesystem::remove_all(folder->path(), ignored);
   send(STDIN_FILENO, &ending, sizeof ending, MSG_NOSIGNAL);
   _exit(0);
 }
@@ -147,12 +121,12 @@ bool is_readable(const Descriptor& descriptor, int milliseconds) {
 void allow_programs() { programs_are_allowed = true; }
 bool are_programs_allowed() { return programs_are_allowed; }
 
-ProgramProcess::ProgramProcess(const ProgramSpec& program, const LaunchOptions& options) {
+ProgramProcess::ProgramProcess(const Scene& scene, const LaunchOptions& options, LaunchChannels channels)
+    : listener_(SOCK_STREAM) {
+  const ProgramSpec& program = *scene.program;
   if (!program.folder) refuse(program.at, "a scene that is stored in a trace or a snapshot never starts its program");
   if (!programs_are_allowed)
     refuse(program.at, "this scene starts a program, which restep does only with --allow-programs");
-  const std::string tap = find_tap();
-  if (tap.empty() && !program.table) break_run("lib/restep/librestep_tap.so is missing; install restep again");
   auto [data, their_data] = make_ends(program.table);
   auto [control, their_control] = make_ends(false);
   auto [errors, their_errors] = make_ends(true);
@@ -161,15 +135,17 @@ ProgramProcess::ProgramProcess(const ProgramSpec& program, const LaunchOptions& 
     setsockopt(their_data.get(), SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
     write_all(data.get(), "!");
   }
+  channels.tap_socket = their_data.get();
+  channels.tap_name = listener_.name();
+  launch_.emplace(scene, options, channels);
   std::signal(SIGCHLD, SIG_DFL);
   supervisor_ = fork();
   if (supervisor_ < 0) break_run("can't start a process: {}", std::strerror(errno));
   if (supervisor_ == 0) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prepare_environment(program, options, tap, their_data.get());
     const pid_t child = fork();
-    if (child > 0) supervise(child, their_control.get());
-    if (child == 0) become_program(program, options, their_data.get());
+    if (child > 0) supervise(child, their_control.get(), channels.folder);
+    if (child == 0) become_program(program, *launch_, options, their_data.get());
     write_all(their_errors.get(), std::strerror(errno));
     _exit(1);
   }
@@ -190,14 +166,28 @@ ProgramProcess::ProgramProcess(const ProgramSpec& program, const LaunchOptions& 
   }
 }
 
-bool ProgramProcess::read(std::string& bytes) {
+bool ProgramProcess::read(std::string& bytes, const std::vector<int>& others) {
+  std::vector<pollfd> watched;
+  for (const int descriptor : {data_.get(), listener_.descriptor(), supervisor_ > 0 ? control_.get() : -1})
+    watched.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
+  for (const int descriptor : others) watched.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
   constexpr int moment = 50;
-  if (data_.get() >= 0 && is_readable(data_, supervisor_ > 0 ? moment : 0)) {
-    if (!read_some(data_.get(), bytes)) data_ = Descriptor();
+  poll(watched.data(), watched.size(), supervisor_ > 0 ? moment : 0);
+  if (watched[0].revents != 0) {
+    if (read_some(data_.get(), bytes)) {
+      has_data_ = true;
+    } else {
+      data_ = Descriptor();
+    }
     return true;
   }
   if (supervisor_ <= 0) return false;
-  if (is_readable(control_, data_.get() >= 0 ? 0 : moment)) stop(0);
+  if (watched[1].revents != 0) {
+    Descriptor caller = listener_.accept();
+    if (!has_data_ && send(caller.get(), "!", 1, MSG_NOSIGNAL) == 1) data_ = std::move(caller);
+  } else if (watched[2].revents != 0) {
+    stop(0);
+  }
   return true;
 }
 

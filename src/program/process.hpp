@@ -2,11 +2,13 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/io/files.hpp"
+#include "program/launch.hpp"
+#include "program/listener.hpp"
 #include "scene/spec/scene.hpp"
 
 namespace restep {
@@ -15,24 +17,19 @@ namespace restep {
 void allow_programs();
 bool are_programs_allowed();
 
-struct LaunchOptions {
-  FrameNumber frames = limit::frames;  // The tap ends the program after this many.
-  bool scatters_heap = false;          // For the second run of `determinism`.
-  bool is_interactive = false;         // It gets our standard input.
-};
-
 // A user's program, with the tap in it. However restep ends, the program and all that it started end too: a small
 // supervising process sees to that.
 class ProgramProcess {
  public:
   // Refuses a program that isn't allowed, or can't be started.
-  ProgramProcess(const ProgramSpec& program, const LaunchOptions& options);
+  ProgramProcess(const Scene& scene, const LaunchOptions& options, LaunchChannels channels);
   ProgramProcess(const ProgramProcess&) = delete;
   ProgramProcess& operator=(const ProgramProcess&) = delete;
   ~ProgramProcess() { stop(0); }
 
-  // Appends what the tap sent, or the table that was printed, waiting a moment for some. False at the end.
-  bool read(std::string& bytes);
+  // Appends what the tap sent, or the table that was printed, waiting a moment for some, or until one of `others` is
+  // readable. False at the end.
+  bool read(std::string& bytes, const std::vector<int>& others);
   // Gives it `grace` seconds to end by itself, and then ends it.
   void stop(double grace);
 
@@ -42,7 +39,10 @@ class ProgramProcess {
   int strays() const { return strays_; }
 
  private:
+  Listener listener_;  // For a tap whose launcher closed the socket.
+  std::optional<Launch> launch_;
   Descriptor data_;
+  bool has_data_ = false;
   Descriptor control_;
   pid_t supervisor_ = 0;
   std::string failure_;

@@ -72,6 +72,30 @@ void ProgramDriver::describe_run(RunInfo& info) const {
   info.rate = world_.rate;
   info.has_contacts = false;
   info.recorded_fields = static_cast<std::uint8_t>(program_.fields());
+  info.clock_version = spec_.clock == ProgramClock::virtual_time ? restep_harness::clock_version : 0;
+}
+
+// A game's inputs go by its own clock, so only the program's run knows those of this frame.
+void ProgramDriver::measure() { world_.probes.set_inputs(inputs_); }
+
+void ProgramDriver::take_probes(const std::map<std::string, double>& probes) {
+  const Scene& scene = world_.scene;
+  for (const auto& [name, value] : probes) {
+    const auto place = scene.probe_places.find(name);
+    if (place != scene.probe_places.end() && scene.probes[place->second].role == ProbeRole::variable) {
+      world_.probes.assign(place->second, value);
+      continue;
+    }
+    const auto [known, is_new] = unlisted_probes_.try_emplace(name, value);
+    if (!is_new && known->second == value) continue;
+    known->second = value;
+    // So that a golden guards it, and a report can name it.
+    const std::string call = fmt::format("restep_probe(\"{}\", {})", name, shortest(value));
+    world_.unlisted_probes_hash = hash_text(call, world_.unlisted_probes_hash);
+    if (world_.notes.empty()) continue;
+    world_.notes.push_back({.digest = static_cast<std::uint32_t>(hash_text(call)), .text = call});
+    world_.notes[0].digest ^= world_.notes.back().digest;
+  }
 }
 
 Id ProgramDriver::existing(ProgramKey key) const {
@@ -241,12 +265,14 @@ void ProgramDriver::take_frame() {
   add_touches(frame.touches);
   if (!spec_.table) add_notes(frame);
   has_begun_ = true;
+  take_probes(frame.probes);
+  inputs_ = frame.inputs;
   world_.is_blank = frame.is_blank;
   world_.has_quit = program_.has_ended();
 }
 
 std::vector<Diagnostic> ProgramDriver::vacuous_expectations() const {
-  std::vector<Diagnostic> errors;
+  std::vector<Diagnostic> errors = program_.unused_inputs_and_probes();
   for (const auto& [name, at] : unseen_names_) {
     errors.push_back(
         error_at(at, fmt::format("the program never had a body or joint `{}`; its bodies are `body_0`, `body_1` "

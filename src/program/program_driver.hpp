@@ -17,7 +17,7 @@ namespace restep {
 // Shows what a [program] does as a run, so that outputs, goldens and expectations work as for any scene.
 class ProgramDriver final : public Driver {
  public:
-  static constexpr unsigned abilities = 0;
+  static constexpr unsigned abilities = bits(Ability::steer);
 
   // Starts the program, and waits for its first step.
   ProgramDriver(const Scene& scene, const ProgramSpec& spec, ProgramOptions options);
@@ -28,6 +28,7 @@ class ProgramDriver final : public Driver {
   void read_poses(std::vector<Id>& ids, std::vector<BodyState>& states, std::vector<Event>& changes) override {
     world_.read_poses(ids, states, changes);
   }
+  void measure() override;
   void describe_run(RunInfo& info) const override;
   std::vector<Diagnostic> warnings() const override { return program_.warnings(); }
   // For each name in the scene that nothing has had, or else for each forbidden event that couldn't have happened.
@@ -40,6 +41,7 @@ class ProgramDriver final : public Driver {
   };
 
   void take_frame();
+  void take_probes(const std::map<std::string, double>& probes);
   Id id_of(ProgramKey key, Kind kind) const;
   Id existing(ProgramKey key) const;
   void spawn(const ProgramCall& call);
@@ -59,6 +61,8 @@ class ProgramDriver final : public Driver {
   std::map<std::string, Location> unseen_names_;
   ProgramSides sides_{world_.scene};
   Id first_new_id_ = no_id;  // Of this frame.
+  std::vector<double> inputs_;
+  std::map<std::string, double> unlisted_probes_;  // Set by the game, and no column of the run.
   bool has_begun_ = false;
 };
 

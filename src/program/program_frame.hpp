@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -44,9 +45,11 @@ struct ProgramFrame {
   std::vector<ProgramCall> calls;
   std::optional<restep_tap::StepSettings> step;  // None for frame 0, and for a table.
   std::vector<restep_tap::TouchChange> touches;
-  std::vector<BodyState> states;  // Oldest body first.
-  Strings troubles;               // What it did that no scene can repeat.
-  bool is_blank = false;          // A table that starts later than frame 0 says nothing of this frame.
+  std::vector<BodyState> states;         // Oldest body first.
+  Strings troubles;                      // What it did that no scene can repeat.
+  std::vector<double> inputs;            // The values of the scene's inputs.
+  std::map<std::string, double> probes;  // Those that it set with `restep_probe`.
+  bool is_blank = false;                 // A table that starts later than frame 0 says nothing of this frame.
 };
 
 }  // namespace restep

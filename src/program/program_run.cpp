@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "process/interrupts.hpp"
@@ -12,6 +13,7 @@ namespace restep {
 namespace {
 
 constexpr double longest_silence = 300;  // Seconds. A player may sit in a menu for a while.
+constexpr double short_silence = 5;
 
 bool takes_time(const ProgramFrame& frame) { return frame.step && frame.step->time > 0; }
 
@@ -34,11 +36,18 @@ ProgramRun::ProgramRun(const Scene& scene, ProgramOptions options)
     : scene_(scene),
       spec_(program_of(scene)),
       options_(std::move(options)),
-      process_(spec_, options_.launch),
+      harness_(scene, options_.harness),
+      process_(scene, options_.launch, {.harness_name = harness_.socket_name(), .folder = harness_.folder()}),
       rate_(scene.solver.rate) {
   if (spec_.table) read_table();
   wait_for(1);
   if (frames_.empty() && failure_) throw Error(*failure_);
+  if (frames_.empty() && was_idle_) {
+    refuse(spec_.at,
+           "nothing was recorded: the program took no step in a Box2D that restep can see, and {}. If it waits in a "
+           "menu, give it inputs that leave the menu. If it links Box2D statically, link it with restep::tap",
+           harness_.activity());
+  }
   if (frames_.empty()) {
     refuse(spec_.at,
            "nothing was recorded: {}. If it links Box2D statically, link it with restep::tap. If it uses another "
@@ -71,6 +80,13 @@ void ProgramRun::fail(Exit exit, const std::string& message) {
   if (!failure_) failure_.emplace(exit, std::vector{error_at(spec_.at, message)});
 }
 
+// The tap ends it at its next step, or the harness when it next asks something, with its files written.
+void ProgramRun::end_program() {
+  constexpr double time_to_flush = 2;
+  harness_.hang_up();
+  process_.stop(time_to_flush);
+}
+
 // Returns false when there is no more to read.
 bool ProgramRun::read_more() {
   if (is_over_) return false;
@@ -81,14 +97,26 @@ bool ProgramRun::read_more() {
     process_.stop(0);
   } else if (options_.timeout && seconds_since(started_) > *options_.timeout) {
     fail(Exit::broke, fmt::format("the program timed out after {} s, and was ended", *options_.timeout));
+  } else if (options_.has_failed != nullptr && *options_.has_failed && seconds_since(last_progress_) > short_silence) {
+    fail(Exit::failed, fmt::format("the program then took no step for {} s, and was ended", short_silence));
   } else if (!options_.timeout && seconds_since(last_progress_) > longest_silence) {
     fail(Exit::broke,
          fmt::format("the program took no step for {} s, and was ended; it may hang, or be paused", longest_silence));
   }
   if (failure_) process_.stop(0);
-  if (process_.read(bytes_)) return true;
+  harness_.serve();
+  if (harness_.is_idle() && !was_idle_) {
+    was_idle_ = true;
+    end_program();
+  }
+  if (process_.read(bytes_, harness_.descriptors())) return true;
   is_over_ = true;
   if (!process_.failure().empty() && !was_interrupted()) fail(Exit::broke, "the program " + process_.failure());
+  if (was_idle_)
+    warnings_.push_back(
+        warning_at(spec_.at, fmt::format("the run ended, since the program took no step for {} s of its "
+                                         "clock, and had no input to come",
+                                         limit::idle_seconds)));
   if (process_.strays() > 0)
     warnings_.push_back(warning_at(
         spec_.at,
@@ -156,10 +184,30 @@ ProgramFrame ProgramRun::next() {
   ProgramFrame frame = std::move(frames_.front());
   frames_.pop_front();
   watch_time_step(frame);
+  frame.inputs = harness_.inputs_at(number_);
+  // A frame's probes are those that are set before the next step.
+  const bool is_last = number_ == options_.launch.frames;
+  if (!is_last || !harness_.notes().probes_set.empty()) wait_for(1);
+  if (is_last) end_program();
+  frame.probes = harness_.probes_at(number_++);
   if (options_.on_frame) options_.on_frame(frame);
-  constexpr double time_to_flush = 2;  // The tap ends the program at its next step, with its files written.
-  if (number_++ == options_.launch.frames) process_.stop(time_to_flush);
   return frame;
+}
+
+std::vector<Diagnostic> ProgramRun::unused_inputs_and_probes() const {
+  std::vector<Diagnostic> errors = harness_.unread_inputs();
+  const std::set<std::string>& set = harness_.notes().probes_set;
+  Strings known(set.begin(), set.end());
+  for (const Probe& probe : scene_.probes) {
+    if (probe.role != ProbeRole::variable) known.push_back(probe.name);
+  }
+  for (const Probe& probe : scene_.probes) {
+    if (probe.role != ProbeRole::variable || set.contains(probe.name)) continue;
+    errors.push_back(
+        error_at(probe.formula.at, fmt::format("`{}` is unknown: the program never set it with `restep_probe`{}",
+                                               probe.name, did_you_mean(probe.name, known))));
+  }
+  return errors;
 }
 
 bool ProgramRun::has_ended() {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "program/harness_host.hpp"
 #include "program/process.hpp"
 #include "program/table_frames.hpp"
 #include "program/tap_decoder.hpp"
@@ -15,8 +16,11 @@ namespace restep {
 
 struct ProgramOptions {
   LaunchOptions launch;
+  HarnessOptions harness;
   std::optional<double> timeout;  // In seconds, for the whole run.
   std::function<void(const ProgramFrame&)> on_frame;
+  // True once the caller knows that the run has failed. A program that then stops stepping isn't waited for long.
+  const bool* has_failed = nullptr;
 };
 
 // One run of a [program], frame by frame.
@@ -35,6 +39,8 @@ class ProgramRun {
   // The set of BodyState::Field that it reports.
   unsigned fields() const { return table_ ? table_->fields() : bits(BodyState::field_count) - 1; }
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
+  // Once the run is over: an error for each input that the game never read, and each probe that it never set.
+  std::vector<Diagnostic> unused_inputs_and_probes() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -42,6 +48,7 @@ class ProgramRun {
   void wait_for(std::size_t frames);
   bool read_more();
   void read_table();
+  void end_program();
   void fail(Exit exit, const std::string& message);
   void find_rate();
   void watch_time_step(const ProgramFrame& frame);
@@ -49,6 +56,7 @@ class ProgramRun {
   const Scene& scene_;
   const ProgramSpec& spec_;
   ProgramOptions options_;
+  HarnessHost harness_;
   ProgramProcess process_;
   TapDecoder decoder_;
   std::optional<TableFrames> table_;
@@ -56,6 +64,7 @@ class ProgramRun {
   std::deque<ProgramFrame> frames_;
   FrameNumber number_ = 0;  // Of the next frame.
   bool is_over_ = false;
+  bool was_idle_ = false;  // So we ended it.
   std::optional<Error> failure_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_progress_ = started_;

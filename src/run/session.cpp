@@ -173,6 +173,7 @@ std::uint64_t Session::frame_hash() {
     std::memcpy(&words[5], event.numbers.data(), sizeof event.numbers);
     hash = hash_text(bytes_of<std::uint64_t>(words), hash);
   }
+  if (view_->unlisted_probes_hash != 0) hash = hash_mix(hash, view_->unlisted_probes_hash);
   const std::vector<double>& probes = view_->probes.values();
   return probes.empty() ? hash : hash_text(bytes_of<double>(probes), hash);
 }

@@ -122,10 +122,12 @@ class Batch {
  public:
   Batch(const BatchRequest& given, const Scene& scene, const RunInfo& info, const std::string& manifest, Seeds seeds)
       : given_(given),
-        document_(read_document(info.sources, read_level)),
+        // Stored sources never start a program.
+        document_(can(scene, Ability::rerun) ? read_document(info.sources, read_level)
+                                             : read_document(given.scene, read_level, given.overrides)),
         manifest_(open_manifest(manifest, given.outputs.at_rate(info.rate), info)),
         seeds_(std::move(seeds)),
-        may_stop_early_(static_cast<bool>(scene.header.stop_when)) {
+        may_stop_early_(scene.header.stop_when || !can(scene, Ability::know_length)) {
     for (const std::string& path : shared_tables(given.outputs)) {
       if (!path_exists(path)) new_tables_.push_back(path);
       tables_.try_emplace(path, path, extension_of(without_compression(path)) != ".jsonl");

@@ -14,6 +14,7 @@
 #include "scene/load/overrides.hpp"
 #include "trace/trace_reader.hpp"
 #include "trace/trace_writer.hpp"
+#include "workflow/record_test.hpp"
 
 namespace restep {
 
@@ -23,6 +24,7 @@ ScenePtr program_scene(const RecordRequest& given) {
   Node program = Node::table({{"command", Node::list({given.command.begin(), given.command.end()})}});
   if (given.table) program.set("table", true);
   if (given.world) program.set("world", *given.world);
+  if (!given.test.empty()) program.set("clock", "virtual");
   if (given.table && given.world) refuse("--world doesn't go with --table");
   Node root = Node::table({{"program", std::move(program)}});
   const std::string name = name_of(given.command[0]);
@@ -35,16 +37,18 @@ ScenePtr program_scene(const RecordRequest& given) {
   return compile(std::move(document), given.frames.empty() ? Strings() : Strings{"frames=" + given.frames});
 }
 
-std::string log_path(const std::string& scene) { return without_extension(scene) + ".inputs.csv"; }
-
 // Takes the scene's path out of `outputs`.
 std::string take_scene_path(const RecordRequest& given, OutputOptions& outputs) {
   const auto is_scene = [](const std::string& path) { return extension_of(path) == ".toml"; };
   const auto scene = std::ranges::find_if(given.outputs.trajectories, is_scene);
   Strings paths = given.outputs.paths();
   paths.push_back(given.json);
-  if (scene != given.outputs.trajectories.end()) paths.push_back(log_path(*scene));
+  if (scene != given.outputs.trajectories.end()) paths.push_back(log_path_of(*scene));
+  if (!given.test.empty()) paths.insert(paths.end(), {given.test, log_path_of(given.test)});
   check_outputs(paths, {given.command[0]});
+  if (!given.test.empty() && scene != given.outputs.trajectories.end())
+    refuse("--test writes a scene that runs the game, so it doesn't go with -o {}", *scene);
+  if (!given.test.empty()) check_test_path(given.test);
   if (std::erase_if(outputs.trajectories, is_scene) > 1) refuse("only one -o can be a scene");
   if (scene == given.outputs.trajectories.end()) return {};
   if (given.table)
@@ -59,8 +63,8 @@ void write_and_replay(Playthrough& playthrough, const std::string& recording, Re
                                       playthrough.obstacle())};
     return;
   }
-  const auto [root, log] = playthrough.write(name_of(log_path(result.scene)));
-  if (!log.empty()) write_file(log_path(result.scene), log);
+  const auto [root, log] = playthrough.write(name_of(log_path_of(result.scene)));
+  if (!log.empty()) write_file(log_path_of(result.scene), log);
   write_file(result.scene, "# A playthrough, written by `restep record`.\n" + scene_toml(root));
   FrameNumber frame = 0;
   try {
@@ -87,6 +91,8 @@ void write_and_replay(Playthrough& playthrough, const std::string& recording, Re
 
 }  // namespace
 
+std::string log_path_of(const std::string& scene) { return without_extension(scene) + ".inputs.csv"; }
+
 RecordResult record_program(const RecordRequest& given, const Observer& observer) {
   OutputOptions outputs = given.outputs;
   RecordResult result{.scene = take_scene_path(given, outputs)};
@@ -94,6 +100,14 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
   outputs.check(run_info(*scene, 0));
   Playthrough playthrough;
   RunOptions options{.program = {.launch = {.is_interactive = true}, .timeout = given.timeout}};
+  const bool makes_test = !given.test.empty();
+  LivePlayer player;
+  GameNotes notes;
+  PushCounter pushes;
+  if (makes_test) {
+    options.program.launch.is_live = true;
+    options.program.harness = {.player = &player, .notes = &notes};
+  }
   ProgramFrame latest;  // It counts only once the run has accepted it.
   if (!result.scene.empty()) options.program.on_frame = [&](const ProgramFrame& frame) { latest = frame; };
   allow_programs();
@@ -102,12 +116,17 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
   const std::unique_ptr<FrameSink> sink = open_outputs(outputs, source.info());
   ScratchFile recording;
   std::optional<TraceWriter> writer;
-  if (!result.scene.empty()) writer.emplace(source.info(), [&](std::string_view bytes) { recording.write(bytes); });
+  if (makes_test || !result.scene.empty())
+    writer.emplace(source.info(), [&](std::string_view bytes) { recording.write(bytes); });
   while (const Frame* frame = source.next()) {
     sink->add(*frame, source.entities());
     if (!writer) continue;
     writer->add(*frame, source.entities());
-    playthrough.add(latest);
+    if (makes_test) {
+      pushes.add(*frame);
+    } else {
+      playthrough.add(latest);
+    }
   }
   result.end = source.end();
   result.failure = source.failure;
@@ -115,7 +134,13 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
   observer.warn(simulation.warnings());
   if (!writer) return result;
   writer->finish(result.end);
-  write_and_replay(playthrough, recording.path(), result);
+  if (makes_test) {
+    constexpr std::size_t few = 3;
+    result.pushed = pushes.most_pushed(few);
+    write_test(given, {.player = player, .notes = notes, .recording = recording.path()}, observer, result);
+  } else {
+    write_and_replay(playthrough, recording.path(), result);
+  }
   return result;
 }
 

@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "program/pushed_bodies.hpp"
 #include "report/outputs.hpp"
+#include "results/verdict.hpp"
 #include "trace/compare.hpp"
 #include "workflow/observer.hpp"
 
@@ -14,6 +17,7 @@ namespace restep {
 struct RecordRequest {
   Strings command;
   OutputOptions outputs;  // One of them may be a .toml.
+  std::string test;       // The scene for `--test` to write.
   std::string frames;
   bool table = false;
   std::optional<std::int64_t> world;
@@ -28,7 +32,13 @@ struct RecordResult {
   bool replays = false;
   std::optional<Difference> difference;
   Strings explanation;  // Of why the scene doesn't replay, or wasn't written.
+  // With `--test`, in place of `scene`.
+  std::optional<SceneResult> tested;  // Of `test --update`, once the replay has agreed.
+  std::vector<PushedBody> pushed;
 };
+
+// Beside a scene that `record` writes.
+std::string log_path_of(const std::string& scene);
 
 // An interrupt ends the program as if it had quit, so the caller should hold a DeferredInterrupts.
 RecordResult record_program(const RecordRequest& given, const Observer& observer);

@@ -113,6 +113,8 @@ def read_info(c: Cursor, version: int) -> dict[str, Any]:
     if version >= 2:
         info["recorded_fields"] = c.values("B")[0] if c.values("?")[0] else None
         info["input_count"], info["variable_count"] = c.values("II")
+    if version >= 3 and info["recorded_fields"] is not None:
+        (info["clock_version"],) = c.values("I")
     assert c.done()
     return info
 

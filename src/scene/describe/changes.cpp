@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <iterator>
@@ -84,7 +85,7 @@ class Listing {
     Node& variables = groups.emplace_back("vars", Node::table()).second;
     for (const Probe& probe : scene.probes) {
       if (probe.role == ProbeRole::formula) probes.set(probe.name, probe.formula.text);
-      if (probe.role == ProbeRole::variable) variables.set(probe.name, probe.start);
+      if (probe.role == ProbeRole::variable && !std::isnan(probe.start)) variables.set(probe.name, probe.start);
     }
   }
 
@@ -164,7 +165,7 @@ void add_changes(const std::string& path, const Node& before, const Node& after,
 
 // The first row of either log at which an input that both scenes have differs. Empty if there is none.
 std::string first_log_change(const Inputs& before, const Inputs& after) {
-  if (before.log.empty() || after.log.empty()) return {};
+  if (before.log.empty() || after.log.empty() || before.goes_by_clock != after.goes_by_clock) return {};
   InputLog rows;
   std::ranges::merge(before.log, after.log, std::back_inserter(rows), {}, &InputRow::frame, &InputRow::frame);
   std::map<std::string, std::size_t> old_places;
@@ -178,8 +179,8 @@ std::string first_log_change(const Inputs& before, const Inputs& after) {
       if (was == after.value_in(now, i)) continue;
       const std::string line =
           now != nullptr && now->frame == row.frame ? fmt::format("line {}", now->line) : "row removed";
-      return fmt::format("{} {} (frame {}): {} {} -> {}", name_of(after.log_file->name), line, row.frame, old->first,
-                         shortest(was), shortest(after.value_in(now, i)));
+      return fmt::format("{} {} ({}): {} {} -> {}", name_of(after.log_file->name), line, after.moment_of(row),
+                         old->first, shortest(was), shortest(after.value_in(now, i)));
     }
   }
   return {};

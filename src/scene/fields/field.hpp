@@ -51,6 +51,7 @@ enum class ValueType : std::uint8_t {
   log,
   named_formulas,
   named_params,
+  named_texts,
   table,
   tables,
   named_tables,

@@ -10,6 +10,14 @@ Part part_of(Input& input) {
       field<&Input::hold>("hold", "With `inputs = \"random\"`: the mean time between its changes.")
           .within({.low = 1})
           .by_default("`\"0.25s\"`"),
+      field<&Input::key>("key", "For a [program]: a key by X11's name for it. The input is 1 while that is held.")
+          .literal_text(),
+      field<&Input::keys>("keys", "For a [program]: keys, each with the value that holds it. At 0, none is held.")
+          .holding(ValueType::named_formulas),
+      field<&Input::mouse>("mouse",
+                           "For a [program]: `x` or `y` in the window's pixels, or the button `left`, `middle`, "
+                           "`right`, `wheel_up` or `wheel_down`.")
+          .literal_text(),
   };
   return {&rows, &input};
 }

@@ -65,13 +65,23 @@ Part part_of(GoldenSettings& golden) {
 Part part_of(ProgramSpec& program) {
   using P = ProgramSpec;
   static const Fields rows{
-      field<&P::command>("command", "The program and its arguments. It runs in this file's folder, with no shell.")
+      field<&P::command>("command",
+                         "The program and its arguments. It runs with no shell. Its path starts from this file.")
           .required()
           .literal_text(),
       field<&P::table>("table", "The program prints its own table of poses."),
       field<&P::world>("world", "Which of its Box2D worlds to watch, counted from 0 as they are created.")
           .within({0, 1e9})
           .by_default("the first that steps"),
+      field<&P::clock>("clock", "On the virtual clock it runs with no display, as fast as it can, and always alike.")
+          .by_default("`virtual` with inputs or `fps`, otherwise `real`"),
+      field<&P::fps>("fps", "Pictures a second on the virtual clock.").within({1, 10'000}),
+      field<&P::run_in>("folder", "Where it runs, relative to this file.")
+          .literal_text()
+          .by_default("this file's folder"),
+      field<&P::env>("env", "What is added to its environment.").holding(ValueType::named_texts).literal_text(),
+      field<&P::probes>("probes", "Values from `restep_probe` to record, beside those that the scene reads.")
+          .literal_text(),
   };
   return {&rows, &program};
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 
+#include "scene/load/read_game.hpp"
 #include "scene/spec/properties.hpp"
 
 namespace restep {
@@ -62,6 +63,7 @@ class FormulaChecker {
     }
     if (scene_.list_params.contains(term.name))
       fail(term, fmt::format("`{0}` is a list, so write `{0}[0]`", term.name));
+    if (scene_.program && !scene_.program->table) return add_game_probe(term.name, formula_.at, scene_);
     for (const auto& param : scene_.params) names.push_back(param.first);
     for (const Probe& probe : scene_.probes) names.push_back(probe.name);
     const bool is_index = term.name == "i" || term.name == "j" || term.name == "k";

@@ -39,13 +39,20 @@ double allowed_value(const Input& input, double value, const Place& place) {
   refuse(place(), "`{}` must be one of {}, not {}", input.name, first_few(allowed, 10, ", "), shortest(value));
 }
 
+// A time on a game's clock, as a row holds it.
+FrameNumber microseconds_of(double seconds, const Location& at) {
+  constexpr double longest = 1e7;
+  if (!(seconds >= 0 && seconds <= longest)) refuse(at, "a row's `time` must be from 0 to {:.0f} seconds", longest);
+  return std::llround(seconds * 1e6);
+}
+
 // A row that is only repeated is dropped.
 void put_in_order(Inputs& inputs) {
   std::ranges::stable_sort(inputs.log, {}, &InputRow::frame);
   const auto repeats = std::ranges::unique(inputs.log, [&](const InputRow& first, const InputRow& second) {
     if (first.frame == second.frame && first.values != second.values)
-      refuse(inputs.place_of(second), "line {} has other values for frame {}; remove one of the two rows", first.line,
-             first.frame);
+      refuse(inputs.place_of(second), "line {} has other values for {}; remove one of the two rows", first.line,
+             inputs.moment_of(first));
     return first.frame == second.frame;
   });
   inputs.log.erase(repeats.begin(), repeats.end());
@@ -104,11 +111,15 @@ bool read_log_table(const SourceFile& file, Scene& scene) {
   const FrameTable table(header, rate, columns);
   const std::vector<std::size_t> times = header.counts_frames() ? header.columns("time") : std::vector<std::size_t>();
   bool checks_times = !times.empty();
+  scene.inputs.goes_by_clock = scene.program && !header.counts_frames();
   int line = 1;
   std::size_t counted_to = 0;
   table.for_each_row([&](const FrameTable::Cells& cells) {
     for (; counted_to < cells[0].offset; ++counted_to) line += file.text[counted_to] == '\n' ? 1 : 0;
-    InputRow& row = scene.inputs.log.emplace_back(InputRow{.frame = table.frame(cells), .line = line});
+    InputRow& row = scene.inputs.log.emplace_back(InputRow{.line = line});
+    row.frame = scene.inputs.goes_by_clock
+                    ? microseconds_of(table.number(cells, header.clock()), scene.inputs.place_of(row))
+                    : table.frame(cells);
     if (checks_times && times[0] < cells.size() &&
         std::abs(parse_number(cells[times[0]].text).value_or(NAN) * rate - static_cast<double>(row.frame)) > 1) {
       checks_times = false;
@@ -174,15 +185,24 @@ void read_input_rows(const Node& rows, Scene& scene, EvalContext& context) {
   if (rows.items.empty()) refuse(rows.at, "`inputs` has no rows; fill it or leave it out");
   std::multimap<FrameNumber, const Node*> in_order;
   for (const Node& row : rows.items) {
-    if (row["frame"].is_null())
-      refuse(row.at, "a row of `inputs` is a table with a `frame`, as in {{ frame = 9, jump = 1 }}");
+    if (row["frame"].is_null() == row["time"].is_null())
+      refuse(row.at, "a row of `inputs` is a table with a `frame` or a `time`, as in {{ frame = 9, jump = 1 }}");
+    if (row["time"].is_null() != rows.items[0]["time"].is_null())
+      refuse(row.at, "the rows of `inputs` go all by `frame`, or all by `time`");
     context.place = in_order.size();
-    in_order.emplace(context.time(row["frame"]), &row);
+    if (row["time"].is_null()) {
+      in_order.emplace(context.time(row["frame"]), &row);
+      continue;
+    }
+    if (!row["time"].is_number()) refuse(row["time"].at, "a row's `time` is a plain number of seconds");
+    const FrameNumber time = microseconds_of(row["time"].number, row["time"].at);
+    inputs.goes_by_clock = scene.program.has_value();
+    in_order.emplace(inputs.goes_by_clock ? time : std::llround(row["time"].number * scene.solver.rate), &row);
   }
   std::vector<double> held = inputs.starting_values();
   for (const auto& [frame, row] : in_order) {
     for (const Node& entry : row->items) {
-      if (entry.key == "frame") continue;
+      if (entry.key == "frame" || entry.key == "time") continue;
       const auto probe = scene.probe_places.find(entry.key);
       if (probe == scene.probe_places.end() || scene.probes[probe->second].role != ProbeRole::input)
         refuse(entry.key_at, "there is no [input.{}]{}", entry.key, did_you_mean(entry.key, inputs.names()));

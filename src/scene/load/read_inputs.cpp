@@ -11,6 +11,7 @@
 #include "compat/old_rules.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/input_log.hpp"
+#include "scene/load/read_game.hpp"
 #include "scene/load/read_script.hpp"
 
 namespace restep {
@@ -34,7 +35,7 @@ void check_input(Input& input, const Table& table) {
 // Only a scene that states its `frames` may end before its log does.
 void check_log_fits(const Scene& scene) {
   const InputLog& log = scene.inputs.log;
-  if (log.empty() || log.back().frame <= scene.last_frame || scene.header.frames ||
+  if (log.empty() || scene.inputs.goes_by_clock || log.back().frame <= scene.last_frame || scene.header.frames ||
       old_rules_of(scene.sources.version).skips_later_refusals)
     return;
   refuse(scene.inputs.place_of(log.back()),
@@ -66,9 +67,10 @@ void ScriptReader::inputs(const Node& root, const SourceFile* log) {
   for (const Node& entry : entries_of(root["input"])) {
     context_.attempt([&] {
       add_number(entry, ProbeRole::input).input = inputs.list.size();
-      Input& input = inputs.list.emplace_back(Input{.name = entry.key});
+      Input& input = inputs.list.emplace_back(Input{.name = entry.key, .at = entry.key_at});
       Table table(entry, "an [input.NAME]");
       read_table(table, {part_of(input)}, context_);
+      if (!context_.failed) read_controls(input, table, scene_, context_);
       if (!context_.failed) check_input(input, table);
     });
   }
@@ -86,10 +88,14 @@ void ScriptReader::inputs(const Node& root, const SourceFile* log) {
       inputs.is_random = true;
     }
     check_log_fits(scene_);
+    if (scene_.program && scene_.program->table && !inputs.log.empty() && !inputs.goes_by_clock)
+      refuse(source.at, "restep doesn't see the steps of a program that prints a table, so its log must go by `time`");
   });
 }
 
 void ScriptReader::variables(const Node& table) {
+  for (const std::string& name : scene_.program ? scene_.program->probes : Strings())
+    context_.attempt([&] { add_game_probe(name, (*scene_.root)["program"]["probes"].at, scene_); });
   for (const Node& entry : entries_of(table)) {
     context_.attempt([&] {
       Probe& variable = add_number(entry, ProbeRole::variable);

@@ -21,6 +21,7 @@
 #include "scene/load/document.hpp"
 #include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
+#include "scene/load/read_game.hpp"
 
 namespace restep {
 
@@ -210,6 +211,7 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
                "make it a scene with `restep record -o FILE.toml`",
                entry.key);
     }
+    check_game_settings(root, program);
     for (const Node& entry : root["solver"].items) {
       if (entry.key != "rate")
         refuse(entry.key_at, "a [program] chooses its own `{}`; only `rate` may be given", entry.key);

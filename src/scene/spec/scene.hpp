@@ -49,14 +49,22 @@ struct GoldenSettings {
   std::optional<Tolerance> tolerance;
 };
 
+enum class ProgramClock : std::uint8_t { real, virtual_time };
+constexpr std::string_view spelling(ProgramClock /*tag*/) { return "real virtual"; }
+
 // A [program]: the scene's frames come from a user's own program.
 struct ProgramSpec {
   Strings command;
   bool table = false;
   std::optional<std::int64_t> world;
+  ProgramClock clock = ProgramClock::real;
+  double fps = 60;
+  std::string run_in;  // `folder`
+  const Node* env = nullptr;
+  Strings probes;
 
   Location at;
-  // Where it runs. A scene that was stored in a golden or a snapshot has none, and so can't start its program.
+  // The scene's folder. One that was stored in a golden or a snapshot has none, and so can't start its program.
   std::optional<std::string> folder;
   // The names and selectors that the scene uses. Only the run can show whether they match anything.
   std::map<std::string, Location> names;

@@ -1,0 +1,72 @@
+// Where a game's keys, mouse and `restep_input` values come from.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "driver/inputs.hpp"
+#include "harness/protocol.hpp"
+#include "scene/spec/scene.hpp"
+
+namespace restep {
+
+using restep_harness::GameAnswer;
+using restep_harness::GameMessage;
+using restep_harness::Microseconds;
+
+// Answers a game's questions from the scene's log, or from its seed.
+class LoggedPlayer {
+ public:
+  explicit LoggedPlayer(const Scene& scene) : scene_(scene), random_(scene) {}
+
+  GameAnswer controls(const GameMessage& question);
+  // The game's own value, if the scene has no such input.
+  double input(const GameMessage& question);
+  // Of all the scene's inputs. A log goes by one of the two. Random values go by the time, so they change in menus too.
+  std::vector<double> values_at(Microseconds time, FrameNumber frame);
+  Microseconds time_of_last_row() const;
+  // An error for each input that the game never looked at, and that so can't have tested anything.
+  std::vector<Diagnostic> unread_inputs() const;
+
+ private:
+  std::size_t rows_due(Microseconds time, FrameNumber frame) const;
+  std::vector<double> values_after(std::size_t rows) const;
+
+  const Scene& scene_;
+  InputPlayer random_;
+  std::size_t rows_given_ = 0;
+  bool has_read_controls_ = false;
+  std::set<std::string> names_read_;
+};
+
+// Lets a live player's input through, and keeps it.
+class LivePlayer {
+ public:
+  GameAnswer controls(const GameMessage& question);
+  double input(const GameMessage& question);
+
+  // An [input.NAME] for each key, button and value that was used.
+  Node input_tables() const;
+  // The log for those, by time.
+  std::string log_text() const;
+
+ private:
+  struct Column {
+    Node table;                              // Its [input.NAME], but for a `range`.
+    std::map<Microseconds, double> changes;  // It is 0 before the first.
+    Microseconds read_at = -1;
+
+    double latest() const { return changes.empty() ? 0 : changes.rbegin()->second; }
+  };
+
+  void note(const std::string& name, const char* key, std::string_view control, Microseconds time, double value);
+
+  std::map<std::string, Column> columns_;
+  Controls held_;
+};
+
+}  // namespace restep
