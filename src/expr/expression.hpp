@@ -101,6 +101,8 @@ class Scope {
 
 Term parse_expression(std::string_view text);
 double evaluate(const Term& term, Scope& scope);
+// Replaces each use of a plain name, such as `t`. Text that isn't an expression stays as it is.
+std::string replace_name(std::string text, std::string_view name, const std::string& replacement);
 // Whether `test` holds for the term or any below it.
 bool any_term(const Term& term, const std::function<bool(const Term&)>& test);
 

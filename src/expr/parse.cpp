@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <functional>
 #include <iterator>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -277,6 +279,21 @@ Term parse_expression(std::string_view text) {
     throw ExpressionError(fmt::format("the expression is longer than {} characters", limit::expression_length));
   }
   return Parser(text).whole();
+}
+
+std::string replace_name(std::string text, std::string_view name, const std::string& replacement) {
+  std::set<std::size_t, std::greater<>> offsets;
+  try {
+    any_term(parse_expression(text), [&](const Term& term) {
+      if (term.op == Op::name && term.full_name() == name) offsets.insert(term.offset);
+      return false;
+    });
+  } catch (const ExpressionError&) {
+    return text;
+  }
+  for (const std::size_t offset : offsets)
+    text.replace(offset, name.size() + (text[offset] == '`' ? 2 : 0), replacement);
+  return text;
 }
 
 }  // namespace restep

@@ -136,14 +136,6 @@ bool has_dense_collider(const Node& body) {
   });
 }
 
-void inline_lone_collider(Node& body) {
-  const std::vector<Node>& colliders = body["collider"].items;
-  if (colliders.size() != 1 || colliders[0].find("name") != nullptr) return;
-  const Node collider = colliders[0];
-  body.erase("collider");
-  body.items.insert(body.items.end(), collider.items.begin(), collider.items.end());
-}
-
 double rounded(double value) { return std::round(value * 1e4) / 1e4 + 0.0; }
 
 Vec rounded(Vec v) { return {rounded(v.x), rounded(v.y)}; }

@@ -28,8 +28,6 @@ struct ColliderMaker {
 bool is_sliver(const Points& polygon, double units_per_meter);
 // Whether a body's `collider` list gives it any mass.
 bool has_dense_collider(const Node& body);
-// Moves a body's only collider into the body's own table, as a person would write it.
-void inline_lone_collider(Node& body);
 
 // To a ten-thousandth, which keeps computed pixels short.
 double rounded(double value);

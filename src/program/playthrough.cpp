@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "program/program_run.hpp"
-#include "scene/describe/changes.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 
@@ -17,39 +17,27 @@ namespace {
 
 using CallOrder = ProgramCall::Order;
 
-template <class Spec>
-Node keys_unlike(Spec spec, Spec usual) {
-  return keys_that_differ(parts_of(spec), parts_of(usual), 1);
-}
-
 Node body_table(Body body) {
   body.mass = 0;
   body.center_of_mass.reset();
   body.inertia.reset();
-  return keys_unlike(body, {});
+  return spec_table(body, 1);
 }
 
 Node collider_table(const Collider& collider) {
   const Surface usual;
   constexpr std::int64_t all_of_box2d = 0xffff;
-  return keys_unlike(collider, {.shape = {.type = ShapeType::plane},
-                                .own = {usual.density, usual.friction, usual.restitution, usual.restitution_threshold},
-                                .category = 1,
-                                .mask = all_of_box2d});
+  return spec_table(collider, 1,
+                    {.own = {usual.density, usual.friction, usual.restitution, usual.restitution_threshold},
+                     .category = 1,
+                     .mask = all_of_box2d});
 }
 
 Node joint_table(Joint joint) {
   if (!joint.motor_enabled && joint.motor_speed == 0 && joint.max_motor == 0.0) joint.max_motor.reset();
   if (!joint.limits_enabled && joint.limits == Vec{}) joint.limits.reset();
   if (joint.target == joint.anchor) joint.target.reset();
-  Node table = keys_unlike(joint, {.type = joint.type == JointType::rope ? JointType::spring : JointType::rope});
-  // These are required, even at 0.
-  if (joint.type == JointType::mouse) table.set("max_force", joint.max_force);
-  if (joint.type == JointType::pulley) {
-    table.set("ground_a", Node::list({joint.ground_a.x, joint.ground_a.y}));
-    table.set("ground_b", Node::list({joint.ground_b.x, joint.ground_b.y}));
-  }
-  return table;
+  return spec_table(joint, 1);
 }
 
 void overlay(Node& table, const Node& values) {
@@ -216,11 +204,8 @@ Node Playthrough::table_of(ProgramKey key) const {
   for (const ProgramKey collider : entity.colliders) {
     if (entities_.at(collider).is_folded) colliders.items.push_back(table_of(collider));
   }
-  if (colliders.items.size() == 1 && colliders.items[0].find("name") == nullptr) {
-    overlay(table, colliders.items[0]);
-  } else if (!colliders.items.empty()) {
-    table.set("collider", std::move(colliders));
-  }
+  if (!colliders.items.empty()) table.set("collider", std::move(colliders));
+  inline_lone_collider(table);
   return table;
 }
 

@@ -10,8 +10,8 @@
 #include "base/hash.hpp"
 #include "base/toml.hpp"
 #include "model/selector.hpp"
-#include "scene/describe/changes.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 

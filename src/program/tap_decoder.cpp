@@ -16,8 +16,8 @@
 #include "base/hash.hpp"
 #include "base/io/encoding.hpp"
 #include "program/specs_from_tap.hpp"
-#include "scene/describe/changes.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 

@@ -83,8 +83,9 @@ ExpectationResults Session::judgement() const {
   return results;
 }
 
-std::optional<double> Session::value_of(const Term& term) {
-  RuntimeEvalContext context(*view_, {});
+std::optional<double> Session::value_of(const Term& term, const Origin& origin, Id it) {
+  RuntimeEvalContext context(*view_, origin);
+  context.it = it;
   try {
     return evaluate(term, context);
   } catch (const ExpressionError&) {

@@ -66,7 +66,7 @@ class Session {
   // The subsystems and the engine behind the view. It needs Ability::edit.
   const Run& run() const { return dynamic_cast<const Run&>(*view_); }
   // At the current frame. Nothing if what it reads doesn't exist now.
-  std::optional<double> value_of(const Term& term);
+  std::optional<double> value_of(const Term& term, const Origin& origin = {}, Id it = no_id);
   // As of the last frame that was recorded in full.
   RunEnd summary() const { return summary_; }
   ExpectationResults judgement() const;

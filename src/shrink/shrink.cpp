@@ -6,19 +6,20 @@
 #include <chrono>
 #include <cmath>
 #include <map>
-#include <unordered_set>
+#include <set>
 #include <utility>
 #include <vector>
 
-#include "base/hash.hpp"
 #include "base/toml.hpp"
-#include "model/selector.hpp"
 #include "process/interrupts.hpp"
 #include "process/worker_pool.hpp"
+#include "run/drivers.hpp"
+#include "scene/fields/sections.hpp"
 #include "scene/load/document.hpp"
+#include "scene/write/flat_document.hpp"
 #include "shrink/edits.hpp"
-#include "shrink/flatten.hpp"
 #include "shrink/symptom.hpp"
+#include "shrink/timeline.hpp"
 
 namespace restep {
 
@@ -47,38 +48,44 @@ class Shrinker {
  public:
   Shrinker(const ScenePtr& scene, const ShrinkOptions& options) : options_(options), rate_(scene->solver.rate) {
     const Location at{.file = &scene->files->front()};
-    // The `order` check loads the scene again, which the flat one can do without its levels.
-    flat_ = flatten(scene);
-    const ScenePtr flat_scene = load_repaired(flat_);
-    const std::optional<Symptom> symptom = find_symptom(flat_scene, options.check);
+    const std::optional<Symptom> symptom = find_symptom(scene, options.check);
     if (!symptom) {
       refuse(at, "there is nothing to shrink: {}",
              options.check ? fmt::format("`{}` doesn't fail on this scene", word(*options.check))
                            : "this scene doesn't fail; add an [[expect]] that does, or choose a --check");
     }
     symptom_ = *symptom;
-    flat_.set("expect",
-              symptom_.expectation ? Node::list({flat_["expect"].items.at(*symptom_.expectation)}) : Node::list());
-    frame_ = symptom_.frame;
+    frame_ = symptom_.failure.frame;
+    flat_ = starting_document(*scene);
     find_kept(*scene, at);
     if (!options.passes_with.empty() && !is_free_of(load_flat(flat_, options.passes_with), symptom_))
       refuse(at, "this scene still fails with {}, so --passes-with can't be met", join(options.passes_with, " and "));
+    const FrameNumber last = std::min<FrameNumber>(scene->last_frame, frame_ + std::llround(rate_));
+    if (scene->inputs.is_random) set_log(flat_, played_log(*scene, 0, last), scene->inputs);
+    ensure(options.check || shows_symptom(load_flat(flat_), symptom_, 0) == frame_,
+           "a scene that was written out doesn't fail as it did");
   }
 
   Shrunk run(const Scene& original) {
     end_at_failure();
-    remove_strangers();
+    remove_unconnected_bodies();
     for (std::string before; before != compact_scene_toml(flat_) && !must_stop();) {
       before = compact_scene_toml(flat_);
-      for (const char* list : {"body", "character", "joint", "area", "action", "collider", "query"}) remove_from(list);
+      for (const Section& section : sections()) {
+        if (section.is_list() && !section.is_essential) remove_from(section.key);
+      }
+      remove_from("collider");
       start_later();
-      for (const char* list : {"inputs", "input"}) remove_from(list);
-      remove_all([&] { return optional_keys(flat_); }, false);
+      shorten_log();
+      for (const Section& section : sections()) {
+        if (section.has_user_names()) remove_from(section.key);
+      }
+      remove_optional_keys();
       end_at_failure();
     }
     round_off();
     return {.text = written(),
-            .failure = symptom_.message,
+            .failure = symptom_.failure.diagnostic.message,
             .before = size_of_scene(original),
             .after = size_of_scene(*load_flat(flat_)),
             .runs = runs_,
@@ -88,6 +95,20 @@ class Shrinker {
  private:
   // Makes a candidate. It may move `start`.
   using Edit = std::function<Node(FrameNumber& start)>;
+
+  // The scene written out, without its other expectations, and without what only tells a command how to treat it.
+  Node starting_document(const Scene& scene) const {
+    Node flat = flat_document(scene);
+    const std::optional<std::uint32_t> failed = symptom_.failure.expectation;
+    flat.set("expect", failed ? Node::list({flat["expect"].items.at(*failed)}) : Node::list());
+    for (const Section& section : sections()) {
+      const bool is_read_by_check = options_.check == Check::order && section.key == "golden";
+      if (!section.affects_run && !is_read_by_check) flat.erase(section.key);
+    }
+    // `--set frames` may end the run before the scene's own last frame.
+    if (scene.last_frame == scene.horizon || symptom_.failure.kind == FailureKind::cut_short) return flat;
+    return ended_at(std::move(flat), scene.last_frame);
+  }
 
   void find_kept(const Scene& scene, const Location& at) {
     for (const std::string& pattern : options_.keep) {
@@ -106,13 +127,13 @@ class Shrinker {
   bool must_stop() const { return was_interrupted() || seconds_left() <= 0; }
 
   // In a process of its own, since a candidate may crash.
-  std::optional<Accepted> judge(const Edit& edit, bool repairs) const {
+  std::optional<Accepted> judge(const Edit& edit) const {
     FrameNumber start = start_;
-    Node flat = edit(start);
+    const Node flat = edit(start);
     if (flat["expect"].items.size() != flat_["expect"].items.size() ||
         compact_scene_toml(flat) == compact_scene_toml(flat_))
       return std::nullopt;
-    const ScenePtr scene = repairs ? load_repaired(flat) : load_flat(flat);
+    const ScenePtr scene = load_flat(flat);
     if (!std::ranges::all_of(kept_, [&](const std::string& name) { return scene->ids.contains(name); }))
       return std::nullopt;
     const std::optional<FrameNumber> frame = shows_symptom(scene, symptom_, start);
@@ -123,12 +144,12 @@ class Shrinker {
 
   // Takes the first that works, and returns its place. Later ones that ran beside it are ignored, so the number of
   // processes changes nothing.
-  std::optional<std::size_t> try_edits(const std::vector<Edit>& edits, bool repairs = true) {
-    if (must_stop()) return std::nullopt;
+  std::optional<std::size_t> try_edits(const std::vector<Edit>& edits) {
+    if (edits.empty() || must_stop()) return std::nullopt;
     std::map<std::size_t, Accepted> accepted;
     attempt_jobs(
         edits.size(), {.processes = options_.processes, .timeout = seconds_left()},
-        [&](std::size_t i) { return judge(edits[i], repairs); },
+        [&](std::size_t i) { return judge(edits[i]); },
         [&](std::size_t i, Attempt<std::optional<Accepted>> attempt) {
           if (attempt.result) accepted[i] = std::move(*attempt.result);
           return accepted.empty() && !must_stop();
@@ -158,40 +179,59 @@ class Shrinker {
   }
 
   // Most of a large scene never comes near the failure, and can go in one try.
-  void remove_strangers() {
-    std::vector<NodePath> paths = tables_of(flat_, "body");
+  void remove_unconnected_bodies() {
+    std::vector<NodePath> paths = entries_of(flat_, "body");
     std::erase_if(paths, [&](const NodePath& path) {
-      return is_needed(node_at(flat_, path)) || symptom_.involved.contains(node_at(flat_, path)["name"].text);
+      return is_needed(node_at(flat_, path)) || symptom_.connected.contains(node_at(flat_, path)["name"].text);
     });
     try_edits({[&](FrameNumber& /*start*/) { return without(flat_, paths); }});
   }
 
-  void remove_from(const char* list) {
-    remove_all(
-        [&] {
-          std::vector<NodePath> paths = tables_of(flat_, list);
-          std::erase_if(paths, [&](const NodePath& path) { return is_needed(node_at(flat_, path)); });
-          return paths;
-        },
-        true);
+  // Delta debugging: all of them, then halves, and so on down to one at a time.
+  void remove_from(std::string_view section) {
+    const auto list = [&] {
+      std::vector<NodePath> paths = entries_of(flat_, section);
+      std::erase_if(paths, [&](const NodePath& path) { return is_needed(node_at(flat_, path)); });
+      return paths;
+    };
+    for (std::size_t size = list().size(); size > 1; size = (size + 1) / 2) remove_groups(list, size);
+    remove_groups(list, 1);
   }
 
-  // Delta debugging: all of them, then halves, and so on down to one at a time.
-  void remove_all(const std::function<std::vector<NodePath>()>& list, bool repairs) {
-    for (std::size_t size = repairs ? list().size() : 1; size > 0; size = size == 1 ? 0 : (size + 1) / 2) {
-      for (std::size_t first = 0;;) {
-        const std::vector<NodePath> paths = list();
-        std::vector<Edit> edits;
-        for (std::size_t i = first; i < paths.size(); i += size) {
-          edits.emplace_back([&, i](FrameNumber& /*start*/) {
-            return without(flat_, {paths.data() + i, paths.data() + std::min(i + size, paths.size())});
-          });
-        }
-        const std::optional<std::size_t> taken = try_edits(edits, repairs);
-        if (!taken) break;
-        first += *taken * size;
+  void remove_optional_keys() {
+    remove_groups([&] { return optional_keys(flat_); }, 1);
+  }
+
+  // Tries the scene without each `size` of the list's items in turn.
+  void remove_groups(const std::function<std::vector<NodePath>()>& list, std::size_t size) {
+    for (std::size_t first = 0;;) {
+      const std::vector<NodePath> paths = list();
+      std::vector<Edit> edits;
+      for (std::size_t i = first; i < paths.size(); i += size) {
+        edits.emplace_back([&, i](FrameNumber& /*start*/) {
+          return without(flat_, {paths.data() + i, paths.data() + std::min(i + size, paths.size())});
+        });
       }
+      const std::optional<std::size_t> taken = try_edits(edits);
+      if (!taken) return;
+      first += *taken * size;
     }
+  }
+
+  void shorten_log() {
+    if (flat_["inputs"].items.empty()) return;
+    const ScenePtr scene = load_flat(flat_);
+    const auto still_fails = [&](const InputLog& tried, std::size_t /*first_changed*/) {
+      const Edit edit = [&](FrameNumber& /*start*/) {
+        Node flat = flat_;
+        set_log(flat, tried, scene->inputs);
+        return flat;
+      };
+      return try_edits({edit}).has_value();
+    };
+    if (still_fails({}, 0)) return;
+    InputLog log = played_log(*scene, 0, scene->last_frame);
+    minimize_log(log, still_fails);
   }
 
   // A second is always left, so that a body that only falls from there doesn't look like the same failure.
@@ -211,12 +251,13 @@ class Shrinker {
       std::vector<Edit> edits;
       for (const int places : {1, 2, 3})
         edits.emplace_back([&, places](FrameNumber& /*start*/) { return rounded(flat_, path, places); });
-      try_edits(edits, false);
+      try_edits(edits);
     };
-    for (const char* list : {"body", "character", "joint", "area", "action", "inputs"}) {
-      for (const NodePath& path : tables_of(flat_, list)) round(path);
+    for (const Section& section : sections()) {
+      if (section.is_essential || (!section.is_list() && section.type != ValueType::log)) continue;
+      for (const NodePath& path : entries_of(flat_, section.key)) round(path);
     }
-    remove_all([&] { return optional_keys(flat_); }, false);
+    remove_optional_keys();
   }
 
   // As [[body]] tables if that is short, and otherwise with a line for each.

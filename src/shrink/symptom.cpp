@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "check/repeatability.hpp"
 #include "model/selector.hpp"
 #include "run/session.hpp"
+#include "shrink/contact_tracker.hpp"
 
 namespace restep {
 
@@ -17,63 +17,46 @@ namespace {
 
 constexpr double same_place = 1;   // Metres.
 constexpr double same_time = 0.5;  // Seconds.
-constexpr double touching_gap = 0.05;
 
 FrameNumber frames_in(double seconds, const Scene& scene) { return std::llround(seconds * scene.solver.rate); }
 
-// The first failure by frame `latest`: only its kind, message and frame. Expectations that can fail only at the end of
-// the run come last.
-std::optional<Symptom> first_failure(const ScenePtr& scene, std::size_t expectations, FrameNumber latest) {
-  Session simulation(scene);
-  const Expectations& judge = simulation.expectations();
-  const auto failed = [&](std::size_t i) {
-    return Symptom{.expectation = i, .message = judge.failure_message(i).message, .frame = simulation.number()};
-  };
-  for (;;) {
-    if (const auto first = std::ranges::min_element(judge.just_failed());
-        first != judge.just_failed().end() && *first < expectations)
-      return failed(*first);
-    if (simulation.at_end() || simulation.number() > latest) break;
+// The first failure by frame `latest`. Expectations that can fail only at the end of the run come last.
+std::optional<Failure> failure_of_run(const ScenePtr& scene, FrameNumber latest) {
+  Session session(scene);
+  const std::vector<std::size_t>& failed = session.expectations().just_failed();
+  while (failed.empty() && !session.at_end()) {
+    if (session.number() > latest) return std::nullopt;
     try {
-      simulation.advance();
+      session.advance();
     } catch (const Error& error) {
-      return Symptom{.message = error.what(), .frame = simulation.summary().last_frame + 1};
+      return Failure::of_error(error, session.summary().last_frame + 1);
     }
   }
-  if (!simulation.at_end()) return std::nullopt;
-  for (const Failure& failure : simulation.judgement().failures) {
-    if (failure.expectation && *failure.expectation < expectations)
-      return Symptom{
-          .expectation = *failure.expectation, .message = failure.diagnostic.message, .frame = simulation.number()};
-  }
-  return std::nullopt;
+  if (!failed.empty()) return session.expectations().failure(std::ranges::min(failed));
+  const std::vector<Failure> at_end = session.judgement().failures;
+  return at_end.empty() ? std::nullopt : std::optional(at_end.front());
 }
 
-std::optional<Symptom> failure_of_check(const ScenePtr& scene, Check check) {
-  CheckResult result;
-  if (check == Check::order) {
-    result = check_order(scene, {});
-  } else if (check == Check::rollback) {
-    Rollback rollback(2);
-    for (Session simulation(scene);; simulation.advance()) {
-      rollback.watch(simulation);
-      if (simulation.at_end()) break;
-    }
-    result = rollback.result(scene);
-  } else {
-    result = check_cold_restore(scene);
+CheckResult run_check(const ScenePtr& scene, Check check) {
+  if (check == Check::order) return check_order(scene, {});  // A scene's sources hold its levels as imported.
+  if (check == Check::cold_restore) return check_cold_restore(scene);
+  ensure(check == Check::rollback, "shrink was given a check that it can't run");
+  Rollback rollback(2);
+  for (Session session(scene);; session.advance()) {
+    rollback.watch(session);
+    if (session.at_end()) return rollback.result(scene);
   }
+}
+
+std::optional<Failure> first_failure(const ScenePtr& scene, std::optional<Check> check, FrameNumber latest) {
+  if (!check) return failure_of_run(scene, latest);
+  const CheckResult result = run_check(scene, *check);
   if (!result.verdict.failed()) return std::nullopt;
   const Difference first = result.difference.value_or(Difference{.frame = scene->last_frame});
-  return Symptom{.check = check,
-                 .message = fmt::format("`{}` differs: {}", first.body, join(result.details, "; ")),
-                 .frame = first.frame};
-}
-
-// A message without its numbers, so that "at frame 12: ..." equals "at frame 9: ...".
-std::string wording_of(std::string message) {
-  std::erase_if(message, [](char c) { return is_digit(c) || c == '.' || c == '-'; });
-  return message;
+  return Failure{.kind = FailureKind::runs_differ,
+                 .frame = first.frame,
+                 .subjects = {first.body},
+                 .diagnostic = error_at({}, fmt::format("`{}` differs: {}", first.body, join(result.details, "; ")))};
 }
 
 void add_names_read(const Term& formula, const Scene& scene, Strings& names) {
@@ -88,150 +71,116 @@ void add_names_read(const Term& formula, const Scene& scene, Strings& names) {
   });
 }
 
-// What the failure reads, and what its message names.
-Strings names_in(const Symptom& symptom, const Scene& scene) {
-  Strings names;
-  const Strings parts = split(symptom.message, '`');
-  for (std::size_t i = 1; i < parts.size(); i += 2) names.push_back(parts[i]);
-  if (!symptom.expectation) return names;
-  const Expectation& expectation = scene.expectations[*symptom.expectation];
-  if (!expectation.event) add_names_read(*expectation.formula().term, scene, names);
-  for (const Strings& side :
-       expectation.event ? std::vector{expectation.event->a, expectation.event->b} : std::vector<Strings>())
-    names.insert(names.end(), side.begin(), side.end());
+// What the failure is about, and what its expectation reads.
+Strings names_in(const Failure& failure, const Scene& scene) {
+  Strings names = failure.subjects;
+  if (!failure.expectation) return names;
+  const Expectation& expectation = scene.expectations[*failure.expectation];
+  if (expectation.event) {
+    names.insert(names.end(), expectation.event->a.begin(), expectation.event->a.end());
+    names.insert(names.end(), expectation.event->b.begin(), expectation.event->b.end());
+  } else {
+    add_names_read(*expectation.formula().term, scene, names);
+  }
   return names;
 }
 
-// Follows some bodies through a run.
-class Witness {
- public:
-  explicit Witness(Strings names) : names_(std::move(names)) {}
-
-  void watch(const Run& run, bool is_in_last_second) {
-    for (const Event& event : run.events) {
-      if (event.b != no_id) link(run, event.a, event.b);
-    }
-    for (const Id id : run.frame == 0 ? run.entities.all() : run.changed) {
-      if (!run.entities.exists(id) || run.entities.kind(id) != Kind::joint) continue;
-      if (const auto [a, b] = run.world.bodies_of(id); a != no_id) link(run, a, b);
-    }
-    for (const std::string& name : names_) {
-      for (const Id body : bodies_named(run, name)) {
-        const Vec now = run.world.body(body).pose.origin;
-        const auto [place, is_new] = seen.subjects.try_emplace(run.entities.name(body), now);
-        if (is_in_last_second) add_touched(run, body, place->second - now);
-        place->second = now;
-      }
-    }
+// Measures each operand of the `&&`, `||` and `!` of a condition that should be `wanted`.
+template <class Evaluate>
+void add_margins(const Term& term, bool wanted, const Evaluate& value_of, std::vector<Margin>& margins) {
+  using enum Term::Op;
+  if (term.op == logical_and || term.op == logical_or || term.op == logical_not) {
+    for (const Term& operand : term.arguments)
+      add_margins(operand, wanted != (term.op == logical_not), value_of, margins);
+    return;
   }
+  const double value = value_of(term);
+  const bool compares = (term.op >= less && term.op <= unequal) || term.op == near;
+  margins.push_back({.size = compares ? value_of(term.arguments[0]) - value_of(term.arguments[1]) : value,
+                     .is_wrong = !std::isnan(value) && (value != 0) != wanted});
+}
 
-  // Static bodies join the set, but lead no further.
-  std::set<std::string> involved() const {
-    std::set<std::string> found;
-    Strings open(seen.touched.begin(), seen.touched.end());
-    for (const auto& subject : seen.subjects) open.push_back(subject.first);
-    while (!open.empty()) {
-      const std::string name = std::move(open.back());
-      open.pop_back();
-      const auto links = links_.find(name);
-      if (found.insert(name).second && links != links_.end())
-        open.insert(open.end(), links->second.begin(), links->second.end());
-    }
-    return found;
-  }
+std::vector<Margin> margins_now(Session& session, const Failure& failure) {
+  std::vector<Margin> margins;
+  if (failure.kind != FailureKind::wrong_value && failure.kind != FailureKind::never_true) return margins;
+  const Expectation& expectation = session.scene()->expectations.at(failure.expectation.value());
+  const Id it = failure.subjects.empty() ? no_id : session.view().entities.find(failure.subjects[0]);
+  const bool can_read = expectation.each.empty() || it != no_id;
+  const auto value_of = [&](const Term& term) {
+    return can_read ? session.value_of(term, expectation.origin, it).value_or(NAN) : NAN;
+  };
+  add_margins(*expectation.formula().term, !expectation.never, value_of, margins);
+  return margins;
+}
 
-  Symptom seen;
-
- private:
-  static std::vector<Id> bodies_named(const Run& run, const std::string& name) {
-    const Id id = run.entities.find(name);
-    if (id == no_id || has(bits(Kind::area, Kind::query), run.entities.kind(id))) return {};
-    if (run.entities.kind(id) != Kind::joint)
-      return {run.entities.kind(id) == Kind::collider ? run.entities.owner(id) : id};
-    const auto [a, b] = run.world.bodies_of(id);
-    return a != no_id ? std::vector{a, b} : std::vector{b};
-  }
-
-  void link(const Run& run, Id a, Id b) {
-    for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
-      const bool is_static =
-          run.entities.kind(from) == Kind::body && run.entities.get<Body>(from).type == Motion::fixed;
-      if (!is_static) links_[run.entities.name(from)].insert(run.entities.name(to));
-    }
-  }
-
-  // `back` leads to where it was a frame ago.
-  void add_touched(const Run& run, Id body, Vec back) {
-    if (run.world.body(body).motion == Motion::fixed) return;
-    for (const Piece& own : run.world.pieces_of(body)) {
-      run.world.sweep(own.shape.bounds().grown(touching_gap), back, [&](const Piece& other) {
-        if (other.body != body &&
-            (gap(own.shape, other.shape).distance < touching_gap || cast(own.shape, back, other.shape, 0.01)))
-          seen.touched.insert(run.entities.name(other.body));
-        return 1.0;
-      });
-    }
-  }
-
-  Strings names_;
-  std::map<std::string, std::set<std::string>> links_;
-};
+// A count must be the same. Any other margin must keep its sign, and its size within a factor of two.
+bool is_like(const Margin& found, const Margin& wanted) {
+  if (!wanted.is_wrong) return true;
+  if (!found.is_wrong || found.size * wanted.size < 0) return false;
+  if (std::abs(found.size - wanted.size) <= 2 * wanted.step) return true;
+  if (wanted.size == std::round(wanted.size)) return false;
+  return std::abs(found.size) <= 2 * std::abs(wanted.size) && std::abs(wanted.size) <= 2 * std::abs(found.size);
+}
 
 // Runs to the failure again, now that it is known what to look at. `seconds` is how long touches count for.
-Witness witness(const ScenePtr& scene, Strings names, const Symptom& symptom, double seconds) {
-  Witness witness(std::move(names));
-  const FrameNumber last = symptom.frame - (symptom.expectation || symptom.check ? 0 : 1);
-  for (Session simulation(scene);; simulation.advance()) {
-    witness.watch(simulation.run(), simulation.number() >= last - frames_in(seconds, *scene));
-    if (simulation.number() >= last) return witness;
+Symptom observe(const ScenePtr& scene, Failure failure, Strings names, double seconds) {
+  ContactTracker tracker(std::move(names));
+  const FrameNumber last = failure.frame - (failure.kind == FailureKind::run_broke ? 1 : 0);
+  std::vector<std::vector<Margin>> recent;  // Of the last three frames.
+  for (Session session(scene);; session.advance()) {
+    tracker.watch(session.run(), session.number() >= last - frames_in(seconds, *scene));
+    if (session.number() + 2 >= last) recent.push_back(margins_now(session, failure));
+    if (session.number() >= last) break;
   }
+  std::vector<Margin> margins = recent.back();
+  for (std::size_t i = 0; i < margins.size() && recent.size() == 3; ++i) {
+    const double step = std::abs(recent[1][i].size - recent[0][i].size);
+    if (!std::isnan(step)) margins[i].step = step;
+  }
+  return {.failure = std::move(failure),
+          .margins = std::move(margins),
+          .subjects = tracker.positions(),
+          .touched = tracker.touched(),
+          .connected = tracker.connected()};
 }
 
 }  // namespace
 
 std::optional<Symptom> find_symptom(const ScenePtr& scene, std::optional<Check> check) {
-  std::optional<Symptom> symptom =
-      check ? failure_of_check(scene, *check) : first_failure(scene, scene->expectations.size(), limit::frames);
-  if (!symptom) return symptom;
-  Witness seen = witness(scene, names_in(*symptom, *scene), *symptom, 1);
-  symptom->involved = seen.involved();
-  symptom->subjects = std::move(seen.seen.subjects);
-  symptom->touched = std::move(seen.seen.touched);
+  const std::optional<Failure> failure = first_failure(scene, check, limit::frames);
+  if (!failure) return std::nullopt;
+  Symptom symptom = observe(scene, *failure, names_in(*failure, *scene), 1);
+  symptom.check = check;
   return symptom;
 }
 
 std::optional<FrameNumber> shows_symptom(const ScenePtr& scene, const Symptom& wanted, FrameNumber start) {
+  const Failure& original = wanted.failure;
+  ensure(scene->expectations.size() == (original.expectation ? 1U : 0U), "a smaller scene has other expectations");
   const FrameNumber slack = frames_in(same_time, *scene);
-  const std::optional<Symptom> found =
-      wanted.check ? failure_of_check(scene, *wanted.check)
-                   : first_failure(scene, wanted.expectation ? 1 : 0, wanted.frame - start + slack);
-  if (!found || found->expectation.has_value() != wanted.expectation.has_value() ||
-      std::abs(found->frame + start - wanted.frame) > slack)
-    return std::nullopt;
-  const auto is_unreadable = [](const Symptom& s) {
-    return s.message.find("couldn't be evaluated") != std::string::npos ||
-           s.message.find("judged nothing") != std::string::npos;
-  };
-  if (is_unreadable(*found) != is_unreadable(wanted) ||
-      (!wanted.expectation && !wanted.check && wording_of(found->message) != wording_of(wanted.message)))
+  const std::optional<Failure> failure = first_failure(scene, wanted.check, original.frame - start + slack);
+  if (!failure || failure->kind != original.kind || failure->error_kind != original.error_kind ||
+      failure->count != original.count || failure->expectation.has_value() != original.expectation.has_value() ||
+      std::abs(failure->frame + start - original.frame) > slack)
     return std::nullopt;
   Strings names;
   for (const auto& subject : wanted.subjects) names.push_back(subject.first);
-  const Symptom seen = witness(scene, names, *found, 1 + same_time).seen;
-  // A body that is thrown out of the world may go any way.
-  const bool has_blown_up = !wanted.expectation && !wanted.check;
+  const Symptom found = observe(scene, *failure, names, 1 + same_time);
   for (const auto& [name, place] : wanted.subjects) {
-    const auto now = seen.subjects.find(name);
-    if (now == seen.subjects.end() ||
-        length(now->second - place) > std::max(same_place, has_blown_up ? length(place) / 100 : 0))
-      return std::nullopt;
+    // A body that is thrown out of the world may go any way.
+    const double reach =
+        original.kind == FailureKind::run_broke ? std::max(same_place, length(place) / 100) : same_place;
+    const auto now = found.subjects.find(name);
+    if (now == found.subjects.end() || length(now->second - place) > reach) return std::nullopt;
   }
-  return std::ranges::includes(seen.touched, wanted.touched) ? std::optional(found->frame) : std::nullopt;
+  if (!std::ranges::equal(found.margins, wanted.margins, is_like) ||
+      !std::ranges::includes(found.touched, wanted.touched))
+    return std::nullopt;
+  return failure->frame;
 }
 
 bool is_free_of(const ScenePtr& scene, const Symptom& symptom) {
-  return !(symptom.check ? failure_of_check(scene, *symptom.check)
-                         : first_failure(scene, symptom.expectation ? 1 : 0, limit::frames));
+  return !first_failure(scene, symptom.check, limit::frames);
 }
 
 }  // namespace restep

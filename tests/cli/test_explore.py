@@ -44,7 +44,7 @@ def test_a_hero_that_could_never_move_or_arrive_is_pointed_out(pit: Project) -> 
     door = '\nbody = [{ name = "door", type = "static", sensor = true, shape = "circle", radius = 1 }, {'
     scene = pit.read("leak.toml").replace("\nbody = [{", door)
     pit.write("a.toml", scene + '\naction = [{ do = "walk", target = "hero", value = "move" }]')
-    assert "add `from = 0`" in pit.run("validate", "a.toml").err
+    assert "add `from = 0`" in pit.run("validate", "a.toml", code=2).err
     pit.write("a.toml", scene + """\naction = [{ do = "jump", target = "hero", value = 1, when = 'touching("hero", "door")' }]""")
     assert "is a sensor" in pit.run("validate", "a.toml").err
     pit.write("a.toml", scene.replace("budget", """goal = 'touching("hero", "door")', budget"""))

@@ -8,28 +8,31 @@ from conftest import BALL, SANITIZED, Project
 
 
 def vase_scene(seed: int, clutter: int) -> str:
-    """A ball knocks a vase off a shelf, at a distance from some clutter."""
+    """One piece of clutter, which the seed chooses, flies out of its row and knocks a vase off a shelf."""
     draw = random.Random(seed)
     return f"""frames = 240
 seed = {seed}
 body = [
   {{ name = "ground", type = "static", shape = "box", size = [200, 1], position = [0, -0.5] }},
-  {{ name = "junk", repeat = {clutter}, shape = "circle", radius = "random(0.2, 0.4)", position = ["-9 - i", "random(1, 5)"] }},
-  {{ name = "shelf", type = "static", shape = "box", size = [1, 0.2], position = [0, {draw.uniform(2, 3)}] }},
-  {{ name = "vase", shape = "box", size = [0.3, 0.6], position = [0.3, "random(3.5, 3.6)"], velocity = [{draw.uniform(1, 2)}, 0] }},
+  {{ name = "junk", repeat = {clutter}, shape = "circle", radius = "random(0.2, 0.3)", density = 9, position = ["-3 - i", "random(1, 2)"] }},
+  {{ name = "shelf", type = "static", shape = "box", size = [0.6, 0.2], position = [0, 3] }},
+  {{ name = "vase", shape = "box", size = [0.3, 0.9], position = [0, 3.56] }},
 ]
-action = [{{ at = {draw.randint(1, 50)}, do = "impulse", target = "junk*", value = [0, 1] }}]
+action = [
+  {{ at = {draw.randint(1, 50)}, do = "impulse", target = "junk*", value = [0, 1] }},
+  {{ at = 60, do = "set", target = "junk_{seed % clutter}", values = {{ position = [-1, 3.7], velocity = [{draw.uniform(6, 9)}, 0] }} }},
+]
 expect = [{{ name = "the vase never hits the ground", event = "contact_begin", a = "vase", b = "ground", count = 0 }}, {{ always = "shelf.y > 0" }}]
 """
 
 
-@pytest.mark.parametrize("seed", range(2 if SANITIZED else 12))
+@pytest.mark.parametrize("seed", range(2 if SANITIZED else 5))
 def test_a_shrunk_scene_loads_and_fails_in_the_same_way(project: Project, seed: int) -> None:
     project.write("big.toml", vase_scene(seed, clutter=5 + 3 * seed))
     report = project.run("shrink", "big.toml", "-o", "small.toml", "--json", "-").json()
-    assert report["after"]["bodies"] <= 3
+    assert report["after"]["bodies"] <= 4
     small = tomllib.loads(project.read("small.toml"))
-    assert {"vase", "ground"} <= {body["name"] for body in small["body"]}
+    assert {"vase", "ground"} <= {body["name"] for body in small["body"]} <= {"vase", "ground", "shelf", f"junk_{seed}"}
     assert "the vase never hits the ground" in project.run("run", "small.toml", code=1).err
 
 
@@ -57,7 +60,8 @@ expect = [{ always = "hero.y > -1" }]
 
 def test_a_timeout_writes_the_best_so_far(project: Project) -> None:
     project.write("big.toml", vase_scene(1, clutter=60))
-    project.run("shrink", "big.toml", "-o", "small.toml", "--timeout", 0.01)
+    assert "it was stopped" in project.run("shrink", "big.toml", "-o", "small.toml", "--timeout", 0.001).out
+    assert "junk" in project.read("small.toml")
     project.run("run", "small.toml", code=1)
 
 

@@ -12,10 +12,10 @@ TEST_CASE("An error in a repeated table names the key and the copy") {
         std::string::npos);
 }
 
-TEST_CASE("A draw in a probe or an expectation gets a warning") {
-  const ScenePtr scene = scene_from(
-      "body = [{mass = 1}]\nprobes = {noise = 'random(0, 1)'}\nexpect = [{always = 't < random(8, 9)', repeat = 3}]");
-  CHECK(scene->warnings.size() == 2);
+TEST_CASE("A draw in a probe gets a warning, and one in an expectation is refused") {
+  CHECK(scene_from("body = [{mass = 1}]\nprobes = {noise = 'random(0, 1)'}")->warnings.size() == 1);
+  const auto draws = [] { scene_from("body = [{mass = 1}]\nexpect = [{always = 't < random(8, 9)'}]"); };
+  CHECK(error_of(draws).find("same number at every frame") != std::string::npos);
 }
 
 TEST_CASE("Includes are told apart by their real paths, also once they are stored") {

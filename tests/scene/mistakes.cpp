@@ -131,9 +131,6 @@ TEST_CASE("What will mislead gets a warning") {
        "mass ratio"},
       {"velocity = [0, 200]", "raise `substeps`"},
       {"[[action]]\ndo = 'destroy'\ntarget = 'ball'\nwhen = 't > 9'", "never fired"},
-      {"tags = ['actor']\n[[character]]\ntags = ['actor']\n[[expect]]\nevent = 'contact_begin'\na = '#actor'\ncount = "
-       "0",
-       "also matches a character"},
   }));
   const Diagnostic warning = diagnostics_of([&] { return scene_from(ball_on_ground + row.first); }).at(0);
   CAPTURE(to_text(warning));

@@ -12,6 +12,7 @@
 #include "base/toml.hpp"
 #include "importers/colliders.hpp"
 #include "importers/names.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 

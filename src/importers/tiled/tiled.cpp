@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "compat/old_levels.hpp"
 #include "importers/layer_names.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 

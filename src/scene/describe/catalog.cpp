@@ -8,9 +8,9 @@
 #include <optional>
 #include <variant>
 
-#include "scene/describe/changes.hpp"
 #include "scene/fields/sections.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 
@@ -125,6 +125,9 @@ std::vector<KeyGroup> make_key_groups() {
   const KeyGuides draws{loose_key("draws", wholes,
                                   "Written by `shrink`: the place that this table had in its list, and its `i`, `j` "
                                   "and `k`. `random` then draws as it did there.")};
+  const KeyGuides indices{loose_key("indices", wholes,
+                                    "Written by `shrink`, instead of `repeat`: the `i`, `j` and `k` of the one copy "
+                                    "that this table is. Its `name` gets no suffix.")};
   const KeyGuides repeat{loose_key(
       "repeat", counts, "Makes copies, counted by `i`, `j` and `k` from 0. `{expression}` in a name is filled in.")};
   const std::vector<KeyGroup> others{
@@ -144,20 +147,39 @@ std::vector<KeyGroup> make_key_groups() {
       {"area", "Area", "`[[area]]`. Its shape is a box, a circle or a polygon.", keys_of<Area>(), "shape repeat", true},
       {"character", "Character", "`[[character]]`.", keys_of<Character>(), "repeat", true},
       {"query", "Query", "`[[query]]`. With no schedule it runs at every frame.",
-       keys_of<QuerySpec>() + keys_of<Query>(), "schedule repeat"},
+       keys_of<QuerySpec>() + keys_of<Query>(), "schedule repeat indices"},
       {"action", "Action", "`[[action]]`. With no schedule it is due at frame 0; with `when` or `on`, at every frame.",
-       keys_of<Effect>() + keys_of<Action>(), "schedule repeat draws"},
+       keys_of<Effect>() + keys_of<Action>(), "schedule repeat indices draws"},
       {"expect", "Expectation",
        "`[[expect]]`. It has one of `that`, `always`, `never`, `eventually` and `event`. The counts go with `event`.",
-       keys_of<Expectation>() + keys_of<Expectation>(counts_of), "on schedule repeat draws", false, true},
+       keys_of<Expectation>() + keys_of<Expectation>(counts_of), "on schedule repeat indices draws", false, true},
       {"on", "Event filter", "An action's `on`, or written in an expectation.", keys_of<EventFilter>()},
       {"schedule", "Schedule", "Of a query, an action or an expectation.", keys_of<Schedule>()},
       {"repeat", "Repeat", "On any list of tables but `[[level]]`.", repeat},
+      {"indices", "Indices", "Of a query, an action or an expectation.", indices},
       {"draws", "Draws", "Of an action or an expectation.", draws},
   };
   std::vector<KeyGroup> groups = section_groups();
   groups.insert(groups.end(), others.begin(), others.end());
   return groups;
+}
+
+// Of the rows for a key, the one that the table's deciding key chooses.
+const KeyGuide* find_key(const std::vector<const KeyGroup*>& groups, const Node& table, const std::string& key) {
+  for (const KeyGroup* group : groups) {
+    const KeyGuide& first = group->keys.front();
+    const auto word = std::ranges::find(first.words, lower(trim(table[first.field.key].text)));
+    const bool is_decided = first.field.is_discriminator && word != first.words.end();
+    for (const KeyGuide& row : group->keys) {
+      if (row.field.key == key && (!is_decided || has(row.field.variants, word - first.words.begin()))) return &row;
+    }
+  }
+  return nullptr;
+}
+
+void visit_texts(Node& value, const KeyGuide& key, const std::function<void(Node&, const KeyGuide&)>& visit) {
+  if (value.is_text()) visit(value, key);
+  for (Node& item : value.items) visit_texts(item, key, visit);
 }
 
 }  // namespace
@@ -189,6 +211,32 @@ std::vector<const KeyGroup*> groups_of(const std::string& table) {
     if (!name.empty() && (name != "repeat" || table == own.name)) groups.push_back(&key_group(name));
   }
   return groups;
+}
+
+void for_each_key(Node& table, const std::string& name, const KeyVisitor& visit, NodePath path) {
+  const std::vector<const KeyGroup*> groups = groups_of(name);
+  path.push_back(0);
+  for (std::size_t i = 0; i < table.items.size(); ++i) {
+    Node& entry = table.items[i];
+    const KeyGuide* key = find_key(groups, table, entry.key);
+    if (key == nullptr) continue;
+    path.back() = i;
+    visit(entry, *key, path);
+    if (key->type == ValueType::table) {
+      for_each_key(entry, key->table, visit, path);
+    } else if (key->holds_tables()) {
+      NodePath inner = path;
+      inner.push_back(0);
+      for (; inner.back() < entry.items.size(); ++inner.back())
+        for_each_key(entry.items[inner.back()], key->table, visit, inner);
+    }
+  }
+}
+
+void for_each_text(Node& table, const std::string& name, const std::function<void(Node&, const KeyGuide&)>& visit) {
+  for_each_key(table, name, [&](Node& entry, const KeyGuide& key, const NodePath& /*path*/) {
+    if (!key.holds_tables()) visit_texts(entry, key, visit);
+  });
 }
 
 void refuse_other_keys(const Node& table, const KeyGroup& group, const char* noun) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,14 @@ const std::vector<KeyGroup>& key_groups();
 const KeyGroup& key_group(const std::string& name);
 // All the groups whose keys may stand in one table, its own first.
 std::vector<const KeyGroup*> groups_of(const std::string& table);
+// Leads to a node by its places in its parents.
+using NodePath = std::vector<std::size_t>;
+// Visits each key of a valid table, and of the tables within it, with its row. `name` is as for `groups_of`.
+using KeyVisitor = std::function<void(Node& entry, const KeyGuide& key, const NodePath& path)>;
+void for_each_key(Node& table, const std::string& name, const KeyVisitor& visit, NodePath path = {});
+// Visits each text in those keys' values. The row's `role` says what it is.
+void for_each_text(Node& table, const std::string& name, const std::function<void(Node&, const KeyGuide&)>& visit);
+
 // Refuses a key of `table` that the group lacks. `noun` is "a level", for example.
 void refuse_other_keys(const Node& table, const KeyGroup& group, const char* noun);
 

@@ -8,47 +8,19 @@
 #include <deque>
 #include <iterator>
 #include <map>
-#include <optional>
-#include <ranges>
 #include <string>
-#include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "base/io/files.hpp"
 #include "base/toml.hpp"
 #include "scene/fields/sections.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 
 namespace {
-
-struct ValueWriter {
-  Node operator()(double value) const {
-    return scale == 1 ? value : parse_number(fmt::format("{:.14g}", value * scale)).value_or(value);
-  }
-  Node operator()(bool value) const { return value; }
-  Node operator()(std::int64_t value) const { return value; }
-  Node operator()(Vec value) const { return Node::list({(*this)(value.x), (*this)(value.y)}); }
-  Node operator()(Time time) const { return time.frame; }
-  Node operator()(const std::string& text) const { return text.empty() ? Node() : Node(text); }
-  Node operator()(const Formula& formula) const { return (*this)(formula.text); }
-  Node operator()(const Node* node) const { return node != nullptr ? *node : Node(); }
-  template <class T>
-  Node operator()(const std::optional<T>& value) const {
-    return value ? (*this)(*value) : Node();
-  }
-  template <std::ranges::range List>
-  Node operator()(const List& values) const {
-    Node list = values.empty() ? Node() : Node::list();
-    for (const auto& value : values) list.items.push_back((*this)(value));
-    return list;
-  }
-
-  double scale;
-};
 
 // Each group is a table of values under its path.
 class Listing {
@@ -59,7 +31,7 @@ class Listing {
     groups[0].second.erase("tags");
     Node& params = groups.emplace_back("params", Node::table()).second;
     for (const auto& [name, value] : scene.params) params.set(name, value);
-    for (const auto& [name, values] : scene.list_params) params.set(name, ValueWriter{1}(values));
+    for (const auto& [name, values] : scene.list_params) params.set(name, Node::list({values.begin(), values.end()}));
     groups[0].second.set("inputs", scene.inputs.is_random ? "random" : scene.inputs.log.empty() ? "none" : "a log");
     for (const Input& input : scene.inputs.list) add("input." + toml_key(input.name), input);
     add_single_tables(scene);
@@ -99,7 +71,10 @@ class Listing {
       // A table that was read is only looked at here.
       Scene& holder = scene.root->find(section.key) != nullptr ? const_cast<Scene&>(scene) : defaults;
       Node& values = fill(groups.emplace_back(section.key, Node::table()).second, section.store(holder));
-      if (section.key == "world") values.set("gravity", ValueWriter{scale_}(scene.world.gravity_or_default()));
+      if (section.key != "world") continue;
+      WorldSettings world = scene.world;
+      world.gravity = world.gravity_or_default();
+      fill(values, world);
     }
   }
 
@@ -188,18 +163,6 @@ std::string first_log_change(const Inputs& before, const Inputs& after) {
 
 }  // namespace
 
-Node value_of(const Field& field, void* object, double units_per_meter) {
-  return std::visit(
-      [&]<class T>(const T& slot) -> Node {
-        if constexpr (std::is_same_v<T, Choice>) {
-          return (*slot.words)[*slot.value];
-        } else {
-          return ValueWriter{scale_of(field.unit, units_per_meter)}(*slot);
-        }
-      },
-      field.slot(object));
-}
-
 Strings changes_between(const Scene& before, const Scene& after) {
   const Listing old_listing(before);
   std::map<std::string, const Node*> unmatched;
@@ -221,19 +184,6 @@ Strings changes_between(const Scene& before, const Scene& after) {
   if (changes.empty() && !std::ranges::equal(before.entries, after.entries, same_name))
     changes.emplace_back("the order in which entities are created");
   return changes;
-}
-
-Node keys_that_differ(const Parts& parts, const Parts& base, double units_per_meter) {
-  Node table = Node::table();
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    for (const Field& field : *parts[i].fields) {
-      if ((field.variants & parts[i].variant()) == 0) continue;
-      Node value = value_of(field, parts[i].object, units_per_meter);
-      if (!value.is_null() && toml_value(value) != toml_value(value_of(field, base[i].object, units_per_meter)))
-        table.set(field.key, std::move(value));
-    }
-  }
-  return table;
 }
 
 }  // namespace restep

@@ -46,8 +46,16 @@ const std::vector<Section>& sections() {
        .doc = "Numbers recorded at each frame, and readable by their names.",
        .goes_with_program = true},
       // These two come first among the single tables, since lengths and times are read in their units.
-      {.key = "world", .doc = "Gravity and units.", .store = stored_in<&Scene::world>, .is_settable = true},
-      {.key = "solver", .doc = "How the engine steps.", .store = stored_in<&Scene::solver>, .goes_with_program = true},
+      {.key = "world",
+       .doc = "Gravity and units.",
+       .store = stored_in<&Scene::world>,
+       .is_essential = true,
+       .is_settable = true},
+      {.key = "solver",
+       .doc = "How the engine steps.",
+       .store = stored_in<&Scene::solver>,
+       .goes_with_program = true,
+       .is_essential = true},
       {.key = "golden",
        .doc = "What the golden keeps, and how it is compared.",
        .store = stored_in<&Scene::golden>,
@@ -87,7 +95,11 @@ const std::vector<Section>& sections() {
       {"character", tables, "Upright capsules that walk."},
       {"query", tables, "Casts and overlap tests."},
       {"action", tables, "What happens during the run."},
-      {.key = "expect", .type = tables, .doc = "What must be true of the run.", .goes_with_program = true},
+      {.key = "expect",
+       .type = tables,
+       .doc = "What must be true of the run.",
+       .goes_with_program = true,
+       .is_essential = true},
   };
   return rows;
 }

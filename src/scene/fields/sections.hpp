@@ -23,6 +23,7 @@ struct Section {
   bool goes_with_program = false;     // A program builds its own world, so most sections could only be ignored.
   bool affects_run = true;            // Otherwise it only tells a command how to treat the scene.
   bool is_written_out = false;        // Expansion puts its content in other sections.
+  bool is_essential = false;          // `shrink` removes none of its keys.
   bool is_settable = false;           // By the `set` action.
   std::size_t most_entries = 10'000;  // If they have users' names.
 

@@ -28,6 +28,13 @@ SetTables::SetTables(const Node& values)
   }
 }
 
+std::pair<const Node*, const TableKind*> spawned_table(const Effect& effect) {
+  if (effect.body != nullptr) return {effect.body, &table_kind::body};
+  if (effect.joint != nullptr) return {effect.joint, &table_kind::joint};
+  if (effect.character != nullptr) return {effect.character, &table_kind::character};
+  return {effect.collider, &table_kind::collider};
+}
+
 std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalContext& context) {
   const Table empty(action.origin.at, "an action");
   CompiledAction compiled{
@@ -48,11 +55,10 @@ std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalC
     }
     if (compiled.assignments.empty()) refuse(scratch.assignments->at, "`values` is empty");
   }
-  const EntityReader entities(context);
-  if (scratch.body != nullptr) compiled.spawn = entities.body_tables(*scratch.body);
-  if (scratch.joint != nullptr) compiled.spawn = {.own = Table(*scratch.joint, "a joint")};
-  if (scratch.character != nullptr) compiled.spawn = {.own = Table(*scratch.character, "a character")};
-  if (scratch.collider != nullptr) compiled.spawn = {.own = Table(*scratch.collider, "a collider")};
+  if (scratch.verb == Verb::spawn) {
+    const auto [written, kind] = spawned_table(scratch);
+    compiled.spawn = Expander(context).merged(*written, *kind);
+  }
 
   // Binding costs as much as a firing, so it gains nothing for an action that is due only once.
   if (action.schedule.at.size() != 1 || action.on) {

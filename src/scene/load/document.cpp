@@ -14,8 +14,8 @@
 #include "base/toml.hpp"
 #include "scene/describe/catalog.hpp"
 #include "scene/fields/sections.hpp"
+#include "scene/load/expand.hpp"
 #include "scene/load/overrides.hpp"
-#include "scene/load/read_entities.hpp"
 #include "scene/load/stored_level.hpp"
 
 namespace restep {

@@ -7,7 +7,6 @@
 #include <iterator>
 #include <map>
 #include <memory>
-#include <span>
 #include <string_view>
 #include <unordered_set>
 #include <utility>
@@ -29,8 +28,8 @@ class SceneLoader {
   SceneLoader(Scene& scene, const Strings& settings)
       : scene_(scene), overrides_(settings, scene.made_files, scene.documents) {
     scene.sources.overrides = settings;
-    entities_.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
-    if (overrides_.names_entities()) entities_.overrides = &overrides_;
+    entities_.expander.next_name = [this](std::string_view kind) { return next_name(std::string(kind)); };
+    if (overrides_.names_entities()) entities_.expander.overrides = &overrides_;
   }
 
   void read(Node document, const SourceFile* input_log) {
@@ -48,14 +47,16 @@ class SceneLoader {
     script_.variables(root["vars"]);
     script_.stop_condition();
     script_.exploration(root["explore"]);
-    read_actions(root["action"], 0);
-    for_each(root["expect"], scene_.expectations, [&](const Node& node) { return script_.expectation(node); });
+    read_actions(root, 0);
+    read_list(root, table_kind::expect, scene_.expectations,
+              [&](ExpandedTable table) { return script_.expectation(std::move(table)); });
     // Bodies are most of a large scene's nodes, and nothing points into them.
     if (Node* bodies = root.find("body")) bodies->items = {};
   }
 
-  void read_actions(const Node& list, FrameNumber start) {
-    for_each(list, scene_.actions, [&](const Node& node) { return script_.action(node, start); });
+  void read_actions(const Node& root, FrameNumber start) {
+    read_list(root, table_kind::action, scene_.actions,
+              [&](ExpandedTable table) { return script_.action(std::move(table), start); });
   }
 
   void add_actions(Node document, FrameNumber start) {
@@ -65,7 +66,7 @@ class SceneLoader {
         refuse(entry.key_at, "a file of added actions holds only [[action]] tables, not `{}`", entry.key);
     }
     if (root.items.empty()) refuse({.file = root.at.file}, "this file has no [[action]] tables");
-    read_actions(root["action"], start);
+    read_actions(root, start);
   }
 
   void finish() {
@@ -120,12 +121,13 @@ class SceneLoader {
   }
 
   template <class Item, class Read>
-  void for_each(const Node& list, std::vector<Item>& items, const Read& read) {
+  void read_list(const Node& root, const TableKind& kind, std::vector<Item>& items, const Read& read) {
+    const Node& list = root[kind.key];
+    const auto add = [&](ExpandedTable table) { items.push_back(read(std::move(table))); };
     problems_.attempt([&] {
       for (const Node& node : tables_in(list)) {
         start_table();
-        const bool whole = problems_.attempt(
-            [&] { for_each_copy(node, context_, items.size(), [&] { items.push_back(read(node)); }); });
+        const bool whole = problems_.attempt([&] { entities_.expander.expand(node, kind, items.size(), add); });
         const bool names_entities = list.key != "expect" && (list.key != "action" || node["do"].text == "spawn");
         if (names_entities && (!whole || (context_.failed && (node.find("repeat") != nullptr || list.key == "action"))))
           names_are_whole_ = false;
@@ -135,32 +137,41 @@ class SceneLoader {
 
   void read_entities(const Node& root) {
     for (const Node& list : root.items) {
-      for (const Node& node : list.is_list() ? std::span(list.items) : std::span<const Node>()) {
-        if (node["name"].is_text()) written_names_.insert(node["name"].text);
+      for (const Node& node : list.items) {
+        if (list.is_list() && node["name"].is_text()) written_names_.insert(node["name"].text);
       }
     }
-    for_each(root["body"], scene_.bodies, [&](const Node& node) {
-      BodyPlan plan = entities_.body(entities_.body_tables(node));
+    read_list(root, table_kind::body, scene_.bodies, [&](ExpandedTable table) {
+      const Node& node = *table.written;
+      BodyPlan plan = entities_.body(std::move(table));
       claim(plan.body.name, node);
       for (const Collider& collider : plan.colliders)
         claim(collider.name, node["collider"].is_null() ? node : node["collider"]);
       if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
       return plan;
     });
-    const auto placed = [&]<class Spec>(Spec spec, const Node& node) {
-      claim(spec.name, node);
-      return Placed<Spec>{.spec = std::move(spec), .at = node.at};
-    };
-    for_each(root["character"], scene_.characters,
-             [&](const Node& node) { return placed(entities_.character({node, "a character"}), node); });
-    for_each(root["joint"], scene_.joints, [&](const Node& node) {
-      Placed<Joint> joint = placed(entities_.joint({node, "a joint"}), node);
-      joint_tables_.push_back(&node);
+    read_list(root, table_kind::character, scene_.characters,
+              [&](ExpandedTable table) { return read_placed<Character>(std::move(table)); });
+    read_list(root, table_kind::joint, scene_.joints, [&](const ExpandedTable& table) {
+      Placed<Joint> joint = read_placed<Joint>(table);
+      joint_tables_.push_back(table.written);
       return joint;
     });
-    for_each(root["area"], scene_.areas,
-             [&](const Node& node) { return placed(entities_.area({node, "an area"}), node); });
-    for_each(root["query"], scene_.queries, [&](const Node& node) { return placed(script_.query(node), node).spec; });
+    read_list(root, table_kind::area, scene_.areas,
+              [&](ExpandedTable table) { return read_placed<Area>(std::move(table)); });
+    read_list(root, table_kind::query, scene_.queries, [&](const ExpandedTable& table) {
+      Query query = script_.query(table);
+      claim(query.name, *table.written);
+      return query;
+    });
+  }
+
+  template <class Spec>
+  Placed<Spec> read_placed(ExpandedTable table) {
+    const Node& written = *table.written;
+    Placed<Spec> placed{.spec = entities_.read<Spec>(std::move(table)), .at = written.at};
+    claim(placed.spec.name, written);
+    return placed;
   }
 
   void check_entities(const Node& root) {
@@ -230,7 +241,7 @@ class SceneLoader {
   EntityReader entities_{context_};
   KnownNames known_{scene_};
   Capabilities capabilities_{scene_};
-  ScriptReader script_{scene_, context_, entities_, known_, capabilities_};
+  ScriptReader script_{scene_, context_, known_, capabilities_};
   std::unordered_set<std::string> names_;
   std::unordered_set<std::string> written_names_;
   std::map<std::string, std::size_t> unnamed_;

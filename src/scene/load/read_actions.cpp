@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/hash.hpp"
 #include "compat/old_rules.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/load/compiled_action.hpp"
@@ -117,15 +116,14 @@ unsigned kinds_taking(const Node& values) {
          if_it_takes<Character>(Kind::character, values);
 }
 
-Action ScriptReader::action(const Node& node, FrameNumber start) {
-  Table table(node, "an action");
-  context_.subject = hash_mix(hash_text("action"), take_draws(table, scene_.actions.size()));
-  Action action{.name = entities_.take_name(table, "action", true), .table = &node, .start = start};
+Action ScriptReader::action(ExpandedTable expanded, FrameNumber start) {
+  Table& table = expanded.own;
+  Action action{.name = expanded.name, .table = expanded.written, .start = start};
   std::vector<Formula> computed;
   context_.deferred = &computed;
   context_.in_action = true;
   read_table(table, {part_of(action.effect), part_of(action), part_of(action.schedule)}, context_);
-  action.origin = origin_of(table);
+  action.origin = origin_of(expanded);
   if (context_.failed) return action;
   const Effect& effect = action.effect;
   if (table.is_computed("once")) refuse(table.place_of("once"), "`once` can't depend on the run; use `when`");
@@ -167,32 +165,33 @@ void ScriptReader::read_spawn(const Effect& effect, const Table& table) {
   }
   if ((effect.collider != nullptr) == effect.target.empty())
     refuse(table.place_of("target"), "a spawned `collider` needs a `target`, and the other kinds take none");
-  for (const Node* entity : {effect.body, effect.joint, effect.character, effect.collider}) {
-    if (entity != nullptr && entity->find("repeat") != nullptr)
-      refuse((*entity)["repeat"].key_at, "`repeat` goes on the [[action]], not on what it spawns");
-  }
+  const auto [written, spawned_kind] = spawned_table(effect);
+  if (const Node* repeat = written->find("repeat"))
+    refuse(repeat->key_at, "`repeat` goes on the [[action]], not on what it spawns");
   EntityReader entities(context_);
-  entities.next_name = [](std::string_view kind) { return fmt::format("{}_{}", kind, any_number); };
+  entities.expander.next_name = [](std::string_view kind) { return fmt::format("{}_{}", kind, any_number); };
+  const ExpandedTable spawned =
+      entities.expander.named(entities.expander.merged(*written, *spawned_kind), *spawned_kind);
   const auto add = [&](Kind kind, const auto& spec) { known_.add(kind, spec.name, spec.tags); };
   if (effect.character != nullptr) {
-    const Character character = entities.character({*effect.character, "a character"});
+    const auto character = entities.read<Character>(spawned);
     add(Kind::character, character);
     capabilities_.add_spawned(character);
   }
   if (effect.collider != nullptr) {
-    const Collider collider = entities.collider({*effect.collider, "a collider"});
+    const auto collider = entities.read<Collider>(spawned);
     add(Kind::collider, collider);
     capabilities_.add_spawned(collider, effect.target, *effect.collider);
   }
   if (effect.body != nullptr) {
-    const BodyPlan plan = entities.body(entities.body_tables(*effect.body));
+    const BodyPlan plan = entities.body(spawned);
     add(Kind::body, plan.body);
     capabilities_.add_spawned(plan, *effect.body);
     if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
     for (const Collider& collider : plan.colliders) add(Kind::collider, collider);
   }
   if (effect.joint != nullptr) {
-    const Joint joint = entities.joint({*effect.joint, "a joint"});
+    const auto joint = entities.read<Joint>(spawned);
     add(Kind::joint, joint);
     capabilities_.add_spawned(joint);
     checks_.emplace_back(table.at, [this, joint, node = effect.joint, has_event = table.find("on") != nullptr] {

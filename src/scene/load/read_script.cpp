@@ -71,14 +71,14 @@ void ScriptReader::check_filter(const EventFilter& filter, const Table& table, c
   });
 }
 
-Query ScriptReader::query(const Node& node) {
-  Table table(node, "a query");
-  Query query{.name = entities_.take_name(table, "query")};
+Query ScriptReader::query(ExpandedTable expanded) {
+  Table& table = expanded.own;
+  Query query{.name = expanded.name};
   std::vector<Formula> computed;
   context_.deferred = &computed;
   read_table(table, {part_of(query.search), part_of(query), part_of(query.schedule)}, context_);
   context_.deferred = nullptr;
-  query.origin = origin_of(table);
+  query.origin = origin_of(expanded);
   if (context_.failed) return query;
   if (!table.computed.empty()) {
     Table keys(table.at, "a query");
@@ -114,17 +114,14 @@ void ScriptReader::check_duration(const Expectation& expectation, const Table& t
   }
 }
 
-Expectation ScriptReader::expectation(const Node& node) {
-  Table table(node, "an expectation");
-  Expectation expectation{.table = &node};
-  if (entities_.overrides != nullptr) entities_.overrides->apply("expect", node["name"].text, {}, table);
-  table.take("repeat");
-  context_.subject = hash_mix(hash_text("expect"), take_draws(table, scene_.expectations.size()));
+Expectation ScriptReader::expectation(ExpandedTable expanded) {
+  Table& table = expanded.own;
+  Expectation expectation{.table = expanded.written};
   Parts parts{part_of(expectation), part_of(expectation.schedule)};
   if (table.find("event") != nullptr)
     parts.insert(parts.end(), {part_of(expectation.event.emplace()), counts_of(expectation)});
   read_table(table, parts, context_);
-  expectation.origin = origin_of(table);
+  expectation.origin = origin_of(expanded);
   if (context_.failed) return expectation;
   const std::array forms{"that", "always", "never", "eventually", "event"};
   if (std::ranges::count_if(forms, [&](const char* key) { return table.find(key) != nullptr; }) != 1) {
@@ -171,20 +168,6 @@ void ScriptReader::probes(const Node& table) {
     });
   }
   context_.attempt([&] { check_probe_cycles(scene_); });
-}
-
-// Returns the place in its list that the table's random draws go by.
-std::size_t ScriptReader::take_draws(Table& table, std::size_t place) {
-  const Node* draws = table.take("draws");
-  if (draws == nullptr) return place;
-  const auto is_count = [](const Node& n) {
-    return n.is_number() && n.number >= 0 && n.number <= limit::entities && n.number == std::floor(n.number);
-  };
-  if (!draws->is_list() || draws->items.size() != 4 || !std::ranges::all_of(draws->items, is_count) ||
-      context_.indices.count > 0)
-    refuse(draws->at, "`draws` takes four whole numbers, and doesn't go with `repeat`");
-  for (std::size_t i = 0; i < 3; ++i) context_.indices.values[i] = std::llround(draws->items[i + 1].number);
-  return static_cast<std::size_t>(draws->items[0].number);
 }
 
 void ScriptReader::exploration(const Node& table) {

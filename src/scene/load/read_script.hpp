@@ -13,13 +13,12 @@ namespace restep {
 // Reads queries, actions, expectations and probes. What they refer to is checked last, once all spawns are known.
 class ScriptReader {
  public:
-  ScriptReader(Scene& scene, EvalContext& context, EntityReader& entities, KnownNames& known,
-               Capabilities& capabilities)
-      : scene_(scene), context_(context), entities_(entities), known_(known), capabilities_(capabilities) {}
+  ScriptReader(Scene& scene, EvalContext& context, KnownNames& known, Capabilities& capabilities)
+      : scene_(scene), context_(context), known_(known), capabilities_(capabilities) {}
 
-  Query query(const Node& node);
-  Action action(const Node& node, FrameNumber start);
-  Expectation expectation(const Node& node);
+  Query query(ExpandedTable expanded);
+  Action action(ExpandedTable expanded, FrameNumber start);
+  Expectation expectation(ExpandedTable expanded);
   void probes(const Node& table);
   // After the probes, and before the actions. `log` is null if `inputs` names no file.
   void inputs(const Node& root, const SourceFile* log);
@@ -30,7 +29,6 @@ class ScriptReader {
 
  private:
   Probe& add_number(const Node& entry, ProbeRole role);
-  std::size_t take_draws(Table& table, std::size_t place);
   void check_duration(const Expectation& expectation, const Table& table) const;
   void check_schedule(Schedule& schedule, const Table& table) const;
   void check_filter(const EventFilter& filter, const Table& table, const Origin& origin);
@@ -38,13 +36,17 @@ class ScriptReader {
   void check_action(const Action& action, const std::vector<Formula>& computed);
   void check_set(const Action& action, unsigned kinds, std::vector<Formula>& computed);
   void try_set(const Action& action, Id target);
-  Origin origin_of(const Table& table) const {
-    return {.at = table.at, .indices = context_.indices, .subject = context_.subject, .computed = table.computed};
+  Origin origin_of(const ExpandedTable& table) const {
+    return {.at = table.own.at,
+            .indices = context_.indices,
+            .subject = context_.subject,
+            .place = table.place,
+            .entries = table.own.entries,
+            .computed = table.own.computed};
   }
 
   Scene& scene_;
   EvalContext& context_;
-  EntityReader& entities_;
   KnownNames& known_;
   Capabilities& capabilities_;
   std::vector<std::pair<Location, std::function<void()>>> checks_;

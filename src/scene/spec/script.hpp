@@ -61,7 +61,9 @@ struct Schedule {
 struct Origin {
   Location at;
   Indices indices;
-  std::uint64_t subject = 0;  // For random().
+  std::uint64_t subject = 0;         // For random().
+  std::size_t place = 0;             // In its list, which `subject` may depend on.
+  std::vector<const Node*> entries;  // As expanded.
   std::vector<const Node*> computed;
 };
 

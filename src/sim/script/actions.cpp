@@ -137,12 +137,14 @@ class Firing {
 
   Id spawn(Id target) {
     EntityReader entities(context_);
-    entities.next_name = [this](std::string_view kind) { return run_.entities.next_name(kind); };
-    const EntityTables& tables = compiled_.spawn.value();
-    if (effect_->body != nullptr) return spawn_body(run_, entities.body(tables));
-    if (effect_->character != nullptr) return spawn_character(run_, entities.character(tables.own), tables.own.at);
-    if (effect_->collider != nullptr) return spawn_collider(run_, target, entities.collider(tables.own), tables.own.at);
-    Joint joint = entities.joint(tables.own);
+    entities.expander.next_name = [this](std::string_view kind) { return run_.entities.next_name(kind); };
+    ExpandedTable table = entities.expander.named(compiled_.spawn.value(), *spawned_table(*effect_).second);
+    const Location at = table.own.at;
+    if (effect_->body != nullptr) return spawn_body(run_, entities.body(std::move(table)));
+    if (effect_->character != nullptr) return spawn_character(run_, entities.read<Character>(std::move(table)), at);
+    if (effect_->collider != nullptr)
+      return spawn_collider(run_, target, entities.read<Collider>(std::move(table)), at);
+    auto joint = entities.read<Joint>(std::move(table));
     for (std::string* name : {&joint.a, &joint.b}) {
       if (action_.on && (*name == "$a" || *name == "$b") && side_named(*name, 0) != no_id)
         *name = run_.entities.name(side_named(*name, 0));
