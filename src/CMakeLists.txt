@@ -44,7 +44,13 @@ target_compile_options(restep_tap PRIVATE -fno-sanitize=all -ffunction-sections)
 target_link_options(restep_tap PRIVATE -fno-sanitize=all -static-libstdc++ LINKER:--exclude-libs,ALL,--gc-sections)
 set_target_properties(restep_tap PROPERTIES CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/restep)
-add_dependencies(restep restep_tap)
+
+# What the second run of `determinism` preloads. Like the tap, it keeps clear of the program's C++ library.
+add_library(restep_heap MODULE tap/heap/heap.cpp)
+target_compile_options(restep_heap PRIVATE -O2 -fno-sanitize=all -fno-builtin -fno-threadsafe-statics -fvisibility=hidden)
+target_link_options(restep_heap PRIVATE -fno-sanitize=all LINKER:--as-needed)
+set_target_properties(restep_heap PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/restep)
+add_dependencies(restep restep_tap restep_heap)
 
 # The harness, which is preloaded too. A game on the real clock gets only the part that leaves its libraries alone.
 # It is always optimised, since lookup.cpp needs a tail call.

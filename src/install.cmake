@@ -19,7 +19,7 @@ write_basic_package_version_file(${generated}/restepConfigVersion.cmake COMPATIB
 
 set(share ${CMAKE_INSTALL_DATADIR})
 install(TARGETS restep EXPORT restepTargets)
-install(TARGETS restep_tap restep_real_clock restep_virtual_clock DESTINATION lib/restep)
+install(TARGETS restep_tap restep_heap restep_real_clock restep_virtual_clock DESTINATION lib/restep)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/tap DESTINATION ${share}/restep)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/tap/include/restep.h TYPE INCLUDE)
 install(EXPORT restepTargets NAMESPACE restep:: DESTINATION ${share}/cmake/restep)

@@ -5,16 +5,20 @@ include("${CMAKE_CURRENT_LIST_DIR}/restepTargets.cmake")
 # compiled with the game's own Box2D headers, and the linker sends the game's calls through it.
 if(NOT TARGET restep::tap)
   get_filename_component(restep_tap_folder "${CMAKE_CURRENT_LIST_DIR}/../../restep/tap" ABSOLUTE)
-  file(STRINGS "${restep_tap_folder}/box2d2/hooks.hpp" restep_hooks REGEX "^RESTEP_HOOK\\(")
-  string(REGEX MATCHALL "_ZN[A-Za-z0-9]+" restep_hooks "${restep_hooks}")
-  list(TRANSFORM restep_hooks PREPEND "LINKER:--wrap=")
+  set(restep_hooks "")
+  foreach(restep_file tap.cpp box2d2/hooks.hpp)
+    file(STRINGS "${restep_tap_folder}/${restep_file}" restep_lines REGEX "^RESTEP_HOOK\\(")
+    string(REGEX MATCHALL ", _[A-Za-z0-9]+," restep_lines "${restep_lines}")
+    list(APPEND restep_hooks ${restep_lines})
+  endforeach()
+  # As libraries, not as link options, which before CMake 3.17 don't pass through a static library's PRIVATE link.
+  list(TRANSFORM restep_hooks REPLACE ", (.*)," "-Wl,--wrap=\\1")
   add_library(restep::tap INTERFACE IMPORTED)
   set_target_properties(restep::tap PROPERTIES
     INTERFACE_SOURCES "${restep_tap_folder}/tap.cpp"
     INTERFACE_INCLUDE_DIRECTORIES "${restep_tap_folder}/include"
     INTERFACE_COMPILE_FEATURES cxx_std_14
-    INTERFACE_LINK_OPTIONS "${restep_hooks}"
-    INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS};-pthread")
+    INTERFACE_LINK_LIBRARIES "${restep_hooks};${CMAKE_DL_LIBS};-pthread")
 endif()
 
 # restep_add_tests(<folder> [PREFIX <text>] [LABELS <label>...] [OPTIONS <argument of `restep test`>...])

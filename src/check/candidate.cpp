@@ -38,6 +38,9 @@ void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
   const ScenePtr scene = load_scene(candidate.scene.path, info.sources.overrides, rules.read_level);
   if (scene->sources != info.sources)
     refuse_file(candidate.path, "this is stale: {} has changed since it was made; test it again", candidate.scene.path);
+  // A run from another machine is of another build in any case.
+  if (candidate.path == candidate.scene.candidate() && info.program_hash != program_hash(*scene))
+    refuse_file(candidate.path, "this is stale: the program has changed since it was made; run `restep test` again");
   if (info.first_frame != 0 || !reader.end().failure.empty() ||
       (!scene->header.stop_when && can(*scene, Ability::know_length) && reader.end().last_frame != scene->last_frame))
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);

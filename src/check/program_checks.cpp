@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "base/hash.hpp"
 #include "base/io/files.hpp"
+#include "compat/old_calls.hpp"
 #include "results/explanation.hpp"
 #include "run/session_source.hpp"
 #include "trace/trace_reader.hpp"
@@ -17,61 +20,99 @@ namespace {
 
 bool has_calls(const Frame& frame) { return !frame.notes.empty() && frame.notes[0].type == NoteType::calls; }
 
-// Splits "ball: spawn with radius = 1; density = 2" into what was called, and its values.
-std::pair<std::string, Strings> parts_of_call(const std::string& text) {
-  constexpr std::string_view with = " with ";
-  const std::size_t place = text.find(with, text.rfind(": ", text.find(" = ")));
-  if (place == std::string::npos) return {text, {}};
-  return {text.substr(0, place), split(replace_all(text.substr(place + with.size()), "; ", "\n"), '\n')};
-}
+// A program's call, with the name of what it is about.
+struct NamedCall {
+  std::string subject;
+  Note note;
+  std::size_t place = 0;  // Among its frame's calls.
 
-std::string values_only_in(Strings own, const Strings& other) {
-  std::erase_if(own, [&](const std::string& value) { return value.empty() || std::ranges::count(other, value) != 0; });
-  return join(own, ", ");
-}
+  std::string text() const { return fmt::format("{}: {}", subject, describe(note)); }
+};
 
-std::string first_other_call(const Frame& before, const EntityTable& old_names, const Frame& after,
-                             const EntityTable& names, const std::string& expected) {
-  const auto text_at = [](const Frame& frame, std::size_t i, const EntityTable& table) -> std::string {
-    if (i >= frame.notes.size() || frame.notes[i].type != NoteType::call) return {};
-    const EntityInfo& entity = table[frame.notes[i].a];
-    return fmt::format("{}{}: {}", entity.kind == Kind::collider ? "a fixture of " : "",
-                       entity.id != no_id ? entity.name : "the world", frame.notes[i].text);
-  };
-  for (std::size_t i = 1; before.has_events && after.has_events; ++i) {
-    const std::string old = text_at(before, i, old_names);
-    const std::string now = text_at(after, i, names);
-    if (old.empty() && now.empty()) break;
-    const auto [old_call, old_values] = parts_of_call(old);
-    const auto [call, values] = parts_of_call(now);
-    if (old_call == call) {
-      if (before.notes[i].digest == after.notes[i].digest) continue;
-      const std::string gained = values_only_in(values, old_values);
-      const std::string lost = values_only_in(old_values, values);
-      if (gained == lost || old == old_call) return call + ", with other values";
-      return fmt::format("{} with {}; {} has {}", call, gained.empty() ? "the default" : gained, expected,
-                         lost.empty() ? "the default" : lost);
-    }
-    return fmt::format("{}; {} has {}", now.empty() ? "no more calls" : now, expected,
-                       old.empty() ? "no more calls" : old);
+std::vector<NamedCall> calls_in(const Frame& frame, const EntityTable& entities) {
+  std::vector<NamedCall> calls;
+  for (Note note : frame.notes) {
+    if (note.type != NoteType::call) continue;
+    if (note.arguments.empty()) note.arguments = split_old_call(note.text);
+    const EntityInfo& entity = entities[note.a];
+    const std::string subject = entity.kind == Kind::collider ? "a fixture of " + entity.name : entity.name;
+    calls.push_back(
+        {.subject = entity.id != no_id ? subject : "the world", .note = std::move(note), .place = calls.size()});
   }
-  return "the arguments of Step, or a call that wasn't kept";
+  return calls;
+}
+
+// Leaves in each list the calls that the other lacks. A call's digest also covers the state that it found.
+void remove_common_calls(std::vector<NamedCall>& old_calls, std::vector<NamedCall>& new_calls) {
+  std::erase_if(new_calls, [&](const NamedCall& call) {
+    const auto same = std::ranges::find_if(old_calls, [&](const NamedCall& old) {
+      const bool is_alike = old.note.text == call.note.text && old.note.arguments == call.note.arguments;
+      // One message of the tap may hold several calls, and format 2 has some of them as one text.
+      const bool is_stored_alike = old.note.digest == call.note.digest && old.note.arguments.empty();
+      return old.subject == call.subject && (is_alike || is_stored_alike);
+    });
+    if (same == old_calls.end()) return false;
+    old_calls.erase(same);
+    return true;
+  });
+}
+
+// "friction = 0.2", for the arguments that the other call lacks.
+std::string own_arguments(Note note, const Note& other) {
+  std::erase_if(note.arguments,
+                [&](const auto& argument) { return std::ranges::count(other.arguments, argument) != 0; });
+  note.text.clear();
+  return note.arguments.empty() ? "the default" : describe(note);
+}
+
+std::string first_other_call(std::vector<NamedCall> old_calls, std::vector<NamedCall> new_calls,
+                             const std::string& expected) {
+  remove_common_calls(old_calls, new_calls);
+  if (old_calls.empty() && new_calls.empty())
+    return "the order of the calls, a shape's points, or a call that wasn't kept";
+  const bool is_new = !new_calls.empty() && (old_calls.empty() || new_calls[0].place <= old_calls[0].place);
+  const NamedCall& first = is_new ? new_calls[0] : old_calls[0];
+  const std::vector<NamedCall>& others = is_new ? old_calls : new_calls;
+  const auto partner = std::ranges::find(others, first.subject, &NamedCall::subject);
+  if (partner == others.end()) {
+    return is_new ? fmt::format("a new call, which {} doesn't have: {}", expected, first.text())
+                  : fmt::format("a missing call, which {} has: {}", expected, first.text());
+  }
+  const NamedCall& now = is_new ? first : *partner;
+  const NamedCall& old = is_new ? *partner : first;
+  if (now.note.text.empty() || now.note.text != old.note.text)
+    return fmt::format("{}; {} has {}", now.text(), expected, old.text());
+  return fmt::format("{}: {} with {}; {} has {}", now.subject, now.note.text, own_arguments(now.note, old.note),
+                     expected, own_arguments(old.note, now.note));
+}
+
+// Whether the two frames are known to have the same poses and as many events.
+bool has_same_answer(const Frame& a, const Frame& b) {
+  return a.has_poses && b.has_poses && a.has_events && b.has_events && a.events.size() == b.events.size() &&
+         bytes_of<BodyState>(a.states) == bytes_of<BodyState>(b.states);
 }
 
 }  // namespace
 
 Strings blame_program(FrameSource& before, FrameSource& after, FrameNumber frame, const std::string& expected) {
+  if (!before.info().recorded_fields || !after.info().recorded_fields) return {};
   for (const Frame *old = before.next(), *now = after.next(); old != nullptr && now != nullptr;
        old = before.next(), now = after.next()) {
     if (!has_calls(*old) || !has_calls(*now) || old->number != now->number) return {};
     if (old->notes[0].digest != now->notes[0].digest) {
+      const std::string call =
+          old->has_events && now->has_events
+              ? first_other_call(calls_in(*old, before.entities()), calls_in(*now, after.entities()), expected)
+              : "a call that wasn't kept";
       return {
           labelled("cause", fmt::format("the game's input to the engine changed first, before frame {}", now->number)),
-          labelled("  input", first_other_call(*old, before.entities(), *now, after.entities(), expected))};
+          labelled("  input", call)};
     }
-    if (now->number >= frame)
-      return {labelled("cause",
-                       "the engine gave another answer to the same inputs: Box2D, its build or the processor differs")};
+    // Another rate is reported at frame 0, and the step that has it comes later.
+    if (now->number < frame || before.info().rate != after.info().rate) continue;
+    if (has_same_answer(*old, *now)) return {};
+    return {labelled("cause",
+                     "the engine gave another answer to the same inputs: Box2D, its build or the processor differs")};
   }
   return {labelled("cause", "the program ran for another number of frames")};
 }
@@ -95,7 +136,9 @@ std::optional<CheckResult> compare_broken_program(const std::string& golden, con
 
 CheckResult check_program_again(const ScenePtr& scene, const std::string& first_trace) {
   ScratchFile second_trace;
-  SceneSource second(scene, {.program = {.launch = {.is_second_run = true}}});
+  bool has_usual_heap = false;
+  const auto note_heap = [&](const ProgramFrame& frame) { has_usual_heap = has_usual_heap || frame.has_usual_heap; };
+  SceneSource second(scene, {.program = {.launch = {.is_second_run = true}, .on_frame = note_heap}});
   TraceWriter writer(second.info(), [&](std::string_view bytes) { second_trace.write(bytes); });
   copy_frames(second, writer);
   const auto with_both = [&](const auto& use) {
@@ -103,7 +146,9 @@ CheckResult check_program_again(const ScenePtr& scene, const std::string& first_
     TraceReader actual(second_trace.path());
     return use(expected, actual);
   };
-  const Comparison comparison = with_both([](FrameSource& a, FrameSource& b) { return compare(a, b, {}); });
+  Comparison comparison = with_both([](FrameSource& a, FrameSource& b) { return compare(a, b, {}); });
+  if (has_usual_heap)
+    comparison.left_out.emplace_back("another heap, since the program has its own allocator or no preloaded libraries");
   if (comparison.equal() && !second.failure) return {.check = Check::determinism, .verdict = verdict_of(comparison)};
   CheckResult result{.check = Check::determinism,
                      .verdict = Verdict::fail(),

@@ -15,9 +15,7 @@ namespace restep {
 
 namespace {
 
-std::string moment(const RunView& run) {
-  return fmt::format("frame {} ({:.3f} s)", run.frame, static_cast<double>(run.frame) * run.dt());
-}
+std::string moment(const RunView& run) { return fmt::format("frame {} ({:.3f} s)", run.frame, run.time()); }
 
 void set_failure(ExpectationState& tally, FailureKind kind, const RunView& run, std::initializer_list<Id> subjects,
                  std::string text) {

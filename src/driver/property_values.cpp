@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "driver/entity_info.hpp"
 #include "driver/runtime_context.hpp"
 #include "scene/spec/properties.hpp"
 
@@ -28,6 +29,18 @@ struct Subject {
   const Area& area() const { return run.entities.get<Area>(id); }
   // Rounded as a trajectory's values are, so that an expression sees what a user sees.
   double observed(double metres) const { return static_cast<float>(metres * run.scale()); }
+
+  // Of the box around a body's colliders, along the body's own axes. A plane has none.
+  Vec size() const {
+    Bounds bounds;
+    for (const Id collider : run.entities.colliders_of(id)) {
+      for (const Outline& outline : entity_info(run, collider).outlines) {
+        if (outline.form == Outline::Form::plane) continue;
+        for (const Vec point : outline.points) bounds.add(point, outline.radius);
+      }
+    }
+    return bounds.empty() ? Vec{} : bounds.high - bounds.low;
+  }
 
   const QueryResult& query() const {
     if (!run.query_result(id).has_run)
@@ -72,6 +85,10 @@ const Getters& body_getters() {
       {"center_y", [](Subject s) { return s.observed(s.body().center.y); }},
       {"mass", [](Subject s) { return s.body().mass; }},
       {"inertia", [](Subject s) { return s.body().inertia * s.run.scale() * s.run.scale(); }},
+      {"width", [](Subject s) { return s.size().x; }},
+      {"height", [](Subject s) { return s.size().y; }},
+      {"fixed_rotation", [](Subject s) { return flag(s.run.entities.get<Body>(s.id).fixed_rotation); }},
+      {"bullet", [](Subject s) { return flag(s.run.entities.get<Body>(s.id).bullet); }},
       {"awake", [](Subject s) { return flag(s.body().awake); }},
       {"enabled", [](Subject s) { return flag(s.body().enabled); }},
       {"contacts", [](Subject s) { return static_cast<double>(s.run.touching(s.id).size()); }},
@@ -141,6 +158,7 @@ const Getters& world_getters() {
        }},
       {"awake", [](Subject s) { return s.total([](B b) { return flag(b.awake); }); }},
       {"contacts", [](Subject s) { return static_cast<double>(s.run.touching(no_id).size()); }},
+      {"number", [](Subject s) { return static_cast<double>(s.run.world_number); }},
       {"gravity_x", [](Subject s) { return s.observed(s.run.gravity().x); }},
       {"gravity_y", [](Subject s) { return s.observed(s.run.gravity().y); }},
       {"momentum_x", [](Subject s) { return s.total([&](B b) { return b.mass * b.velocity.x * s.run.scale(); }); }},

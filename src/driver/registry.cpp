@@ -181,7 +181,7 @@ void Registry::enter(Id id, Id owner) {
   const Spec& spec = specs_.at(id);
   Entry& own = spawned_[id] = {.kind = kind_of(spec), .owner = owner};
   std::visit([&](const auto& value) { std::tie(own.name, own.tags) = std::pair(&value.name, &value.tags); }, spec);
-  own.name_hash = hash_text(name(id));
+  own.name_hash = own.name->empty() && owner != no_id ? name_hash(owner) : hash_text(*own.name);
   if (!exists(id)) return;
   if (!own.name->empty() && !names_.emplace(*own.name, id).second) fail_invariant();
   if (owner != no_id) owned_.emplace(owner, id);
@@ -202,7 +202,10 @@ void Registry::replace(Id id, Spec spec) {
   // The index of names points into the spec.
   if (id > own_count_) names_.erase(*entry(id).name);
   specs_[id] = std::move(spec);
-  if (id > own_count_) enter(id, owner(id));
+  if (id <= own_count_) return;
+  const std::uint64_t hash = name_hash(id);
+  enter(id, owner(id));
+  spawned_[id].name_hash = hash;
 }
 
 void Registry::remove(Id id) {

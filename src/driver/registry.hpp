@@ -50,6 +50,7 @@ class Registry {
 
   // Refuses a name that is in use.
   Id add(Spec spec, Id owner, const Location& at);
+  // A spawned entity may get another name this way, and keeps its `name_hash`.
   void replace(Id id, Spec spec);
   // It no longer exists, but events may still name it.
   void remove(Id id);

@@ -42,8 +42,10 @@ class RunView {
   RunView& operator=(const RunView&) = delete;
   virtual ~RunView() = default;
 
-  // The length of a frame, in seconds.
+  // The usual length of a frame, in seconds.
   double dt() const { return 1 / rate; }
+  // The sum of the steps so far.
+  double time() const { return static_cast<double>(frame) / rate + time_shift; }
   // Scene units in a metre.
   double scale() const { return scene.world.units_per_meter; }
 
@@ -77,6 +79,9 @@ class RunView {
   History history{*this, scene};
 
   FrameNumber frame = 0;
+  double step_excess = 0;                  // How much longer than `dt` the last step was. A program's steps may vary.
+  double time_shift = 0;                   // The sum of those.
+  std::int32_t world_number = 0;           // A program may go from one world to the next.
   bool is_blank = false;                   // The driver knows nothing of this frame, so nothing is judged in it.
   std::uint64_t unlisted_probes_hash = 0;  // Of those that a game sets, and the scene doesn't name.
   bool has_quit = false;                   // The driver has no later frame.

@@ -58,8 +58,8 @@ double RuntimeEvalContext::look_up(const Term& name) {
   if (name.meaning.kind == NameKind::unknown) find_meaning(name);
   const auto& [kind, subject_number, property] = name.meaning;
   if (kind == NameKind::frame) return static_cast<double>(run_.frame);
-  if (kind == NameKind::time) return static_cast<double>(run_.frame) / run_.rate;
-  if (kind == NameKind::frame_time) return run_.dt();
+  if (kind == NameKind::time) return run_.time();
+  if (kind == NameKind::frame_time) return run_.dt() + run_.step_excess;
   if (kind == NameKind::firings) return static_cast<double>(firings);
   if (kind == NameKind::probe && (name.name.size() > 1 || !is_constant_name(name))) {
     const double value = run_.probes.value(subject_number);

@@ -102,11 +102,9 @@ Launch::Launch(const Scene& scene, const LaunchOptions& options, const LaunchCha
     environment[entry.key] = entry.text;
   environment[restep_tap::settings_variable] = tap_settings(program, options, channels);
   environment[restep_harness::harness_variable] = harness_settings(scene, options, channels);
-  if (options.is_second_run) environment["MALLOC_PERTURB_"] = "165";
-  if (!program.table || options.is_second_run) {
-    preload("librestep_tap.so");
-    if (channels.folder == nullptr) preload("librestep_real_clock.so");
-  }
+  if (options.is_second_run) preload("librestep_heap.so");
+  if (!program.table) preload("librestep_tap.so");
+  if (channels.folder == nullptr && (!program.table || options.is_second_run)) preload("librestep_real_clock.so");
   if (channels.folder != nullptr) preload("librestep_virtual_clock.so");
   if (environment.contains("LD_PRELOAD")) prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
-#include <span>
-#include <type_traits>
+#include <iterator>
+#include <string>
+#include <variant>
 
 #include "base/hash.hpp"
-#include "base/toml.hpp"
-#include "model/selector.hpp"
-#include "scene/fields/tables.hpp"
-#include "scene/write/spec_tables.hpp"
+#include "program/diagnosis.hpp"
 
 namespace restep {
 
@@ -23,47 +20,14 @@ void require_fitting(bool fits) {
         "the tap lost track of the program's world; link-time optimisation may have hidden calls to Box2D from it");
 }
 
-// "friction = 0.5; sensor = true". A long list of points is cut short.
-std::string listed(const Node& table) {
-  constexpr std::size_t longest = 80;
-  Strings keys;
-  for (const Node& entry : table.items) {
-    if (entry.key != "name") keys.push_back(fmt::format("{} = {}", entry.key, toml_value(entry).substr(0, longest)));
-  }
-  return join(keys, "; ");
-}
-
-Node unusual_keys(const ProgramCall& call) {
-  return std::visit(
-      []<class Spec>(Spec spec) {
-        if constexpr (std::is_same_v<Spec, std::monostate>) {
-          return Node();
-        } else {
-          Spec usual;
-          return keys_that_differ(parts_of(spec), parts_of(usual), 1);
-        }
-      },
-      call.spec);
-}
-
-// "force = [9, 0]". A call with several values has them after " with ", so that a report can show those that changed.
-std::string text_of(const ProgramCall& call) {
-  if (call.verb == Verb::destroy) return word(call.verb);
-  if (call.verb == Verb::spawn) return "spawn with " + listed(unusual_keys(call));
-  if (call.verb == Verb::contact) {
-    return (call.is_filter ? "the contact filter's answer with " : "what PreSolve or BeginContact did with ") +
-           (call.values.items.empty() ? "" : listed(call.values.items[0]));
-  }
-  if (call.verb != Verb::set) return fmt::format("{} = {}", word(call.verb), toml_value(call.values));
-  Strings keys;
-  for (const Node& entry : call.values.items) keys.push_back(fmt::format("{} = {}", entry.key, toml_value(entry)));
-  return join(keys, ", ");
-}
-
 }  // namespace
 
 ProgramDriver::ProgramDriver(const Scene& scene, const ProgramSpec& spec, ProgramOptions options)
-    : spec_(spec), world_(scene), program_(scene, std::move(options)), unseen_names_(spec.names) {
+    : spec_(spec),
+      on_frame_(options.on_frame),
+      program_hash_(hash_of_program(spec)),
+      world_(scene),
+      program_(scene, std::move(options)) {
   world_.rate = program_.rate();
   world_.missing_fields = (bits(BodyState::field_count) - 1) & ~program_.fields();
 }
@@ -71,6 +35,7 @@ ProgramDriver::ProgramDriver(const Scene& scene, const ProgramSpec& spec, Progra
 void ProgramDriver::describe_run(RunInfo& info) const {
   info.rate = world_.rate;
   info.has_contacts = false;
+  info.program_hash = program_hash_;
   info.recorded_fields = static_cast<std::uint8_t>(program_.fields());
   info.clock_version = spec_.clock == ProgramClock::virtual_time ? restep_harness::clock_version : 0;
 }
@@ -110,63 +75,67 @@ Id ProgramDriver::id_of(ProgramKey key, Kind kind) const {
   return id;
 }
 
-// After all the frame's calls, since a game may make a fixture and then turn it into a sensor.
-void ProgramDriver::note_sides(const ProgramFrame& frame) {
-  for (const ProgramCall& call : frame.calls) {
-    const auto found = ids_.find(call.key);
-    const bool may_change_a_side =
-        call.verb == Verb::spawn ||
-        (call.verb == Verb::set && (call.values.find("type") != nullptr || call.values.find("sensor") != nullptr));
-    if (!may_change_a_side || found == ids_.end() || !world_.entities.exists(found->second)) continue;
-    const Id id = found->second;
-    for (const Id collider :
-         world_.entities.kind(id) == Kind::collider ? std::vector{id} : world_.entities.colliders_of(id)) {
-      const Id body = world_.entities.owner(collider);
-      sides_.note(world_.entities.name(body), world_.body(body).motion, world_.entities.get<Collider>(collider).sensor);
+void ProgramDriver::leave_world() {
+  const std::vector<Id> all = world_.entities.all();
+  for (const Kind kind : {Kind::joint, Kind::body}) {
+    for (const Id id : all) {
+      if (world_.entities.kind(id) == kind) destroy(id);
     }
   }
+  ids_.clear();
+  keys_.clear();
+  leaving_.clear();
+  touching_.clear();
 }
 
-void ProgramDriver::spawn(const ProgramCall& call) {
-  require_fitting(!ids_.contains(call.key));
+void ProgramDriver::create(EntityChange& change) {
+  require_fitting(!ids_.contains(change.key));
   Id id = no_id;
-  if (const Body* body = std::get_if<Body>(&call.spec)) {
-    world_.add_body(id = world_.entities.add(*body, no_id, {}), *body);
-  } else if (const Collider* collider = std::get_if<Collider>(&call.spec)) {
-    id = world_.entities.add(*collider, id_of(call.others[0], Kind::body), {});
+  if (Body* body = std::get_if<Body>(&change.spec)) {
+    if (world_.entities.find(body->name) != no_id)
+      refuse(spec_.at, "the program calls a body `{}`, and `names` has given that name to another", body->name);
+    id = world_.entities.add(*body, no_id, {});
+    world_.add_body(id, *body);
+    if (!change.given_name.empty()) names_.ask(id, change.given_name);
+    body->name = world_.entities.name(id);  // For a playthrough.
+  } else if (const Collider* collider = std::get_if<Collider>(&change.spec)) {
+    id = world_.entities.add(*collider, id_of(change.others[0], Kind::body), {});
   } else {
-    const Joint& joint = std::get<Joint>(call.spec);
-    const Id a = id_of(call.others[0], Kind::body);
-    const Id b = id_of(call.others[1], Kind::body);
+    const Id a = id_of(change.others[0], Kind::body);
+    const Id b = id_of(change.others[1], Kind::body);
     require_fitting(a != b);
-    world_.add_joint(id = world_.entities.add(joint, no_id, {}), a, b, joint);
+    id = world_.entities.add(std::get<Joint>(change.spec), no_id, {});
+    world_.add_joint(id, a, b, std::get<Joint>(change.spec));
   }
-  ids_[call.key] = id;
-  keys_[id] = call.key;
+  ids_[change.key] = id;
+  keys_[id] = change.key;
   world_.changed.push_back(id);
-  if (first_new_id_ == no_id) first_new_id_ = id;
-  if (world_.entities.owner(id) < first_new_id_) world_.events.push_back({.type = EventType::spawn, .a = id});
-  std::erase_if(unseen_names_,
-                [&](const auto& entry) { return pattern_matches(entry.first, world_.entities.name(id), {}); });
+  created_.push_back(id);
+  // As in a scene, a new body's colliders have no events of their own.
+  if (world_.entities.owner(id) < created_.front()) world_.events.push_back({.type = EventType::spawn, .a = id});
 }
 
-void ProgramDriver::set(const ProgramCall& call) {
-  if (call.key == 0) {
-    const Node& gravity = call.values["gravity"];
-    return world_.set_gravity({gravity.items.at(0).number, gravity.items.at(1).number});
-  }
-  if (const Body* body = std::get_if<Body>(&call.spec)) {
-    const Id id = id_of(call.key, Kind::body);
-    if (call.order == ProgramCall::Order::teleport) return world_.teleport(id, body->position, body->angle);
+void ProgramDriver::update(const EntityChange& change) {
+  Registry& entities = world_.entities;
+  if (const Body* body = std::get_if<Body>(&change.spec)) {
+    const Id id = id_of(change.key, Kind::body);
+    if (change.type == EntityChange::Type::teleported) return world_.teleport(id, body->position, body->angle);
     if (world_.update_body(id, *body)) world_.changed.push_back(id);
-  } else if (const Collider* surface = std::get_if<Collider>(&call.spec)) {
-    const Id id = id_of(call.key, Kind::collider);
-    Collider collider = world_.entities.get<Collider>(id);
-    if (std::exchange(collider.sensor, surface->sensor) != surface->sensor) world_.changed.push_back(id);
-    world_.entities.replace(id, std::move(collider));
-  } else if (const Joint* joint = std::get_if<Joint>(&call.spec)) {
-    const Id id = id_of(call.key, Kind::joint);
-    require_fitting(joint->type == world_.entities.get<Joint>(id).type);
+    const auto& known = entities.get<Body>(id);
+    if (known.fixed_rotation == body->fixed_rotation && known.bullet == body->bullet) return;
+    Body named = *body;
+    named.name = known.name;
+    entities.replace(id, std::move(named));
+  } else if (const Collider* surface = std::get_if<Collider>(&change.spec)) {
+    const Id id = id_of(change.key, Kind::collider);
+    if (entities.get<Collider>(id).sensor == surface->sensor) return;
+    Collider collider = entities.get<Collider>(id);
+    collider.sensor = surface->sensor;
+    entities.replace(id, std::move(collider));
+    world_.changed.push_back(id);
+  } else if (const Joint* joint = std::get_if<Joint>(&change.spec)) {
+    const Id id = id_of(change.key, Kind::joint);
+    require_fitting(joint->type == entities.get<Joint>(id).type);
     world_.update_joint(id, *joint);
     world_.changed.push_back(id);
   }
@@ -229,56 +198,49 @@ void ProgramDriver::add_touches(const std::vector<restep_tap::TouchChange>& touc
 }
 
 // So that a failing golden can say whether the program asked for something else, or Box2D answered differently.
-void ProgramDriver::add_notes(const ProgramFrame& frame) {
-  const std::size_t most_notes = has_begun_ ? 16 : 256;
-  std::uint64_t digest = frame.step ? hash_text(bytes_of(std::span(&*frame.step, 1))) : 0;
-  world_.notes = {{.type = NoteType::calls}};
-  if (frame.step && world_.frame == 0) {
-    world_.notes.push_back({.digest = static_cast<std::uint32_t>(digest),
-                            .text = fmt::format("Step({}, {}, {})", shortest(frame.step->time),
-                                                frame.step->velocity_iterations, frame.step->position_iterations)});
+void ProgramDriver::add_notes(ProgramFrame& frame) {
+  world_.notes = {{.type = NoteType::calls, .digest = static_cast<std::uint32_t>(frame.calls_digest)}};
+  for (auto& [key, note] : frame.call_notes) {
+    const auto id = ids_.find(key);
+    note.a = id != ids_.end() ? id->second : no_id;
+    world_.notes.push_back(std::move(note));
   }
-  for (const ProgramCall& call : frame.calls) {
-    if (call.verb == Verb::set && call.values.items.empty()) continue;
-    digest = hash_mix(digest, call.digest);
-    const auto id = ids_.find(call.key);
-    if (world_.notes.size() <= most_notes)
-      world_.notes.push_back({.a = id != ids_.end() ? id->second : no_id,
-                              .digest = static_cast<std::uint32_t>(call.digest),
-                              .text = text_of(call)});
-  }
-  world_.notes[0].digest = static_cast<std::uint32_t>(digest);
 }
 
 void ProgramDriver::take_frame() {
-  const ProgramFrame frame = program_.next();
-  for (const Id id : std::exchange(leaving_, {})) ids_.erase(keys_.extract(id).mapped());
-  first_new_id_ = no_id;
-  for (const ProgramCall& call : frame.calls) {
-    if (call.verb == Verb::spawn) spawn(call);
-    if (call.verb == Verb::set) set(call);
-    if (call.verb == Verb::destroy) destroy(existing(call.key));
+  ProgramFrame frame = program_.next();
+  for (const Id id : leaving_) ids_.erase(keys_.extract(id).mapped());
+  leaving_.clear();
+  created_.clear();
+  if (frame.world != world_.world_number) leave_world();
+  world_.world_number = frame.world;
+  for (EntityChange& change : frame.changes) {
+    switch (change.type) {
+      case EntityChange::Type::created: create(change); break;
+      case EntityChange::Type::changed:
+      case EntityChange::Type::teleported: update(change); break;
+      case EntityChange::Type::destroyed: destroy(existing(change.key)); break;
+    }
   }
+  if (frame.gravity) world_.set_gravity(*frame.gravity);
+  if (frame.time_step) world_.add_step(*frame.time_step);
   require_fitting(frame.states.size() == world_.body_count());
   world_.place_bodies(frame.states);
-  if (!sides_.empty()) note_sides(frame);
+  names_.settle(created_);
+  // After all the frame's calls, since a game may make a fixture and then turn it into a sensor.
+  sides_.note_changes(world_);
   add_touches(frame.touches);
   if (!spec_.table) add_notes(frame);
-  has_begun_ = true;
   take_probes(frame.probes);
   inputs_ = frame.inputs;
+  if (on_frame_) on_frame_(frame);
   world_.is_blank = frame.is_blank;
   world_.has_quit = program_.has_ended();
 }
 
 std::vector<Diagnostic> ProgramDriver::vacuous_expectations() const {
   std::vector<Diagnostic> errors = program_.unused_inputs_and_probes();
-  for (const auto& [name, at] : unseen_names_) {
-    errors.push_back(
-        error_at(at, fmt::format("the program never had a body or joint `{}`; its bodies are `body_0`, `body_1` "
-                                 "and so on, unless it names them",
-                                 name)));
-  }
+  std::ranges::move(names_.never_seen(), std::back_inserter(errors));
   return errors.empty() ? sides_.vacuous_expectations() : errors;
 }
 

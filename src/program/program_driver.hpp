@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "driver/driver.hpp"
+#include "program/body_names.hpp"
 #include "program/program_run.hpp"
 #include "program/program_sides.hpp"
 #include "program/program_world.hpp"
@@ -44,26 +46,27 @@ class ProgramDriver final : public Driver {
   void take_probes(const std::map<std::string, double>& probes);
   Id id_of(ProgramKey key, Kind kind) const;
   Id existing(ProgramKey key) const;
-  void spawn(const ProgramCall& call);
-  void set(const ProgramCall& call);
+  void leave_world();
+  void create(EntityChange& change);
+  void update(const EntityChange& change);
   void destroy(Id id);
-  void note_sides(const ProgramFrame& frame);
   void add_touches(const std::vector<restep_tap::TouchChange>& touches);
-  void add_notes(const ProgramFrame& frame);
+  void add_notes(ProgramFrame& frame);
 
   const ProgramSpec& spec_;
+  std::function<void(const ProgramFrame&)> on_frame_;
+  std::uint64_t program_hash_;
   ProgramWorld world_;
   ProgramRun program_;
+  BodyNames names_{world_, spec_};
+  ProgramSides sides_{world_.scene};
   std::unordered_map<ProgramKey, Id> ids_;
   std::unordered_map<Id, ProgramKey> keys_;
+  std::vector<Id> created_;  // In this frame.
   std::vector<Id> leaving_;  // Destroyed in the last frame.
   std::map<std::pair<Id, Id>, Touching> touching_;
-  std::map<std::string, Location> unseen_names_;
-  ProgramSides sides_{world_.scene};
-  Id first_new_id_ = no_id;  // Of this frame.
   std::vector<double> inputs_;
   std::map<std::string, double> unlisted_probes_;  // Set by the game, and no column of the run.
-  bool has_begun_ = false;
 };
 
 }  // namespace restep

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "process/interrupts.hpp"
+#include "program/diagnosis.hpp"
 
 namespace restep {
 
@@ -15,7 +16,7 @@ namespace {
 constexpr double longest_silence = 300;  // Seconds. A player may sit in a menu for a while.
 constexpr double short_silence = 5;
 
-bool takes_time(const ProgramFrame& frame) { return frame.step && frame.step->time > 0; }
+bool takes_time(const ProgramFrame& frame) { return frame.time_step > 0; }
 
 const ProgramSpec& program_of(const Scene& scene) {
   if (!scene.program) unreachable();
@@ -45,15 +46,14 @@ ProgramRun::ProgramRun(const Scene& scene, ProgramOptions options)
   if (frames_.empty() && was_idle_) {
     refuse(spec_.at,
            "nothing was recorded: the program took no step in a Box2D that restep can see, and {}. If it waits in a "
-           "menu, give it inputs that leave the menu. If it links Box2D statically, link it with restep::tap",
-           harness_.activity());
+           "menu, give it inputs that leave the menu. {}",
+           harness_.activity(), advice_for_unseen_engine(spec_));
   }
   if (frames_.empty()) {
-    refuse(spec_.at,
-           "nothing was recorded: {}. If it links Box2D statically, link it with restep::tap. If it uses another "
-           "engine, have it print a table, and pass --table",
+    refuse(spec_.at, "nothing was recorded: {}. {}",
            spec_.world ? fmt::format("the program's world {} never stepped", *spec_.world)
-                       : "the program never called b2World::Step in a shared Box2D 2.4");
+                       : "the program never called b2World::Step in a shared Box2D 2.4",
+           advice_for_unseen_engine(spec_));
   }
   find_rate();
 }
@@ -63,7 +63,7 @@ void ProgramRun::find_rate() {
   for (std::size_t i = 1; !spec_.table && !time_step_ && i < longest_pause; ++i) {
     wait_for(i + 1);
     if (frames_.size() <= i) return;
-    if (takes_time(frames_[i])) time_step_ = frames_[i].step.value_or(restep_tap::StepSettings{}).time;
+    if (takes_time(frames_[i])) time_step_ = frames_[i].time_step;
   }
   if (!time_step_) return;
   constexpr double highest_rate = 1e6;  // That a trace holds.
@@ -112,6 +112,11 @@ bool ProgramRun::read_more() {
   if (process_.read(bytes_, harness_.descriptors())) return true;
   is_over_ = true;
   if (!process_.failure().empty() && !was_interrupted()) fail(Exit::broke, "the program " + process_.failure());
+  if (decoder_.is_cut_off() && !was_idle_ && !was_interrupted()) {
+    fail(Exit::broke,
+         "the recording was cut off before the program exited; it crashed or was killed under a launcher, or it closed "
+         "the tap's socket");
+  }
   if (was_idle_)
     warnings_.push_back(
         warning_at(spec_.at, fmt::format("the run ended, since the program took no step for {} s of its "
@@ -159,7 +164,7 @@ void ProgramRun::wait_for(std::size_t frames) {
 }
 
 void ProgramRun::watch_time_step(const ProgramFrame& frame) {
-  if (!frame.step) return;
+  if (!frame.time_step) return;
   if (!takes_time(frame)) {
     if (!std::exchange(has_paused_, true))
       warnings_.push_back(warning_at(
@@ -168,13 +173,14 @@ void ProgramRun::watch_time_step(const ProgramFrame& frame) {
     return;
   }
   last_progress_ = Clock::now();
-  const float first = *(time_step_ = time_step_.value_or(frame.step->time));
-  if (frame.step->time != first && !std::exchange(has_varied_, true)) {
-    warnings_.push_back(
-        warning_at(spec_.at, fmt::format("the program's time step varies: it was {} s, and is {} s at frame {}; times "
-                                         "in the outputs go by the first",
-                                         shortest(first), shortest(frame.step->time), number_)));
-  }
+  if (!time_step_) time_step_ = frame.time_step;
+  if (frame.time_step == time_step_ || has_varied_ || !scene_.first_time_in_seconds) return;
+  has_varied_ = true;
+  warnings_.push_back(warning_at(
+      *scene_.first_time_in_seconds,
+      fmt::format(
+          "this time was read as frames of {} s, and the program's step is {} s at frame {}; use `t` in a condition",
+          shortest(*time_step_), shortest(*frame.time_step), number_)));
 }
 
 ProgramFrame ProgramRun::next() {
@@ -190,7 +196,6 @@ ProgramFrame ProgramRun::next() {
   if (!is_last || !harness_.notes().probes_set.empty()) wait_for(1);
   if (is_last) end_program();
   frame.probes = harness_.probes_at(number_++);
-  if (options_.on_frame) options_.on_frame(frame);
   return frame;
 }
 

@@ -16,14 +16,24 @@ Strings or_anything(const Strings& selector) { return selector.empty() ? Strings
 
 ProgramSides::ProgramSides(const Scene& scene) {
   for (const Expectation& expectation : scene.expectations) {
-    const bool needs_none =
-        expectation.count.value_or(expectation.min_count.value_or(expectation.max_count ? 0 : 1)) == 0;
-    if (!expectation.event || !needs_none ||
+    if (!expectation.event || expectation.least_events() > 0 ||
         !(is_contact(expectation.event->type) || is_sensor_event(expectation.event->type)))
       continue;
     bounded_.push_back(&expectation);
     for (const Strings* side : {&expectation.event->a, &expectation.event->b}) {
       for (const std::string& pattern : or_anything(*side)) patterns_[pattern];
+    }
+  }
+}
+
+void ProgramSides::note_changes(const RunView& view) {
+  if (bounded_.empty()) return;
+  const Registry& entities = view.entities;
+  for (const Id id : view.changed) {
+    if (!entities.exists(id)) continue;
+    for (const Id collider : entities.kind(id) == Kind::collider ? std::vector{id} : entities.colliders_of(id)) {
+      const Id body = entities.owner(collider);
+      note(entities.name(body), view.body(body).motion, entities.get<Collider>(collider).sensor);
     }
   }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/spec/scene.hpp"
+#include "driver/run_view.hpp"
 
 namespace restep {
 
@@ -14,9 +14,8 @@ class ProgramSides {
  public:
   explicit ProgramSides(const Scene& scene);
 
-  bool empty() const { return bounded_.empty(); }
-  // Whenever a collider is made, or it or its body is changed.
-  void note(const std::string& body_name, Motion motion, bool is_sensor);
+  // Call it at each frame.
+  void note_changes(const RunView& view);
   std::vector<Diagnostic> vacuous_expectations() const;
 
  private:
@@ -28,6 +27,7 @@ class ProgramSides {
     bool dynamic_solid = false;
   };
 
+  void note(const std::string& body_name, Motion motion, bool is_sensor);
   std::string why_never(EventType type, const std::string& own, const Strings& others) const;
 
   std::vector<const Expectation*> bounded_;  // Those that pass if there is no event.

@@ -105,6 +105,11 @@ void ProgramWorld::remove_joint(Id id) {
   joints_.erase(id);
 }
 
+void ProgramWorld::add_step(float seconds) {
+  step_excess = seconds == narrow(dt()) ? 0 : seconds - dt();
+  time_shift += step_excess;
+}
+
 void ProgramWorld::place_bodies(std::span<const BodyState> states) {
   ensure(states.size() == bodies_.size(), "a program's frame has states for other bodies");
   for (std::size_t i = 0; auto& [id, known] : bodies_) {

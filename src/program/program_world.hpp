@@ -26,6 +26,8 @@ class ProgramWorld final : public RunView {
   void update_joint(Id id, const Joint& joint) { joints_.at(id).spec = joint; }
   void remove_joint(Id id);
   void set_gravity(Vec gravity) { gravity_ = gravity; }
+  // Counts a step of the program into the run's time.
+  void add_step(float seconds);
   std::size_t body_count() const { return bodies_.size(); }
   bool has_joints(Id body) const { return bodies_.at(body).joints > 0; }
 

@@ -60,9 +60,10 @@ std::optional<ProgramFrame> TableFrames::next() {
       if (!has(fields(), field)) state.values[field] = field == BodyState::awake ? 1 : 0;
     }
     if (!old)
-      frame.calls.push_back({.verb = Verb::spawn, .key = key, .spec = Body{.name = source_->entities()[id].name}});
+      frame.changes.push_back(
+          {.type = EntityChange::Type::created, .key = key, .spec = Body{.name = source_->entities()[id].name}});
   }
-  for (const auto& [id, key] : gone) frame.calls.push_back({.verb = Verb::destroy, .key = key});
+  for (const auto& [id, key] : gone) frame.changes.push_back({.type = EntityChange::Type::destroyed, .key = key});
   for (const auto& [key, state] : states) frame.states.push_back(state);
   rows_ = source_->next();
   return frame;

@@ -7,33 +7,30 @@
 #include <string_view>
 
 #include "base/archive.hpp"
+#include "program/box2d2/call_decoder.hpp"
 #include "program/program_frame.hpp"
 
 namespace restep {
 
-// Reads the tap's stream. The program may have trampled on the tap's memory, so nothing in the stream is trusted.
+// Reads the tap's stream: what any engine shows by itself, and an engine's calls through that engine's decoder.
 class TapDecoder {
  public:
-  // Takes the whole messages from the front of `bytes`, and appends the frames that they complete.
+  // Takes the whole messages from the front of `bytes`, and appends the frames that they complete. Refuses a program
+  // that the tap can't follow.
   void decode(std::string& bytes, std::deque<ProgramFrame>& frames);
 
+  // For a stream that has ended: whether it began, and lacks the tap's goodbye.
+  bool is_cut_off() const { return has_greeted_ && !has_said_goodbye_; }
+
  private:
-  bool read_message(restep_tap::Message type, Reader& reader, std::size_t size);
-  void read_body(const restep_tap::BodyChange& change);
-  void read_edit(const restep_tap::BodyChange& change);
-  void read_fixture(Reader& reader);
-  void read_joint(const restep_tap::JointChange& change);
-  void read_rule(Reader& reader);
+  void read_message(restep_tap::Message type, std::string_view payload);
+  void read_notice(const restep_tap::Notice& notice);
   void read_name(ProgramKey key, std::string_view text);
-  ProgramCall& add(Verb verb, ProgramKey key, Node values);
 
   ProgramFrame frame_;
+  CallDecoder calls_{frame_};
   bool has_greeted_ = false;
-  bool is_in_last_changes_ = false;
-  std::uint64_t digest_ = 0;  // Of the message being read.
-  std::uint64_t bodies_ = 0;
-  std::uint64_t joints_ = 0;
-  std::map<ProgramKey, std::size_t> new_bodies_;      // This frame's, with the places of their calls.
+  bool has_said_goodbye_ = false;
   std::map<std::string, std::uint64_t> given_names_;  // How often each was asked for.
 };
 

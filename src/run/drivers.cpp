@@ -1,5 +1,6 @@
 #include "run/drivers.hpp"
 
+#include "program/diagnosis.hpp"
 #include "program/program_driver.hpp"
 #include "sim/scene_driver.hpp"
 
@@ -14,6 +15,8 @@ std::unique_ptr<Driver> make_driver(const Scene& scene, Reader& checkpoint, Rest
   ensure(can(scene, Ability::save), "a checkpoint is of a driver that can't save");
   return std::make_unique<SceneDriver>(scene, checkpoint, mode);
 }
+
+std::uint64_t program_hash(const Scene& scene) { return scene.program ? hash_of_program(*scene.program) : 0; }
 
 bool can(const Scene& scene, Ability ability) { return !scene.program || has(ProgramDriver::abilities, ability); }
 

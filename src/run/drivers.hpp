@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "driver/driver.hpp"
@@ -12,6 +13,9 @@ namespace restep {
 std::unique_ptr<Driver> make_driver(const Scene& scene, const ProgramOptions& options);
 // Reads the first part of a checkpoint; Driver::restore reads the rest.
 std::unique_ptr<Driver> make_driver(const Scene& scene, Reader& checkpoint, Restore mode);
+
+// Of what a run depends on besides the scene's sources: RunInfo::program_hash, as a run would have it now.
+std::uint64_t program_hash(const Scene& scene);
 
 bool can(const Scene& scene, Ability ability);
 // Refuses a scene whose driver lacks the ability. `what` is "be measured", for example.

@@ -75,6 +75,13 @@ ExpectationResults Session::judgement() const {
   if (last >= last_frame()) ending = last < scene_->horizon ? RunEnding::frames_option : RunEnding::last_frame;
   if (view_->has_stopped) ending = has_met_stop_condition() ? RunEnding::stop_when : RunEnding::program_quit;
   ExpectationResults results = expectations().sum_up(last, ending);
+  if (ending == RunEnding::program_quit && scene_->header.frames && last > 0) {
+    const std::string message = fmt::format("{}, before frame {}", describe(ending, last), last_frame());
+    results.failures.push_back({.kind = FailureKind::cut_short,
+                                .frame = last,
+                                .name = "the run ended early",
+                                .diagnostic = error_at({.file = &scene_->files->front()}, message)});
+  }
   if (view_->has_stopped || number() >= scene_->horizon) {
     for (const Diagnostic& error : driver_->vacuous_expectations())
       results.failures.push_back(
@@ -190,6 +197,7 @@ const Frame& Session::frame() {
   is_filled_ = true;
   frame_.number = number();
   frame_.hash = hash();
+  frame_.time_shift = view_->time_shift;
   frame_.events = view_->events;
   frame_.probes = view_->probes.values();
   frame_.gone = view_->gone;

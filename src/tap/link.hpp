@@ -1,18 +1,34 @@
 // The one connection to restep, which all parts of the tap share.
 #pragma once
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <mutex>
 
 #include "channel.hpp"
 
 namespace restep_tap {
 
-// An engine's hooks call these around each step of any world. The last frame has been sent before `after_step`.
-void before_step(bool is_recorded);
-void after_step(bool is_recorded);
+// While one lives, the tap's system calls don't show in the program's `errno`.
+struct KeptErrno {
+  int value = errno;
+  ~KeptErrno() { errno = value; }
+};
+
+// A function of another of restep's preloaded libraries, or null.
+template <class Function>
+Function* find_preloaded(const char* name) {
+  void* found = dlsym(RTLD_DEFAULT, name);
+  if (found == nullptr) dlerror();  // The program must not find our error there.
+  return reinterpret_cast<Function*>(found);
+}
 
 class Link {
  public:
@@ -22,31 +38,82 @@ class Link {
     return *link;
   }
 
+  const ChannelSettings& settings() const { return settings_; }
+  // Whether this process is recorded, or may yet be.
+  bool is_open() const { return is_open_; }
+  bool has_stepped() const { return steps_ > 0; }
+
   // Whether this process is the one that is recorded. The first that asks is.
   bool claim() {
-    if (is_claimed_ || !settings.claim()) return is_claimed_;
+    if (!is_open_ || owner_ != 0) return is_open_;
+    const KeptErrno kept;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (owner_ != 0) return is_open_;
+    is_open_ = settings_.claim();
+    owner_ = getpid();
     // A forked copy of the program would send the same frames again.
-    pthread_atfork(nullptr, nullptr, [] { instance().settings.socket = -1; });
-    return is_claimed_ = true;
+    pthread_atfork(nullptr, nullptr, [] { instance().is_open_ = false; });
+    at_quick_exit([] { instance().say_goodbye(); });
+    outbox_.add(Message::hello, stream_version);
+    // The heap library does nothing for a program that is linked statically, or has an allocator linked into it.
+    const auto is_in_use = find_preloaded<bool()>("restep_heap_is_in_use");
+    if (settings_.has_other_heap != 0 && (is_in_use == nullptr || !is_in_use()))
+      outbox_.add(Message::notice, Notice{Notice::usual_heap, {}});
+    return is_open_;
   }
 
-  // Sends `outbox`, and then a world's messages. False if restep no longer listens.
-  bool send_frame(Outbox& of_world) { return outbox.send_to(settings.socket) && of_world.send_to(settings.socket); }
+  // False if restep no longer listens.
+  bool send(Outbox& messages) {
+    if (!is_open_) return false;
+    const KeptErrno kept;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    is_open_ =
+        is_open_ && settings_.has_socket() && outbox_.send_to(settings_.socket) && messages.send_to(settings_.socket);
+    return is_open_;
+  }
 
-  // Ends the program, with its files written.
-  [[noreturn]] void leave() {
+  // Tells restep why it gets no more frames. The program goes on, until restep ends it.
+  void give_up(const Notice& notice) {
+    Outbox last;
+    last.add(Message::notice, notice);
+    if (claim()) send(last);
+    is_open_ = false;
+  }
+
+  // Without it, restep takes the recording as cut off. `_exit` calls it, perhaps in a signal handler or after vfork.
+  void say_goodbye() {
+    if (!is_open_ || owner_ != getpid() || !mutex_.try_lock()) return;
+    const MessageHeader goodbye{Message::goodbye, 0};
+    if (settings_.has_socket()) ::send(settings_.socket, &goodbye, sizeof goodbye, MSG_NOSIGNAL);
+    mutex_.unlock();
+  }
+
+  // Ends the program, with its files written, if restep has all the frames that it wants.
+  void leave_if_done() {
+    if (steps_ < std::max(settings_.frames, 1LL)) return;
     std::fflush(nullptr);
     _exit(0);
   }
 
-  ChannelSettings settings = ChannelSettings::from_environment();
-  Outbox outbox;        // Messages that belong to no world. They go with the next frame.
-  long long steps = 0;  // That have been recorded.
+  // Runs a step of the recorded world. The harness stops its clock meanwhile.
+  template <class Call>
+  void step(float time, const Call& call) {
+    static const auto tell_harness = find_preloaded<void(int, float)>("restep_harness_step");
+    if (tell_harness != nullptr) tell_harness(1, time);
+    call();
+    if (tell_harness != nullptr) tell_harness(0, time);
+    ++steps_;
+  }
 
  private:
-  Link() { outbox.add(Message::hello, stream_version); }
+  Link() = default;
 
-  bool is_claimed_ = false;
+  ChannelSettings settings_ = ChannelSettings::from_environment();
+  std::atomic<bool> is_open_{settings_.socket >= 0};
+  std::atomic<pid_t> owner_{0};
+  std::mutex mutex_;
+  Outbox outbox_;  // What goes before the first frame.
+  long long steps_ = 0;
 };
 
 }  // namespace restep_tap

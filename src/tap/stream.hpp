@@ -1,5 +1,9 @@
 // What the tap, inside a user's program, sends to restep. Each message is a MessageHeader and then `size` bytes.
-// This folder is compiled into users' programs, so it keeps to C++14 and needs nothing but Box2D.
+//
+// The stream has two layers. This file has what any engine shows: worlds, names, touches and poses. An engine's own
+// folder has its calls, from which restep learns of bodies, shapes and joints, and makes a digest for each frame.
+//
+// This folder is compiled into users' programs, so it keeps to C++14 and needs nothing but the engine.
 #pragma once
 
 #include <array>
@@ -7,115 +11,57 @@
 
 namespace restep_tap {
 
-// Both ends must agree, so raise it with any change to this file.
-constexpr std::uint32_t stream_version = 1;
-// Holds "SOCKET INODE WORLD FRAMES SCATTER", as numbers. See ChannelSettings.
+// Both ends must agree, so raise it with any change to either layer.
+constexpr std::uint32_t stream_version = 2;
+// See ChannelSettings.
 constexpr const char* settings_variable = "RESTEP_TAP";
 
-// Bodies, fixtures and joints are numbered together from 1, and no number is used twice.
+// A world's bodies, fixtures and joints are numbered together from 1, and no number is used twice.
 using Key = std::uint32_t;
 using Pair = std::array<float, 2>;
 
-enum class Message : std::uint32_t {  // NOLINT(performance-enum-size): so that no struct has padding.
-  hello,                              // The stream's version.
-  body,                               // BodyChange
-  name,                               // A Key, then the text.
-  fixture,                            // NewFixture, then `count` points, then a polygon's normals.
-  surface,                            // SurfaceChange
-  joint,                              // JointChange
-  destroy,                            // A Key. A body's fixtures go with it.
-  gravity,                            // Pair
-  last_changes,                       // The changes that follow were found at the start of Step.
-  force,                              // SteadyForce
-  step,                               // StepSettings
-  touch,                              // TouchChange
-  rule,                               // RuleChange, then a ContactAnswer for each update, or one for all.
-  trouble,                            // Text: what the program did that a scene can't repeat.
-  states,                             // BodyState's seven floats for each body, oldest first. It ends a frame.
+// NOLINTBEGIN(performance-enum-size): so that no struct has padding.
+enum class Message : std::uint32_t {
+  hello,    // The stream's version.
+  world,    // The number of the world that all later messages are about. It replaces the one before.
+  name,     // A Key, then the text.
+  destroy,  // A Key. A body's fixtures go with it.
+  gravity,  // Pair
+  touch,    // TouchChange
+  states,   // BodyState's seven floats for each body, oldest first. It ends a frame.
+  notice,   // Notice
+  goodbye,  // The program is ending by its own choice.
+
+  // In box2d2/calls.hpp.
+  body = 100,    // BodyChange
+  fixture,       // NewFixture, then `count` points, then a polygon's normals.
+  surface,       // SurfaceChange
+  joint,         // JointChange
+  joint_reset,   // JointReset
+  last_changes,  // The changes that follow were found at the start of Step.
+  force,         // SteadyForce
+  step,          // StepSettings
+  rule,          // RuleChange, then a ContactAnswer for each update, or one for all.
+  unreplayable,  // Text: what the program did that a scene can't repeat.
 };
+
+// What the tap can't do for this program.
+struct Notice {
+  enum Kind : std::uint32_t {
+    worlds_alternate,  // The two numbers are the worlds'.
+    other_version,     // Box2D's major and minor version.
+    other_layout,
+    unseen_bodies,  // How many the world has, and how many the tap knows.
+    usual_heap,     // It was asked for another heap. The recording goes on, as it does after no other notice.
+  };
+  Kind kind;
+  std::array<std::int32_t, 2> numbers;
+};
+// NOLINTEND(performance-enum-size)
 
 struct MessageHeader {
   Message type;
   std::uint32_t size;
-};
-
-struct BodyValues {
-  std::uint32_t type, enabled, fixed_rotation, bullet, can_sleep, awake;
-  Pair position;
-  float angle;
-  Pair velocity;
-  float omega;
-  float linear_damping, angular_damping, gravity_scale;
-  float mass, inertia;
-  Pair local_center, world_center;
-};
-
-struct BodyChange {
-  enum Cause : std::uint32_t {  // NOLINT(performance-enum-size)
-    created,
-    edited,  // By inline setters, which the tap sees only by comparing.
-    teleported,
-    retyped,
-    switched,  // SetEnabled
-    fixed,     // SetFixedRotation
-    reweighed  // By a change to its fixtures.
-  };
-  Key key;
-  Cause cause;
-  std::uint32_t was_woken;          // Its sleep timer started again.
-  std::uint32_t velocity_was_bent;  // By Box2D, when the centre of mass moved.
-  BodyValues before, after;
-};
-
-struct SurfaceValues {
-  float density, friction, restitution, restitution_threshold;
-  std::uint32_t sensor, category, mask;
-  std::int32_t group;
-};
-
-struct NewFixture {
-  enum Form : std::uint32_t { circle, edge, polygon, chain };  // NOLINT(performance-enum-size)
-  Key key, body;
-  Form form;  // A one-sided edge is a chain. A chain's points include its two ghosts.
-  std::uint32_t count;
-  float radius;
-  Pair center;
-  SurfaceValues surface;
-};
-
-struct SurfaceChange {
-  Key key;
-  std::uint32_t refilters;
-  SurfaceValues before, after;
-};
-
-struct JointValues {
-  // NOLINTNEXTLINE(performance-enum-size)
-  enum Class : std::uint32_t { revolute, prismatic, wheel, weld, distance, motor, friction, pulley, gear, mouse };
-  Class type;
-  std::uint32_t collide_connected, limits_enabled, motor_enabled;
-  Pair anchor_a, anchor_b, axis, limits, linear_offset, ground_a, ground_b, target;
-  float reference_angle, motor_speed, max_motor, stiffness, damping, length, min_length, max_length;
-  float angular_offset, max_force, max_torque, correction, length_a, length_b, ratio;
-};
-
-struct JointChange {
-  Key key;
-  std::uint32_t is_new;
-  std::array<Key, 4> joined;  // Its two bodies, and a gear's two joints.
-  JointValues before, after;
-};
-
-struct SteadyForce {
-  Key key;
-  Pair force;
-  float torque;
-};
-
-struct StepSettings {
-  float time;
-  std::int32_t velocity_iterations, position_iterations;
-  std::uint32_t warm_starting, continuous, sleep, block_solver;
 };
 
 struct TouchChange {
@@ -123,33 +69,6 @@ struct TouchChange {
   std::uint32_t begins, sensor_a, sensor_b;
   Pair point, normal;
   float speed, impulse;
-};
-
-// What the program's callbacks made of one update of a contact. Only the values that `changes` names count.
-struct ContactAnswer {
-  enum Change : std::uint32_t {  // NOLINT(performance-enum-size)
-    disabled = 1,
-    other_friction = 2,
-    other_restitution = 4,
-    other_threshold = 8,
-    other_speed = 16,
-    never_collides = 32,
-    always_collides = 64,
-  };
-  struct BodyPush {
-    std::uint32_t sets_velocity, sets_force;
-    Pair velocity, force;
-    float omega, torque;
-  };
-  std::uint32_t changes;
-  float friction, restitution, restitution_threshold, tangent_speed;
-  std::array<BodyPush, 2> pushes;  // On the bodies of the older fixture, and of the newer.
-};
-
-// The answers hold for this pair of fixtures from this step until the next RuleChange. None means the usual ones.
-struct RuleChange {
-  Key a, b;
-  std::uint32_t is_filter;
 };
 
 }  // namespace restep_tap

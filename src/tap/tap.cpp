@@ -1,18 +1,37 @@
 // The tap: the part of restep that runs inside a user's program. It does nothing unless restep started that program.
 // This is its only source file, so that a program's build needs to add just one.
-#include <algorithm>
+#if __has_include(<box2d/box2d.h>)
+#include <box2d/box2d.h>
+#endif
+
+#if defined(B2_IS_NULL)
+#error "restep::tap needs Box2D 2.4.1 or 2.4.2, and this is Box2D 3. Print a table, for `restep record --table`."
+#elif !defined(B2_API)
+#error "restep::tap needs Box2D 2.4.1 or 2.4.2, and this program has an older one, or none on its include path."
+#else
+
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "box2d2/hooks.hpp"
-#include "heap.hpp"
+#include "hook.hpp"
 #include "link.hpp"
 
 namespace restep_tap {
 
-void before_step(bool is_recorded) {
-  Link& link = Link::instance();
-  if (is_recorded && link.steps >= std::max(link.settings.frames, 1LL)) link.leave();
+__attribute__((constructor)) static void open_link() { Link::instance(); }
+__attribute__((destructor)) static void close_link() { Link::instance().say_goodbye(); }
+
+// These two end a program without running that destructor.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+RESTEP_HOOK(void, _exit, int status) {
+  close_link();
+  for (;;) syscall(SYS_exit_group, status);
 }
 
-void after_step(bool /*is_recorded*/) {}
+RESTEP_HOOK(void, _Exit, int status) noexcept { _exit(status); }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 
 }  // namespace restep_tap
+
+#endif

@@ -59,7 +59,7 @@ constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call actio
 
 // Something that helps to explain a frame. Unlike an event, it is no part of the frame's hash.
 //   calls             `digest` covers all that a recorded program asked of Box2D since the frame before.
-//   call              One of those requests, about `a`.
+//   call              One of those requests, about `a`. `text` names it, unless its `arguments` say all.
 //   action            An action fired just before this frame.
 //   failure           An expectation failed here.
 //   landing, takeoff  The character `a` landed on `b`, or left the ground.
@@ -69,16 +69,19 @@ struct Note {
   Id b = no_id;
   std::uint32_t digest = 0;
   std::string text;
+  std::vector<std::pair<std::string, std::string>> arguments;  // Names, and values as in TOML.
 };
 
 template <class Archive>
 void transfer(Archive& archive, Note& n) {
   archive(n.type, n.a, n.b, n.digest, n.text);
+  if (archive.version() >= 3) archive(n.arguments);
 }
 
 struct Frame {
   FrameNumber number = 0;
   std::uint64_t hash = 0;
+  double time_shift = 0;  // The sum of the steps, less `number` steps at the run's rate. A program's steps may vary.
 
   // A thinned trace has hashes for all frames, but the rest only for some.
   bool has_poses = true;
@@ -114,13 +117,14 @@ struct RunInfo {
   // Set for the recording of a program: the BodyState::Field values that it reports. The others read as 0.
   std::optional<std::uint8_t> recorded_fields;
   std::uint32_t clock_version = 0;  // Of the virtual clock's rules, if the program ran on it.
+  std::uint64_t program_hash = 0;   // Of the program's file, or 0.
   // The inputs follow the probes proper in `probes`, and the variables follow them.
   std::uint32_t input_count = 0;
   std::uint32_t variable_count = 0;
   bool has_contacts = false;  // Whether the frames list them. It isn't stored.
 
   std::string scene_name() const { return sources.files.empty() ? "" : sources.files.front().first; }
-  double time_of(FrameNumber frame) const { return static_cast<double>(frame) / rate; }
+  double time_of(const Frame& frame) const { return static_cast<double>(frame.number) / rate + frame.time_shift; }
 };
 
 struct RunEnd {
@@ -150,7 +154,7 @@ void transfer(Archive& archive, RunInfo& i) {
   archive(i.sources, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
           i.first_frame, i.last_frame, i.kept_bodies);
   if (archive.version() >= 2) archive(i.recorded_fields, i.input_count, i.variable_count);
-  if (archive.version() >= 3 && i.recorded_fields) archive(i.clock_version);
+  if (archive.version() >= 3 && i.recorded_fields) archive(i.clock_version, i.program_hash);
   archive.require(std::uint64_t{i.input_count} + i.variable_count <= i.probes.size(), "it has more inputs than probes");
 }
 template <class Archive>

@@ -31,6 +31,12 @@ void copy_frames(FrameSource& source, FrameSink& sink) {
   sink.finish(source.end());
 }
 
+std::string describe(const Note& note) {
+  Strings arguments;
+  for (const auto& [name, value] : note.arguments) arguments.push_back(std::string(name).append(" = ").append(value));
+  return note.text + (note.text.empty() || arguments.empty() ? "" : " with ") + join(arguments, ", ");
+}
+
 std::string describe(const Event& event, const EntityTable& entities) {
   const auto side = [&](Id entity, Id collider) { return entities[collider != no_id ? collider : entity].name; };
   const std::string text = fmt::format("{} {}", word(event.type), side(event.a, event.collider_a));

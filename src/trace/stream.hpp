@@ -46,6 +46,8 @@ class FrameSink {
 // Sends every frame, and then the end.
 void copy_frames(FrameSource& source, FrameSink& sink);
 
+// "spawn with radius = 1, density = 2"
+std::string describe(const Note& note);
 // "contact_begin crate/ground"
 std::string describe(const Event& event, const EntityTable& entities);
 

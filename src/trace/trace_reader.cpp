@@ -36,6 +36,9 @@ const Frame* TraceReader::next() {
   std::uint8_t lists = 0;
   notes_(frame_.entities, frame_.gone, lists, frame_.has_poses);
   frame_.has_events = (lists & 1U) != 0;
+  frame_.time_shift = 0;
+  if ((lists & 4U) != 0) notes_(frame_.time_shift);
+  notes_.require(std::isfinite(frame_.time_shift), "a time isn't finite");
   frame_.notes.clear();
   frame_.events.clear();
   if (frame_.has_events) notes_(frame_.events);

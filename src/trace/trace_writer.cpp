@@ -26,7 +26,10 @@ void TraceWriter::add(const Frame& frame, const EntityTable& entities) {
   hashes_(frame.hash);
   const bool has_calls = !frame.notes.empty() && frame.notes[0].type == NoteType::calls;
   const bool has_notes = has_events ? !frame.notes.empty() : has_calls;
-  notes_(frame.entities, frame.gone, static_cast<std::uint8_t>((has_events ? 1 : 0) | (has_notes ? 2 : 0)), has_poses);
+  const bool has_shift = frame.time_shift != 0;
+  const auto parts = static_cast<std::uint8_t>((has_events ? 1 : 0) | (has_notes ? 2 : 0) | (has_shift ? 4 : 0));
+  notes_(frame.entities, frame.gone, parts, has_poses);
+  if (has_shift) notes_(frame.time_shift);
   if (has_events) notes_(frame.events);
   if (has_notes) has_events ? notes_(frame.notes) : notes_(std::vector{frame.notes[0]});
   if (has_poses) {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/io/output_file.hpp"
-#include "program/playthrough.hpp"
+#include "program/box2d2/playthrough.hpp"
 #include "results/explanation.hpp"
 #include "run/session_source.hpp"
 #include "scene/load/load.hpp"
@@ -58,9 +58,9 @@ std::string take_scene_path(const RecordRequest& given, OutputOptions& outputs) 
 }
 
 void write_and_replay(Playthrough& playthrough, const std::string& recording, RecordResult& result) {
-  if (!playthrough.obstacle().empty()) {
+  if (!playthrough.why_not_a_scene().empty()) {
     result.explanation = {fmt::format("{} wasn't written, since a scene has fixed settings and {}", result.scene,
-                                      playthrough.obstacle())};
+                                      playthrough.why_not_a_scene())};
     return;
   }
   const auto [root, log] = playthrough.write(name_of(log_path_of(result.scene)));
@@ -82,11 +82,11 @@ void write_and_replay(Playthrough& playthrough, const std::string& recording, Re
     result.explanation.push_back(labelled("likely cause", "the program uses a value that a scene doesn't take"));
     return;
   }
-  const std::string trouble = playthrough.trouble_by(frame);
-  result.explanation.push_back(labelled(
-      "likely cause", !trouble.empty() ? trouble
-                                       : "the program has another build of Box2D than restep, or it edits a shape in "
-                                         "place, or a callback changes something other than its own contact's bodies"));
+  const std::string cause = playthrough.first_unreplayable_call(frame);
+  result.explanation.push_back(
+      labelled("likely cause", !cause.empty() ? cause
+                                              : "the tap saw no call that a scene can't repeat; the program may have "
+                                                "another build of Box2D than restep, or edit a shape in place"));
 }
 
 }  // namespace
@@ -108,6 +108,7 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
     options.program.launch.is_live = true;
     options.program.harness = {.player = &player, .notes = &notes};
   }
+  options.program.launch.watches_callbacks = !result.scene.empty();
   ProgramFrame latest;  // It counts only once the run has accepted it.
   if (!result.scene.empty()) options.program.on_frame = [&](const ProgramFrame& frame) { latest = frame; };
   allow_programs();
@@ -118,22 +119,31 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
   std::optional<TraceWriter> writer;
   if (makes_test || !result.scene.empty())
     writer.emplace(source.info(), [&](std::string_view bytes) { recording.write(bytes); });
+  FrameNumber last_written = 0;
   while (const Frame* frame = source.next()) {
     sink->add(*frame, source.entities());
     if (!writer) continue;
-    writer->add(*frame, source.entities());
     if (makes_test) {
       pushes.add(*frame);
-    } else {
-      playthrough.add(latest);
+    } else if (!playthrough.add(latest)) {
+      continue;
     }
+    writer->add(*frame, source.entities());
+    last_written = frame->number;
   }
   result.end = source.end();
   result.failure = source.failure;
   sink->finish(result.end);
   observer.warn(simulation.warnings());
   if (!writer) return result;
-  writer->finish(result.end);
+  RunEnd written = result.end;
+  written.last_frame = last_written;
+  writer->finish(written);
+  if (last_written < result.end.last_frame) {
+    observer.warn({warning_at(
+        {}, fmt::format("a scene holds one world, so {} leaves out frames {} to {}; choose a later world with --world",
+                        result.scene, last_written + 1, result.end.last_frame))});
+  }
   if (makes_test) {
     constexpr std::size_t few = 3;
     result.pushed = pushes.most_pushed(few);

@@ -16,6 +16,7 @@ DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Each folder may also include what these may.
 INCLUDES = {
     "base": [],
+    "process": ["base"],
     "geometry": ["base"],
     "model": ["geometry"],
     "expr": ["base"],

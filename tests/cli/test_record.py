@@ -149,7 +149,7 @@ def test_names_worlds_and_the_last_frame(project: Project) -> None:
     result = project.run("record", "-o", "-", "--frames", 10, "--", misbehaving(project), "none")
     assert [line.split(",")[:3] for line in result.out.splitlines()[-2:]] == [["10", "0.1", "ball"], ["10", "0.1", "ball_1"]]
     assert "the game's own words" in result.err
-    assert project.run("record", "--world", 0, "--json", "-", "--", "./misbehaving", "none").json()["bodies"] == 1
+    assert project.run("record", "--world", 0, "--json", "-", "--", "./misbehaving", "two_worlds").json()["bodies"] == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -114,7 +114,7 @@ def read_info(c: Cursor, version: int) -> dict[str, Any]:
         info["recorded_fields"] = c.values("B")[0] if c.values("?")[0] else None
         info["input_count"], info["variable_count"] = c.values("II")
     if version >= 3 and info["recorded_fields"] is not None:
-        (info["clock_version"],) = c.values("I")
+        info["clock_version"], info["program_hash"] = c.values("IQ")
     assert c.done()
     return info
 
@@ -147,8 +147,8 @@ def read_event(c: Cursor) -> Event:
     return Event(kind, (a, *others), c.take(4 * NUMBER_COUNTS.get(kind, 0)))
 
 
-def read_note(c: Cursor) -> tuple[Any, ...]:
-    return *c.values("BIII"), c.text()
+def read_note(c: Cursor, version: int) -> tuple[Any, ...]:
+    return *c.values("BIII"), c.text(), c.items(lambda: (c.text(), c.text())) if version >= 3 else []
 
 
 def read_poses(c: Cursor, before: dict[int, list[int]]) -> dict[int, list[int]]:
@@ -190,10 +190,12 @@ def read_frames(chunks: list[bytes], version: int) -> Iterator[Frame]:
             notes.items(notes.u32)
             lists, has_poses = notes.values("B?")
             frame = Frame(hashes.values("Q")[0], names)
+            if lists & 4:
+                notes.values("d")
             if lists & 1:
                 frame.events = [read_event(notes) for _ in range(notes.u32())]
             if lists & 2:
-                notes.items(partial(read_note, notes))
+                notes.items(partial(read_note, notes, version))
             if has_poses:
                 frame.probes = notes.take(8 * notes.u32())
                 for _ in range(notes.u32()):

@@ -37,6 +37,6 @@ int main(int /*count*/, char** arguments) {
     }
     if (is_now("shift")) world.ShiftOrigin({1, 0});
     world.Step(is_now("pause") ? 0 : is_now("vary") ? 0.02F : 0.01F, 8, 3);
-    menu.Step(0.5F, 8, 3);
+    if (fault == "two_worlds") menu.Step(0.5F, 8, 3);
   }
 }

@@ -17,6 +17,7 @@ struct EventRow {
                                                                   "impulse", "force", "distance", "fraction"};
 
   FrameNumber frame = 0;
+  double time_shift = 0;
   std::array<std::string, text_columns.size()> texts;  // Empty where the event has none.
   std::array<std::optional<float>, number_columns.size()> numbers{};
   std::string material;  // Of the collider that a query hit.
@@ -24,12 +25,13 @@ struct EventRow {
 
 template <class Archive>
 void transfer(Archive& archive, EventRow& row) {
-  archive(row.frame, row.texts, row.numbers, row.material);
+  archive(row.frame, row.time_shift, row.texts, row.numbers, row.material);
 }
 
-inline EventRow event_row(const Event& event, FrameNumber frame, const EntityTable& entities,
+inline EventRow event_row(const Event& event, const Frame& frame, const EntityTable& entities,
                           const Strings& materials) {
-  EventRow row{.frame = frame,
+  EventRow row{.frame = frame.number,
+               .time_shift = frame.time_shift,
                .texts = {word(event.type), entities[event.a].name, entities[event.b].name,
                          entities[event.collider_a].name, entities[event.collider_b].name}};
   const Strings& names = number_names(event.type);

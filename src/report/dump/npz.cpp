@@ -50,7 +50,7 @@ class NpzDump : public FrameSink {
           std::max({contact_width_, display_width(entities[point.a].name), display_width(entities[point.b].name)});
     }
     for (const Event& event : frame.events) {
-      const EventRow row = event_row(event, frame.number, entities, materials_);
+      const EventRow row = event_row(event, frame, entities, materials_);
       for (std::size_t i = 0; i < row.texts.size(); ++i)
         event_widths_[i] = std::max(event_widths_[i], display_width(row.texts[i]));
       material_width_ = std::max(material_width_, display_width(row.material));
@@ -190,7 +190,7 @@ class NpzDump : public FrameSink {
     EventRow row;
     events_.for_each([&](Reader& reader) {
       reader(row);
-      std::string record = to_bytes(row.frame) + to_bytes(static_cast<double>(row.frame) / rate_);
+      std::string record = to_bytes(row.frame) + to_bytes(static_cast<double>(row.frame) / rate_ + row.time_shift);
       for (std::size_t i = 0; i < row.texts.size(); ++i) record += fixed_text(row.texts[i], event_widths_[i]);
       for (const std::optional<float>& number : row.numbers) record += to_bytes(number.value_or(absent_value));
       archive.write(record + fixed_text(row.material, material_width_));

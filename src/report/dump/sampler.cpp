@@ -56,7 +56,8 @@ void Sampler::select(const Frame& frame, const EntityTable& entities) {
     }
   }
   latest_.frame = frame.number;
-  latest_.time = static_cast<double>(frame.number) / rate_;
+  latest_.time = static_cast<double>(frame.number) / rate_ + frame.time_shift;
+  latest_.position = static_cast<double>(frame.number) + frame.time_shift * rate_;
   latest_.probes = frame.probes;
   latest_.ids.resize(chosen_.size());
   latest_.states.resize(chosen_.size());
@@ -70,12 +71,12 @@ void Sampler::resample(const Receiver& receive) {
   const double fps = fps_.value_or(rate_);
   for (;; ++next_display_frame_) {
     const auto display_frame = static_cast<double>(next_display_frame_);
-    const double behind = static_cast<double>(latest_.frame) - display_frame * rate_ / fps;
+    const double behind = latest_.position - display_frame * rate_ / fps;
     if (behind < -same_instant) return;
     if (behind <= same_instant || latest_.frame == from_) {
       blended_ = latest_;
     } else {
-      blend(1 - behind);
+      blend(1 - behind / (latest_.position - earlier_.position));
     }
     blended_.frame = next_display_frame_;
     blended_.time = display_frame / fps;

@@ -12,6 +12,7 @@ namespace restep {
 struct Sample {
   FrameNumber frame = 0;
   double time = 0;
+  double position = 0;  // That time in frames of the usual length.
   std::vector<Id> ids;  // In rising order.
   std::vector<BodyState> states;
   std::vector<double> probes;

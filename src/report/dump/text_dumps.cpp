@@ -93,8 +93,8 @@ class EventTable : public TimedTable {
 
   void add(const Frame& frame, const EntityTable& entities) override {
     if (frame.events.empty() || !sampler_.covers(frame.number)) return;
-    set_time(frame.number, static_cast<double>(frame.number) / rate_);
-    for (const Event& event : frame.events) write(event_row(event, frame.number, entities, materials_));
+    set_time(frame.number, static_cast<double>(frame.number) / rate_ + frame.time_shift);
+    for (const Event& event : frame.events) write(event_row(event, frame, entities, materials_));
   }
 
  private:

@@ -82,7 +82,8 @@ class TrackPacker {
     for (const Event& event : frame.events) add_event(event, frame.number, entities);
     for (const Note& note : frame.notes) {
       if (note.type != NoteType::calls && is_allowed(word(note.type), frame.number))
-        add_note(Node::list({frame.number, word(note.type), entities[note.a].name, entities[note.b].name, note.text}));
+        add_note(
+            Node::list({frame.number, word(note.type), entities[note.a].name, entities[note.b].name, describe(note)}));
     }
   }
 

@@ -69,6 +69,7 @@ class SvgPicture {
     const bool last = frame.number == recording_.last_frame();
     if (last || seen % (recording_.frames() / most_trail_points + 1) == 0) extend_trails(frame, entities);
     if (last) {
+      last_time_ = info_.time_of(frame);
       add_last(frame, entities);
     } else if (seen % (recording_.frames() / echoes + 1) == 0 && moving(frame, entities) <= most_bodies_with_echoes) {
       const double opacity = 0.14 + 0.26 * static_cast<double>(seen) / static_cast<double>(recording_.frames());
@@ -78,8 +79,7 @@ class SvgPicture {
 
   std::string text(FrameNumber frame) const {
     const Vec size = pen_.size();
-    const std::string caption =
-        fmt::format("{}  ·  frame {}  ·  {:.2f} s", info_.scene_name(), frame, info_.time_of(frame));
+    const std::string caption = fmt::format("{}  ·  frame {}  ·  {:.2f} s", info_.scene_name(), frame, last_time_);
     // A size that was asked for includes the caption.
     const double height = size.y + (options_.size ? 0 : 26);
     return fmt::format(
@@ -219,6 +219,7 @@ class SvgPicture {
   std::map<Id, Points> trails_;
   std::string scenery_;
   std::string echoes_;
+  double last_time_ = 0;
   std::string foreground_;
 };
 

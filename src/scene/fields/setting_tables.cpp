@@ -72,7 +72,9 @@ Part part_of(ProgramSpec& program) {
       field<&P::table>("table", "The program prints its own table of poses."),
       field<&P::world>("world", "Which of its Box2D worlds to watch, counted from 0 as they are created.")
           .within({0, 1e9})
-          .by_default("the first that steps"),
+          .by_default("each in turn"),
+      field<&P::names_table>("names", "A condition over `it` for each name, judged when a body first appears.")
+          .holding(ValueType::named_formulas),
       field<&P::clock>("clock", "On the virtual clock it runs with no display, as fast as it can, and always alike.")
           .by_default("`virtual` with inputs or `fps`, otherwise `real`"),
       field<&P::fps>("fps", "Pictures a second on the virtual clock.").within({1, 10'000}),

@@ -51,7 +51,7 @@ void KnownNames::add(Kind kind, const std::string& name, const Strings& tags) {
 void KnownNames::add_pieces_of(const std::string& name) { add(Kind::body, name + "_piece_" + any_number, {}); }
 
 void KnownNames::expect_of_program(const std::string& pattern, const Location& at) const {
-  if (scene_.program) scene_.program->names.try_emplace(pattern, at);
+  if (scene_.program) scene_.program->used_names.try_emplace(pattern, at);
 }
 
 unsigned KnownNames::kinds_named(const std::string& name) const {

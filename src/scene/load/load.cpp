@@ -46,6 +46,7 @@ class SceneLoader {
     script_.inputs(root, input_log);
     script_.variables(root["vars"]);
     script_.stop_condition();
+    script_.program_names();
     script_.exploration(root["explore"]);
     read_actions(root, 0);
     read_list(root, table_kind::expect, scene_.expectations,

@@ -10,6 +10,7 @@
 
 #include "base/hash.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/spec/program_names.hpp"
 #include "scene/spec/properties.hpp"
 
 namespace restep {
@@ -177,6 +178,33 @@ void ScriptReader::exploration(const Node& table) {
     check_formula(scene_.explore->goal, {}, known_, scene_);
     for (const Formula& formula : scene_.explore->also) check_formula(formula, {}, known_, scene_);
   });
+}
+
+void ScriptReader::program_names() {
+  if (!scene_.program || scene_.program->names_table == nullptr) return;
+  ProgramSpec& program = *scene_.program;
+  const auto is_unfit = [&](const Term& term) {
+    if (term.op == Term::Op::call) return term.name == "initial" || term.name == "previous" || term.name == "random";
+    return term.op == Term::Op::name && term.name != "it" && term.name != "world" && !context_.is_constant_name(term);
+  };
+  if (!program.names_table->is_table()) {
+    return context_.attempt(
+        [&] { refuse(program.names_table->at, R"(`names` must be a table, as in {{ hero = "it.mass > 40" }})"); });
+  }
+  for (const Node& entry : program.names_table->items) {
+    context_.attempt([&] {
+      if (entry.key.empty() || entry.key != usable_body_name(entry.key))
+        refuse(entry.key_at, "`{}` can't be a body's name; try `{}`", entry.key, usable_body_name(entry.key + "_"));
+      const Formula condition = context_.formula(entry);
+      if (!reads_it(*condition.term) || any_term(*condition.term, is_unfit))
+        refuse(entry.at,
+               R"(a name's condition must read `it`, as in "it.mass > 40", and besides only `world` and params)");
+      program.names.emplace_back(entry.key, condition);
+      known_.expect_of_program(entry.key, entry.key_at);
+      checks_.emplace_back(entry.at,
+                           [=, this] { check_formula(condition, {.it_kinds = bits(Kind::body)}, known_, scene_); });
+    });
+  }
 }
 
 void ScriptReader::check_references() {

@@ -25,6 +25,7 @@ class ScriptReader {
   void variables(const Node& table);
   void stop_condition();
   void exploration(const Node& table);
+  void program_names();
   void check_references();
 
  private:

@@ -188,6 +188,19 @@ void read_single_tables(const Node& root, Scene& scene, EvalContext& context) {
   }
 }
 
+// The first word that is a path, or else the first that names a file, as in `python3 game.py`.
+std::string file_of(const ProgramSpec& program, const std::string& folder) {
+  for (const std::string& word : program.command) {
+    const bool is_first = &word == program.command.data();
+    if (is_first && word.find('/') == std::string::npos) continue;
+    for (const std::string& base : {folder, join_path(folder, program.run_in)}) {
+      if (is_regular_file(join_path(base, word))) return join_path(base, word);
+    }
+    if (is_first) return join_path(folder, word);  // It may yet be built.
+  }
+  return {};
+}
+
 // A program builds and steps its own world, so keys that would change that world could only be ignored.
 void read_program(const Node& root, Scene& scene, EvalContext& context) {
   ProgramSpec& program = scene.program.value();
@@ -198,6 +211,8 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
         folder_of((command.at.file != nullptr && command.at.file->name.ends_with(".toml") ? *command.at.file
                                                                                           : scene.files->front())
                       .path);
+  if (program.folder) program.file = file_of(program, *program.folder);
+  if (!program.file.empty()) scene.paths.push_back(program.file);
   scene.world.rules = Rules::box2d;
   scene.world.extent = limit::most_extent;
   context.attempt([&] {

@@ -10,8 +10,9 @@ namespace restep {
 
 const Strings& properties_of(Kind kind) {
   static const std::map<Kind, Strings> lists{
-      {Kind::body,
-       split("x y angle vx vy omega speed center_x center_y mass inertia awake enabled exists contacts", ' ')},
+      {Kind::body, split("x y angle vx vy omega speed center_x center_y mass inertia width height fixed_rotation "
+                         "bullet awake enabled exists contacts",
+                         ' ')},
       {Kind::collider, split("exists enabled contacts", ' ')},
       {Kind::character, split("x y vx vy speed exists grounded wall ceiling ground_normal_x ground_normal_y", ' ')},
       {Kind::joint, split("exists enabled angle translation speed length force torque error", ' ')},
@@ -24,7 +25,7 @@ const Strings& properties_of(Kind kind) {
 const Strings& world_properties() {
   static const Strings list = split(
       "bodies awake contacts gravity_x gravity_y momentum_x momentum_y kinetic_energy energy max_penetration "
-      "max_joint_error",
+      "max_joint_error number",
       ' ');
   return list;
 }

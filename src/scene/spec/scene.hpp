@@ -62,12 +62,15 @@ struct ProgramSpec {
   std::string run_in;  // `folder`
   const Node* env = nullptr;
   Strings probes;
+  const Node* names_table = nullptr;
 
   Location at;
   // The scene's folder. One that was stored in a golden or a snapshot has none, and so can't start its program.
   std::optional<std::string> folder;
+  std::string file;  // The executable, or the script that an interpreter is given. Empty if the command names neither.
   // The names and selectors that the scene uses. Only the run can show whether they match anything.
-  std::map<std::string, Location> names;
+  std::map<std::string, Location> used_names;
+  std::vector<std::pair<std::string, Formula>> names;  // Each goes to the body that meets its condition.
 };
 
 struct ExploreSettings {

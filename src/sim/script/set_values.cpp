@@ -106,6 +106,17 @@ const Spec& change(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
   return run.entities.get<Spec>(id);
 }
 
+// Box2D's setters of a length clear an impulse even if the value stays the same. The engine does that on a change, so
+// this makes one, which the caller then undoes.
+void clear_length_impulses(Run& run, Id id, Joint joint, const Table& table) {
+  if (!run.scene.world.flags().uses_box2d_setters || joint.type != JointType::distance) return;
+  for (const auto& [key, length] : {std::pair("length", &joint.length), std::pair("min_length", &joint.min_length),
+                                    std::pair("max_length", &joint.max_length)}) {
+    if (table.find(key) != nullptr) *length = 2 * length->value_or(0) + 1;
+  }
+  run.world.update_joint(id, joint);
+}
+
 void set_character(Run& run, Id id, Table& table, RuntimeEvalContext& context) {
   const CapsuleSize before = size_of(run.entities.get<Character>(id));
   Character character = change<Character>(run, id, table, context);
@@ -144,6 +155,7 @@ void set_values(Run& run, Id target, SetTables values, RuntimeEvalContext& conte
     case Kind::joint: {
       const Joint& joint = change<Joint>(run, target, table, context);
       if (!joint.enabled) remove_gears_of(run, target);
+      clear_length_impulses(run, target, joint, table);
       run.world.update_joint(target, joint);
       const auto [a, b] = run.world.bodies_of(target);
       wake(run, a);

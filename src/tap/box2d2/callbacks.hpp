@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -16,10 +16,20 @@ namespace restep_tap {
 
 class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
  public:
-  using KeyOf = std::function<Key(const b2Fixture*)>;
+  // What it needs of the world's watcher.
+  struct Owner {
+    virtual Key key_of(const b2Fixture* fixture) = 0;
+    // These two stand around each of the listener's callbacks. `ruled` is the contact whose rule covers what the
+    // callback does to its two bodies' velocities, or null.
+    virtual void before_callback() = 0;
+    virtual void after_callback(const b2Contact* ruled) = 0;
 
-  CallbackWatcher(b2World& world, Outbox& outbox, KeyOf key_of)
-      : manager_(world.*member(ManagerField{})), outbox_(outbox), key_of_(std::move(key_of)) {}
+   protected:
+    ~Owner() = default;
+  };
+
+  CallbackWatcher(b2World& world, Outbox& outbox, Owner& owner)
+      : manager_(world.*member(ManagerField{})), outbox_(outbox), owner_(owner) {}
 
   // Runs a call of Box2D's with this object in place of the program's two.
   template <class Call>
@@ -39,7 +49,10 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
   void send_rules() {
     std::map<RuleKey, std::vector<ContactAnswer>> seen;
     for (const Update& update : updates_) {
-      if (update.answer >= 0) rules_[key_of(update)];
+      if (update.answer < 0) continue;
+      const RuleKey key = key_of(update);
+      if (rules_.emplace(key, std::vector<ContactAnswer>()).second)
+        rule_keys_.insert({{std::get<0>(key), key}, {std::get<1>(key), key}});
     }
     for (std::size_t i = 0; i < updates_.size() && !rules_.empty(); ++i) {
       const RuleKey key = key_of(updates_[i]);
@@ -52,9 +65,22 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
     answers_.clear();
   }
 
+  // A later callback has set this body's velocity, so what this step's earlier ones did to that no longer counts.
+  void drop_velocities_of(const b2Body& body) {
+    for (const Update& update : updates_) {
+      if (update.answer < 0) continue;
+      const bool is_swapped = owner_.key_of(update.a) > owner_.key_of(update.b);
+      std::array<Push, 2>& pushes = answers_[static_cast<std::size_t>(update.answer)].pushes;
+      if (update.a->GetBody() == &body) pushes[is_swapped ? 1 : 0].sets_velocity = 0;
+      if (update.b->GetBody() == &body) pushes[is_swapped ? 0 : 1].sets_velocity = 0;
+    }
+  }
+
   void forget(Key fixture) {
-    for (auto rule = rules_.begin(); rule != rules_.end();)
-      rule = std::get<0>(rule->first) == fixture || std::get<1>(rule->first) == fixture ? rules_.erase(rule) : ++rule;
+    const auto first = rule_keys_.lower_bound({fixture, RuleKey()});
+    const auto end = rule_keys_.lower_bound({fixture + 1, RuleKey()});
+    const std::vector<std::pair<Key, RuleKey>> own(first, end);
+    for (const auto& entry : own) erase_rule(entry.second);
   }
 
  private:
@@ -68,8 +94,8 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
   using Push = ContactAnswer::BodyPush;
 
   RuleKey key_of(const Update& update) const {
-    const Key a = key_of_(update.a);
-    const Key b = key_of_(update.b);
+    const Key a = owner_.key_of(update.a);
+    const Key b = owner_.key_of(update.b);
     return RuleKey(std::min(a, b), std::max(a, b), update.is_filter);
   }
 
@@ -82,14 +108,20 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
     outbox_.append(RuleChange{std::get<0>(key), std::get<1>(key), std::get<2>(key)});
     for (const ContactAnswer& answer : answers) outbox_.append(answer);
     held = answers;
-    if (held.empty()) rules_.erase(key);
+    if (held.empty()) erase_rule(key);
+  }
+
+  void erase_rule(const RuleKey& key) {
+    rules_.erase(key);
+    rule_keys_.erase({std::get<0>(key), key});
+    rule_keys_.erase({std::get<1>(key), key});
   }
 
   void add_update(const b2Fixture* a, const b2Fixture* b, bool is_filter, ContactAnswer answer) {
     const bool is_usual = same_bits(answer, ContactAnswer{});
     updates_.push_back({a, b, is_filter, is_usual ? -1 : static_cast<int>(answers_.size())});
     if (is_usual) return;
-    if (key_of_(a) > key_of_(b)) std::swap(answer.pushes[0], answer.pushes[1]);
+    if (owner_.key_of(a) > owner_.key_of(b)) std::swap(answer.pushes[0], answer.pushes[1]);
     answers_.push_back(answer);
   }
 
@@ -103,15 +135,23 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
             body.*member(TorqueField{})};
   }
 
-  // Runs one of the program's callbacks, and adds what it did to the contact's two bodies to `pushes`.
   template <class Call>
-  static void watch_bodies(const b2Contact& contact, std::array<Push, 2>& pushes, const Call& call) {
+  void run_callback(const Call& call, const b2Contact* ruled = nullptr) {
+    if (listener_ == nullptr || listener_ == idle_listener_) return;
+    owner_.before_callback();
+    call();
+    owner_.after_callback(ruled);
+  }
+
+  // Runs a callback, and adds what it did to the contact's two bodies to the next answer.
+  template <class Call>
+  void run_ruled_callback(const b2Contact& contact, const Call& call) {
     const std::array<const b2Fixture*, 2> fixtures{{contact.GetFixtureA(), contact.GetFixtureB()}};
     const std::array<Push, 2> before{{motion_of(*fixtures[0]), motion_of(*fixtures[1])}};
-    call();
+    run_callback(call, &contact);
     for (std::size_t side = 0; side < 2; ++side) {
       const Push now = motion_of(*fixtures[side]);
-      Push& push = pushes[side];
+      Push& push = next_.pushes[side];
       if (!same_bits(now.velocity, before[side].velocity) || !same_bits(now.omega, before[side].omega))
         push = {1, push.sets_force, now.velocity, push.force, now.omega, push.torque};
       if (now.force != before[side].force || now.torque != before[side].torque)
@@ -119,17 +159,10 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
     }
   }
 
-  template <class Call>
-  void expect_no_push(const b2Contact& contact, const Call& call) {
-    std::array<Push, 2> pushes{};
-    watch_bodies(contact, pushes, call);
-    if (!same_bits(pushes, {})) outbox_.add_trouble("it moved a body inside EndContact or PostSolve");
-  }
-
   TouchChange& add_touch(const b2Contact& contact, bool begins) {
     const b2Fixture* a = contact.GetFixtureA();
     const b2Fixture* b = contact.GetFixtureB();
-    touches_.push_back({key_of_(a), key_of_(b), begins, a->IsSensor(), b->IsSensor(), {}, {}, 0, 0});
+    touches_.push_back({owner_.key_of(a), owner_.key_of(b), begins, a->IsSensor(), b->IsSensor(), {}, {}, 0, 0});
     return touches_.back();
   }
 
@@ -179,7 +212,7 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
       measure_touch(*contact, touch);
       begun_[contact] = touches_.size() - 1;
     }
-    if (listener_ != nullptr) watch_bodies(*contact, next_.pushes, [&] { listener_->BeginContact(contact); });
+    run_ruled_callback(*contact, [&] { listener_->BeginContact(contact); });
     // A solid contact's PreSolve follows at once.
     if (is_sensor) add_update(contact->GetFixtureA(), contact->GetFixtureB(), false, std::exchange(next_, {}));
   }
@@ -187,11 +220,11 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
   void EndContact(b2Contact* contact) override {
     add_touch(*contact, false);
     begun_.erase(contact);
-    if (listener_ != nullptr) expect_no_push(*contact, [&] { listener_->EndContact(contact); });
+    run_callback([&] { listener_->EndContact(contact); });
   }
 
   void PreSolve(b2Contact* contact, const b2Manifold* old) override {
-    if (listener_ != nullptr) watch_bodies(*contact, next_.pushes, [&] { listener_->PreSolve(contact, old); });
+    run_ruled_callback(*contact, [&] { listener_->PreSolve(contact, old); });
     const b2Fixture& a = *contact->GetFixtureA();
     const b2Fixture& b = *contact->GetFixtureB();
     const auto note = [&](ContactAnswer::Change change, float& slot, float value, float usual) {
@@ -214,13 +247,14 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
     const auto begun = begun_.find(contact);
     for (int32 i = 0; begun != begun_.end() && i < impulse->count; ++i)
       touches_[begun->second].impulse += impulse->normalImpulses[i];
-    if (listener_ != nullptr) expect_no_push(*contact, [&] { listener_->PostSolve(contact, impulse); });
+    run_callback([&] { listener_->PostSolve(contact, impulse); });
   }
 
   b2ContactManager& manager_;
   Outbox& outbox_;
-  KeyOf key_of_;
-  b2ContactListener* listener_ = nullptr;  // The program's own.
+  Owner& owner_;
+  const b2ContactListener* idle_listener_ = manager_.m_contactListener;  // Box2D's default.
+  b2ContactListener* listener_ = nullptr;                                // The program's own.
   b2ContactFilter* filter_ = nullptr;
   std::vector<TouchChange> touches_;
   std::unordered_map<const b2Contact*, std::size_t> begun_;  // Places in `touches_`.
@@ -228,6 +262,7 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
   std::vector<ContactAnswer> answers_;
   ContactAnswer next_{};                                 // For the update that is under way.
   std::map<RuleKey, std::vector<ContactAnswer>> rules_;  // As last sent.
+  std::set<std::pair<Key, RuleKey>> rule_keys_;          // Each of those, under both of its fixtures.
 };
 
 }  // namespace restep_tap

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "../stream.hpp"
+#include "calls.hpp"
 
 namespace restep_tap {
 
@@ -25,6 +25,7 @@ RESTEP_EXPOSE(ForceField, b2Body, b2Vec2, m_force);
 RESTEP_EXPOSE(TorqueField, b2Body, float, m_torque);
 RESTEP_EXPOSE(InertiaField, b2Body, float, m_I);
 RESTEP_EXPOSE(SleepTimeField, b2Body, float, m_sleepTime);
+RESTEP_EXPOSE(ProfileField, b2World, b2Profile, m_profile);
 RESTEP_EXPOSE(ManagerField, b2World, b2ContactManager, m_contactManager);
 
 #undef RESTEP_EXPOSE
@@ -109,7 +110,7 @@ const Definition& read_anchors(const b2JointDef& any, JointValues::Class type, J
 inline JointValues values_of(const b2JointDef& any) {
   JointValues v{};
   v.collide_connected = any.collideConnected;
-  v.type = JointValues::motor;  // Its number differs between Box2D 2.4.1 and 2.4.2.
+  v.type = JointValues::motor;  // It is the one class left, and its number differs between Box2D 2.4.1 and 2.4.2.
   if (any.type == e_revoluteJoint)
     v.reference_angle = read_anchors<b2RevoluteJointDef>(any, JointValues::revolute, v).referenceAngle;
   if (any.type == e_weldJoint)
@@ -187,6 +188,13 @@ inline void read_settings(const b2Joint& j, JointValues& v) {
       v.max_force = RESTEP_READ(b2MouseJoint, j, m_maxForce);
       break;
   }
+}
+
+// What SetLength, SetMinLength and SetMaxLength clear. Zeros for other joints.
+inline std::array<float, 3> distance_impulses(const b2Joint& j) {
+  if (j.GetType() != e_distanceJoint) return {};
+  return {{RESTEP_READ(b2DistanceJoint, j, m_impulse), RESTEP_READ(b2DistanceJoint, j, m_lowerImpulse),
+           RESTEP_READ(b2DistanceJoint, j, m_upperImpulse)}};
 }
 
 #undef RESTEP_READ_SPRING

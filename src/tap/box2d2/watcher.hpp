@@ -40,10 +40,11 @@ class Copies {
   std::unordered_map<const Object*, typename std::list<Copy>::iterator> places_;
 };
 
-class WorldWatcher {
+class WorldWatcher final : CallbackWatcher::Owner {
  public:
-  explicit WorldWatcher(b2World& world)
-      : world_(world), callbacks_(world, outbox_, [this](const b2Fixture* f) { return fixtures_.key_of(f); }) {}
+  WorldWatcher(b2World& world, int number) : world_(world), callbacks_(world, outbox_, *this) {
+    outbox_.add(Message::world, number);
+  }
 
   void add_body(b2Body* body) {
     Body& copy = bodies_.add({body, ++last_key_, {values_of(*body), 0, false}});
@@ -107,7 +108,7 @@ class WorldWatcher {
     outbox_.append(message);
     for (const b2Vec2& point : points) outbox_.append(point);
     fixtures_.add({fixture, message.key, message.surface});
-    send(*owner, BodyChange::reweighed);
+    send(*owner, BodyChange::mass_updated);
     return fixture;
   }
 
@@ -117,12 +118,12 @@ class WorldWatcher {
       callbacks_.during(call);
       callbacks_.forget(fixtures_.key_of(fixture));
       remove(fixtures_, fixture);
-      if (Body* copy = bodies_.find(body)) send(*copy, BodyChange::reweighed);
+      if (Body* copy = bodies_.find(body)) send(*copy, BodyChange::mass_updated);
     });
   }
 
   void refilter(b2Fixture* fixture) {
-    if (world_.IsLocked()) return outbox_.add_trouble("it changed a fixture's filter inside a callback");
+    if (world_.IsLocked()) return outbox_.add_unreplayable("it changed a fixture's filter inside a callback");
     if (auto* copy = fixtures_.find(fixture)) compare(*copy, true);
   }
 
@@ -137,7 +138,7 @@ class WorldWatcher {
       change.joined[3] = joints_.key_of(static_cast<const b2GearJointDef&>(definition).joint2);
     }
     read_settings(*joint, change.after);
-    joints_.add({joint, change.key, change.after});
+    joints_.add({joint, change.key, {change.after, {}}});
     outbox_.add(Message::joint, change);
   }
 
@@ -150,40 +151,112 @@ class WorldWatcher {
     });
   }
 
-  // Returns false if restep no longer listens.
   template <class Call>
-  bool step(StepSettings settings, const Call& call) {
+  void step(StepSettings settings, const Call& call) {
+    Link& link = Link::instance();
     compare_all();
-    if (frames_ == 0 && !end_frame()) {
-      call();
-      return false;
+    if (!link.has_stepped()) {
+      end_frame();
+      outbox_.begin(Message::last_changes, 0);
     }
-    if (frames_ == 0) outbox_.begin(Message::last_changes, 0);
     for (const Body& copy : bodies_.all()) {
-      const SteadyForce applied{copy.key, pair_of(copy.object->*member(ForceField{})),
-                                copy.object->*member(TorqueField{})};
+      const SteadyForce applied = force_on(copy);
       if (applied.force != Pair{} || applied.torque != 0) outbox_.add(Message::force, applied);
     }
     settings.warm_starting = world_.GetWarmStarting();
     settings.continuous = world_.GetContinuousPhysics();
     settings.sleep = world_.GetAllowSleeping();
     outbox_.add(Message::step, settings);
-    if (world_.GetSubStepping()) outbox_.add_trouble("it turned on SetSubStepping");
-    callbacks_.during(call);
+    if (world_.GetSubStepping()) outbox_.add_unreplayable("it turned on SetSubStepping");
+    // Box2D writes this time when it has updated the contacts, just before it solves.
+    (world_.*member(ProfileField{})).collide = -1;
+    link.step(settings.time, [&] { callbacks_.during(call); });
     callbacks_.send_rules();
-    ++frames_;
-    ++Link::instance().steps;
-    return end_frame();
+    end_frame();
   }
 
  private:
   struct KnownBody {
     BodyValues body;
     float sleep_time;
-    bool velocity_was_bent;
+    bool velocity_changed_by_mass_update;
+  };
+  struct BeforeCallback {
+    Key key;
+    BodyValues body;
+    SteadyForce force;
+  };
+  struct KnownJoint {
+    JointValues settings;
+    std::array<float, 3> impulses;
   };
   using Body = Copies<b2Body, KnownBody>::Copy;
   using Fixture = Copies<b2Fixture, SurfaceValues>::Copy;
+  using Joint = Copies<b2Joint, KnownJoint>::Copy;
+
+  Key key_of(const b2Fixture* fixture) override { return fixtures_.key_of(fixture); }
+
+  static SteadyForce force_on(const Body& copy) {
+    return {copy.key, pair_of(copy.object->*member(ForceField{})), copy.object->*member(TorqueField{})};
+  }
+
+  void before_callback() override {
+    if (Link::instance().settings().watches_callbacks == 0) return;
+    before_callback_.clear();
+    for (Body& copy : bodies_.all()) before_callback_.push_back({copy.key, values_of(*copy.object), force_on(copy)});
+  }
+
+  void after_callback(const b2Contact* ruled) override {
+    auto before = before_callback_.begin();
+    for (auto copy = bodies_.all().begin(); copy != bodies_.all().end() && before != before_callback_.end(); ++copy) {
+      while (before->key < copy->key && before + 1 != before_callback_.end()) ++before;
+      const bool is_ruled = ruled != nullptr && (copy->object == ruled->GetFixtureA()->GetBody() ||
+                                                 copy->object == ruled->GetFixtureB()->GetBody());
+      if (before->key == copy->key) note_callback_edit(*copy, *before, is_ruled);
+    }
+    before_callback_.clear();
+  }
+
+  // A change that comes before the solver could as well have come before the step. No later one can be replayed.
+  void note_callback_edit(Body& copy, const BeforeCallback& before, bool is_ruled) {
+    const BodyValues now = values_of(*copy.object);
+    const BodyValues& old = before.body;
+    const bool has_moved = !is_ruled && (!same_bits(now.velocity, old.velocity) || !same_bits(now.omega, old.omega));
+    const bool has_other_settings = now.linear_damping != old.linear_damping ||
+                                    now.angular_damping != old.angular_damping ||
+                                    now.gravity_scale != old.gravity_scale;
+    if (!is_ruled && !same_bits(force_on(copy), before.force))
+      outbox_.add_unreplayable("it applied a force in EndContact or PostSolve, or to a body outside the contact");
+    if (world_.IsLocked() && world_.GetProfile().collide >= 0) {
+      if (has_moved)
+        outbox_.add_unreplayable("a callback set a body's velocity after Box2D had begun to solve the step");
+      return;  // The next comparison finds its settings.
+    }
+    if (!has_moved && !has_other_settings) return;
+    BodyValues& known = copy.values.body;
+    BodyValues from = now;
+    from.linear_damping = std::exchange(known.linear_damping, now.linear_damping);
+    from.angular_damping = std::exchange(known.angular_damping, now.angular_damping);
+    from.gravity_scale = std::exchange(known.gravity_scale, now.gravity_scale);
+    if (has_moved) {
+      from.awake = old.awake;
+      callbacks_.drop_velocities_of(*copy.object);
+    }
+    outbox_.add(Message::body, BodyChange{copy.key, BodyChange::edited_in_callback, 0, has_moved, from, now});
+  }
+
+  // Takes in what the solver did. A callback may have changed a setting too; the next comparison finds that.
+  static void take_motion(Body& copy) {
+    const b2Body& body = *copy.object;
+    BodyValues& v = copy.values.body;
+    v.position = pair_of(body.GetPosition());
+    v.angle = body.GetAngle();
+    v.velocity = pair_of(body.GetLinearVelocity());
+    v.omega = body.GetAngularVelocity();
+    v.awake = body.IsAwake();
+    v.world_center = pair_of(body.GetWorldCenter());
+    copy.values.sleep_time = body.*member(SleepTimeField{});
+  }
 
   template <class List, class Object>
   void remove(List& list, const Object* object) {
@@ -202,7 +275,8 @@ class WorldWatcher {
     const BodyValues before = copy.values.body;
     refresh(copy);
     const BodyValues& now = copy.values.body;
-    copy.values.velocity_was_bent = !same_bits(before.velocity, now.velocity) || !same_bits(before.omega, now.omega);
+    copy.values.velocity_changed_by_mass_update =
+        !same_bits(before.velocity, now.velocity) || !same_bits(before.omega, now.omega);
     if (cause == BodyChange::created || !same_bits(before, now))
       outbox_.add(Message::body, BodyChange{copy.key, cause, 0, 0, before, now});
   }
@@ -211,11 +285,11 @@ class WorldWatcher {
     KnownBody& known = copy.values;
     const BodyValues now = values_of(*copy.object);
     const bool was_woken = now.awake != 0 && copy.object->*member(SleepTimeField{}) < known.sleep_time;
-    if (!was_woken && !known.velocity_was_bent && same_bits(now, known.body)) return;
-    if (now.position != known.body.position) outbox_.add_trouble("it called ShiftOrigin");
-    outbox_.add(Message::body,
-                BodyChange{copy.key, BodyChange::edited, was_woken, known.velocity_was_bent, known.body, now});
-    known.velocity_was_bent = false;
+    if (!was_woken && !known.velocity_changed_by_mass_update && same_bits(now, known.body)) return;
+    if (now.position != known.body.position) outbox_.add_unreplayable("it called ShiftOrigin");
+    outbox_.add(Message::body, BodyChange{copy.key, BodyChange::edited, was_woken,
+                                          known.velocity_changed_by_mass_update, known.body, now});
+    known.velocity_changed_by_mass_update = false;
     refresh(copy);
   }
 
@@ -224,6 +298,21 @@ class WorldWatcher {
     if (!refilters && same_bits(now, copy.values)) return;
     outbox_.add(Message::surface, SurfaceChange{copy.key, refilters, copy.values, now});
     copy.values = now;
+  }
+
+  void compare(Joint& copy) {
+    KnownJoint& known = copy.values;
+    JointValues now = known.settings;
+    read_settings(*copy.object, now);
+    if (!same_bits(now, known.settings)) outbox_.add(Message::joint, JointChange{copy.key, 0, {}, known.settings, now});
+    const std::array<float, 3> impulses = distance_impulses(*copy.object);
+    const auto was_reset = [&](std::size_t i, float JointValues::* setting) -> std::uint32_t {
+      return impulses[i] == 0 && known.impulses[i] != 0 && now.*setting == known.settings.*setting;
+    };
+    const JointReset reset{copy.key, was_reset(0, &JointValues::length), was_reset(1, &JointValues::min_length),
+                           was_reset(2, &JointValues::max_length)};
+    if (reset.length + reset.min_length + reset.max_length != 0) outbox_.add(Message::joint_reset, reset);
+    known = {now, impulses};
   }
 
   void compare_with_fixtures(b2Body& body) {
@@ -235,16 +324,11 @@ class WorldWatcher {
   void compare_all() {
     outbox_.begin(Message::last_changes, 0);
     const Pair gravity = pair_of(world_.GetGravity());
-    if (frames_ == 0 || !same_bits(gravity, gravity_)) outbox_.add(Message::gravity, gravity_ = gravity);
+    if (!has_sent_gravity_ || !same_bits(gravity, gravity_)) outbox_.add(Message::gravity, gravity_ = gravity);
+    has_sent_gravity_ = true;
     for (Fixture& copy : fixtures_.all()) compare(copy);
     for (Body& copy : bodies_.all()) compare(copy);
-    for (auto& copy : joints_.all()) {
-      JointValues now = copy.values;
-      read_settings(*copy.object, now);
-      if (same_bits(now, copy.values)) continue;
-      outbox_.add(Message::joint, JointChange{copy.key, 0, {}, copy.values, now});
-      copy.values = now;
-    }
+    for (Joint& copy : joints_.all()) compare(copy);
   }
 
   // Runs a call that may wake these bodies.
@@ -269,38 +353,33 @@ class WorldWatcher {
     waking(near, call);
   }
 
-  bool end_frame() {
-    if (static_cast<std::size_t>(world_.GetBodyCount()) != bodies_.all().size())
-      outbox_.add_trouble("it created or destroyed a body where the tap couldn't see, as after inlining");
+  void end_frame() {
+    const auto known = static_cast<std::int32_t>(bodies_.all().size());
+    if (world_.GetBodyCount() != known)
+      return Link::instance().give_up({Notice::unseen_bodies, {{world_.GetBodyCount(), known}}});
+    for (Joint& copy : joints_.all()) copy.values.impulses = distance_impulses(*copy.object);
     using State = std::array<float, 7>;
     outbox_.begin(Message::states, bodies_.all().size() * sizeof(State));
     for (Body& copy : bodies_.all()) {
-      // A callback may have changed a setting in mid-step. The copy keeps those, so the next comparison finds it.
-      const b2Body& body = *copy.object;
-      BodyValues& v = copy.values.body;
-      v.position = pair_of(body.GetPosition());
-      v.angle = body.GetAngle();
-      v.velocity = pair_of(body.GetLinearVelocity());
-      v.omega = body.GetAngularVelocity();
-      v.awake = body.IsAwake();
-      v.world_center = pair_of(body.GetWorldCenter());
-      copy.values.sleep_time = body.*member(SleepTimeField{});
+      take_motion(copy);
+      const BodyValues& v = copy.values.body;
       outbox_.append(State{
           {v.position[0], v.position[1], v.angle, v.velocity[0], v.velocity[1], v.omega, static_cast<float>(v.awake)}});
     }
-    return Link::instance().send_frame(outbox_);
+    Link::instance().send(outbox_);
   }
 
   b2World& world_;
   Outbox outbox_;
   Copies<b2Body, KnownBody> bodies_;
   Copies<b2Fixture, SurfaceValues> fixtures_;
-  Copies<b2Joint, JointValues> joints_;
+  Copies<b2Joint, KnownJoint> joints_;
   CallbackWatcher callbacks_;
 
   Pair gravity_{};
   Key last_key_ = 0;
-  long long frames_ = 0;
+  bool has_sent_gravity_ = false;
+  std::vector<BeforeCallback> before_callback_;
 };
 
 }  // namespace restep_tap

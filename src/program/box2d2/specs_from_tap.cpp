@@ -1,4 +1,4 @@
-#include "program/specs_from_tap.hpp"
+#include "program/box2d2/specs_from_tap.hpp"
 
 #include <fmt/format.h>
 
@@ -11,6 +11,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/words.hpp"
+#include "program/tap_reading.hpp"
 
 namespace restep {
 
@@ -107,6 +108,23 @@ Shape chain_from(std::span<const Pair> all) {
   return shape;
 }
 
+JointType joint_type_from(JointValues::Class type) {
+  switch (type) {
+    case JointValues::revolute: return JointType::revolute;
+    case JointValues::prismatic: return JointType::prismatic;
+    case JointValues::wheel: return JointType::wheel;
+    case JointValues::weld: return JointType::fixed;
+    case JointValues::distance: return JointType::distance;
+    case JointValues::motor: return JointType::motor;
+    case JointValues::friction: return JointType::friction;
+    case JointValues::pulley: return JointType::pulley;
+    case JointValues::gear: return JointType::gear;
+    case JointValues::mouse: return JointType::mouse;
+  }
+  require_sound(false);
+  unreachable();
+}
+
 void read_motor(const JointValues& values, Joint& joint) {
   joint.motor_enabled = values.motor_enabled != 0;
   joint.motor_speed = widen(values.motor_speed);
@@ -126,7 +144,9 @@ float with_digits(double value, int digits) {
 Vec vec_from(const Pair& pair) { return {widen(pair[0]), widen(pair[1])}; }
 
 Body body_from(const restep_tap::BodyValues& values) {
-  return {.type = static_cast<Motion>(values.type),
+  constexpr std::array body_types{Motion::fixed, Motion::kinematic, Motion::dynamic};  // As b2BodyType numbers them.
+  const Motion type = body_types.at(values.type);
+  return {.type = type,
           .position = vec_from(values.position),
           .angle = widen(values.angle),
           .velocity = vec_from(values.velocity),
@@ -140,7 +160,7 @@ Body body_from(const restep_tap::BodyValues& values) {
           .fixed_rotation = values.fixed_rotation != 0,
           .bullet = values.bullet != 0,
           .can_sleep = values.can_sleep != 0,
-          .awake = values.awake != 0 || static_cast<Motion>(values.type) == Motion::fixed,
+          .awake = values.awake != 0 || type == Motion::fixed,
           .enabled = values.enabled != 0};
 }
 
@@ -176,8 +196,7 @@ Collider collider_from(const NewFixture& fixture, std::span<const Pair> points) 
 
 Joint joint_from(const JointValues& values) {
   using enum JointType;
-  constexpr std::array types{revolute, prismatic, wheel, fixed, distance, motor, friction, pulley, gear, mouse};
-  Joint joint{.type = types.at(values.type), .collide_connected = values.collide_connected != 0};
+  Joint joint{.type = joint_type_from(values.type), .collide_connected = values.collide_connected != 0};
   const auto is = [&](auto... type) { return has(bits(type...), joint.type); };
   if (is(mouse)) {
     joint.anchor = vec_from(values.anchor_b);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "scene/spec/specs.hpp"
-#include "tap/stream.hpp"
+#include "tap/box2d2/calls.hpp"
 
 namespace restep {
 

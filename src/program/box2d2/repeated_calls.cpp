@@ -1,4 +1,4 @@
-#include "program/repeated_calls.hpp"
+#include "program/box2d2/repeated_calls.hpp"
 
 #include <fmt/format.h>
 

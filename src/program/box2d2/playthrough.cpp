@@ -1,4 +1,4 @@
-#include "program/playthrough.hpp"
+#include "program/box2d2/playthrough.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +15,7 @@ namespace restep {
 
 namespace {
 
-using CallOrder = ProgramCall::Order;
+using CallOrder = ReplayCall::Order;
 
 Node body_table(Body body) {
   body.mass = 0;
@@ -46,17 +46,21 @@ void overlay(Node& table, const Node& values) {
 
 }  // namespace
 
-void Playthrough::add(const ProgramFrame& frame) {
+bool Playthrough::add(const ProgramFrame& frame) {
+  if (frame_ == setup) world_ = frame.world;
+  if (frame.world != world_) return false;
   if (frame.step) note_step(*frame.step);
-  if (!frame.troubles.empty() && !trouble_) trouble_ = {frame_ + 1, frame.troubles[0]};
-  for (const ProgramCall& call : frame.calls) {
+  if (!frame.unreplayable.empty() && !unreplayable_) unreplayable_ = {frame_ + 1, frame.unreplayable[0]};
+  for (const ReplayCall& call : frame.calls) {
     if (call.verb == Verb::spawn) {
-      spawn(call);
+      spawn(call, frame.changes.at(call.change.value()));
     } else if (call.verb == Verb::contact) {
-      const RuleKey key{call.key, call.others[0], call.is_filter};
+      const RuleKey key{call.key, call.other, call.is_filter};
       end_rule(key);
-      if (!call.values.items.empty()) rules_[key] = {.from = frame_, .tables = call.values};
-    } else if (!fold(call)) {
+      if (call.values.items.empty()) continue;
+      rules_[key] = {.from = frame_, .tables = call.values};
+      for (const ProgramKey collider : {call.key, call.other}) rules_of_bodies_[entities_[collider].body].insert(key);
+    } else if (!fold(call, call.change ? std::get_if<Body>(&frame.changes[*call.change].spec) : nullptr)) {
       add_step(call);
     }
   }
@@ -67,25 +71,28 @@ void Playthrough::add(const ProgramFrame& frame) {
   for (const BodyState& state : frame.states)
     farthest_ = std::max({farthest_, std::abs(state.values[BodyState::x]), std::abs(state.values[BodyState::y])});
   ++frame_;
+  return true;
 }
 
 void Playthrough::note_step(const restep_tap::StepSettings& step) {
-  if (step.time <= 0 || !obstacle_.empty()) return;
+  if (step.time <= 0 || !why_not_a_scene_.empty()) return;
   const restep_tap::StepSettings& first = step_ ? *step_ : step_.emplace(step);
   const auto others = [](const restep_tap::StepSettings& s) {
     return std::tuple(s.velocity_iterations, s.position_iterations, s.warm_starting, s.continuous, s.sleep);
   };
   if (step.time != first.time) {
-    obstacle_ = fmt::format("its time step varies: it was {} s, and is {} s at frame {}", shortest(first.time),
-                            shortest(step.time), frame_ + 1);
+    why_not_a_scene_ = fmt::format("its time step varies: it was {} s, and is {} s at frame {}", shortest(first.time),
+                                   shortest(step.time), frame_ + 1);
   } else if (others(step) != others(first)) {
-    obstacle_ =
+    why_not_a_scene_ =
         fmt::format("its iterations, warm starting, continuous physics or sleeping change at frame {}", frame_ + 1);
   }
 }
 
-std::string Playthrough::trouble_by(FrameNumber frame) const {
-  return trouble_ && trouble_->first <= frame ? fmt::format("at frame {}, {}", trouble_->first, trouble_->second) : "";
+std::string Playthrough::first_unreplayable_call(FrameNumber frame) const {
+  return unreplayable_ && unreplayable_->first <= frame
+             ? fmt::format("at frame {}, {}", unreplayable_->first, unreplayable_->second)
+             : "";
 }
 
 const std::string& Playthrough::name_of(ProgramKey key) {
@@ -94,29 +101,29 @@ const std::string& Playthrough::name_of(ProgramKey key) {
   return entity.name;
 }
 
-void Playthrough::spawn(const ProgramCall& call) {
+void Playthrough::spawn(const ReplayCall& call, const EntityChange& change) {
   Entity& entity = entities_[call.key];
   entity.born = frame_;
   entity.turn = ++turn_;
-  if (const Body* body = std::get_if<Body>(&call.spec)) {
+  if (const Body* body = std::get_if<Body>(&change.spec)) {
     entity.name = body->name;
     entity.table = body_table(*body);
     entity.is_folded = frame_ == setup;
-  } else if (const Collider* collider = std::get_if<Collider>(&call.spec)) {
-    Entity& owner = entities_[entity.body = call.others[0]];
+  } else if (const Collider* collider = std::get_if<Collider>(&change.spec)) {
+    Entity& owner = entities_[entity.body = change.others[0]];
     entity.kind = Kind::collider;
     entity.name = fmt::format("collider_{}", colliders_++);
     entity.is_named = false;
     entity.table = collider_table(*collider);
-    entity.is_folded = owner.born == frame_ && owner.takes_keys && owner.takes_colliders && owner.turn >= barrier_ &&
-                       !(frame_ == setup && has_setup_structure_);
+    entity.is_folded = owner.born == frame_ && owner.takes_keys && owner.takes_colliders &&
+                       owner.turn >= last_broadphase_change_ && !(frame_ == setup && has_setup_structure_);
     owner.colliders.push_back(call.key);
-    barrier_ = owner.turn;
-  } else if (const Joint* joint = std::get_if<Joint>(&call.spec)) {
+    last_broadphase_change_ = owner.turn;
+  } else if (const Joint* joint = std::get_if<Joint>(&change.spec)) {
     Joint named = *joint;
     const bool is_gear = joint->type == JointType::gear;
-    (is_gear ? named.joint_a : named.a) = name_of(call.others[is_gear ? 2 : 0]);
-    (is_gear ? named.joint_b : named.b) = name_of(call.others[is_gear ? 3 : 1]);
+    (is_gear ? named.joint_a : named.a) = name_of(change.others[is_gear ? 2 : 0]);
+    (is_gear ? named.joint_b : named.b) = name_of(change.others[is_gear ? 3 : 1]);
     entity.kind = Kind::joint;
     entity.name = joint->name;
     entity.table = joint_table(named);
@@ -124,21 +131,20 @@ void Playthrough::spawn(const ProgramCall& call) {
     const bool reads_poses = is_gear || joint->type == JointType::mouse;
     entity.is_folded = frame_ == setup && !has_setup_joint_ && !(reads_poses && has_setup_structure_);
     has_setup_joint_ = !entity.is_folded;
-    if (reads_poses) entities_[call.others[0]].takes_keys = entities_[call.others[1]].takes_keys = false;
+    if (reads_poses) entities_[change.others[0]].takes_keys = entities_[change.others[1]].takes_keys = false;
   }
   if (!entity.is_folded) add_step(call);
 }
 
 // Returns whether the call needs no action.
-bool Playthrough::fold(const ProgramCall& call) {
-  if (call.verb == Verb::set && call.values.items.empty()) return true;
+bool Playthrough::fold(const ReplayCall& call, const Body* body) {
   if (call.key == 0 && frame_ == setup) gravity_ = call.values["gravity"];
   if (call.key == 0) return frame_ == setup;
   Entity& entity = entities_[call.key];
   if (entity.born != frame_ || !entity.takes_keys || (call.verb != Verb::set && call.verb != Verb::impulse))
     return false;
   const auto gives = [&](const char* key) { return call.values.find(key) != nullptr; };
-  if (const Body* body = std::get_if<Body>(&call.spec)) {
+  if (body != nullptr) {
     const bool has_own_mass = entity.table.find("mass") != nullptr;
     if (call.order == CallOrder::structure || (call.order == CallOrder::teleport && !entity.colliders.empty()) ||
         (gives("fixed_rotation") && has_own_mass) || (gives("mass") && body->mass == 0))
@@ -158,12 +164,12 @@ bool Playthrough::fold(const ProgramCall& call) {
   return true;
 }
 
-void Playthrough::add_step(const ProgramCall& call) {
+void Playthrough::add_step(const ReplayCall& call) {
   steps_.push_back({.frame = frame_, .verb = call.verb, .order = call.order, .key = call.key, .values = call.values});
   if (call.key == 0) return;
   Entity& entity = entities_[call.key];
   if (call.order == CallOrder::structure || call.order == CallOrder::teleport) {
-    barrier_ = ++turn_;
+    last_broadphase_change_ = ++turn_;
     has_setup_structure_ = true;
   }
   if (entity.kind == Kind::collider) entities_[entity.body].takes_keys = false;
@@ -171,17 +177,19 @@ void Playthrough::add_step(const ProgramCall& call) {
   entity.takes_keys = false;
   entity.is_named = true;
   if (call.verb != Verb::destroy) return;
-  std::vector<RuleKey> ended;
-  for (const auto& [key, rule] : rules_) {
-    const auto goes = [&](ProgramKey collider) { return collider == call.key || entities_[collider].body == call.key; };
-    if (goes(std::get<0>(key)) || goes(std::get<1>(key))) ended.push_back(key);
+  const bool is_collider = entity.kind == Kind::collider;
+  const std::set<RuleKey> held = rules_of_bodies_[is_collider ? entity.body : call.key];
+  for (const RuleKey& key : held) {
+    if (!is_collider || std::get<0>(key) == call.key || std::get<1>(key) == call.key) end_rule(key);
   }
-  for (const RuleKey& key : ended) end_rule(key);
 }
 
 void Playthrough::end_rule(const RuleKey& key) {
   const auto held = rules_.extract(key);
-  if (!held || held.mapped().from >= frame_) return;
+  if (!held) return;
+  for (const ProgramKey collider : {std::get<0>(key), std::get<1>(key)})
+    rules_of_bodies_[entities_[collider].body].erase(key);
+  if (held.mapped().from >= frame_) return;
   for (Node& table : held.mapped().tables.items) {
     const bool is_for_second = table.find("target") != nullptr;
     table.erase("target");
@@ -223,8 +231,8 @@ Node Playthrough::action_of(const Step& step) const {
   return action;
 }
 
-// A series of repeated calls fires after its frame's other actions. So it can take the calls found at the start of the
-// step, and the teleports that ended a frame, as long as those came in the order of their bodies.
+// Merged actions fire last in their frame. So only calls that were already last may be merged: those found at the start
+// of the step, unless a callback then changed the same body, and teleports that came in the order of their bodies.
 void Playthrough::write_actions(Node& actions, RepeatedCalls& repeated) {
   constexpr std::size_t often = 4;
   std::map<std::string, std::size_t> counts;
@@ -241,17 +249,24 @@ void Playthrough::write_actions(Node& actions, RepeatedCalls& repeated) {
     end = std::find_if(start, steps_.end(), [&](const Step& step) { return step.frame != start->frame; });
     std::vector<Node> in_place;
     std::size_t rank_limit = last_rank;
+    std::set<ProgramKey> changed_by_callbacks;
     for (auto step = std::make_reverse_iterator(end); step != std::make_reverse_iterator(start); ++step) {
       Node action = action_of(*step);
       const bool is_teleport = step->order == CallOrder::teleport;
-      if (may_repeat(*step) && counts[RepeatedCalls::series_of(action)] >= often &&
-          (!is_teleport || ranks[step->key] < rank_limit)) {
-        repeated.add(step->frame, action, is_teleport ? (rank_limit = ranks[step->key]) : last_rank);
+      if (step->order == CallOrder::callback) changed_by_callbacks.insert(step->key);
+      if (may_repeat(*step) && !changed_by_callbacks.contains(step->key) &&
+          counts[RepeatedCalls::series_of(action)] >= often && (!is_teleport || ranks[step->key] < rank_limit)) {
+        if (is_teleport) rank_limit = ranks[step->key];
+        repeated.add(step->frame, action, is_teleport ? rank_limit : last_rank);
         continue;
       }
       if (step->order != CallOrder::last) rank_limit = 0;
 
-      step->frame == setup ? action.set("setup", true) : action.set("at", step->frame);
+      if (step->frame == setup) {
+        action.set("setup", true);
+      } else {
+        action.set("at", step->frame);
+      }
       in_place.push_back(std::move(action));
     }
     std::move(in_place.rbegin(), in_place.rend(), std::back_inserter(actions.items));

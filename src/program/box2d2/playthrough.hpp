@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "program/box2d2/repeated_calls.hpp"
 #include "program/program_frame.hpp"
-#include "program/repeated_calls.hpp"
 
 namespace restep {
 
@@ -18,12 +19,13 @@ namespace restep {
 // action: in its place in time, or with RepeatedCalls if the program makes it often.
 class Playthrough {
  public:
-  void add(const ProgramFrame& frame);
+  // A scene holds one world. Returns false, and leaves the frame out, if it is of a later one.
+  bool add(const ProgramFrame& frame);
 
   // Why these frames can't be a scene at all. Empty if they can.
-  const std::string& obstacle() const { return obstacle_; }
+  const std::string& why_not_a_scene() const { return why_not_a_scene_; }
   // The first thing that the program did, by `frame`, that a scene can't repeat. Empty if there is none.
-  std::string trouble_by(FrameNumber frame) const;
+  std::string first_unreplayable_call(FrameNumber frame) const;
 
   struct Written {
     Node scene;
@@ -50,7 +52,7 @@ class Playthrough {
   struct Step {
     FrameNumber frame = 0;
     Verb verb = Verb::set;
-    ProgramCall::Order order = ProgramCall::Order::between;
+    ReplayCall::Order order = ReplayCall::Order::between;
     ProgramKey key = 0;
     Node values;
   };
@@ -61,9 +63,9 @@ class Playthrough {
   using RuleKey = std::tuple<ProgramKey, ProgramKey, bool>;
 
   void note_step(const restep_tap::StepSettings& step);
-  void spawn(const ProgramCall& call);
-  bool fold(const ProgramCall& call);
-  void add_step(const ProgramCall& call);
+  void spawn(const ReplayCall& call, const EntityChange& change);
+  bool fold(const ReplayCall& call, const Body* body);
+  void add_step(const ReplayCall& call);
   void end_rule(const RuleKey& key);
   const std::string& name_of(ProgramKey key);
   Node table_of(ProgramKey key) const;
@@ -72,20 +74,24 @@ class Playthrough {
   Node settings() const;
 
   FrameNumber frame_ = setup;  // Of the actions that are being added.
+  std::int32_t world_ = 0;
   std::map<ProgramKey, Entity> entities_;
   std::vector<Step> steps_;
   std::map<RuleKey, HeldRule> rules_;
+  std::map<ProgramKey, std::set<RuleKey>> rules_of_bodies_;
   std::vector<Node> rule_actions_;
   std::uint64_t colliders_ = 0;
   std::uint64_t turn_ = 0;
-  std::uint64_t barrier_ = 0;  // A body from before this turn can't take a collider without changing their order.
+  // Colliders can be written inside a body's table only if the body was created at or after this turn. Otherwise Box2D
+  // would create their proxies in another order.
+  std::uint64_t last_broadphase_change_ = 0;
   bool has_setup_structure_ = false;
   bool has_setup_joint_ = false;
   Node gravity_;
   float farthest_ = 0;
   std::optional<restep_tap::StepSettings> step_;
-  std::string obstacle_;
-  std::optional<std::pair<FrameNumber, std::string>> trouble_;
+  std::string why_not_a_scene_;
+  std::optional<std::pair<FrameNumber, std::string>> unreplayable_;
 };
 
 }  // namespace restep
