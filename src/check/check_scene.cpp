@@ -137,8 +137,8 @@ class SceneChecker {
     const auto draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
       keeping_verdict(false, [&] { options_.draw(expected, actual, comparison); });
     };
-    return compare_with_golden(file_, scene_, matches_golden_, options_.call, options_.read_level,
-                               options_.update || !options_.draw ? DrawDifference() : draw);
+    return compare_with_golden(file_, {scene_, run_->first_trace()}, matches_golden_, options_.call,
+                               options_.read_level, options_.update || !options_.draw ? DrawDifference() : draw);
   }
 
   void check_golden() {
@@ -181,7 +181,7 @@ class SceneChecker {
     const std::string objection = options_.force ? "" : platform_objection(file_.golden(), this_platform());
     if (options_.update && !objection.empty()) return check.details.push_back(labelled("not recorded", objection));
     const bool is_kept = options_.update || !options_.candidate.empty() || !options_.collected.empty();
-    const std::string bytes = is_kept ? record_golden(scene_) : "";
+    const std::string bytes = is_kept ? record_golden({scene_, run_->first_trace()}) : "";
     if (!options_.collected.empty()) write_file(options_.collected, bytes);
     if (options_.update) {
       install_golden(file_.golden(), bytes);

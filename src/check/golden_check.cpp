@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <memory>
 #include <optional>
 #include <utility>
 
 #include "base/hash.hpp"
 #include "check/program_checks.hpp"
 #include "results/explanation.hpp"
-#include "run/session_source.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -17,12 +17,12 @@ namespace restep {
 namespace {
 
 // If the golden's hashes are the run's, its own values say all, unless it dropped events that may name a material.
-Comparison compare_unhashed(const SceneFile& file, const ScenePtr& scene, const LevelReader& read_level) {
-  SceneSource actual(scene);
+Comparison compare_unhashed(const SceneFile& file, const JudgedRun& run, const LevelReader& read_level) {
+  const ScenePtr& scene = run.scene;
   const CompareOptions options{.tolerance = scene->golden.tolerance};
-  if (!scene->queries.empty()) return compare(*StoredRun(file.golden(), read_level).open(), actual, options);
+  if (!scene->queries.empty()) return compare(*StoredRun(file.golden(), read_level).open(), *run.open(), options);
   TraceReader golden(file.golden());
-  return compare(golden, actual, options);
+  return compare(golden, *run.open(), options);
 }
 
 // Whether every body, in order of creation, has the same values at every frame, whatever it is called.
@@ -42,22 +42,22 @@ CheckResult same_hashes_as_golden(std::uint64_t frames) {
           .verdict = Verdict::from({.frames = frames, .values = {"hashes"}, .ended_as_planned = true})};
 }
 
-CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bool same_hashes, const TestCall& call,
+CheckResult compare_with_golden(const SceneFile& file, const JudgedRun& run, bool same_hashes, const TestCall& call,
                                 const LevelReader& read_level, const DrawDifference& draw) {
+  const ScenePtr& scene = run.scene;
   if (same_hashes) {
-    const Comparison unhashed = compare_unhashed(file, scene, read_level);
+    const Comparison unhashed = compare_unhashed(file, run, read_level);
     if (unhashed.equal()) return same_hashes_as_golden(unhashed.frames);
   }
   const std::optional<Tolerance>& tolerance = scene->golden.tolerance;
   const StoredRun stored(file.golden(), read_level);
-  SceneSource actual(scene);
-  Comparison comparison = compare(*stored.open(tolerance), actual, {.tolerance = tolerance});
+  const std::unique_ptr<FrameSource> actual = run.open();
+  Comparison comparison = compare(*stored.open(tolerance), *actual, {.tolerance = tolerance});
   // An edit may show only in values that the golden didn't keep.
   bool differs_unkept = false;
   if (const auto before =
           comparison.equal() && stored.info().sources != scene->sources ? stored.open_as_run_here() : nullptr) {
-    SceneSource again(scene);
-    Comparison edit = compare(*before, again, {.tolerance = tolerance});
+    Comparison edit = compare(*before, *run.open(), {.tolerance = tolerance});
     differs_unkept = !edit.equal();
     if (differs_unkept) comparison = std::move(edit);
   }
@@ -76,21 +76,19 @@ CheckResult compare_with_golden(const SceneFile& file, const ScenePtr& scene, bo
         .check = Check::golden,
         .verdict = Verdict::fail(),
         .details = {"one run left the golden's hashes and the next kept to them, so the scene isn't deterministic"}};
-  if (SceneSource again(scene); has_same_motion(*stored.open(), again))
+  if (has_same_motion(*stored.open(), *run.open()))
     result.details.insert(result.details.begin(),
                           "the motion is unchanged: every body has the same values at every frame");
-  for (std::string& line : stored.blame(actual.info(), scene.get())) result.details.push_back(std::move(line));
-  if (actual.info().recorded_fields && comparison.first) {
-    SceneSource again(scene);
-    for (std::string& line : blame_program(*stored.open(), again, comparison.first->frame, "golden"))
+  for (std::string& line : stored.blame(actual->info(), scene.get())) result.details.push_back(std::move(line));
+  if (comparison.first && !run.trace.empty()) {
+    for (std::string& line : blame_program(*stored.open(), *run.open(), comparison.first->frame, "golden"))
       result.details.push_back(std::move(line));
   }
   std::string command = suggest(Suggestion::diff, call, {file.golden(), file.path});
   if (tolerance) command += " --tolerance " + join(settings_of(*tolerance), " --tolerance ");
   result.details.push_back(labelled("see it", command + " --html diff.html"));
   if (draw) {
-    SceneSource again(scene);
-    draw(*(differs_unkept ? stored.open_as_run_here() : stored.open()), again, comparison);
+    draw(*(differs_unkept ? stored.open_as_run_here() : stored.open()), *run.open(), comparison);
   }
   return result;
 }

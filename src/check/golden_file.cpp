@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "base/io/output_file.hpp"
 #include "check/scene_files.hpp"
-#include "run/session_source.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 #include "trace/trace_writer.hpp"
@@ -43,14 +43,15 @@ std::string summary_of(const std::string& golden) {
 
 }  // namespace
 
-std::string record_golden(const ScenePtr& scene) {
+std::string record_golden(const JudgedRun& run) {
+  const ScenePtr& scene = run.scene;
   ScratchFile whole;
-  SceneSource source(scene);
-  TraceWriter writer(source.info(), [&](std::string_view bytes) { whole.write(bytes); });
-  copy_frames(source, writer);
-  if (source.failure) throw Error(*source.failure);
+  const std::unique_ptr<FrameSource> source = run.open();
+  TraceWriter writer(source->info(), [&](std::string_view bytes) { whole.write(bytes); });
+  copy_frames(*source, writer);
+  if (!source->end().failure.empty()) break_run("{}", source->end().failure);
 
-  const FrameNumber last = source.end().last_frame;
+  const FrameNumber last = source->end().last_frame;
   const std::optional<Time> chosen = scene->golden.every;
   const Thinning densest{
       .every = chosen ? chosen->frame : 1, .keep_last = true, .events_to = last, .bodies = scene->golden.bodies};

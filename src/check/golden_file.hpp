@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "scene/spec/scene.hpp"
+#include "check/judged_run.hpp"
 
 namespace restep {
 
-// Runs the scene, and returns its golden: the trace, thinned to about 128 KiB.
-std::string record_golden(const ScenePtr& scene);
+// A run's golden: its trace, thinned to about 128 KiB.
+std::string record_golden(const JudgedRun& run);
 
 // Writes the trace and its summary.
 void install_golden(const std::string& path, std::string_view bytes);

@@ -51,8 +51,10 @@ class Comparer {
                 loose.velocity,
                 loose.angular_velocity,
                 options.tolerance ? std::nullopt : std::optional(0.0)};
+    // A field that neither program reported reads as 0 in both.
+    const unsigned reported = expected.info().recorded_fields.value_or(~0) | actual.info().recorded_fields.value_or(~0);
     for (std::size_t field = 0; field < allowed_.size(); ++field) {
-      if (!has(options.fields, field)) allowed_[field].reset();
+      if (!has(options.fields & reported, field)) allowed_[field].reset();
       (allowed_[field] ? result_.compared : result_.left_out).push_back(words<Field>()[field]);
     }
     if (options.tolerance) result_.tolerance = join(settings_of(loose), " ");

@@ -7,7 +7,7 @@ Its control judges the sound scene, and must pass.
 from collections.abc import Callable
 
 import pytest
-from conftest import Project
+from conftest import RESTEP, Project
 
 SCENE = """
 frames = 120
@@ -120,3 +120,35 @@ def test_a_planted_bug_never_passes(project: Project, bug: str, column: str, sto
         old, new = BUGS[bug]
         assert sound.count(old) == 1
         assert COLUMNS[column](project, sound, sound.replace(old, new)) == 1
+
+
+# A program's bugs are in tests/programs/planted.cpp. The scene stays the same, and its launcher reads the bug from a file.
+PROGRAM_BUGS = ["move", "event", "end", "late"]
+PROGRAM_EXPECTATIONS = """
+frames = 120
+expect = [{ always = "lift.x == 9" }, { event = "spawn", a = "coin", count = 1 }, { never = "lift.y < 0" }]
+"""
+PROGRAM_COLUMNS = {
+    "run": (PROGRAM_EXPECTATIONS, "run scenes/a.toml"),
+    "test expect": (PROGRAM_EXPECTATIONS, "test --check expect"),
+    "test --update": (PROGRAM_EXPECTATIONS, "test --update --check golden"),
+    "test": ("", "test --check golden"),
+    "test with a tolerance": (TOLERANCE, "test --check golden"),
+    "diff": ("", "diff golden/a.trace scenes/a.toml"),
+    "diff with a tolerance": ("", "diff golden/a.trace scenes/a.toml --tolerance position=0.01"),
+}
+
+
+@pytest.mark.parametrize("table", ["false", "true"])
+@pytest.mark.parametrize("column", PROGRAM_COLUMNS)
+def test_a_bug_planted_in_a_program_never_passes(project: Project, column: str, table: str) -> None:
+    keys, command = PROGRAM_COLUMNS[column]
+    launch = f"exec {RESTEP.parent}/programs/planted $(cat ../bug) {'table' if table == 'true' else ''}"
+    project.write("scenes/a.toml", f'{keys}program = {{ command = ["sh", "-c", "{launch}"], table = {table} }}')
+    project.write("bug", "none")
+    project.run("test", "--update", "--allow-programs")
+    codes = {}
+    for bug in ["none", *PROGRAM_BUGS]:
+        project.write("bug", bug)
+        codes[bug] = code_of(project, command + " --allow-programs")
+    assert codes == {"none": 0} | dict.fromkeys(PROGRAM_BUGS, 1)

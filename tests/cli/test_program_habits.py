@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import Project
+from conftest import ROOT, Project
 from test_record import ALLOW, PROGRAMS, program_scene
 
 HABITS = PROGRAMS / "habits"
@@ -191,3 +191,40 @@ def test_with_nothing_recorded_the_message_names_what_was_found(project: Project
 def test_a_launcher_may_close_the_taps_socket(project: Project) -> None:
     project.write("launch.py", f"import subprocess\nsubprocess.run(['{HABITS}', 'none'])\n")
     assert project.run("record", "--json", "-", "--", "/usr/bin/python3", "launch.py").json()["frames"] == 60
+
+
+def test_the_run_that_was_judged_is_the_one_that_is_compared_and_recorded(project: Project) -> None:
+    script = "echo >> runs; printf 'frame,body,y\\n0,a,0\\n1,a,%s\\n' $(cat height)"
+    project.write("a.toml", program_scene("sh", "-c", script, rest="table = true\n[golden]\ntolerance.position = 0.1\n"))
+    project.write("height", "1")
+    project.run("test", "a.toml", ALLOW, "--update")
+    assert project.read("runs").count("\n") == 2  # The second is that of `determinism`.
+    project.write("height", "1.01")
+    assert "y, events on 2 frames; not compared: x, angle" in project.run("test", "a.toml", ALLOW, "--check", "golden").out
+    assert project.read("runs").count("\n") == 3
+
+
+def test_a_tolerance_for_columns_that_a_table_lacks_compares_nothing(project: Project) -> None:
+    project.write("a.toml", program_scene("cat", "t.csv", rest="table = true\n[golden]\ntolerance = { position = inf, velocity = 0.1 }\n"))
+    project.write("t.csv", "frame,body,y\n0,a,0\n1,a,1\n")
+    project.run("test", "a.toml", ALLOW, "--update")
+    project.write("t.csv", "frame,body,y\n0,a,0\n1,a,50\n")
+    assert "nothing was compared" in project.run("test", "a.toml", ALLOW, code=1).out
+
+
+def test_a_golden_of_format_2_passes_and_explains(project: Project) -> None:
+    """Its second hero is `hero_1`, and it has the calls as sentences."""
+    project.write("golden/a.trace", (ROOT / "tests/data/format-2/respawn.trace").read_bytes())
+    project.write("a.toml", program_scene("./game"))
+    project.write("game", f"#!/bin/sh\nexec {HABITS} respawn\n").chmod(0o755)
+    if "arithmetic" in project.run("diff", "golden/a.trace", "a.toml", ALLOW, code=None).out:
+        pytest.skip("this machine computes differently")
+    project.run("test", "a.toml", ALLOW, "--check", "golden")
+    project.write("game", f"#!/bin/sh\nexec {HABITS} respawn 4\n")
+    assert "bird: spawn with position = [-9, 54]; golden has position = [-9, 50]" in project.run("test", "a.toml", ALLOW, code=1).out
+
+
+def test_a_programs_joints_and_energy_follow_physics(project: Project) -> None:
+    project.write("a.toml", (ROOT / "tests/programs/machines.toml").read_text())
+    (project.path / "machines").symlink_to(PROGRAMS / "machines")
+    assert "6 passed" in project.run("run", "a.toml", ALLOW).out

@@ -58,7 +58,7 @@ void play_level(float floor_height) {
   b2Body* floor = add_box(world, b2_staticBody, {0, floor_height}, "floor", 3);
   add_box(world, b2_staticBody, {5, 0}, "lava");
   b2Body* hero = add_box(world, b2_dynamicBody, {0, 1.01F}, "hero");
-  b2Body* bird = add_box(world, b2_dynamicBody, {-9, 50}, "bird", 0.25F);
+  b2Body* bird = add_box(world, b2_dynamicBody, {-9, habit == "respawn" ? 50 + number : 50}, "bird", 0.25F);
   b2Body* old_hero = nullptr;
   b2DistanceJoint* rope = nullptr;
 

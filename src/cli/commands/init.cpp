@@ -44,7 +44,7 @@ Exit start_project(const std::string& folder) {
   // A scene that was there is the user's own, and only they can say that its run is right.
   if (add_starter_file(scene, "bounce.toml")) {
     const std::string golden = inside("golden/bounce.trace");
-    unless_present(golden, [&] { write_file(golden, record_golden(open_scene(scene, {}))); });
+    unless_present(golden, [&] { write_file(golden, record_golden({.scene = open_scene(scene, {})})); });
     unless_present(summary_path(golden), [&] { write_summary(golden); });
   }
   const SourceFile attributes{.path = inside(".gitattributes")};
