@@ -160,7 +160,7 @@ Assignment compile_constant(const Field& field, void* scratch, const Node& node,
   std::vector<Formula> computed;
   context.deferred = &computed;
   // A value that this row refuses may suit another row, or is reported when the action fires.
-  if (!Problems().attempt([&] { read_value(field, scratch, node, context); }) || !computed.empty()) return {};
+  if (!succeeds([&] { read_value(field, scratch, node, context); }) || !computed.empty()) return {};
   const auto storage = []<class T>(const T& slot) {
     if constexpr (std::is_pointer_v<T>) {
       return slot;

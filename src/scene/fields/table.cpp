@@ -85,10 +85,9 @@ void Table::overlay(const Node& node) {
     std::erase_if(entries, [](const Node* entry) { return is_shape_key(entry->key); });
   }
   // The nearer way of saying a thing replaces the other.
-  for (const Node& entry : entries.empty() ? std::span<const Node>() : std::span(node.items)) {
-    if (!goes_with_rivals(entry.key)) {
-      for (const std::string& rival : rivals_of(entry.key)) take(rival);
-    }
+  for (const Node& entry : node.items) {
+    if (entries.empty() || goes_with_rivals(entry.key)) continue;
+    for (const std::string& rival : rivals_of(entry.key)) take(rival);
   }
   for (const Node& entry : node.items) put(entry);
 }

@@ -36,7 +36,8 @@ const Strings& rivals_of(const std::string& key) {
     std::map<std::string, Strings> rivals{{"", {}}};
     for (const Part& part : all_parts()) {
       for (const Field& row : *part.fields) {
-        for (const std::string& rival : *row.rivals != '\0' ? split(row.rivals, ' ') : Strings()) {
+        if (*row.rivals == '\0') continue;
+        for (const std::string& rival : split(row.rivals, ' ')) {
           rivals[std::string(row.key)].push_back(rival);
           rivals[rival].emplace_back(row.key);
         }

@@ -33,8 +33,10 @@ class FormulaChecker {
       } catch (const ExpressionError& error) {
         refuse_expression(formula_, error);
       }
+    } else if (term.op == Term::Op::name && term.property.empty()) {
+      check_plain_name(term, context);
     } else if (term.op == Term::Op::name) {
-      term.property.empty() ? check_plain_name(term, context) : check_property(term, context);
+      check_property(term, context);
     } else if (term.op == Term::Op::call && term.name != "random") {
       check_call(term, context);
     } else {

@@ -23,7 +23,8 @@ std::size_t variable_named(const Node& entry, const Scene& scene) {
 SetTables::SetTables(const Node& values)
     : whole(values, "its target"), body(values.at, "a body"), first_collider(body), other_colliders(body) {
   for (const Node& entry : values.items) {
-    (is_collider_key(entry.key) ? first_collider : body).put(entry);
+    Table& owner = is_collider_key(entry.key) ? first_collider : body;
+    owner.put(entry);
     if (is_surface_key(entry.key)) other_colliders.put(entry);
   }
 }
@@ -40,8 +41,10 @@ std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalC
   CompiledAction compiled{
       .target = empty, .effect = empty, .when_reads_it = action.when && reads_it(*action.when.term)};
   Effect scratch = action.effect;
-  for (const Node* entry : action.origin.computed)
-    (entry->key == "target" ? compiled.target : compiled.effect).entries.push_back(entry);
+  for (const Node* entry : action.origin.computed) {
+    Table& owner = entry->key == "target" ? compiled.target : compiled.effect;
+    owner.entries.push_back(entry);
+  }
   if (const Strings& names = scratch.target;
       names.size() == 1 && compiled.target.entries.empty() && names[0] != "world" && names[0][0] != '$') {
     if (const auto own = context.scene.ids.find(names[0]); own != context.scene.ids.end())

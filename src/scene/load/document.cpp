@@ -308,9 +308,9 @@ Level read_level_alone(const std::string& path, const LevelRequest& request, con
 SceneOutline outline_scene(const std::string& path, const LevelReader& read_level) {
   SceneDocument document;
   DocumentReader reader(document, nullptr, read_level);
-  if (!Problems().attempt([&] { document.root = reader.read(path); })) return {.paths = document.paths};
+  if (!succeeds([&] { document.root = reader.read(path); })) return {.paths = document.paths};
   // A missing log is no fault yet, since `--inputs` may replace it.
-  Problems().attempt([&] { reader.open_input_log({}); });
+  succeeds([&] { reader.open_input_log({}); });
   Strings tags{document.root["tags"].text};
   for (const Node& tag : document.root["tags"].items) tags.push_back(tag.text);
   return {.tags = std::move(tags), .paths = document.paths, .is_whole = true};

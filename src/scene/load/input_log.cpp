@@ -139,7 +139,7 @@ bool read_log_table(const SourceFile& file, Scene& scene) {
 
 InputRow read_json_row(const SourceFile& line, const Location& at, const std::vector<Input>& inputs) {
   Node object;
-  if (!Problems().attempt([&] { object = parse_json(line); })) refuse(at, "this line isn't valid JSON");
+  if (!succeeds([&] { object = parse_json(line); })) refuse(at, "this line isn't valid JSON");
   const double frame = object["frame"].is_number() ? object["frame"].number : -1;
   if (!(frame >= 0 && frame <= limit::frames) || frame != std::floor(frame))
     refuse(at, "this line needs a `frame` that is a whole number");

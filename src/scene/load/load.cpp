@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/toml.hpp"
+#include "compat/old_rules.hpp"
 #include "scene/lint/vacuous.hpp"
 #include "scene/lint/warnings.hpp"
 #include "scene/load/overrides.hpp"
@@ -71,10 +71,11 @@ class SceneLoader {
   }
 
   void finish() {
-    for (const Action& action : scene_.actions) {
-      if (action.effect.values == nullptr || action.effect.values->find("break_speed") == nullptr) continue;
+    const auto makes_breakable = [](const Action& action) {
+      return action.effect.values != nullptr && action.effect.values->find("break_speed") != nullptr;
+    };
+    if (std::ranges::any_of(scene_.actions, makes_breakable)) {
       for (const BodyPlan& plan : scene_.bodies) known_.add_pieces_of(plan.body.name);
-      break;
     }
     // After a table that couldn't be read, its name is missing, and every use of it would be reported too.
     if (names_are_whole_) {
@@ -85,8 +86,8 @@ class SceneLoader {
       });
     }
     problems_.throw_if_any();
-    // A scene in an old golden or snapshot must still open.
-    if (scene_.sources.version == format_version) refuse_vacuous_checks(scene_, capabilities_, problems_);
+    if (!old_rules_of(scene_.sources.version).skips_later_refusals)
+      refuse_vacuous_checks(scene_, capabilities_, problems_);
     problems_.throw_if_any();
     scene_.first_time_in_frames = context_.first_time_in_frames;
     scene_.first_time_in_seconds = context_.first_time_in_seconds;

@@ -101,8 +101,8 @@ void refuse_reading_input_once(const std::vector<Formula>& formulas, const Table
     return term.op == Term::Op::name && term.property.empty() && place != scene.probe_places.end() &&
            scene.probes[place->second].role == ProbeRole::input;
   };
-  if (std::ranges::none_of(formulas, [&](const Formula& formula) { return any_term(*formula.term, is_input); })) return;
-  if (old_rules_of(scene.sources.version).skips_later_refusals) return;
+  const auto reads_input = [&](const Formula& formula) { return any_term(*formula.term, is_input); };
+  if (std::ranges::none_of(formulas, reads_input) || old_rules_of(scene.sources.version).skips_later_refusals) return;
   refuse(table.at,
          "this action reads an input, but fires only once, at the start; add `from = 0` to follow the input, or "
          "`at = 0` if once is meant");

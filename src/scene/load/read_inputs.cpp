@@ -1,4 +1,4 @@
-// Inputs, variables and `stop_when`.
+// Probes, inputs, variables and `stop_when`.
 
 #include <algorithm>
 #include <cmath>
@@ -47,18 +47,34 @@ void check_log_fits(const Scene& scene) {
 }  // namespace
 
 Probe& ScriptReader::add_number(const Node& entry, ProbeRole role) {
-  const char* noun = role == ProbeRole::input ? "input" : "variable";
-  if (context_.is_constant_name({.name = entry.key}) || scene_.list_params.contains(entry.key) ||
-      title_key(entry.key) == "frame" ||
-      std::ranges::count(split("frame time t dt n i j k true false", ' '), entry.key) != 0 ||
-      scene_.probe_places.contains(entry.key))
+  const char* noun = role == ProbeRole::formula ? "probe" : role == ProbeRole::input ? "input" : "variable";
+  const auto is_one_of = [&](const char* names) { return std::ranges::count(split(names, ' '), entry.key) != 0; };
+  // Actions read inputs and variables beside their own indices, and a log has them beside its `frame`.
+  const bool clashes_in_use =
+      role != ProbeRole::formula && (is_one_of("i j k true false") || title_key(entry.key) == "frame");
+  if (is_one_of("frame time t dt n") || clashes_in_use || context_.is_constant_name({.name = entry.key}) ||
+      scene_.list_params.contains(entry.key) || scene_.probe_places.contains(entry.key))
     refuse(entry.key_at, "the name `{}` is taken; rename this {}", entry.key, noun);
   if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))
-    refuse(entry.key_at, "this {}'s name is empty or holds control characters", noun);
-  context_.subject = hash_text(std::string(noun) + "." + entry.key);
-  context_.place = 0;
+    refuse(entry.key_at, "this {}'s name can't be empty or hold control characters", noun);
+  if (role != ProbeRole::formula) {
+    context_.subject = hash_text(std::string(noun) + "." + entry.key);
+    context_.place = 0;
+  }
+  const Formula formula = context_.formula(role == ProbeRole::formula ? entry : Node(0));
   scene_.probe_places[entry.key] = scene_.probes.size();
-  return scene_.probes.emplace_back(Probe{.name = entry.key, .formula = context_.formula(0.0), .role = role});
+  return scene_.probes.emplace_back(Probe{.name = entry.key, .formula = formula, .role = role});
+}
+
+void ScriptReader::probes(const Node& table) {
+  for (const Node& entry : entries_of(table)) {
+    context_.attempt([&] {
+      const Formula formula = add_number(entry, ProbeRole::formula).formula;
+      const Origin origin{.subject = hash_text(entry.key)};
+      checks_.emplace_back(entry.at, [=, this] { check_formula(formula, {.origin = origin}, known_, scene_); });
+    });
+  }
+  context_.attempt([&] { check_probe_cycles(scene_); });
 }
 
 void ScriptReader::inputs(const Node& root, const SourceFile* log) {

@@ -150,27 +150,6 @@ Expectation ScriptReader::expectation(ExpandedTable expanded) {
   return expectation;
 }
 
-void ScriptReader::probes(const Node& table) {
-  for (const Node& entry : table.is_table() ? std::span(table.items) : std::span<const Node>()) {
-    context_.attempt([&] {
-      const Term name{.name = entry.key};
-      if (context_.is_constant_name(name) || scene_.list_params.contains(entry.key) ||
-          std::ranges::count(split("frame time t dt n", ' '), entry.key) != 0) {
-        refuse(entry.key_at, "the name `{}` is taken; rename this probe", entry.key);
-      }
-      if (entry.key.empty() || std::ranges::any_of(entry.key, is_control))
-        refuse(entry.key_at, "a probe's name can't be empty or hold control characters");
-      const Formula formula = context_.formula(entry);
-      scene_.probe_places[entry.key] = scene_.probes.size();
-      scene_.probes.push_back({.name = entry.key, .formula = formula});
-      checks_.emplace_back(entry.at, [=, this] {
-        check_formula(formula, {.origin = {.subject = hash_text(entry.key)}}, known_, scene_);
-      });
-    });
-  }
-  context_.attempt([&] { check_probe_cycles(scene_); });
-}
-
 void ScriptReader::exploration(const Node& table) {
   checks_.emplace_back(table.at, [this, at = table["follow"].at] {
     if (!scene_.explore) return;
