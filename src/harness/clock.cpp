@@ -1,9 +1,11 @@
 #include "harness/clock.hpp"
 
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -34,6 +36,7 @@ bool is_busy_waiting = false;
 bool has_own_pace = false;  // It has a window, or has waited.
 bool is_setting_up = false;
 Microseconds set_up_waits = 0;
+int set_up_timeouts = 0;
 int window_socket = -1;
 
 Microseconds microseconds(const timespec& time) {
@@ -42,8 +45,16 @@ Microseconds microseconds(const timespec& time) {
 }
 timespec timespec_of(Microseconds time) { return {time / one_second, time % one_second * 1000}; }
 
+// Allocators read the clock, and `dlsym` calls the allocator, so a reading of the clock must never look a symbol up.
+int (*library_clock)(clockid_t, timespec*) = nullptr;
+
+__attribute__((constructor)) void find_library_clock() {
+  library_clock = LIBRARY_FUNCTION("libc.so.6", clock_gettime, int(clockid_t, timespec*));
+}
+
 int read_real_clock(clockid_t clock, timespec* time) {
-  return LIBRARY_FUNCTION("libc.so.6", clock_gettime, int(clockid_t, timespec*))(clock, time);
+  if (library_clock != nullptr) return library_clock(clock, time);
+  return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
 }
 
 Microseconds real_time(clockid_t clock) {
@@ -90,15 +101,20 @@ void move_to(Microseconds time) {
   if (progress.asked_at >= 0 && time - progress.asked_at >= one_second / 4) ask(message_of(GameMessage::Kind::tick));
 }
 
+void end_set_up() {
+  is_setting_up = false;
+  set_up_waits = 0;
+  set_up_timeouts = 0;
+}
+
 // The game has waited this long.
 void pass(Microseconds length) {
   if (length <= 0) return;
   has_own_pace = true;
-  if (is_setting_up) {
-    set_up_waits += length;
-  } else {
-    move_to(progress.time + length);
-  }
+  if (!is_setting_up) return move_to(progress.time + length);
+  set_up_waits += length;
+  // No library waits so long. It is the game, which shows no picture.
+  if (set_up_waits + set_up_timeouts * one_second > 4 * one_second) end_set_up();
 }
 
 void sleep_for(Microseconds length) {
@@ -124,6 +140,7 @@ Microseconds read_virtual_clock(clockid_t clock) {
   if (set_up_waits < one_second) return now;
   // The library waits for something that won't come. This one reading is past its deadline.
   set_up_waits = 0;
+  ++set_up_timeouts;
   return now + 60 * one_second;
 }
 
@@ -156,6 +173,15 @@ int wait_for_thread(clockid_t clock, const timespec& deadline, const Wait& wait)
   return error;
 }
 
+// False if it times out.
+bool wait_for_future(unsigned* word, unsigned value, bool has_deadline, clockid_t clock, const timespec& deadline) {
+  const auto wait = [&](const timespec* end) {
+    return syscall(SYS_futex, word, FUTEX_WAIT_BITSET, value, end, nullptr, FUTEX_BITSET_MATCH_ANY) == 0 ? 0 : errno;
+  };
+  if (!has_deadline) return wait(nullptr) != ETIMEDOUT;
+  return wait_for_thread(clock, deadline, [&](timespec end) { return wait(&end); }) != ETIMEDOUT;
+}
+
 // Xlib itself waits on the display's socket for replies, which really come.
 bool is_xcb(const void* code) {
   static const void* known = nullptr;
@@ -172,6 +198,7 @@ int wait_for_files(Microseconds timeout, bool has_files, bool has_window, const 
     sleep_for(timeout);
     return 0;
   }
+  if (has_window && timeout == forever) end_set_up();
   if (has_window && !is_setting_up) {
     const bool times_out = timeout != forever && timeout <= settings().picture;
     pass(times_out ? timeout : settings().picture);
@@ -197,8 +224,7 @@ int wait_in_poll(std::span<pollfd> files, Microseconds timeout, const void* call
 
 void count_picture() {
   ++progress.pictures;
-  is_setting_up = false;
-  set_up_waits = 0;
+  end_set_up();
   move_to(last_picture + settings().picture);
   last_picture = progress.time;
   reads = 0;
@@ -210,8 +236,7 @@ void count_poll() {
 
 void begin_step() {
   is_in_step = true;
-  is_setting_up = false;
-  set_up_waits = 0;
+  end_set_up();
 }
 
 void end_step(double seconds) {
@@ -237,11 +262,11 @@ RealClockScope::~RealClockScope() { --real_clock_scopes; }
 HOOK(int, clock_gettime, clockid_t clock, timespec* time) { return read_clock(clock, time); }
 HOOK(int, timespec_get, timespec* time, int base) { return read_clock(CLOCK_REALTIME, time) == 0 ? base : 0; }
 
-HOOK(int, gettimeofday, timeval* time, void* zone) {
-  if (sees_real_clock() || time == nullptr) return REAL(gettimeofday)(time, zone);
+HOOK(int, gettimeofday, timeval* time, struct timezone* zone) {
+  if (zone != nullptr) *zone = {};
   timespec now{};
   read_clock(CLOCK_REALTIME, &now);
-  *time = {now.tv_sec, now.tv_nsec / 1000};
+  if (time != nullptr) *time = {now.tv_sec, now.tv_nsec / 1000};
   return 0;
 }
 
@@ -328,6 +353,20 @@ HOOK(int, sem_clockwait, sem_t* semaphore, clockid_t clock, const timespec* dead
 
 HOOK(int, sem_timedwait, sem_t* semaphore, const timespec* deadline) {
   return hook_sem_clockwait(semaphore, CLOCK_REALTIME, deadline);
+}
+
+// std::future's waits, until a date and until a steady time.
+HOOK(
+    bool,
+    _ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE,
+    void* /*self*/, unsigned* word, unsigned value, bool has_deadline, long seconds, long nanoseconds) {
+  return wait_for_future(word, value, has_deadline, CLOCK_REALTIME, {seconds, nanoseconds});
+}
+HOOK(
+    bool,
+    _ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE,
+    void* /*self*/, unsigned* word, unsigned value, bool has_deadline, long seconds, long nanoseconds) {
+  return wait_for_future(word, value, has_deadline, CLOCK_MONOTONIC, {seconds, nanoseconds});
 }
 
 }  // namespace restep_harness

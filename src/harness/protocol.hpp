@@ -22,7 +22,8 @@ constexpr const char* harness_variable = "RESTEP_HARNESS";
 struct GameMessage {
   enum class Kind : std::uint8_t {
     // These wait for a GameAnswer.
-    display,   // The game opens a display. The answer's `value` is the number of the one to use.
+    display,  // The game opens a display. The answer's `value` is the number of the one to use. A live player's
+    // own is used instead, and `controls` has its size.
     controls,  // The game reads the keys or the mouse. With a live player, `controls` is what that player holds.
     input,     // restep_input(text, value)
     reload,    // restep_reload_due()

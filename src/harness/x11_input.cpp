@@ -184,15 +184,21 @@ XId game_window() { return shown_window; }
 
 HOOK(Display*, XOpenDisplay, const char* name) {
   const RealClockScope real_clock;
-  const GameAnswer answer = ask(message_of(GameMessage::Kind::display));
   std::array<char, 16> own{};
   if (settings().is_live == 0) {
+    const GameAnswer answer = ask(message_of(GameMessage::Kind::display));
     std::snprintf(own.data(), own.size(), ":%d", static_cast<int>(answer.value));
     setenv("DISPLAY", own.data(), 1);
     name = own.data();
   }
   Display* display = REAL_XLIB(XOpenDisplay)(name);
   if (display == nullptr) return nullptr;
+  if (settings().is_live != 0) {
+    GameMessage screen = message_of(GameMessage::Kind::display);
+    screen.controls.x = static_cast<std::int16_t>(XLIB(XDisplayWidth, int(Display*, int))(display, 0));
+    screen.controls.y = static_cast<std::int16_t>(XLIB(XDisplayHeight, int(Display*, int))(display, 0));
+    ask(screen);
+  }
   for (int type = WireEvent::key_press; type <= WireEvent::keymap; ++type)
     XLIB(XESetWireToEvent, void*(Display*, int, decltype(&filter_event)))(display, type, filter_event);
   // A held key then repeats its press alone, which changes nothing.

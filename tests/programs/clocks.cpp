@@ -12,6 +12,7 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <mutex>
 #include <random>
 #include <thread>
@@ -48,6 +49,7 @@ int main() {
     std::unique_lock lock(mutex);
     std::condition_variable().wait_until(lock, std::chrono::system_clock::now() + 3ms, [] { return false; });
   });
+  print_length("future", [] { std::promise<int>().get_future().wait_for(4ms); });
   print_length("thread", [] { std::thread([] { std::this_thread::sleep_for(3ms); }).join(); });
 
   std::printf("time %lld\n", static_cast<long long>(std::time(nullptr)));
