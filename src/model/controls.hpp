@@ -50,10 +50,6 @@ inline std::optional<std::size_t> find_button(std::string_view name) {
   return std::nullopt;
 }
 
-// Of the private display on which a game is tested.
-constexpr int screen_width = 1920;
-constexpr int screen_height = 1080;
-
 // The state of a player's keyboard and mouse.
 struct Controls {
   std::bitset<key_count> keys;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/io/files.hpp"
-#include "program/private_display.hpp"
+#include "program/play/private_display.hpp"
 #include "scene/spec/scene.hpp"
 
 namespace restep {

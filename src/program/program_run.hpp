@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "program/harness_host.hpp"
+#include "program/play/harness_host.hpp"
 #include "program/process.hpp"
 #include "program/table_frames.hpp"
 #include "program/tap_decoder.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "program/pushed_bodies.hpp"
+#include "program/play/pushed_bodies.hpp"
 #include "report/outputs.hpp"
 #include "results/verdict.hpp"
 #include "trace/compare.hpp"

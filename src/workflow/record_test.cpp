@@ -34,6 +34,8 @@ Node program_table(const RecordRequest& given, const Play& play, bool has_inputs
     program.set("folder", folder);
   }
   if (!has_inputs) program.set("clock", "virtual");
+  if (const std::optional<Vec> screen = play.notes.screen; screen && *screen != ProgramSpec().screen)
+    program.set("screen", Node::list({screen->x, screen->y}));
   if (given.table) program.set("table", true);
   if (given.world) program.set("world", *given.world);
   if (const auto& probes = play.notes.probes_set; !probes.empty())
@@ -57,7 +59,7 @@ void write_scene(const RecordRequest& given, const Play& play, const RecordResul
 
 std::string likely_cause(const Play& play) {
   if (!play.notes.wrote.empty()) return play.notes.blame_files();
-  return "the game read something that isn't logged: a gamepad, the size of the screen or of its window, its sound, "
+  return "the game read something that isn't logged: a gamepad, the size of its window, its sound, "
          "the network, or another thread's progress";
 }
 
@@ -93,8 +95,9 @@ void check_test_path(const std::string& path) {
   if (path_exists(path)) {
     const Node root = read_document(path, {}).root;
     const auto is_written = [](const Node& entry) {
-      return std::ranges::count(split("frames inputs program input command folder clock table world probes", ' '),
-                                entry.key) != 0;
+      return std::ranges::count(
+                 split("frames inputs program input command folder clock screen table world probes", ' '), entry.key) !=
+             0;
     };
     if (root["program"].is_null() || !std::ranges::all_of(root.items, is_written) ||
         !std::ranges::all_of(root["program"].items, is_written))

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "program/game_inputs.hpp"
-#include "program/harness_host.hpp"
+#include "program/play/game_inputs.hpp"
+#include "program/play/harness_host.hpp"
 #include "workflow/record.hpp"
 
 namespace restep {

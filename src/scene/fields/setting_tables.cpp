@@ -78,6 +78,7 @@ Part part_of(ProgramSpec& program) {
       field<&P::clock>("clock", "On the virtual clock it runs with no display, as fast as it can, and always alike.")
           .by_default("`virtual` with inputs or `fps`, otherwise `real`"),
       field<&P::fps>("fps", "Pictures a second on the virtual clock.").within({1, 10'000}),
+      field<&P::screen>("screen", "The size of its display on the virtual clock, in pixels.").within({16, 16'384}),
       field<&P::run_in>("folder", "Where it runs, relative to this file.")
           .literal_text()
           .by_default("this file's folder"),

@@ -35,9 +35,8 @@ void read_keys(Input& input, EvalContext& context) {
   }
 }
 
-void read_pointer(Input& input, const Table& table) {
-  if (!input.range && input.values.empty())
-    input.range = Vec{0, input.mouse == "x" ? screen_width - 1.0 : screen_height - 1.0};
+void read_pointer(Input& input, const Table& table, Vec screen) {
+  if (!input.range && input.values.empty()) input.range = Vec{0, (input.mouse == "x" ? screen.x : screen.y) - 1};
   for (const double value : input.range ? std::vector{input.range->x, input.range->y} : input.values) {
     if (value < INT16_MIN || value > INT16_MAX)
       refuse(table.at, "the pointer's place must be from {} to {}", INT16_MIN, INT16_MAX);
@@ -67,6 +66,8 @@ void check_game_settings(const Node& root, ProgramSpec& program) {
     refuse(table["clock"].at, "inputs need the virtual clock; remove this `clock`");
   if (program.clock == ProgramClock::real && !table["fps"].is_null())
     refuse(table["fps"].key_at, "`fps` needs the virtual clock; remove it, or `clock`");
+  if (program.screen.x != std::floor(program.screen.x) || program.screen.y != std::floor(program.screen.y))
+    refuse(table["screen"].at, "`screen` is a width and a height in whole pixels");
   if (program.env == nullptr) return;
   if (!program.env->is_table()) refuse(program.env->at, R"(`env` is a table, as in {{ LEVEL = "2" }})");
   for (const Node& entry : program.env->items) {
@@ -85,7 +86,7 @@ void read_controls(Input& input, const Table& table, const Scene& scene, EvalCon
   if (!scene.program) refuse(table.at, "only a [program] has keys and a mouse; give this input `values` or `range`");
   input.mouse = lower(input.mouse);
   if (input.mouse == "x" || input.mouse == "y") {
-    read_pointer(input, table);
+    read_pointer(input, table, scene.program->screen);
   } else if (input.range || !input.values.empty()) {
     refuse(table.place_of(input.range ? "range" : "values"), "a key or a button has its own values; remove this");
   } else if (input.keys != nullptr) {

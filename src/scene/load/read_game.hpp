@@ -6,7 +6,7 @@
 
 namespace restep {
 
-// `clock`, `fps` and `env`.
+// `clock`, `fps`, `screen` and `env`.
 void check_game_settings(const Node& root, ProgramSpec& program);
 
 // Turns `key`, `keys` or `mouse` into the input's keys and its values.

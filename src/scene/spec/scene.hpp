@@ -59,6 +59,7 @@ struct ProgramSpec {
   std::optional<std::int64_t> world;
   ProgramClock clock = ProgramClock::real;
   double fps = 60;
+  Vec screen{1920, 1080};
   std::string run_in;  // `folder`
   const Node* env = nullptr;
   Strings probes;

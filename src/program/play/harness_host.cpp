@@ -1,4 +1,4 @@
-#include "program/harness_host.hpp"
+#include "program/play/harness_host.hpp"
 
 #include <fmt/format.h>
 #include <sys/socket.h>
@@ -69,6 +69,7 @@ void HarnessHost::note(const GameMessage& message) {
   const std::string text = message.text.data();
   if (message.kind == GameMessage::Kind::step) {
     step_times_[message.steps] = last_step_ = message.time;
+    if (options_.player != nullptr) options_.player->note_step(message.time);
   } else if (message.kind == GameMessage::Kind::probe) {
     if (notes_.probes_set.insert(text).second && notes_.probes_set.size() > limit::game_probes)
       refuse(scene_.program->at, "the program sets more than the limit of {} probes", limit::game_probes);
@@ -83,8 +84,9 @@ GameAnswer HarnessHost::answer(const GameMessage& question) {
   LivePlayer* const player = options_.player;
   switch (question.kind) {
     case GameMessage::Kind::display:
+      if (player != nullptr) notes_.screen = Vec{1.0 * question.controls.x, 1.0 * question.controls.y};
       if (player != nullptr || !folder_) return {};
-      if (!display_) display_.emplace(*folder_, scene_.program->at);
+      if (!display_) display_.emplace(*folder_, *scene_.program);
       return {.value = static_cast<double>(display_->number())};
     case GameMessage::Kind::controls:
       ++polls_;

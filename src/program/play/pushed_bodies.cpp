@@ -1,4 +1,4 @@
-#include "program/pushed_bodies.hpp"
+#include "program/play/pushed_bodies.hpp"
 
 #include <fmt/format.h>
 
@@ -21,6 +21,7 @@ struct Near {
 
   bool has(double other) const { return std::abs(other - value) < slack; }
   std::string condition(const char* property) const {
+    if (value == 0) return fmt::format("abs(it.{}) < {}", property, shortest(slack));
     return fmt::format("abs(it.{} {} {}) < {}", property, value < 0 ? '+' : '-', shortest(std::abs(value)),
                        shortest(slack));
   }

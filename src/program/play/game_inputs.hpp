@@ -49,6 +49,9 @@ class LivePlayer {
   GameAnswer controls(const GameMessage& question);
   double input(const GameMessage& question);
 
+  // The log lasts until then, so that a replay waits through a long pause after the last key.
+  void note_step(Microseconds time) { last_step_ = time; }
+
   // An [input.NAME] for each key, button and value that was used.
   Node input_tables() const;
   // The log for those, by time.
@@ -67,6 +70,7 @@ class LivePlayer {
 
   std::map<std::string, Column> columns_;
   Controls held_;
+  Microseconds last_step_ = 0;
 };
 
 }  // namespace restep

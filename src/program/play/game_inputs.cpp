@@ -1,4 +1,4 @@
-#include "program/game_inputs.hpp"
+#include "program/play/game_inputs.hpp"
 
 #include <fmt/format.h>
 
@@ -138,7 +138,7 @@ Node LivePlayer::input_tables() const {
 
 std::string LivePlayer::log_text() const {
   Strings names;
-  std::set<Microseconds> times{0};
+  std::set<Microseconds> times{0, last_step_};
   for (const auto& [name, column] : columns_) {
     names.push_back(name);
     for (const auto& [time, value] : column.changes) times.insert(time);

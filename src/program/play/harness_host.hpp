@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/io/files.hpp"
-#include "program/game_inputs.hpp"
 #include "program/listener.hpp"
-#include "program/private_display.hpp"
+#include "program/play/game_inputs.hpp"
+#include "program/play/private_display.hpp"
 
 namespace restep {
 
@@ -20,6 +20,7 @@ struct GameNotes {
   std::vector<FrameNumber> reloads;  // The frames after which that was true.
   std::set<std::string> wrote;       // The first few files that it wrote outside its empty home.
   std::set<std::string> probes_set;  // By `restep_probe`.
+  std::optional<Vec> screen;         // The size of a live player's.
 
   // Why two runs may differ, if `wrote` isn't empty.
   std::string blame_files() const;

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "base/diagnostic.hpp"
 #include "process/process.hpp"
+#include "scene/spec/scene.hpp"
 
 namespace restep {
 
@@ -29,7 +29,7 @@ class GameFolder {
 // An Xvfb that only this run's game can use. It has no files, and ends with this process.
 class PrivateDisplay {
  public:
-  PrivateDisplay(const GameFolder& folder, const Location& at);
+  PrivateDisplay(const GameFolder& folder, const ProgramSpec& program);
 
   int number() const { return number_; }
 

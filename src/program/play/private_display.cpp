@@ -1,4 +1,4 @@
-#include "program/private_display.hpp"
+#include "program/play/private_display.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -13,7 +13,6 @@
 
 #include "base/io/files.hpp"
 #include "base/io/output_file.hpp"
-#include "model/controls.hpp"
 
 namespace restep {
 
@@ -28,12 +27,12 @@ std::string new_display_key() {
 }
 
 // Once it is ready, it writes its display's number to `socket`.
-[[noreturn]] void become_xvfb(const std::string& key, int socket) {
+[[noreturn]] void become_xvfb(const std::string& key, Vec screen, int socket) {
   write_file(key, new_display_key());
   dup2(socket, STDOUT_FILENO);
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
   execute("Xvfb", {"Xvfb", "-displayfd", "1", "-auth", key, "-nolisten", "unix", "-nolisten", "tcp", "-noreset",
-                   "-screen", "0", fmt::format("{}x{}x24", screen_width, screen_height)});
+                   "-screen", "0", fmt::format("{}x{}x24", screen.x, screen.y)});
 }
 
 }  // namespace
@@ -51,13 +50,13 @@ GameFolder::~GameFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-PrivateDisplay::PrivateDisplay(const GameFolder& folder, const Location& at)
-    : server_([&](int socket) { become_xvfb(folder.display_key(), socket); }) {
+PrivateDisplay::PrivateDisplay(const GameFolder& folder, const ProgramSpec& program)
+    : server_([&](int socket) { become_xvfb(folder.display_key(), program.screen, socket); }) {
   std::string line;
   while (!line.ends_with('\n') && read_some(server_.socket(), line)) continue;
   const std::optional<double> number = parse_number(trim(line));
   if (!number)
-    refuse(at,
+    refuse(program.at,
            "this program opens a window, so it needs Xvfb, which didn't start; on Debian, install xvfb and "
            "libgl1-mesa-dri");
   number_ = static_cast<int>(*number);
