@@ -19,6 +19,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import games
 import growth
 import outputs
 from measuring import BENCH, RESTEP, best_of, elapsed, instructions, output_of, peak_mebibytes, report, report_ratio, seconds
@@ -267,7 +268,7 @@ def rapier() -> Results:
 GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
     for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, gallery, watch, viewer, baseline, rapier)
-} | {"outputs": outputs.measure, "growth": growth.measure}
+} | {"outputs": outputs.measure, "growth": growth.measure, "games": games.measure}
 
 
 def main(names: list[str]) -> int:

@@ -75,7 +75,7 @@ def test_no_folder_is_crowded() -> None:
 
 @pytest.mark.parametrize(
     "document",
-    [pytest.param(path, id=path.name, marks=[pytest.mark.heavy] if "```python" in path.read_text() else []) for path in DOCUMENTS],
+    [pytest.param(path, id=path.name, marks=[pytest.mark.heavy] if re.search("```python|-lSDL2", path.read_text()) else []) for path in DOCUMENTS],
 )
 def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project, document: Path) -> None:
     """A `toml` block that starts with `# NAME` is written to that file, or with `# NAME, continued` added to it."""
@@ -93,6 +93,10 @@ def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project,
             # A command that is shown failing must fail.
             for said in re.findall(r'\|\| echo "(.*)"', text):
                 assert said in done.stdout, text
+            # A report that is shown next must be what it printed, though perhaps not all of that.
+            if sample := re.search(re.escape(text) + r"```\n\n```text\n(FAIL .*?)^```", document.read_text(), re.MULTILINE | re.DOTALL):
+                shown = sample[1].splitlines()
+                assert [line for line in done.stdout.splitlines() if line in shown][: len(shown)] == shown, done.stdout
         elif named := re.match(r"# (\S+\.toml)(, continued)?\n", text):
             before = (project.path / named[1]).read_text() if named[2] else ""
             project.write(named[1], before + text)
