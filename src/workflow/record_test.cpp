@@ -20,7 +20,7 @@ namespace restep {
 namespace {
 
 // The game runs where it was played, since it may look for its files from there.
-Node program_table(const RecordRequest& given, const Play& play, bool has_inputs) {
+Node program_table(const RecordRequest& given, const LivePlay& play, bool has_inputs) {
   const std::string scene_folder = real_path(folder_of(absolute_path(given.test)));
   Strings command = given.command;
   if (command[0].find('/') != std::string::npos && command[0][0] != '/') {
@@ -43,7 +43,7 @@ Node program_table(const RecordRequest& given, const Play& play, bool has_inputs
   return program;
 }
 
-void write_scene(const RecordRequest& given, const Play& play, const RecordResult& result) {
+void write_scene(const RecordRequest& given, const LivePlay& play, const RecordResult& result) {
   Node inputs = play.player.input_tables();
   const bool has_inputs = !inputs.items.empty();
   // A game that crashed must get as far again.
@@ -57,13 +57,13 @@ void write_scene(const RecordRequest& given, const Play& play, const RecordResul
   write_file(given.test, scene_toml(root));
 }
 
-std::string likely_cause(const Play& play) {
+std::string likely_cause(const LivePlay& play) {
   if (!play.notes.wrote.empty()) return play.notes.blame_files();
   return "the game read something that isn't logged: a gamepad, the size of its window, its sound, "
          "the network, or another thread's progress";
 }
 
-void replay(const RecordRequest& given, const Play& play, RecordResult& result) {
+void replay(const RecordRequest& given, const LivePlay& play, RecordResult& result) {
   ScratchFile replayed;
   SceneSource source(load_scene(given.test, {}, {}));
   TraceWriter writer(source.info(), [&](std::string_view bytes) { replayed.write(bytes); });
@@ -106,7 +106,7 @@ void check_test_path(const std::string& path) {
   const OutputFile writable(path);
 }
 
-void write_test(const RecordRequest& given, const Play& play, const Observer& observer, RecordResult& result) {
+void write_test(const RecordRequest& given, const LivePlay& play, const Observer& observer, RecordResult& result) {
   write_scene(given, play, result);
   forget_ctrl_c();  // It ended the play. A second one ends the replay.
   if (result.failure || was_interrupted()) return;
