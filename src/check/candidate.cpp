@@ -12,6 +12,7 @@
 #include "results/explanation.hpp"
 #include "run/drivers.hpp"
 #include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 #include "trace/summary.hpp"
 #include "trace/trace_reader.hpp"
 
@@ -33,14 +34,17 @@ std::vector<Candidate> find_candidates(const std::vector<SceneFile>& scenes, con
 void check_candidate(const Candidate& candidate, const AcceptRules& rules) {
   const TraceReader reader(candidate.path);
   const RunInfo& info = reader.info();
-  if (!info.sources.overrides.empty() && !rules.allow_overrides)
+  if (info.sources.overrides.size() > candidate.scene.settings.size() && !rules.allow_overrides)
     refuse_file(candidate.path, "this run was made with --set, so it needs a --golden folder of its own");
+  if (const Strings own = candidate.scene.overrides();
+      !inputs_override(own) && std::ranges::mismatch(own, info.sources.overrides).in1 != own.end())
+    refuse_file(candidate.path, "this isn't a run of {}", candidate.scene.name());
   const ScenePtr scene = load_scene(candidate.scene.path, info.sources.overrides, rules.read_level);
   if (scene->sources != info.sources)
     refuse_file(candidate.path, "this is stale: {} has changed since it was made; test it again", candidate.scene.path);
   // A run from another machine is of another build in any case.
   if (candidate.path == candidate.scene.candidate() && info.program_hash != program_hash(*scene))
-    refuse_file(candidate.path, "this is stale: the program has changed since it was made; run `restep test` again");
+    refuse_file(candidate.path, "this is stale: the program has changed since it was made; test it again");
   if (info.first_frame != 0 || !reader.end().failure.empty() ||
       (!scene->header.stop_when && can(*scene, Ability::know_length) && reader.end().last_frame != scene->last_frame))
     refuse_file(candidate.path, "this isn't a whole run of {}", candidate.scene.path);

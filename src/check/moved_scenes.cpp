@@ -16,10 +16,11 @@ std::map<std::string, std::string> find_moved_scenes(const std::vector<SceneFile
   const auto match = [&](const Describe& of_scene, const Describe& of_golden) {
     std::map<std::string, std::pair<Strings, Strings>> groups;
     for (const std::string& golden : orphans)
-      Problems().attempt([&] { groups[of_golden(golden)].second.push_back(golden); });
-    for (const SceneFile& scene : orphans.empty() ? std::vector<SceneFile>() : scenes) {
-      if (!moved.contains(scene.path) && !path_exists(scene.golden()))
-        Problems().attempt([&] { groups[of_scene(scene.path)].first.push_back(scene.path); });
+      succeeds([&] { groups[of_golden(golden) + case_part_of(golden)].second.push_back(golden); });
+    if (orphans.empty()) return;
+    for (const SceneFile& scene : scenes) {
+      if (!moved.contains(scene.name()) && !path_exists(scene.golden()))
+        succeeds([&] { groups[of_scene(scene.path) + case_part_of(scene.golden())].first.push_back(scene.name()); });
     }
     for (const auto& [key, group] : groups) {
       if (group.first.size() == 1 && group.second.size() == 1)
@@ -31,7 +32,10 @@ std::map<std::string, std::string> find_moved_scenes(const std::vector<SceneFile
           const TraceReader golden(path);
           return golden.info().sources.files.empty() ? "" : golden.info().sources.files[0].second;
         });
-  const auto stem = [](const std::string& path) { return without_extension(name_of(path)); };
+  const auto stem = [](const std::string& path) {
+    const std::string name = without_extension(name_of(path));
+    return name.substr(0, name.size() - case_part_of(path).size());
+  };
   match(stem, stem);
   return moved;
 }

@@ -6,11 +6,15 @@
 #include <cerrno>
 #include <cstring>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "base/io/files.hpp"
+#include "base/toml.hpp"
+#include "scene/load/overrides.hpp"
+#include "scene/load/test_cases.hpp"
 
 namespace restep {
 
@@ -83,23 +87,65 @@ SceneFile locate(const std::string& path, const std::string& golden_folder) {
   return file;
 }
 
-// Whether a scene file lies where this golden's would, be it hidden, an include or behind a link.
-bool has_scene_in_usual_place(const std::string& golden) {
+// A scene whose `vary` can't be read is one test, whose error says why. Nothing is known of its cases then.
+struct TestsOfScene {
+  std::vector<SceneFile> tests;
+  bool are_known = true;
+};
+
+TestsOfScene tests_of(const std::string& path, const std::string& golden_folder) {
+  const SceneFile scene = locate(path, golden_folder);
+  std::vector<Strings> cases;
+  const bool are_known = !is_regular_file(path) || succeeds([&] { cases = cases_in_file(path); });
+  if (cases.empty()) return {.tests = {scene}, .are_known = are_known};
+  TestsOfScene found;
+  for (Strings& settings : cases) {
+    SceneFile& test = found.tests.emplace_back(scene);
+    test.key += "@" + safe_file_name(join(settings, ","));
+    test.settings = std::move(settings);
+  }
+  return found;
+}
+
+// The scene files that could own a golden in its usual place, be they hidden, includes or behind a link.
+Strings possible_owners(const std::string& golden) {
   const std::string path = absolute_path(golden);
+  Strings scenes;
   for (std::string folder = folder_of(path); folder != "/" && !folder.empty(); folder = folder_of(folder)) {
     if (name_of(folder) != "golden") continue;
-    const std::string name = without_extension(relative_path(path, folder)) + ".toml";
-    for (const std::string& scene :
-         {join_path(folder_of(folder), "scenes/" + name), join_path(folder_of(folder), name)}) {
-      if (path_exists(scene) && place_of(locate(scene, "").golden()) == place_of(golden)) return true;
+    const std::string key = without_extension(relative_path(path, folder));
+    for (const std::string& name : {key, key.substr(0, key.size() - case_part_of(golden).size())}) {
+      for (const char* place : {"scenes/", ""}) scenes.push_back(join_path(folder_of(folder), place + name + ".toml"));
     }
   }
-  return false;
+  std::erase_if(scenes, [](const std::string& scene) { return !path_exists(scene); });
+  return scenes;
 }
 
 }  // namespace
 
 std::string SceneFile::golden() const { return normal_path(join_path(golden_folder, key + ".trace")); }
+
+std::string SceneFile::name() const { return settings.empty() ? path : path + "[" + join(settings, ",") + "]"; }
+
+Strings SceneFile::overrides(const Strings& more) const {
+  Strings all = settings;
+  // A scene names a log from its own folder, and --set from the working folder.
+  for (std::string& setting : all) {
+    const std::optional<std::string> log = inputs_override({setting});
+    if (log && *log != "random") setting = "inputs=" + toml_value(normal_path(join_path(folder_of(path), *log)));
+  }
+  all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
+std::string golden_of(const std::string& scene) { return locate(scene, "").golden(); }
+
+std::string case_part_of(const std::string& golden) {
+  const std::string stem = without_extension(name_of(golden));
+  const std::size_t start = stem.rfind('@');
+  return start != std::string::npos && stem.find('=', start) != std::string::npos ? stem.substr(start) : "";
+}
 
 std::string SceneFile::long_key() const { return join_path(name_of(folder_of(absolute_path(golden_folder))), key); }
 
@@ -133,13 +179,36 @@ Strings find_scenes(Strings paths, std::vector<Diagnostic>* warnings) {
   return found;
 }
 
-std::vector<SceneFile> locate_goldens(const Strings& scenes, const std::string& golden_folder) {
+std::vector<SceneFile> find_tests(const Strings& paths, const std::string& golden_folder,
+                                  std::vector<Diagnostic>* warnings) {
+  Strings whole;
+  std::map<std::string, std::set<std::string>> named_cases;  // By scene.
+  for (const std::string& path : paths) {
+    const std::size_t bracket = path.find(".toml[");
+    if (bracket == std::string::npos || path_exists(path)) {
+      whole.push_back(path);
+      continue;
+    }
+    const std::string scene = normal_path(path.substr(0, bracket) + ".toml");
+    named_cases[scene].insert(scene + path.substr(path.find('[', bracket)));
+  }
   std::vector<SceneFile> files;
+  if (!whole.empty() || paths.empty()) {
+    for (const std::string& scene : find_scenes(whole, warnings)) {
+      named_cases.erase(scene);
+      std::ranges::move(tests_of(scene, golden_folder).tests, std::back_inserter(files));
+    }
+  }
+  for (auto& [scene, names] : named_cases) {
+    for (SceneFile& test : tests_of(scene, golden_folder).tests) {
+      if (names.erase(test.name()) != 0) files.push_back(std::move(test));
+    }
+    if (!names.empty()) refuse_file(*names.begin(), "there is no such case; `restep test --list` names them");
+  }
   std::map<std::string, std::string> owners;
-  for (const std::string& path : scenes) {
-    const std::string golden = files.emplace_back(locate(path, golden_folder)).golden();
-    const auto [owner, is_new] = owners.try_emplace(place_of(golden), path);
-    if (!is_new) refuse("{} and {} would share the golden {}; rename one", owner->second, path, golden);
+  for (const SceneFile& file : files) {
+    const auto [owner, is_new] = owners.try_emplace(place_of(file.golden()), file.name());
+    if (!is_new) refuse("{} and {} would share the golden {}; rename one", owner->second, file.name(), file.golden());
   }
   return files;
 }
@@ -174,15 +243,27 @@ Strings find_orphans(Strings paths, const std::string& golden_folder) {
   std::erase_if(goldens, [](const std::string& golden) { return name_of(golden).starts_with('_'); });
   const auto drop_goldens_of = [&](const Strings& scenes) {
     std::set<std::string> owned;
-    for (const std::string& scene : scenes) owned.insert(place_of(locate(scene, golden_folder).golden()));
-    std::erase_if(goldens, [&](const std::string& golden) { return owned.contains(place_of(golden)); });
+    std::set<std::string> unreadable;  // Any case of these may be a live one.
+    for (const std::string& scene : scenes) {
+      const TestsOfScene found = tests_of(scene, golden_folder);
+      for (const SceneFile& test : found.tests) owned.insert(place_of(test.golden()));
+      if (!found.are_known) unreadable.insert(without_extension(place_of(found.tests[0].golden())));
+    }
+    std::erase_if(goldens, [&](const std::string& golden) {
+      const std::string stem = without_extension(place_of(golden));
+      return owned.contains(place_of(golden)) ||
+             unreadable.contains(stem.substr(0, stem.size() - case_part_of(golden).size()));
+    });
   };
   for (const std::string& path : paths) {
     if (!goldens.empty())
       succeeds([&] { drop_goldens_of(is_folder(path) ? files_below(path, ".toml") : Strings{path}); });
   }
   if (golden_folder.empty()) {
-    std::erase_if(goldens, has_scene_in_usual_place);
+    std::set<std::string> scenes;
+    for (const std::string& golden : goldens)
+      std::ranges::copy(possible_owners(golden), std::inserter(scenes, scenes.end()));
+    drop_goldens_of({scenes.begin(), scenes.end()});
   } else if (!goldens.empty()) {
     // Scenes outside `paths` may share a folder that was named with --golden.
     succeeds([&] { drop_goldens_of(files_below(".", ".toml")); });

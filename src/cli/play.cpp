@@ -121,10 +121,11 @@ std::string summary_line(const std::string& scene, const RunEnd& end) {
                      counted(end.bodies, "body"), counted(end.events, "event"), hex(end.digest));
 }
 
-Exit play(Session& simulation, PlayOptions options, const Strings& inputs) {
+Exit play(Session& simulation, PlayOptions options, const Strings& inputs, Controller* controller) {
   if (options.snapshot_seconds) options.snapshot_at = std::llround(*options.snapshot_seconds * simulation.view().rate);
   check_play_options(simulation, options, inputs);
   std::optional<Error> failure = play_frames(simulation, options);
+  if (controller != nullptr) controller->end_run(simulation, failure);
   const bool has_stopped = simulation.has_met_stop_condition();
   if (has_stopped && options.snapshot_at > simulation.number()) {
     failure.emplace(
@@ -143,6 +144,10 @@ Exit play(Session& simulation, PlayOptions options, const Strings& inputs) {
   }
   Node summary = summary_node(inputs[0], end, judgement);
   if (has_stopped) summary.set("stopped", true);
+  if (const auto values = final_values(simulation.view()); !values.empty() && !failure) {
+    Node& table = summary.set("values", Node::table());
+    for (const auto& [name, value] : values) table.set(name, value);
+  }
   if (!options.json.empty()) write_file(options.json, to_json(summary));
   std::string text = summary_line(inputs[0], end);
   if (has_stopped)
@@ -154,7 +159,8 @@ Exit play(Session& simulation, PlayOptions options, const Strings& inputs) {
   }
   const Verdict verdict = judgement.verdict();
   for (const std::string& line : verdict.evidence().left_out) text += line + "\n";
-  const bool output_is_taken = options.snapshot == "-" || std::ranges::count(options.outputs.paths(), "-") != 0;
+  const bool output_is_taken =
+      options.is_output_taken || options.snapshot == "-" || std::ranges::count(options.outputs.paths(), "-") != 0;
   if (options.json != "-" && !standard_output_is_closed()) (output_is_taken ? print_stderr : print)(text);
   if (failure) return failure->exit;
   // Only the reader of an endless stream may end a run unplanned.

@@ -49,6 +49,23 @@ Option timeout_option(std::optional<double>& timeout, const std::string& what) {
           .low = 0.001};
 }
 
+Options controller_options(ControllerOptions& controller) {
+  return {{.names = "--controller",
+           .value = "COMMAND",
+           .slot = &controller.command,
+           .help = "A program that is sent each frame as a line of JSON, and answers with the inputs"},
+          {.names = "--decide-every",
+           .value = "N",
+           .slot = &controller.decide_every,
+           .help = "Ask the controller only at every Nth frame",
+           .low = 1},
+          {.names = "--answer-timeout",
+           .value = "SECONDS",
+           .slot = &controller.answer_timeout,
+           .help = fmt::format("For each of the controller's answers (default: {})", default_answer_timeout),
+           .low = 0.001}};
+}
+
 Option shard_option(std::string& shard) {
   return {.names = "--shard", .value = "I/N", .slot = &shard, .help = "Do only the Ith of N shares, counted from 1"};
 }

@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "report/outputs.hpp"
 #include "results/verdict.hpp"
+#include "run/controller.hpp"
 #include "scene/spec/scene.hpp"
 
 namespace restep {
@@ -17,6 +18,7 @@ Option set_option(Strings& overrides);
 Option inputs_option(Strings& overrides);
 Option jobs_option(std::optional<std::int64_t>& jobs);
 Option timeout_option(std::optional<double>& timeout, const std::string& what);
+Options controller_options(ControllerOptions& controller);
 Option shard_option(std::string& shard);
 Option scene_paths_option(Strings& paths);
 Option golden_option(std::string& folder);

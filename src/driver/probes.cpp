@@ -35,4 +35,13 @@ void Probes::evaluate_all() {
   for (std::size_t i = 0; i < values_.size(); ++i) value(i);
 }
 
+std::vector<std::pair<std::string, double>> final_values(const RunView& view) {
+  std::vector<std::pair<std::string, double>> values;
+  for (std::size_t i = 0; i < view.scene.probes.size(); ++i) {
+    const Probe& probe = view.scene.probes[i];
+    if (probe.role != ProbeRole::input) values.emplace_back(probe.name, view.probes.values()[i]);
+  }
+  return values;
+}
+
 }  // namespace restep

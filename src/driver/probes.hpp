@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "scene/spec/scene.hpp"
@@ -39,5 +41,8 @@ class Probes {
   std::vector<double> values_;
   std::vector<bool> is_current_;
 };
+
+// The probes and variables as they stand, by name. It leaves out the inputs.
+std::vector<std::pair<std::string, double>> final_values(const RunView& view);
 
 }  // namespace restep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -88,6 +89,12 @@ class BenchRun {
   void add_notes(const BenchReport& baseline) {
     if (baseline.machine != report_.machine)
       report_.notes.push_back("the baseline is from a different machine: " + baseline.machine);
+    std::set<std::string> timed;
+    for (const std::string& scene : plan_.scenes) timed.insert(absolute_path(scene));
+    for (const BenchRow& row : baseline.rows) {
+      if (!timed.contains(absolute_path(row.scene)))
+        report_.notes.push_back(row.scene + " is in the baseline, and wasn't timed now");
+    }
     for (const BenchRow& row : report_.rows) {
       if (!row.errors.empty()) continue;
       if (!row.baseline) {

@@ -19,7 +19,7 @@ namespace {
 
 class RowScope : public Scope {
  public:
-  explicit RowScope(const SweepRow& row)
+  RowScope(const SweepRow& row, const Strings& value_names)
       : values_(Node::table({{"ms_per_second", row.cost.median},
                              {"spread", row.cost.spread},
                              {"awake", row.awake},
@@ -30,6 +30,8 @@ class RowScope : public Scope {
     for (const Node& setting : row.settings.items) {
       if (setting.is_number() || setting.is_boolean()) values_.set(setting.key, setting);
     }
+    for (const std::string& name : value_names)
+      values_.set(value_column(name), row.values.find(name) != nullptr ? row.values[name] : Node(NAN));
   }
 
   void check(const Term& term) {
@@ -84,8 +86,7 @@ void check_is_condition(const Term& term, const Node& settings) {
 }
 
 // As in "max_penetration < 0.05 (max_penetration is 0.31)". A figure that is unknown meets no requirement.
-Strings missed_by(const SweepRow& row, const Strings& requirements) {
-  RowScope scope(row);
+Strings missed_by(RowScope& scope, const Strings& requirements) {
   Strings missed;
   for (const std::string& text : requirements) {
     try {
@@ -124,6 +125,7 @@ bool costs_tie(const Cost& cheaper, const Cost& dearer) {
 }
 
 bool beats(const SweepRow& one, const SweepRow& other) {
+  if (std::isnan(other.cost.median)) return true;  // With no cost, no row is on the front.
   const auto is_worse = [&](const AccuracyMetric& metric) {
     return one.accuracy.*metric.value > other.accuracy.*metric.value;
   };
@@ -131,53 +133,73 @@ bool beats(const SweepRow& one, const SweepRow& other) {
 }
 
 void recommend(SweepReport& report) {
-  std::optional<std::size_t>& best = report.recommended;
-  for (std::size_t i = 0; i < report.rows.size(); ++i) {
-    const SweepRow& row = report.rows[i];
-    if (row.passes() && (!best || row.cost.median < report.rows[*best].cost.median)) best = i;
+  const auto score = [&](const SweepRow& row) {
+    if (report.objective.empty()) return row.cost.median;
+    return report.maximizes ? -row.objective : row.objective;
+  };
+  const SweepRow* best = nullptr;
+  for (const SweepRow& row : report.rows) {
+    if (row.passes() && (best == nullptr || score(row) < score(*best))) best = &row;
   }
-  if (!best) return;
+  if (best == nullptr) return;
   // Among rows that tie, the first is chosen, so that noise doesn't change the answer from run to run.
-  const Cost cheapest = report.rows[*best].cost;
   for (std::size_t i = 0; i < report.rows.size(); ++i) {
     const SweepRow& row = report.rows[i];
-    if (!row.passes() || !costs_tie(cheapest, row.cost)) continue;
-    if (report.ties.empty()) best = i;
+    const bool ties = report.objective.empty() ? costs_tie(best->cost, row.cost) : row.objective == best->objective;
+    if (!row.passes() || !ties) continue;
+    if (report.ties.empty()) report.recommended = i;
     report.ties.push_back(row.number);
   }
-  report.recommended_toml = settings_as_toml(report.rows[*best].settings);
+  report.recommended_toml = settings_as_toml(report.rows.at(report.recommended.value()).settings);
+}
+
+// A row whose objective is unknown can't be ranked, and so doesn't pass.
+void judge_row(SweepRow& row, const SweepReport& report) {
+  RowScope scope(row, report.value_names);
+  row.missed = missed_by(scope, report.requirements);
+  try {
+    if (!report.objective.empty()) row.objective = evaluate(parse_expression(report.objective), scope);
+  } catch (const ExpressionError& error) {
+    row.missed.push_back(fmt::format("a value for {} ({})", report.objective, error.what()));
+  }
+  row.requirements_pass = row.missed.empty();
 }
 
 }  // namespace
 
-void check_requirements(const Strings& requirements, const Node& settings) {
-  RowScope scope({.settings = settings});
-  for (const std::string& text : requirements) {
+void check_expressions(SweepReport& report, const Node& settings) {
+  RowScope scope({.settings = settings}, report.value_names);
+  report.asked_names.clear();
+  const auto check = [&](const std::string& option, const std::string& text, bool is_condition) {
     try {
-      const Term requirement = parse_expression(text);
-      any_term(requirement, [&](const Term& term) {
+      const Term whole = parse_expression(text);
+      any_term(whole, [&](const Term& term) {
         scope.check(term);
+        if (term.op == Term::Op::name) report.asked_names.push_back(term.full_name());
         return false;
       });
-      check_is_condition(requirement, settings);
+      if (is_condition) check_is_condition(whole, settings);
+      if (!any_term(whole, [](const Term& term) { return term.op == Term::Op::name && term.name != "pi"; }))
+        throw ExpressionError("this reads none of a row's figures, so it is the same for every row");
     } catch (const ExpressionError& error) {
-      refuse_file("--require " + text, "{}", error.what());
+      refuse_file(option + " " + text, "{}", error.what());
     }
-  }
+  };
+  for (const std::string& text : report.requirements) check("--require", text, true);
+  if (!report.objective.empty()) check(report.maximizes ? "--maximize" : "--minimize", report.objective, false);
 }
 
 void rank_rows(SweepReport& report) {
+  // `merge` reads the expressions from files, which may have been edited.
+  if (!report.rows.empty()) check_expressions(report, report.rows.front().settings);
   for (SweepRow& row : report.rows) {
-    if (row.error.empty()) row.cost = cost_of(row.cost.samples);
+    if (row.error.empty() && !row.cost.samples.empty()) row.cost = cost_of(row.cost.samples);
   }
   for (SweepRow& row : report.rows) {
     if (!row.error.empty()) continue;
     row.pareto = std::ranges::none_of(report.rows, [&](const SweepRow& other) { return beats(other, row); });
-    row.missed = missed_by(row, report.requirements);
-    row.requirements_pass = row.missed.empty();
+    judge_row(row, report);
   }
-  // `merge` reads the requirements from files, which may have been edited.
-  if (!report.rows.empty()) check_requirements(report.requirements, report.rows.front().settings);
   for (const std::string& text : report.requirements) find_limits(parse_expression(text), report.limits);
   if (report.shard.count == 1 && report.has_criteria()) recommend(report);
 }

@@ -4,11 +4,10 @@
 
 namespace restep {
 
-// Refuses one that isn't an expression over a row with these settings.
-void check_requirements(const Strings& requirements, const Node& settings);
+// Refuses a requirement or an objective that a row with these settings couldn't answer. Fills in `asked_names`.
+void check_expressions(SweepReport& report, const Node& settings);
 
-// Works out all that follows from the rows' samples and errors: their costs, the Pareto front, which of them meet the
-// requirements and, unless this is only a shard, the recommendation.
+// Works out each row's cost, objective and requirements, and the recommended row unless this is one shard of several.
 void rank_rows(SweepReport& report);
 
 }  // namespace restep

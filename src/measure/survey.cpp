@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "driver/probes.hpp"
 #include "driver/runtime_context.hpp"
 
 namespace restep {
@@ -70,7 +71,8 @@ Survey survey_scene(const ScenePtr& scene, FrameNumber from, const std::function
           .frames = simulation.number(),
           .workload = workload.result(),
           .accuracy = accuracy.result(),
-          .judgement = simulation.judgement()};
+          .judgement = simulation.judgement(),
+          .values = final_values(simulation.view())};
 }
 
 }  // namespace restep

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "results/measurement.hpp"
 #include "run/session.hpp"
@@ -15,11 +18,12 @@ struct Survey {
   Workload workload;
   Accuracy accuracy;  // Without the position error, which takes a second run.
   ExpectationResults judgement;
+  std::vector<std::pair<std::string, double>> values;  // Of the probes and variables at the last frame.
 };
 
 template <class Archive>
 void transfer(Archive& archive, Survey& s) {
-  archive(s.digest, s.frames, s.workload, s.accuracy, s.judgement);
+  archive(s.digest, s.frames, s.workload, s.accuracy, s.judgement, s.values);
 }
 
 // The accuracy is that of the frames from `from` on, and `watch` sees each of those.

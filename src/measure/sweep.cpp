@@ -68,6 +68,7 @@ class SweepRun {
 
   void survey() {
     const auto work = [&](std::size_t index, const ScenePtr& scene) {
+      if (references_.empty()) return survey_scene(scene, first_measured_frame(plan_.from, *scene));
       const StoredReference& stored = references_[plan_.reference_of[index]];
       const auto reference = from_bytes<Reference>(store_.read(stored.offset, stored.size));
       Deviation deviation(reference);
@@ -91,7 +92,8 @@ class SweepRun {
     }
     row.cost.samples.resize(static_cast<std::size_t>(plan_.runs));
     row.accuracy = surveys_[first_trial].accuracy;
-    row.chaos = row.awake = 0;
+    row.awake = 0;
+    if (!references_.empty()) row.chaos = 0;
     for (std::size_t trial = first_trial; trial < first_trial + scenes; ++trial) add_trial(row, trial);
     row.awake /= static_cast<double>(scenes);
     judge(row, first_trial);
@@ -110,7 +112,7 @@ class SweepRun {
       all.ended_as_planned = all.ended_as_planned && own.ended_as_planned;
       for (const std::string& line : own.left_out) all.left_out.push_back(plan_.report.scenes[i] + ": " + line);
       row.expectations += results.passed + results.failures.size() + results.skipped.size();
-      if (!results.failures.empty()) fail(one_line(results.failures.front().diagnostic));
+      if (!results.failures.empty()) fail(row.scenes[i].failed_expectation);
       // Otherwise the row with the shortest run would pass most easily.
       if (results.ending == RunEnding::frames_option && !results.skipped.empty() &&
           row.settings.find("frames") != nullptr)
@@ -122,12 +124,21 @@ class SweepRun {
 
   void add_trial(SweepRow& row, std::size_t trial) const {
     const Survey& survey = surveys_[trial];
-    const StoredReference& reference = references_[plan_.reference_of[trial]];
     for (std::size_t run = 0; run < row.cost.samples.size(); ++run)
       row.cost.samples[run] += timings_[trial].samples[run];
     for (const AccuracyMetric& metric : accuracy_metrics)
       row.accuracy.*metric.value = worse_of(row.accuracy.*metric.value, survey.accuracy.*metric.value);
     row.awake += survey.workload.awake;
+    SceneFigures& own =
+        row.scenes.emplace_back(SceneFigures{.scene = plan_.trials[trial].path, .accuracy = survey.accuracy});
+    for (const auto& [name, value] : survey.values) {
+      own.values.set(name, value);
+      row.values.set(name, row.values.find(name) != nullptr ? worse_of(row.values[name].number, value) : value);
+    }
+    if (!survey.judgement.failures.empty())
+      own.failed_expectation = one_line(survey.judgement.failures.front().diagnostic);
+    if (references_.empty()) return;
+    const StoredReference& reference = references_[plan_.reference_of[trial]];
     row.chaos = worse_of(row.chaos, reference.chaos);
     if (row.reference_error.empty()) row.reference_error = reference.error;
     if (row.reference_error.empty() && std::isnan(survey.accuracy.position_error))

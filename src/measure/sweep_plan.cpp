@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "base/hash.hpp"
-#include "measure/combinations.hpp"
 #include "measure/ranking.hpp"
 #include "measure/timing.hpp"
 #include "scene/fields/eval_context.hpp"
+#include "scene/load/combinations.hpp"
 #include "scene/load/overrides.hpp"
 
 namespace restep {
@@ -39,19 +39,25 @@ Strings joined(Strings first, const Strings& second) {
 class SweepPlanner {
  public:
   SweepPlanner(const SweepRequest& request, const LevelReader& read_level)
-      : request_(request), read_level_(read_level), combinations_(combinations_of(request.variations)) {
+      : request_(request),
+        read_level_(read_level),
+        combinations_(combinations_of(parse_variations(request.variations))) {
     plan_ = {.report = {.shard = request.shard,
                         .machines = {this_machine()},
                         .scenes = request.scenes,
                         .reference = request.reference.empty() ? Strings{"solver.substeps=32"} : request.reference,
-                        .requirements = request.requirements},
-             .from = request.from,
-             .runs = request.runs};
+                        .requirements = request.requirements,
+                        .objective = request.minimize + request.maximize,
+                        .maximizes = !request.maximize.empty()},
+             .from = request.from};
   }
 
   SweepPlan plan() {
     check_request();
-    plan_.report.suite = hex(identity());
+    const std::uint64_t scenes = read_scenes();
+    check_expressions(plan_.report, settings_table(combinations_.front()));
+    choose_runs();
+    plan_.report.suite = hex(identity(scenes));
     for (const std::string& setting : request_.overrides) plan_.report.conditions.push_back("--set " + setting);
     if (!request_.from.empty()) plan_.report.conditions.push_back("--from " + request_.from);
     for (std::size_t i = 0; i < combinations_.size(); ++i) {
@@ -68,23 +74,46 @@ class SweepPlanner {
     for (const std::string& setting : request_.overrides) {
       if (sets_key(first, key_of(setting))) refuse("`{}` is given to both --set and --vary", key_of(setting));
     }
-    check_requirements(request_.requirements, settings_table(first));
+    if (!request_.minimize.empty() && !request_.maximize.empty()) refuse("give --minimize or --maximize, not both");
     rate_varies_ = sets_key(first, "solver.rate") || sets_key(request_.reference, "solver.rate");
     if (rate_varies_ && parse_number(request_.from).value_or(0) != 0)
       refuse("--from {} is in frames, whose length changes with `solver.rate`; give it in seconds", request_.from);
   }
 
-  // By the scenes' text and not their paths, since shards may run in different folders.
-  std::uint64_t identity() {
-    std::uint64_t hash = hash_text(request_.from, static_cast<std::uint64_t>(request_.runs));
-    for (const Strings& list : {request_.overrides, plan_.report.reference, request_.requirements})
-      hash = hash_text(join(list, "\n"), hash);
-    for (const Strings& settings : combinations_) hash = hash_text(join(settings, "\n"), hash);
+  // Notes the names of the scenes' values, and returns a hash of their text. Shards may run in different folders, so
+  // the paths are no part of it.
+  std::uint64_t read_scenes() {
+    std::uint64_t hash = 0;
+    std::set<std::string> names;
     for (const std::string& path : request_.scenes) {
       const ScenePtr scene = load({.path = path, .overrides = joined(request_.overrides, combinations_.front())});
       hash = hash_text(to_bytes(scene->sources.files), hash);
+      for (const Probe& probe : scene->probes) {
+        if (probe.role != ProbeRole::input && names.insert(probe.name).second)
+          plan_.report.value_names.push_back(probe.name);
+      }
     }
     return hash;
+  }
+
+  // Timed runs take turns on one core, and a reference run has 32 substeps, so neither is made unless something asks.
+  void choose_runs() {
+    const auto asks_for = [&](const Strings& names) {
+      return std::ranges::find_first_of(plan_.report.asked_names, names) != plan_.report.asked_names.end();
+    };
+    const bool ranks_by_cost = plan_.report.objective.empty();
+    if (ranks_by_cost || request_.runs || asks_for({"ms_per_second", "spread", "pareto"}))
+      plan_.runs = request_.runs.value_or(usual_sweep_runs);
+    needs_reference_ = (ranks_by_cost && request_.writes_files) || !request_.reference.empty() ||
+                       asks_for({"position_error", "chaos", "pareto"});
+    if (!needs_reference_) plan_.report.reference.clear();
+  }
+
+  std::uint64_t identity(std::uint64_t scenes) const {
+    Writer options;
+    options(request_.from, plan_.runs, request_.overrides, plan_.report.reference, request_.requirements,
+            request_.minimize, request_.maximize, combinations_);
+    return hash_text(options.bytes(), scenes);
   }
 
   void add_row(std::uint64_t number, const Strings& settings) {
@@ -98,6 +127,7 @@ class SweepPlanner {
     const Strings fine = joined(joined(request_.overrides, shared), plan_.report.reference);
     for (const std::string& path : request_.scenes) {
       load(plan_.trials.emplace_back(Trial{.path = path, .overrides = joined(request_.overrides, settings)}));
+      if (!needs_reference_) continue;
       const auto [known, is_new] = reference_places_.try_emplace({path, fine}, plan_.references.size());
       if (is_new) load(plan_.references.emplace_back(Trial{.path = path, .overrides = fine}));
       plan_.reference_of.push_back(known->second);
@@ -142,6 +172,7 @@ class SweepPlanner {
   const std::vector<Strings> combinations_;
   SweepPlan plan_;
   bool rate_varies_ = false;
+  bool needs_reference_ = false;
   std::map<std::pair<std::string, Strings>, std::size_t> reference_places_;
   std::set<std::string> inputs_;
 };

@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <new>
@@ -67,6 +68,12 @@ ProcessResult Process::finish(std::string earlier) {
   return result;
 }
 
+ProcessResult Process::stop(std::string earlier) {
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);
+  return finish(std::move(earlier));
+}
+
 int Process::wait() {
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
@@ -84,6 +91,14 @@ ProcessResult run_tool(const Strings& command, const std::string& folder) {
     execute(command[0], command);
   });
   return tool.finish();
+}
+
+bool is_on_path(const std::string& program) {
+  const auto can_run = [](const std::string& path) { return access(path.c_str(), X_OK) == 0 && !is_folder(path); };
+  if (program.find('/') != std::string::npos) return can_run(program);
+  const char* folders = std::getenv("PATH");
+  return std::ranges::any_of(split(folders != nullptr ? folders : "", ':'),
+                             [&](const std::string& folder) { return can_run(join_path(folder, program)); });
 }
 
 std::string own_program() {

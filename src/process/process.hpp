@@ -34,6 +34,8 @@ class Process {
   int socket() const { return socket_.get(); }
   // Reads all that it writes, after `earlier` bytes that were read already, and waits for it to end.
   ProcessResult finish(std::string earlier = {});
+  // For one that has closed its socket, and so has ended or is of no more use.
+  ProcessResult stop(std::string earlier);
 
  private:
   int wait();
@@ -44,6 +46,8 @@ class Process {
 
 // Runs another program in `folder`, and returns all that it printed.
 ProcessResult run_tool(const Strings& command, const std::string& folder);
+// Whether `execute` would find it.
+bool is_on_path(const std::string& program);
 // A path to the running program.
 std::string own_program();
 // From a wait status and what the process wrote last. Empty if it succeeded.

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <chrono>
@@ -64,7 +65,13 @@ WorkerPool::WorkerPool(const PoolOptions& options, Work work, Prepare prepare)
   next_job_ = new (shared) std::atomic<std::size_t>(0);
 }
 
-WorkerPool::~WorkerPool() { munmap(next_job_, sizeof *next_job_); }
+WorkerPool::~WorkerPool() {
+  // A worker that is still busy, as after an exception, is killed.
+  std::erase_if(workers_, [&](const Worker& worker) { return worker.job || !options_.before_exit; });
+  for (const Worker& worker : workers_) shutdown(worker.process.socket(), SHUT_WR);
+  for (Worker& worker : workers_) worker.process.finish();
+  munmap(next_job_, sizeof *next_job_);
+}
 
 void WorkerPool::serve(int socket) {
   stop_deferring_interrupts();
@@ -72,7 +79,9 @@ void WorkerPool::serve(int socket) {
   do {
     std::optional<PoolMessage> round;
     while (!(round = take_message(received))) {
-      if (!read_some(socket, received)) return;
+      if (read_some(socket, received)) continue;
+      if (options_.before_exit) options_.before_exit();
+      return;
     }
     if (prepare_) prepare_(round->bytes);
     for (std::size_t job = round->job; job < round->count;) {

@@ -46,6 +46,7 @@ struct PoolOptions {
   // Whether a worker goes on to further jobs, for those that would cost less than a fork. Otherwise each job has a new
   // process, which no earlier job can have harmed.
   bool keeps_workers = false;
+  std::function<void()> before_exit;  // In each kept worker, once the pool has no more work for it.
 };
 
 // Runs numbered jobs in forked processes, so that a crash or a hang costs only that job's result.

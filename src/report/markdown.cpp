@@ -6,14 +6,8 @@
 
 namespace restep {
 
-namespace {
-
-constexpr std::size_t room_for_items = 900'000;  // Bytes. The rest of 1 MiB is for headings, of which there are few.
-constexpr std::size_t longest_heading = 10'000;
-
-}  // namespace
-
 void MarkdownReport::add(std::string_view text) {
+  const std::size_t longest_heading = limit_ / 100;
   if (text.size() <= longest_heading) {
     text_ += text;
     return;
@@ -24,6 +18,7 @@ void MarkdownReport::add(std::string_view text) {
 }
 
 void MarkdownReport::add_items(const Strings& items, std::string_view noun) {
+  const std::size_t room_for_items = limit_ / 10 * 9;  // The rest is for headings, of which there are few.
   const std::size_t room = room_for_items - std::min(text_.size(), room_for_items);
   const std::size_t most = text_.size() + room * 3 / 4;
   std::size_t left_out = 0;
@@ -35,7 +30,7 @@ void MarkdownReport::add_items(const Strings& items, std::string_view noun) {
     }
   }
   if (left_out > 0)
-    text_ += fmt::format("\n**{} left out, to stay below GitHub's limit of 1 MiB. `--json` has them all.**\n",
+    text_ += fmt::format("\n**{} left out, to stay below GitHub's limit on size. `--json` has them all.**\n",
                          counted(left_out, "more " + std::string(noun)));
 }
 

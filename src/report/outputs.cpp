@@ -8,6 +8,7 @@
 #include "base/io/compression.hpp"
 #include "model/selector.hpp"
 #include "report/dump/npz.hpp"
+#include "report/dump/stacked_npz.hpp"
 #include "report/dump/text_dumps.hpp"
 #include "report/picture/film.hpp"
 #include "report/picture/html.hpp"
@@ -174,7 +175,10 @@ std::unique_ptr<FrameSink> open_trajectory(const std::string& path, const Output
     case OutputFormat::gif:
     case OutputFormat::mp4:
     case OutputFormat::png: return std::make_unique<PictureFile>(path, options, info);
-    case OutputFormat::npz: return open_npz(path, options, info);
+    case OutputFormat::npz:
+      if (options.seed_tables != nullptr && options.seed_tables->rows.contains(path))
+        return open_stacked_run(options.seed_tables->rows[path], options, info);
+      return open_npz(path, options, info);
     case OutputFormat::csv: return open_body_table(path, TableStyle::csv, options, info);
     case OutputFormat::jsonl: return open_body_table(path, TableStyle::json_lines, options, info);
   }

@@ -21,6 +21,8 @@ constexpr std::string_view spelling(OutputFormat /*tag*/) { return "csv jsonl np
 // One seed's rows of the tables that all the seeds of a batch share. They are kept here, and not written.
 struct SeedTables {
   std::int64_t seed = 0;
+  Strings varied;                           // The keys of --vary,
+  Strings settings;                         // and their values in this run.
   std::map<std::string, std::string> rows;  // By path. A CSV's start with its header.
 };
 

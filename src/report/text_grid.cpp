@@ -37,6 +37,7 @@ std::string aligned_table(const TextGrid& grid) {
   std::string text;
   for (const Strings& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i) {
+      if (grid.columns[i].is_detail) continue;
       const std::string padding(widths[i] - display_width(line[i]), ' ');
       text += (grid.columns[i].is_text ? line[i] + padding : padding + line[i]) + "  ";
     }
@@ -62,7 +63,10 @@ std::string html_table(const TextGrid& grid) {
   std::string html = "<table>\n";
   const std::vector<Strings> lines = lines_of(grid);
   for (std::size_t row = 0; row < lines.size(); ++row) {
-    html += row > 0 && grid.marked == row - 1 ? "<tr class=\"marked\">" : "<tr>";
+    const char* style = "";
+    if (row > 0 && grid.marked == row - 1) style = " class=\"marked\"";
+    if (row > 0 && grid.failing.contains(row - 1)) style = " class=\"failing\"";
+    html += fmt::format("<tr{}>", style);
     for (std::size_t i = 0; i < lines[row].size(); ++i)
       html += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td", grid.columns[i].is_text ? " class=\"text\"" : "",
                           escape_markup(lines[row][i]));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,12 +15,14 @@ namespace restep {
 struct TextGrid {
   struct Column {
     std::string heading;
-    bool is_text = false;  // Numbers stand to the right.
-    std::string meaning;   // A page explains it below the table.
+    bool is_text = false;    // Numbers stand to the right.
+    bool is_detail = false;  // Files show it, and the terminal doesn't.
+    std::string meaning;     // A page explains it below the table.
   };
   std::vector<Column> columns;
   std::vector<Strings> rows;
   std::optional<std::size_t> marked;  // The row that a page highlights.
+  std::set<std::size_t> failing;      // The rows that a page shows in red.
 };
 
 std::string aligned_table(const TextGrid& grid);

@@ -81,6 +81,14 @@ inline constexpr std::array<AccuracyMetric, 4> accuracy_metrics{{{"max_penetrati
                                                                  {"energy_gain", &Accuracy::energy_gain},
                                                                  {"position_error", &Accuracy::position_error}}};
 
+// One scene's share of a row.
+struct SceneFigures {
+  std::string scene;
+  Accuracy accuracy;
+  Node values = Node::table();
+  std::string failed_expectation;  // The first.
+};
+
 struct SweepRow {
   std::uint64_t number = 0;  // Among all shards' rows, from 1.
   Node settings;             // A table, by the keys as they were given.
@@ -88,6 +96,9 @@ struct SweepRow {
   Cost cost;
   double awake = NAN;
   Accuracy accuracy;
+  Node values = Node::table();  // Of the probes and variables at the last frame: the largest over the scenes.
+  std::vector<SceneFigures> scenes;
+  double objective = NAN;
   double chaos = NAN;              // The position error of the reference, nudged by one bit.
   std::string reference_error;     // Why the position error or the chaos is unknown.
   Verdict verdict;                 // Of the scenes' expectations.
@@ -103,6 +114,15 @@ struct SweepRow {
   bool passes() const { return expectations_pass() && requirements_pass; }
 };
 
+// What a probe or a variable is called in a sweep: its own name, or `final.NAME` if a row has another use for that.
+inline std::string value_column(const std::string& name) {
+  static const Strings taken = split(
+      "row verdict ms_per_second spread runs outliers awake expectations_pass max_penetration max_joint_error "
+      "energy_gain position_error chaos pareto requirements_pass error recommended left_out objective seed frames",
+      ' ');
+  return std::ranges::count(taken, name) != 0 ? "final." + name : name;
+}
+
 // A requirement such as `max_penetration < 0.05`, as a line for a plot.
 struct RequiredLimit {
   std::string figure;
@@ -116,15 +136,19 @@ struct SweepReport {
   Strings scenes;
   Strings reference;
   Strings requirements;
+  std::string objective;  // What --minimize or --maximize gave. If it is empty, the cost is minimised.
+  bool maximizes = false;
+  Strings value_names;  // Of the scenes' probes and variables.
+  Strings asked_names;  // Those that the requirements and the objective read.
   std::vector<SweepRow> rows;
   std::optional<std::size_t> recommended;  // Its place in `rows`.
   std::string recommended_toml;
   Strings conditions;  // The --set and --from that every row ran with.
   std::vector<RequiredLimit> limits;
-  std::vector<std::uint64_t> ties;  // The numbers of the passing rows whose costs can't be told from the cheapest.
+  std::vector<std::uint64_t> ties;  // The numbers of the passing rows that can't be told from the best.
 
   bool has_criteria() const {
-    return !requirements.empty() || std::ranges::any_of(rows, [](const SweepRow& row) {
+    return !requirements.empty() || !objective.empty() || std::ranges::any_of(rows, [](const SweepRow& row) {
       return row.expectations > 0 || !row.failed_expectation.empty();
     });
   }

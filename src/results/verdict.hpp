@@ -27,7 +27,8 @@ struct CheckResult {
 };
 
 struct SceneResult {
-  std::string scene;
+  std::string scene;  // The test's name: its file's path, and for a case its settings too.
+  std::string path;
   Exit exit = Exit::ok;
   std::string digest;  // Empty if it didn't run to its end.
   std::vector<CheckResult> checks;
@@ -84,7 +85,7 @@ void transfer(Archive& archive, CheckResult& c) {
 }
 template <class Archive>
 void transfer(Archive& archive, SceneResult& s) {
-  archive(s.scene, s.exit, s.digest, s.checks, s.diagnostics, s.skip, s.recorded, s.pending, s.accept, s.page, s.files);
+  archive(s.exit, s.digest, s.checks, s.diagnostics, s.skip, s.recorded, s.pending, s.accept, s.page, s.files);
 }
 
 }  // namespace restep

@@ -134,20 +134,38 @@ void Session::advance() {
   });
 }
 
+bool Session::meets_stop_condition() const {
+  const Formula& stop = scene_->header.stop_when;
+  return stop && !view_->is_blank && RuntimeEvalContext(*view_, {}).value_of(stop) != 0;
+}
+
+// Measures the frame with the earlier inputs, and leaves no trace of that, so that a log gives the same run.
+void Session::preview(InputSource& source) {
+  RunView& view = *view_;
+  if (view.frame == 0) view.probes.set_inputs(scene_->inputs.starting_values());
+  const std::size_t events = view.events.size();
+  driver_->measure();
+  view.probes.evaluate_all();
+  view.events.resize(events);
+  if (!meets_stop_condition()) source.preview(view, frame_);
+  view.probes.invalidate();
+}
+
 void Session::record() {
   RunView& view = *view_;
   driver_->read_poses(frame_.ids, frame_.states, view.events);
   has_poses_ = true;
   is_filled_ = false;
   view.probes.invalidate();
-  if (options_.inputs != nullptr) view.probes.set_inputs(options_.inputs->values_at(view));
   view.history.begin_frame();
+  if (InputSource* source = options_.inputs) {
+    if (source->previews(view.frame) && view.frame < last_frame()) preview(*source);
+    view.probes.set_inputs(source->values_at(view));
+  }
   driver_->measure();
   view.probes.evaluate_all();
   view.history.record();
-  if (const Formula& stop = scene_->header.stop_when; stop && !view.is_blank)
-    view.has_stopped = RuntimeEvalContext(view, {}).value_of(stop) != 0;
-  if (view.has_quit) view.has_stopped = true;
+  view.has_stopped = meets_stop_condition() || view.has_quit;
   RunTally& tally = *tally_;
   tally.hash = frame_hash();
   tally.digest = hash_mix(tally.digest, tally.hash);

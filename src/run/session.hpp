@@ -81,6 +81,8 @@ class Session {
   template <class Work>
   void blaming_snapshot(const Work& work) const;
   void forget_setup();
+  bool meets_stop_condition() const;
+  void preview(InputSource& source);
   void record();
   std::uint64_t frame_hash();
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
-#include <iterator>
 #include <map>
 #include <optional>
 #include <utility>
@@ -17,80 +15,39 @@
 #include "base/toml.hpp"
 #include "importers/level.hpp"
 #include "process/worker_pool.hpp"
+#include "run/drivers.hpp"
 #include "run/session_source.hpp"
 #include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 #include "workflow/batch_seed.hpp"
+#include "workflow/result_queue.hpp"
 #include "workflow/shared_table.hpp"
 
 namespace restep {
 
 namespace {
 
-using Seeds = std::vector<std::int64_t>;
-
-std::pair<std::int64_t, std::int64_t> parse_seeds(const std::string& text) {
-  constexpr double largest_seed = 9e15;
-  const auto seed = [&](const std::string& part) {
-    const double value = parse_number(trim(part)).value_or(NAN);
-    if (!(std::abs(value) <= largest_seed) || value != std::floor(value))
-      refuse("--seeds takes A..B, two whole numbers, as in 1..100; not `{}`", text);
-    return static_cast<std::int64_t>(value);
-  };
-  const std::size_t dots = text.find("..");
-  const std::int64_t first = seed(text.substr(0, dots));
-  const std::int64_t last = dots == std::string::npos ? first : seed(text.substr(dots + 2));
-  if (first > last) refuse("--seeds {} is empty: the first seed is above the last", text);
-  if (static_cast<std::size_t>(last - first) >= limit::entities)
-    refuse("--seeds {} is more than the limit of {} seeds at a time", text, limit::entities);
-  return {first, last};
-}
-
-std::string manifest_path(const BatchRequest& given) {
-  const Shard& shard = given.shard;
-  if (!given.manifest.empty()) return given.manifest;
-  if (given.outputs.paths().empty() || given.outputs.paths().front() == "-") return {};
-  const std::string pattern = given.outputs.paths().front();
-  return join_path(folder_of(pattern.substr(0, pattern.find(seed_placeholder))),
-                   shard.count == 1 ? "manifest.csv" : fmt::format("manifest-{}-of-{}.csv", shard.index, shard.count));
-}
-
-void check_batch_arguments(const BatchRequest& given) {
-  for (const std::string& path : shared_tables(given.outputs)) {
-    const std::string ending = extension_of(without_compression(path));
-    // An ending that is no format at all gets its own message later.
-    if (path != "-" && ending != ".csv" && ending != ".jsonl" &&
-        (ending.empty() || from_word<OutputFormat>(ending.substr(1))))
-      refuse(
-          "every seed would write `{}`; put {{seed}} in its name, as in 'out/{{seed}}.npz', or write one .csv or "
-          ".jsonl",
-          path);
-  }
-  for (const std::string& setting : given.overrides) {
-    if (trim(split(setting, '=').front()) == "seed") refuse("--seeds sets the seed; leave out `--set {}`", setting);
-  }
-}
-
 // A seed may draw values that are refused, so the scene is at fault only if several seeds in a row do.
-ScenePtr open_for_some_seed(const BatchRequest& given, std::int64_t first, std::int64_t last) {
+ScenePtr open_for_some_seed(const BatchRequest& given, const BatchPlan& plan, std::size_t variant) {
   constexpr std::int64_t tries = 10;
-  for (std::int64_t seed = first;; ++seed) {
-    Strings overrides = given.overrides;
-    overrides.push_back(seed_override(seed));
+  for (std::int64_t seed = plan.first_seed();; ++seed) {
     try {
-      return load_scene(given.scene, overrides, read_level);
+      return load_scene(given.scene, plan.overrides_of({.seed = seed, .variant = variant}), read_level);
     } catch (const Error&) {
-      if (seed == std::min(last, first + tries - 1)) throw;
+      if (seed == std::min(plan.last_seed(), plan.first_seed() + tries - 1)) throw;
     }
   }
 }
 
 // All but the seed that decides what a seed's files hold.
-std::string hash_inputs(const SceneSources& sources, const OutputOptions& outputs, const Platform& platform) {
+std::string hash_inputs(const SceneSources& sources, const OutputOptions& outputs, const Platform& platform,
+                        const ControllerOptions& controller = {}) {
   Writer writer;
   writer(sources.files, sources.overrides, sources.added_actions, outputs.trajectories, outputs.events, outputs.probes,
          outputs.bodies, outputs.every, outputs.from, outputs.to, outputs.fps, platform.arithmetic);
   if (const std::string later = outputs.view + outputs.follow + outputs.size; !later.empty() || outputs.contacts)
     writer(later, outputs.contacts);
+  if (!controller.command.empty()) writer(controller.command, controller.decide_every);
   return hex(hash_text(writer.bytes(), platform.engine_build));
 }
 
@@ -100,86 +57,99 @@ SceneSources without_layout(SceneSources sources) {
   return sources;
 }
 
-Manifest open_manifest(const std::string& path, const OutputOptions& outputs, const RunInfo& info) {
-  Strings params;
-  for (const auto& param : info.params) params.push_back(param.first);
+// The first is the one to write. The others are what earlier releases wrote: they hashed the paths as given, and the
+// first of them the files' whole text and no build of the engine.
+Strings input_hashes(const BatchRequest& given, const RunInfo& info) {
+  const OutputOptions outputs = given.outputs.at_rate(info.rate);
   OutputOptions plain = outputs;  // "./a.csv" is "a.csv".
   for (std::string& output : plain.trajectories) output = normal_path(output);
   for (std::string* output : {&plain.events, &plain.probes}) {
     if (!output->empty()) *output = normal_path(*output);
   }
   const SceneSources sources = without_layout(info.sources);
-  // The last two are what earlier releases wrote. They hashed the paths as given, and the first of them the files'
-  // whole text and no build of the engine.
-  return {path,
-          params,
-          info.probes,
-          {hash_inputs(sources, plain, info.platform), hash_inputs(sources, outputs, info.platform),
-           hash_inputs(info.sources, outputs, {.arithmetic = info.platform.arithmetic})}};
+  const std::string own = hash_inputs(sources, plain, info.platform, given.controller);
+  if (!given.controller.command.empty()) return {own};
+  return {own, hash_inputs(sources, outputs, info.platform),
+          hash_inputs(info.sources, outputs, {.arithmetic = info.platform.arithmetic})};
+}
+
+// What the batch knows of its scene before any run.
+struct BatchScene {
+  ScenePtr scene;  // Of the first variant.
+  RunInfo info;
+  ManifestLayout layout;
+  // Whether an earlier row with the same `inputs` shows what a run would give now. That hash can't cover what a program
+  // or a controller reads, nor a log for each seed.
+  bool trusts_rows = true;
+  bool may_stop_early = false;
+};
+
+BatchScene open_batch_scene(const BatchRequest& given, const BatchPlan& plan) {
+  BatchScene opened{.layout = {.varied = plan.varied_keys()}};
+  for (std::size_t variant = 0; variant < plan.variant_count(); ++variant) {
+    const ScenePtr scene = open_for_some_seed(given, plan, variant);
+    require(*scene, Ability::steer, "be run for each seed");
+    RunInfo info = run_info(*scene, 0);
+    info.sources.overrides = plan.settings_of(variant);
+    if (plan.has_log_for_each_seed())
+      std::erase_if(info.sources.files, [&](const auto& file) { return file.first == scene->inputs.log_file->name; });
+    given.outputs.check(info);
+    Strings params;
+    for (const auto& param : info.params) params.push_back(param.first);
+    if (variant > 0 && (params != opened.layout.params || info.probes != opened.layout.probes))
+      refuse("--vary changes which params or probes the scene has, so its runs can't share a manifest");
+    opened.layout.variants.push_back(
+        {.input_hashes = input_hashes(given, info), .values = plan.varied_values(variant)});
+    opened.may_stop_early = opened.may_stop_early || scene->header.stop_when;
+    if (variant > 0) continue;
+    opened.scene = scene;
+    opened.layout.params = params;
+    opened.layout.probes = info.probes;
+    opened.info = std::move(info);
+  }
+  opened.trusts_rows =
+      can(*opened.scene, Ability::rerun) && given.controller.command.empty() && !plan.has_log_for_each_seed();
+  return opened;
 }
 
 class Batch {
  public:
-  Batch(const BatchRequest& given, const Scene& scene, const RunInfo& info, const std::string& manifest, Seeds seeds)
+  Batch(const BatchRequest& given, const BatchPlan& plan, BatchScene opened)
       : given_(given),
-        // Stored sources never start a program.
-        document_(can(scene, Ability::rerun) ? read_document(info.sources, read_level)
-                                             : read_document(given.scene, read_level, given.overrides)),
-        manifest_(open_manifest(manifest, given.outputs.at_rate(info.rate), info)),
-        seeds_(std::move(seeds)),
-        may_stop_early_(scene.header.stop_when || !can(scene, Ability::know_length)) {
-    for (const std::string& path : shared_tables(given.outputs)) {
+        plan_(plan),
+        opened_(std::move(opened)),
+        manifest_(plan.manifest_path(), opened_.layout),
+        is_done_(plan.size()) {
+    for (const std::string& path : plan.shared_tables()) {
       if (!path_exists(path)) new_tables_.push_back(path);
-      tables_.try_emplace(path, path, extension_of(without_compression(path)) != ".jsonl");
+      tables_.try_emplace(path, path, opened_.info, plan.varied_keys());
     }
   }
 
   BatchResult run(const Observer& observer) {
     observer.warn(
         manifest_.drop_stale_rows([&](std::int64_t seed, const std::string& file) { return writes(seed, file); }));
-    std::ranges::copy_if(seeds_, std::back_inserter(missing_), [&](std::int64_t seed) { return !is_done(seed); });
+    take_finished_rows();
     // First, so that no row outlives its files, and a manifest that can't be written stops the batch before it starts.
-    for (const std::int64_t seed : missing_) manifest_.rows.erase(seed);
-    std::erase_if(manifest_.rows, [&](const auto& entry) { return is_shared_table(entry.second.file); });
     manifest_.save();
-    observer.progress(0, missing_.size());
-    run_missing_seeds(observer);
-    manifest_.save();
-    if (stop_) throw Error(*stop_);
-    // Another shard may have finished meanwhile.
-    for (const std::string& path : new_tables_) refuse_to_lose_seeds(path, seeds_);
-    for (auto& table : tables_) table.second.commit();
-    BatchResult result{.done_before = seeds_.size() - missing_.size()};
-    result.are_all_alike = seeds_.size() > 1 && std::ranges::all_of(seeds_, [&](std::int64_t seed) {
-                             const std::string& digest = manifest_.rows.at(seed).digest;
-                             return !digest.empty() && digest == manifest_.rows.at(seeds_[0]).digest;
-                           });
-    for (const std::int64_t seed : seeds_) {
-      result.exit = std::max(result.exit, exit_of(seed));
-      result.add(seed, manifest_.rows.at(seed), error_kinds_.contains(seed) ? error_kinds_.at(seed) : "");
+    ResultQueue queue(journal_path(), journal_identity(),
+                      [&](std::size_t /*job*/, std::string_view result) { record(from_bytes<SeedResult>(result)); });
+    run_jobs(queue, observer);
+    if (!stop_) {
+      // Another shard may have finished meanwhile.
+      for (const std::string& path : new_tables_)
+        refuse_to_lose_seeds(path, [&](std::int64_t seed) { return plan_.has_seed(seed); });
+      for (auto& table : tables_) table.second.commit();
     }
-    return result;
+    if (!stop_ || tables_.empty()) manifest_.save();
+    if (!stop_ || queue.is_empty()) queue.remove_journal();
+    if (stop_) throw Error(*stop_);
+    ensure(result_.runs() == plan_.size(), "a batch has lost a run");
+    return std::move(result_);
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  // A fork would cost as much as a short run, so each worker runs many seeds.
-  void run_missing_seeds(const Observer& observer) {
-    std::uint64_t done = 0;
-    attempt_jobs(
-        missing_.size(),
-        {.processes = given_.processes, .timeout = given_.timeout.value_or(default_timeout), .keeps_workers = true},
-        [&](std::size_t job) { return run_seed(document_, given_.overrides, given_.outputs, missing_[job]); },
-        [&](std::size_t job, Attempt<SeedResult> attempt) {
-          if (attempt.breakdown)
-            attempt.result = {.row = {.message = attempt.breakdown->errors[0].message, .skipped = Strings()},
-                              .error_kind = "its process ended"};
-          record(job, attempt.result);
-          observer.progress(++done, missing_.size());
-          return !stop_;
-        });
-  }
 
   bool is_shared_table(const std::string& file) const {
     const auto is_file = [&](const auto& table) { return absolute_path(table.first) == absolute_path(file); };
@@ -189,96 +159,167 @@ class Batch {
   // Whether this batch has that seed or table, and writes that file. An empty name asks only about the seed.
   bool writes(std::int64_t seed, const std::string& file) const {
     if (is_shared_table(file)) return true;
+    if (!plan_.has_seed(seed) || file.empty()) return plan_.has_seed(seed);
     const auto is_file = [&](const std::string& path) { return absolute_path(path) == absolute_path(file); };
-    return std::ranges::binary_search(seeds_, seed) &&
-           (file.empty() || std::ranges::any_of(outputs_of_seed(given_.outputs, seed).paths(), is_file));
+    for (std::size_t variant = 0; variant < plan_.variant_count(); ++variant) {
+      if (std::ranges::any_of(plan_.outputs_of({seed, variant}).paths(), is_file)) return true;
+    }
+    return false;
   }
 
-  bool is_done(std::int64_t seed) const {
-    if (!tables_.empty()) return false;
-    const auto row = manifest_.rows.find(seed);
+  bool is_finished(const BatchRun& run, const SeedRow& row) const {
     // Release 1.0 called a seed ok that ended before its expectations were due, so its word isn't taken for that.
-    return row != manifest_.rows.end() && !row->second.digest.empty() && (row->second.skipped || !may_stop_early_) &&
-           std::ranges::all_of(outputs_of_seed(given_.outputs, seed).paths(), path_exists);
+    return tables_.empty() && opened_.trusts_rows && !row.digest.empty() && (row.skipped || !opened_.may_stop_early) &&
+           std::ranges::all_of(plan_.outputs_of(run).paths(), path_exists);
   }
 
-  void record(std::size_t job, const SeedResult& result) {
-    const std::int64_t seed = missing_[job];
-    for (auto& [path, table] : tables_)
-      table.add(job, result.tables.contains(path) ? std::string_view(result.tables.at(path)) : "");
-    if (result.outputs_failed && !stop_) stop_ = Error(result.exit, {error_at({}, result.row.message)});
-    if (!result.outputs_failed) manifest_.rows[seed] = result.row;
-    if (!result.error_kind.empty()) error_kinds_[seed] = result.error_kind;
-    if (result.exit == Exit::bad_input) exits_[seed] = result.exit;
-    if (Clock::now() < next_save_) return;
+  // Counts the manifest's rows that needn't run again, and drops the others of this batch.
+  void take_finished_rows() {
+    std::erase_if(manifest_.earlier_rows, [&](const auto& entry) {
+      const BatchRun run{entry.first.first, entry.first.second};
+      const SeedRow& row = entry.second;
+      const std::optional<std::size_t> place = plan_.place_of(run);
+      if (!place) return is_shared_table(row.file);
+      if (!is_finished(run, row)) return true;
+      is_done_[*place] = true;
+      ++result_.done_before;
+      result_.add(run.seed, {.row = row, .exit = row.status == SeedStatus::error ? Exit::broke : Exit::ok});
+      return false;
+    });
+  }
+
+  // A shared table appears only at the end, so until then its runs are kept beside it.
+  std::string journal_path() const {
+    for (const std::string& path : plan_.shared_tables()) {
+      if (path != "-" && !descriptor_named_by(path) && (!path_exists(path) || is_regular_file(path)))
+        return join_path(folder_of(path), "." + name_of(path) + ".journal");
+    }
+    return {};
+  }
+
+  std::uint64_t journal_identity() const {
+    Writer writer;
+    writer(std::string(RESTEP_VERSION), plan_.first_seed(), plan_.last_seed(), given_.shard.index, given_.shard.count);
+    for (const ManifestVariant& variant : opened_.layout.variants) writer(variant.input_hashes.front());
+    std::uint64_t identity = hash_text(writer.bytes());
+    const auto add_file = [&](const std::string& path) {
+      if (is_regular_file(path)) succeeds([&] { identity = hash_text(read_file(path, SIZE_MAX), identity); });
+    };
+    if (plan_.shared_tables().empty()) return identity;
+    if (!given_.controller.command.empty())
+      std::ranges::for_each(controller_words(given_.controller.command), add_file);
+    for (std::size_t place = 0; plan_.has_log_for_each_seed() && place < plan_.size(); place += plan_.variant_count())
+      add_file(inputs_override(plan_.overrides_of(plan_[place])).value_or(""));
+    return identity;
+  }
+
+  void run_jobs(ResultQueue& queue, const Observer& observer) {
+    // The queue numbers the runs that have no row. Where some have, a list says which those are.
+    std::vector<std::uint32_t> missing;
+    for (std::uint32_t place = 0; result_.done_before > 0 && tables_.empty() && place < plan_.size(); ++place) {
+      if (!is_done_[place]) missing.push_back(place);
+    }
+    const std::size_t count = plan_.size() - result_.done_before;
+    const auto run_of = [&](std::size_t job) { return plan_[missing.empty() ? job : missing[job]]; };
+    // The journal's jobs are nearly all the first ones, so the rest start after those.
+    std::size_t first = 0;
+    while (first < count && queue.has(first)) ++first;
+    std::uint64_t done = first;
+    result_.done_before += first;
+    observer.progress(done, count);
+    SeedRunner runner(given_, plan_);
+    attempt_jobs(
+        stop_ ? 0 : count - first,
+        {.processes = given_.processes,
+         .timeout = given_.timeout.value_or(default_timeout),
+         .keeps_workers = true,  // A fork would cost as much as a short run.
+         .before_exit = [&] { runner.finish(); }},
+        [&](std::size_t job) { return runner.run(run_of(first + job)); },
+        [&](std::size_t job, Attempt<SeedResult> attempt) {
+          if (attempt.breakdown)
+            attempt.result = {.run = run_of(first + job),
+                              .row = {.message = attempt.breakdown->errors[0].message, .skipped = Strings()},
+                              .error_kind = "its process ended"};
+          if (attempt.result.outputs_failed && !stop_)
+            stop_ = Error(attempt.result.exit, {error_at({}, attempt.result.row.message)});
+          if (!attempt.result.outputs_failed && !queue.has(first + job))
+            queue.add(first + job, to_bytes(attempt.result));
+          observer.progress(++done, count);
+          return !stop_;
+        });
+  }
+
+  void record(const SeedResult& result) {
+    for (auto& [path, table] : tables_) {
+      table.add(result.run.seed, plan_.varied_values(result.run.variant),
+                result.tables.contains(path) ? std::string_view(result.tables.at(path)) : "");
+    }
+    manifest_.add({result.run.seed, result.run.variant}, result.row);
+    result_.add(result.run.seed, result);
+    if (!tables_.empty() || Clock::now() < next_save_) return;
     const Clock::time_point start = Clock::now();
     manifest_.save();
     // A long manifest is saved less often, so that saving stays a small share of the work.
     next_save_ = Clock::now() + std::max<Clock::duration>(std::chrono::seconds(1), 50 * (Clock::now() - start));
   }
 
-  Exit exit_of(std::int64_t seed) const {
-    if (const auto fresh = exits_.find(seed); fresh != exits_.end()) return fresh->second;
-    switch (manifest_.rows.at(seed).status) {
-      case SeedStatus::ok: return Exit::ok;
-      case SeedStatus::fail: return Exit::failed;
-      case SeedStatus::error: return Exit::broke;
-    }
-    unreachable();
-  }
-
   const BatchRequest& given_;
-  SceneDocument document_;
-  std::map<std::string, SharedTable> tables_;
+  const BatchPlan& plan_;
+  BatchScene opened_;
   Manifest manifest_;
-  Seeds seeds_;
+  std::vector<bool> is_done_;  // By place in the plan.
+  std::map<std::string, SharedTable> tables_;
   Strings new_tables_;  // Those that didn't exist at the start.
-  Seeds missing_;
-  std::map<std::int64_t, Exit> exits_;
-  std::map<std::int64_t, std::string> error_kinds_;  // Unknown for the seeds of an earlier call.
-  bool may_stop_early_;
+  BatchResult result_;
   std::optional<Error> stop_;
   Clock::time_point next_save_ = Clock::now();
 };
 
 }  // namespace
 
-void BatchResult::add(std::int64_t seed, const SeedRow& row, const std::string& error_kind) {
+void BatchResult::add(std::int64_t seed, const SeedResult& result) {
+  const SeedRow& row = result.row;
+  if (runs() == 0) first_digest = row.digest;
+  are_all_alike = (runs() == 1 || are_all_alike) && !row.digest.empty() && row.digest == first_digest;
   ++counts[row.status];
+  exit = std::max({exit, result.exit, row.status == SeedStatus::ok ? Exit::ok : Exit::failed});
   const auto add_to = [&](const std::string& key, const std::string& what) {
     const auto [place, is_new] = group_places.try_emplace(key, groups.size());
     if (is_new) groups.push_back({.what = what, .first_seed = seed});
-    ++groups[place->second].seeds;
+    SeedGroup& group = groups[place->second];
+    group.first_seed = std::min(group.first_seed, seed);
+    ++group.seeds;
   };
-  if (row.status == SeedStatus::error) return add_to("error " + error_kind, row.message);
+  if (row.status == SeedStatus::error) return add_to("error " + result.error_kind, row.message);
   if (row.status == SeedStatus::fail && row.failed.empty()) add_to("failed", row.message);
   for (const std::string& name : row.failed) add_to("failed " + name, name);
   for (const std::string& name : row.skipped.value_or(Strings())) add_to("skipped " + name, "skipped: " + name);
 }
 
-BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
-  check_batch_arguments(given);
-  const auto [first, last] = parse_seeds(given.seeds);
-  const std::string manifest = manifest_path(given);
-  if (manifest == "-") refuse("--manifest needs a file, since it is written again as the batch goes");
-  const ScenePtr scene = open_for_some_seed(given, first, last);
-  observer.warn(scene->warnings);
-  require(*scene, Ability::steer, "be run for each seed");
-  RunInfo info = run_info(*scene, 0);
-  info.sources.overrides = given.overrides;
-  given.outputs.check(info);
+std::size_t BatchResult::runs() const {
+  std::size_t all = 0;
+  for (const auto& entry : counts) all += entry.second;
+  return all;
+}
 
-  Seeds seeds;
-  for (std::int64_t seed = first; seed <= last; ++seed) {
-    if (!given.shard.takes(static_cast<std::uint64_t>(seed - first))) continue;
-    seeds.push_back(seed);
-    if (seeds.size() > 1 && shared_tables(given.outputs) == given.outputs.paths()) continue;
-    Strings paths = outputs_of_seed(given.outputs, seed).paths();
+BatchResult run_batch(const BatchRequest& given, const Observer& observer) {
+  const BatchPlan plan(given);
+  const std::string manifest = plan.manifest_path();
+  BatchScene opened = open_batch_scene(given, plan);
+  observer.warn(opened.scene->warnings);
+  if (given.controller.command == "-") refuse("`--controller -` is for `restep run`; give `batch` a command");
+  check_controller(given.controller, *opened.scene, given.overrides);
+  const bool has_own_files = plan.shared_tables() != given.outputs.paths();
+  for (std::size_t place = 0; place < (has_own_files ? plan.size() : std::min<std::size_t>(plan.size(), 1)); ++place) {
+    Strings paths = plan.outputs_of(plan[place]).paths();
     paths.push_back(manifest);
-    check_outputs(paths, scene->paths);
+    Strings inputs = opened.scene->paths;
+    inputs.push_back(inputs_override(plan.overrides_of(plan[place])).value_or(""));
+    check_outputs(paths, inputs);
   }
-  for (const std::string& path : shared_tables(given.outputs)) refuse_to_lose_seeds(path, seeds);
-  return Batch(given, *scene, info, manifest, std::move(seeds)).run(observer);
+  for (const std::string& path : plan.shared_tables())
+    refuse_to_lose_seeds(path, [&](std::int64_t seed) { return plan.has_seed(seed); });
+  return Batch(given, plan, std::move(opened)).run(observer);
 }
 
 }  // namespace restep

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "importers/level.hpp"
 #include "run/session_source.hpp"
 #include "scene/load/load.hpp"
 
@@ -51,60 +52,64 @@ std::optional<Error> run_to_end(Session& simulation) {
 
 }  // namespace
 
-std::string seed_override(std::int64_t seed) { return fmt::format("seed={}", seed); }
-
-OutputOptions outputs_of_seed(OutputOptions outputs, std::int64_t seed) {
-  const auto fill = [&](std::string& path) { path = replace_all(path, seed_placeholder, std::to_string(seed)); };
-  std::ranges::for_each(outputs.trajectories, fill);
-  fill(outputs.events);
-  fill(outputs.probes);
-  return outputs;
+SeedRunner::SeedRunner(const BatchRequest& given, const BatchPlan& plan) : given_(given), plan_(plan) {
+  if (!plan.has_log_for_each_seed() && std::ranges::count(plan.varied_keys(), "inputs") == 0)
+    document_ = read_document(given.scene, read_level, given.overrides);
+  if (given.controller.command.empty()) return;
+  // So that a stall is told as the controller's, with its line, before the seed's own time is up.
+  ControllerOptions options = given.controller;
+  if (given.timeout && !options.answer_timeout)
+    options.answer_timeout = std::min(default_answer_timeout, *given.timeout / 2);
+  controller_.emplace(options);
 }
 
-Strings shared_tables(const OutputOptions& outputs) {
-  Strings paths = outputs.paths();
-  std::erase_if(paths, [](const std::string& path) { return path.find(seed_placeholder) != std::string::npos; });
-  return paths;
+ScenePtr SeedRunner::compile_scene(const BatchRun& run) const {
+  const Strings overrides = plan_.overrides_of(run);
+  return document_ ? compile(*document_, overrides) : load_scene(given_.scene, overrides, read_level);
 }
 
-SeedResult run_seed(const SceneDocument& document, Strings overrides, const OutputOptions& outputs, std::int64_t seed) {
-  SeedResult result{.row = {.status = SeedStatus::ok, .skipped = Strings()}, .exit = Exit::ok};
-  bool writing = false;
+void SeedRunner::play(const ScenePtr& scene, SeedResult& result) {
+  if (controller_) controller_->begin_run(*scene);
+  Session session(scene, {.inputs = controller_ ? &*controller_ : nullptr});
+  std::optional<Error> failure;
+  if (OutputOptions own = plan_.outputs_of(result.run); own.paths().empty()) {
+    failure = run_to_end(session);
+  } else {
+    SeedTables tables{
+        .seed = result.run.seed, .varied = plan_.varied_keys(), .settings = plan_.varied_values(result.run.variant)};
+    for (const std::string& path : plan_.shared_tables()) tables.rows[path];
+    own.seed_tables = &tables;
+    SessionSource source(session, own.contacts);
+    result.outputs_failed = true;  // If this throws.
+    copy_frames(source, *open_outputs(own, source.info()));
+    result.outputs_failed = false;
+    result.row.file = own.paths().front();
+    result.tables = std::move(tables.rows);
+    failure = source.failure;
+  }
+  result.row.digest = hex(session.summary().digest);
+  result.row.frames = std::to_string(session.summary().last_frame);
+  for (const double value : session.view().probes.values())
+    result.row.finals.push_back(std::isnan(value) || failure ? "" : shortest(value));
+  const ExpectationResults judgement = session.judgement();
+  for (const Failure& failed : judgement.failures) {
+    if (result.row.failed.empty() || result.row.failed.back() != failed.name) result.row.failed.push_back(failed.name);
+  }
+  result.row.skipped = judgement.skipped;
+  if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front().diagnostic);
+  if (failure) set_error(result, *failure);
+  ensure(result.exit != Exit::ok || !judgement.verdict().failed(), "a seed that failed is listed as ok");
+  if (controller_) controller_->end_run(session, failure);
+}
+
+SeedResult SeedRunner::run(const BatchRun& run) {
+  SeedResult result{.run = run, .row = {.status = SeedStatus::ok, .skipped = Strings()}, .exit = Exit::ok};
   try {
-    overrides.push_back(seed_override(seed));
-    const ScenePtr scene = compile(document, overrides);
+    const ScenePtr scene = compile_scene(run);
     result.row.params = param_texts(*scene);
-    Session simulation(scene);
-    std::optional<Error> failure;
-    if (OutputOptions own = outputs_of_seed(outputs, seed); own.paths().empty()) {
-      failure = run_to_end(simulation);
-    } else {
-      SeedTables tables{.seed = seed};
-      for (const std::string& path : shared_tables(outputs)) tables.rows[path];
-      own.seed_tables = &tables;
-      SessionSource source(simulation, own.contacts);
-      writing = true;
-      copy_frames(source, *open_outputs(own, source.info()));
-      result.row.file = own.paths().front();
-      result.tables = std::move(tables.rows);
-      failure = source.failure;
-    }
-    result.row.digest = hex(simulation.summary().digest);
-    result.row.frames = std::to_string(simulation.summary().last_frame);
-    for (const double value : simulation.view().probes.values())
-      result.row.finals.push_back(std::isnan(value) || failure ? "" : shortest(value));
-    const ExpectationResults judgement = simulation.judgement();
-    for (const Failure& failed : judgement.failures) {
-      if (result.row.failed.empty() || result.row.failed.back() != failed.name)
-        result.row.failed.push_back(failed.name);
-    }
-    result.row.skipped = judgement.skipped;
-    if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front().diagnostic);
-    if (failure) set_error(result, *failure);
-    ensure(result.exit != Exit::ok || !judgement.verdict().failed(), "a seed that failed is listed as ok");
+    play(scene, result);
   } catch (const Error& error) {
     set_error(result, error);
-    result.outputs_failed = writing;
   }
   return result;
 }

@@ -2,21 +2,18 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
-#include <string_view>
 
 #include "base/diagnostic.hpp"
 #include "report/dump/manifest.hpp"
-#include "report/outputs.hpp"
 #include "scene/load/document.hpp"
+#include "workflow/batch_plan.hpp"
 
 namespace restep {
 
-// What `batch` does for one seed, in a child process.
-
-constexpr std::string_view seed_placeholder = "{seed}";
-
 struct SeedResult {
+  BatchRun run;
   SeedRow row;
   Exit exit = Exit::broke;
   std::string error_kind;                     // See Error::kind.
@@ -26,14 +23,28 @@ struct SeedResult {
 
 template <class Archive>
 void transfer(Archive& archive, SeedResult& result) {
-  archive(result.row, result.exit, result.error_kind, result.outputs_failed, result.tables);
+  archive(result.run.seed, result.run.variant, result.row, result.exit, result.error_kind, result.outputs_failed,
+          result.tables);
 }
 
-std::string seed_override(std::int64_t seed);
-// With the seed in each name.
-OutputOptions outputs_of_seed(OutputOptions outputs, std::int64_t seed);
-// The outputs that have no {seed} in their names, and so hold all the seeds.
-Strings shared_tables(const OutputOptions& outputs);
-SeedResult run_seed(const SceneDocument& document, Strings overrides, const OutputOptions& outputs, std::int64_t seed);
+// Makes the runs of a batch, in a worker.
+class SeedRunner {
+ public:
+  // The scene's files are read here, so that an edit during the batch changes nothing.
+  SeedRunner(const BatchRequest& given, const BatchPlan& plan);
+
+  SeedResult run(const BatchRun& run);
+  // After its last run.
+  void finish() { controller_.reset(); }
+
+ private:
+  ScenePtr compile_scene(const BatchRun& run) const;
+  void play(const ScenePtr& scene, SeedResult& result);
+
+  const BatchRequest& given_;
+  const BatchPlan& plan_;
+  std::optional<SceneDocument> document_;  // Nothing if each run has its own log.
+  std::optional<Controller> controller_;
+};
 
 }  // namespace restep

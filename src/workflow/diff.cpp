@@ -30,7 +30,7 @@ namespace {
 
 // A pipe has no ending to go by.
 bool holds_toml(const std::string& path) {
-  return Problems().attempt([&] { parse_toml(read_text_file(path)); });
+  return succeeds([&] { parse_toml(read_text_file(path)); });
 }
 
 // A trace, a scene or a table.
@@ -134,16 +134,18 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
   }
   if (comparison.equal() && !comparison.why_void.empty())
     refuse("nothing was compared between {} and {}: {}", given.expected, given.actual, comparison.why_void);
-  Strings lines = explain(comparison, "expected");
-  for (std::string& line : comparison.equal() ? Strings() : causes(expected, actual, sources[1]->info()))
-    lines.push_back(std::move(line));
+  Strings lines = explain(comparison, given.expected_name);
+  Strings why;
+  if (!comparison.equal() || given.is_review) why = causes(expected, actual, sources[1]->info());
+  lines.insert(lines.end(), why.begin(), why.end());
   if (recorded && !options.poses_only && comparison.first) {
     for (std::string& line :
-         blame_program(*expected.open(rate), *actual.open(rate), comparison.first->frame, "expected"))
+         blame_program(*expected.open(rate), *actual.open(rate), comparison.first->frame, given.expected_name))
       lines.push_back(std::move(line));
   }
   lines.push_back(coverage(comparison));
-  DiffResult result{.comparison = comparison, .explanation = std::move(lines)};
+  DiffResult result{.comparison = comparison, .explanation = std::move(lines), .causes = std::move(why)};
+  if (given.is_review && comparison.equal()) return result;
   if (!given.html.empty() || !shown.trajectories.empty())
     draw_both(given, *expected.open(rate), *actual.open(rate), result);
   return result;

@@ -17,12 +17,15 @@ struct DiffRequest {
   bool partial = false;
   std::string json;  // The caller writes this one. It is here so that it can't replace an input.
   std::string html;
-  OutputOptions pictures;  // Films, and which frames and bodies they and the page show.
+  OutputOptions pictures;                  // Films, and which frames and bodies they and the page show.
+  std::string expected_name = "expected";  // In the explanation.
+  bool is_review = false;                  // Then equal runs get their `causes`, and no page.
 };
 
 struct DiffResult {
   Comparison comparison;
   Strings explanation;  // The first difference, its likely cause, and what was compared.
+  Strings causes;       // What differs between the two scenes or machines, even if the runs are equal.
 };
 
 // Throws an Error if a side can't be read or run, or if the two have nothing to compare.

@@ -44,7 +44,7 @@ LastFailures::LastFailures() {
 std::string LastFailures::bytes() const { return to_bytes(scenes_) + to_bytes(orphan_calls_); }
 
 void LastFailures::note(const SceneResult& result, const TestCall& call) {
-  const std::string path = absolute_path(result.scene);
+  const std::string path = absolute_path(result.path) + result.scene.substr(result.path.size());
   const auto earlier = scenes_.find(path);
   // A run with --set or --golden says nothing of a failure that had neither.
   if (earlier != scenes_.end() && changes_the_test(call) && !changes_the_test(earlier->second)) return;

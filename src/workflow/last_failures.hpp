@@ -15,7 +15,8 @@ class LastFailures {
  public:
   LastFailures();
 
-  // By absolute path: the call that each scene failed in, with `checks` cut down to those that failed.
+  // By each test's name with an absolute path: the call that each scene failed in, with `checks` cut down to those that
+  // failed.
   const std::map<std::string, TestCall>& scenes() const { return scenes_; }
   // The calls that found a golden with no scene.
   const std::vector<TestCall>& orphan_calls() const { return orphan_calls_; }

@@ -8,8 +8,12 @@
 
 namespace restep {
 
-void refuse_to_lose_seeds(const std::string& path, std::span<const std::int64_t> seeds) {
-  if (!is_regular_file(path)) return;
+namespace {
+
+bool is_npz(const std::string& path) { return extension_of(path) == ".npz"; }
+
+std::optional<std::int64_t> other_seed_in_text(const std::string& path,
+                                               const std::function<bool(std::int64_t)>& has_seed) {
   std::optional<std::int64_t> other;
   bool is_first = true;
   for_each_line_in(path, [&](std::string_view line) {
@@ -22,16 +26,51 @@ void refuse_to_lose_seeds(const std::string& path, std::span<const std::int64_t>
     }
     is_first = false;
     std::int64_t seed = 0;
-    if (std::from_chars(line.data(), line.data() + line.size(), seed).ec == std::errc() &&
-        !std::ranges::binary_search(seeds, seed))
+    if (std::from_chars(line.data(), line.data() + line.size(), seed).ec == std::errc() && !has_seed(seed))
       other = seed;
     return !other;
   });
+  return other;
+}
+
+}  // namespace
+
+void refuse_to_lose_seeds(const std::string& path, const std::function<bool(std::int64_t)>& has_seed) {
+  if (!is_regular_file(path)) return;
+  std::optional<std::int64_t> other;
+  if (is_npz(path)) {
+    const std::vector<std::int64_t> seeds = seeds_in_stacked_npz(path);
+    if (const auto found = std::ranges::find_if_not(seeds, has_seed); found != seeds.end()) other = *found;
+  } else {
+    other = other_seed_in_text(path, has_seed);
+  }
   if (other)
     refuse_file(path,
                 "this table holds other seeds, such as {}, and would lose them; run all the seeds at once, name "
                 "another table, or delete this one",
                 *other);
+}
+
+SharedTable::SharedTable(const std::string& path, const RunInfo& info, const Strings& varied) {
+  if (is_npz(path)) {
+    arrays_.emplace(path, info, varied);
+    return;
+  }
+  text_.emplace(path);
+  has_header_ = extension_of(without_compression(path)) != ".jsonl";
+}
+
+void SharedTable::add(std::int64_t seed, const Strings& settings, std::string_view rows) {
+  if (arrays_) return arrays_->add(seed, settings, rows);
+  if (rows.empty()) return;
+  if (has_header_ && has_begun_) rows.remove_prefix(rows.find('\n') + 1);
+  has_begun_ = true;
+  text_->write(rows);
+}
+
+void SharedTable::commit() {
+  if (arrays_) arrays_->commit();
+  if (text_) text_->commit();
 }
 
 }  // namespace restep

@@ -53,8 +53,9 @@ struct FailurePage {
 
 bool is_selected(const SceneFile& file, const SuiteRequest& given) {
   const auto named = [&](const std::string& filter) {
-    if (filter.find_first_of("*?") == std::string::npos) return file.path.find(filter) != std::string::npos;
-    return std::ranges::any_of(Strings{file.path, file.key, file.key + ".toml", name_of(file.key), name_of(file.path)},
+    if (filter.find_first_of("*?") == std::string::npos) return file.name().find(filter) != std::string::npos;
+    return std::ranges::any_of(Strings{file.path, file.name(), without_extension(name_of(file.path)), file.key,
+                                       file.key + ".toml", name_of(file.key), name_of(file.path)},
                                [&](const std::string& name) { return glob_matches(filter, name); });
   };
   if (!given.filters.empty() && std::ranges::none_of(given.filters, named)) return false;
@@ -92,7 +93,7 @@ void Suite::select_scenes() {
   std::vector<SceneFile> all;
   if (!is_anywhere || !has_failures || path_exists("scenes")) {
     std::vector<Diagnostic> warnings;
-    all = locate_goldens(find_scenes(given_.paths, &warnings), given_.golden);
+    all = find_tests(given_.paths, given_.golden, &warnings);
     observer_.warn(warnings);
     observer_.warn(find_case_clashes(all));
     if ((has(options_.checks().likely(), Check::golden) || given_.prune) && !is_filtered) look_for_orphans(given_);
@@ -105,10 +106,12 @@ void Suite::select_scenes() {
   moved_from_ = find_moved_scenes(all, suite_.orphans);
   if (given_.only_failed) all = scenes_that_failed(std::move(all));
   Strings inputs{inputs_override(given_.overrides).value_or("")};
+  std::set<std::string> outlined;
   const bool replaces_a_file = std::ranges::any_of(given_.reports, is_regular_file);
   for (const SceneFile& file : all) {
     inputs.insert(inputs.end(), {file.path, file.golden(), summary_path(file.golden())});
-    if (replaces_a_file) std::ranges::move(outline_scene(file.path, read_level).paths, std::back_inserter(inputs));
+    if (replaces_a_file && outlined.insert(file.path).second)
+      std::ranges::move(outline_scene(file.path, read_level).paths, std::back_inserter(inputs));
     keys_.insert(file.key);
     golden_folders_.insert(file.golden_folder);
   }
@@ -135,13 +138,16 @@ void Suite::look_for_orphans(const TestCall& call) {
 
 // Each is tested with the checks that it failed, and with the options of that call unless this one has its own.
 std::vector<SceneFile> Suite::scenes_that_failed(std::vector<SceneFile> among) {
-  std::map<std::string, std::string> paths;  // As given, by absolute path.
-  for (const SceneFile& file : among) paths[absolute_path(file.path)] = file.path;
+  std::map<std::string, SceneFile> known;  // By the names that LastFailures has.
+  for (const SceneFile& file : among) known[absolute_path(file.path) + file.name().substr(file.path.size())] = file;
   std::vector<SceneFile> failed;
   for (const auto& [absolute, earlier] : last_failures_.scenes()) {
-    if (!paths.contains(absolute) && (!given_.paths.empty() || !is_regular_file(absolute))) continue;
-    const std::string path = paths.contains(absolute) ? paths[absolute] : relative_path(absolute, ".");
-    TestCall& call = repeated_calls_[path] = given_;
+    if (!known.contains(absolute) && !given_.paths.empty()) continue;
+    const std::size_t path_size = std::min(absolute.find(".toml["), absolute.size() - 1) + 1;
+    const std::string name = known.contains(absolute)
+                                 ? known[absolute].name()
+                                 : relative_path(absolute.substr(0, path_size), ".") + absolute.substr(path_size);
+    TestCall call = given_;
     if (call.checks.empty()) call.checks = {"default"};
     call.checks.insert(call.checks.end(), earlier.checks.begin(), earlier.checks.end());
     if (call.overrides.empty() && call.golden.empty() && !given_.update) {
@@ -152,7 +158,15 @@ std::vector<SceneFile> Suite::scenes_that_failed(std::vector<SceneFile> among) {
       call.rollback_depth = earlier.rollback_depth;
       call.rollback_seconds = earlier.rollback_seconds;
     }
-    failed.push_back(locate_goldens({path}, call.golden).front());
+    std::vector<SceneFile> tests;
+    if (known.contains(absolute) && call.golden == given_.golden) {
+      tests = {known[absolute]};
+    } else {
+      succeeds([&] { tests = find_tests({name}, call.golden); });  // It may be gone.
+    }
+    for (const SceneFile& test : tests) {
+      if (repeated_calls_.try_emplace(test.name(), call).second) failed.push_back(test);
+    }
   }
   if (!failed.empty() || !suite_.orphans.empty()) return failed;
   observer_.say("none of these scenes failed last time, so all of them run");
@@ -160,7 +174,7 @@ std::vector<SceneFile> Suite::scenes_that_failed(std::vector<SceneFile> among) {
 }
 
 const TestCall& Suite::call_for(const SceneFile& file) const {
-  const auto repeated = repeated_calls_.find(file.path);
+  const auto repeated = repeated_calls_.find(file.name());
   return repeated != repeated_calls_.end() ? repeated->second : given_;
 }
 
@@ -177,9 +191,13 @@ std::uint64_t Suite::identity_of(const std::vector<SceneFile>& scenes) const {
   };
   if (const std::optional<std::string> log = inputs_override(given_.overrides); log && *log != "random")
     add_file(*log, true);
+  std::set<std::string> hashed;
   for (const SceneFile& file : scenes) {
     identity = hash_text(file.key, identity);
-    for (const std::string& path : outline_scene(file.path, read_level).paths) add_file(path, true);
+    if (hashed.insert(file.path).second) {
+      for (const std::string& path : outline_scene(file.path, read_level).paths) add_file(path, true);
+    }
+    if (const std::optional<std::string> log = inputs_override(file.overrides())) add_file(*log, true);
     // With --update, the shards themselves change the goldens.
     if (has(checks, Check::golden) && !given_.update) add_file(file.golden(), false);
   }
@@ -193,7 +211,7 @@ SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replaye
   const std::string key = keys_.count(file.key) > 1 ? file.long_key() : file.key;
   if (given_.keeps_candidates) options.candidate = file.candidate();
   if (!given_.actual.empty()) options.collected = join_path(given_.actual, key + ".trace");
-  if (const auto old = moved_from_.find(file.path); old != moved_from_.end()) options.moved_from = old->second;
+  if (const auto old = moved_from_.find(file.name()); old != moved_from_.end()) options.moved_from = old->second;
   FailurePage page;
   if (!given_.html.empty()) {
     options.draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
@@ -211,7 +229,7 @@ SceneResult Suite::check_in_child(const SceneFile& file, const Replayer& replaye
   if (!result.accept.empty()) shown.report.push_back(labelled("accept it", result.accept));
   try {
     const std::string name = key + (key == "index" ? ".scene.html" : ".html");
-    if (const std::string html = page.draw(file, options.call.overrides, shown); !html.empty())
+    if (const std::string html = page.draw(file, file.overrides(options.call.overrides), shown); !html.empty())
       write_file(join_path(given_.html, result.page = name), html);
   } catch (const Error& error) {
     // A page that can't be written must not hide the verdict.
@@ -226,21 +244,23 @@ SceneResult Suite::result_of(const SceneFile& file, Attempt<SceneResult> attempt
   SceneResult result = std::move(attempt.result);
   if (attempt.breakdown) {
     blame_file(*attempt.breakdown, file.path);
-    result = {.scene = file.path, .exit = attempt.breakdown->exit, .diagnostics = attempt.breakdown->errors};
+    result = {.exit = attempt.breakdown->exit, .diagnostics = attempt.breakdown->errors};
     const unsigned asked = CheckChoice::parse(call_for(file).checks).likely();
     for (std::size_t i = 0; i < words<Check>().size(); ++i) {
       if (has(asked, i)) result.checks.push_back({.check = static_cast<Check>(i)});
     }
   }
+  result.scene = file.name();
+  result.path = file.path;
   result.seconds = attempt.seconds;
-  result.reproduce = suggest(Suggestion::reproduce, call_for(file), {file.path});
+  result.reproduce = suggest(Suggestion::reproduce, call_for(file), {file.name()});
   return result;
 }
 
 void Suite::tidy_goldens() {
   if (given_.update) {
     for (const SceneFile& file : files_) {
-      const auto old = moved_from_.extract(file.path);
+      const auto old = moved_from_.extract(file.name());
       if (!old) continue;
       move_golden(old.mapped(), file.golden());
       observer_.say(fmt::format("MOVED {} to {}", old.mapped(), file.golden()));
@@ -257,7 +277,7 @@ void Suite::tidy_goldens() {
 
 const SuiteResult& Suite::run(const std::function<void(const SceneResult&)>& finished) {
   tidy_goldens();
-  if (!given_.html.empty()) remove_failure_pages(given_.html);
+  if (!given_.html.empty()) remove_linked_pages(join_path(given_.html, "index.html"));
   observer_.progress(0, files_.size());
   run_scenes(finished);
   suite_.not_run = files_.size() - suite_.scenes.size();
@@ -300,7 +320,7 @@ void Suite::write_index() const {
     failures.push_back({.scene = orphan, .report = orphan_message(suite_, orphan)});
   if (const Strings lines = left_out_lines(suite_); !lines.empty())
     failures.push_back({.scene = "Skipped or left out", .report = join(lines, "\n")});
-  write_index_page(given_.html, totals_of(suite_), failures);
+  write_index_page(join_path(given_.html, "index.html"), "test", totals_of(suite_), failures);
 }
 
 }  // namespace restep

@@ -28,9 +28,9 @@ Stamp stamp_of(const std::string& path) {
   return {status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec, status.st_size, status.st_ino};
 }
 
-class Watcher {
+class SuiteWatcher {
  public:
-  Watcher(const SuiteRequest& given, const Observer& observer) : given_(given), observer_(observer) {}
+  SuiteWatcher(const SuiteRequest& given, const Observer& observer) : given_(given), observer_(observer) {}
 
   // Returns how many scenes it tested, or nothing if nothing changed.
   std::optional<std::size_t> update() {
@@ -46,11 +46,11 @@ class Watcher {
     const std::size_t known = results_.size();
     std::set<std::string> due = may_have_new_files ? list_again() : std::set<std::string>();
     if (files.empty() && !may_have_new_files) return std::nullopt;
-    for (const auto& [scene, result] : results_) {
+    for (const auto& [name, result] : results_) {
       // A scene in error may have been waiting for a file that has now appeared.
       if (std::ranges::any_of(result.files, [&](const std::string& file) { return files.contains(file); }) ||
           (may_have_new_files && result.exit == Exit::bad_input))
-        due.insert(scene);
+        due.insert(result.path);
     }
     std::erase_if(due, [](const std::string& scene) { return !path_exists(scene); });
     if (!due.empty()) test(due);
@@ -69,7 +69,7 @@ class Watcher {
 
   void watch_folder(const std::string& folder) {
     if (!folders_.try_emplace(folder, stamp_of(folder)).second || !is_folder(folder)) return;
-    Problems().attempt([&] {
+    succeeds([&] {
       for (const std::string& name : list_folder(folder)) {
         const std::string path = join_path(folder, name);
         if (extension_of(name) != ".toml" && !name.starts_with('.') && name != "golden" && is_folder(path) &&
@@ -85,13 +85,13 @@ class Watcher {
     std::set<std::string> found;
     for (const std::string& path : given_.paths.empty() ? Strings{"scenes"} : given_.paths) {
       watch_folder(path);
-      Problems().attempt([&] {
+      succeeds([&] {
         for (std::string& scene : find_scenes({path})) found.insert(std::move(scene));
       });
     }
-    std::erase_if(results_, [&](const auto& entry) { return !found.contains(entry.first); });
-    std::erase_if(found,
-                  [&](const std::string& scene) { return results_.contains(scene) || unselected_.contains(scene); });
+    std::erase_if(results_, [&](const auto& entry) { return !found.contains(entry.second.path); });
+    for (const auto& entry : results_) found.erase(entry.second.path);
+    std::erase_if(found, [&](const std::string& scene) { return unselected_.contains(scene); });
     return found;
   }
 
@@ -103,10 +103,12 @@ class Watcher {
       Suite suite(request, observer_);
       unselected_.insert(scenes.begin(), scenes.end());
       const SuiteResult& done = suite.run([](const SceneResult& /*result*/) {});
+      // A scene may have other cases now.
+      std::erase_if(results_, [&](const auto& entry) { return scenes.contains(entry.second.path); });
       for (std::size_t i = 0; i < done.scenes.size(); ++i) {
         SceneResult& result = results_[done.scenes[i].scene] = done.scenes[i];
-        unselected_.erase(result.scene);
-        result.files.push_back(result.scene);
+        unselected_.erase(result.path);
+        result.files.push_back(result.path);
         // A file that changed while it was being tested is tested again.
         for (const std::string& file : result.files)
           files_.try_emplace(file, std::get<0>(stamp_of(file)) < began ? stamp_of(file) : Stamp(-1, 0, 0));
@@ -132,7 +134,7 @@ class Watcher {
 void watch_suite(const SuiteRequest& given, const Observer& observer,
                  const std::function<void(const SuiteResult&, std::size_t)>& show) {
   constexpr std::chrono::milliseconds pause(50);
-  for (Watcher watcher(given, observer);; std::this_thread::sleep_for(pause)) {
+  for (SuiteWatcher watcher(given, observer);; std::this_thread::sleep_for(pause)) {
     if (const std::optional<std::size_t> rerun = watcher.update()) show(watcher.all(), *rerun);
   }
 }

@@ -22,9 +22,9 @@ TEST_CASE("A folder's scenes are sorted, and leave out the includes") {
 TEST_CASE("A golden mirrors its scene's place, and one with no scene is an orphan") {
   const Folder folder;
   const std::vector<SceneFile> scenes =
-      locate_goldens({folder.write("scenes/a/b.toml", ""), folder.write("loose/c.toml", "")}, "");
-  CHECK(scenes.at(0).golden() == folder.write("golden/a/b.trace", ""));
-  CHECK(scenes.at(1).golden() == folder.path("loose/golden/c.trace"));
+      find_tests({folder.write("scenes/a/b.toml", ""), folder.write("loose/c.toml", "")}, "");
+  CHECK(scenes.at(1).golden() == folder.write("golden/a/b.trace", ""));
+  CHECK(scenes.at(0).golden() == folder.path("loose/golden/c.trace"));
   const std::string orphan = folder.write("golden/gone.trace", "");
   for (const std::string name : {"_slow/d", ".hidden/e"}) {
     folder.write("scenes/" + name + ".toml", "");
@@ -36,7 +36,7 @@ TEST_CASE("A golden mirrors its scene's place, and one with no scene is an orpha
 
 TEST_CASE("Two scenes can't share a golden") {
   const Folder folder;
-  CHECK_THROWS_AS(locate_goldens({folder.write("a/x.toml", ""), folder.write("b/x.toml", "")}, folder.path("golden")),
+  CHECK_THROWS_AS(find_tests({folder.write("a/x.toml", ""), folder.write("b/x.toml", "")}, folder.path("golden")),
                   Error);
 }
 

@@ -96,7 +96,7 @@ def test_an_unwritable_output_stops_the_batch(project: Project) -> None:
         ("5..1", [], "is empty"),
         ("1-5", [], "A..B"),
         ("0..1000000", [], "limit"),
-        ("1..2", ["--events", "events.csv", "-o", "all.npz"], "put {seed} in its name"),
+        ("1..2", ["--events", "events.csv", "-o", "all.svg"], "put {seed} in its name"),
         ("1..2", ["--set", "seed=4"], "--seeds sets the seed"),
         ("1..2", ["--set", "params.size=-1"], "radius"),
         ("1..2", ["--manifest", "throw.toml"], "overwrite an input"),
@@ -134,3 +134,50 @@ def test_a_comment_keeps_the_rows_and_a_real_edit_says_what_it_drops(project: Pr
     (project.path / "out/5.npz").unlink()
     said = batch(project, "1..2")
     assert "dropped the rows of 3 seeds (1..2, 5)" in said and "kept the rows of 2 seeds (3..4)" in said
+
+
+def test_one_npz_stacks_every_run_with_a_mask(project: Project) -> None:
+    project.write("throw.toml", 'stop_when = "ball.x > 5"\nprobes.twice = "2 * ball.x"\n' + THROW)
+    batch(project, "1..6", "-o", "all.npz", "--vary", "params.start=0,1", code=2)
+    project.run("batch", "throw.toml", "--seeds", "1..6", "-o", "all.npz", "-o", "one/{seed}_{params.start}.npz", "--vary", "params.start=0,1")
+    stacked = np.load(project.path / "all.npz")
+    assert list(stacked["seed"]) == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6] and len(set(stacked["length"])) > 1
+    for run, (seed, (start,)) in enumerate(zip(stacked["seed"], stacked["vary"])):
+        own, mask = np.load(project.path / f"one/{seed}_{start}.npz"), stacked["mask"][run]
+        for name in ("state", "probes"):
+            assert np.array_equal(stacked[name][run][mask], own[name]) and np.isnan(stacked[name][run][~mask]).all()
+        assert np.array_equal(stacked["time"][mask], own["time"]) and np.array_equal(stacked["params"][run], own["params"])
+    assert list(manifest(project, "manifest.csv")["params.start"]) == [0, 1] * 6
+    assert "holds other seeds" in project.run("batch", "throw.toml", "--seeds", "7..8", "-o", "all.npz", code=2).err
+
+
+def test_a_table_has_the_varied_values_and_each_seed_may_have_its_own_log(project: Project) -> None:
+    project.write("throw.toml", "input.push.range = [0, 9]\n" + THROW)
+    for seed in (1, 2):
+        project.write(f"logs/{seed}.csv", f"frame,push\n0,{seed + 3}")
+    project.run("batch", "throw.toml", "--seeds", "1..2", "--inputs", "logs/{seed}.csv", "--vary", "solver.substeps=1,2", "-o", "all.csv")
+    rows = manifest(project, "all.csv").query("frame == 0")
+    assert rows[["seed", "solver.substeps", "push"]].values.tolist() == [[1, 1, 4], [1, 2, 4], [2, 1, 5], [2, 2, 5]]
+
+
+@pytest.mark.parametrize("table", ["all.csv.gz", "all.npz"])
+def test_an_interrupted_table_goes_on_where_it_stopped(project: Project, table: str) -> None:
+    project.write("throw.toml", "input.push.range = [0, 9]\n" + THROW)
+    project.write(
+        "policy.sh",
+        """while read -r line; do
+          case $line in *'"done":true'*) continue ;; '{"seed":7,'*) [ ! -e armed ] || { rm armed; kill -9 "$(cat pid)"; } ;; esac
+          echo '{}'
+        done""",
+    )
+    call = "restep batch throw.toml --seeds 1..9 -j 1 --controller 'sh policy.sh' -o"
+    assert project.shell(f"{call} whole/{table}").returncode == 0
+    assert project.shell(f"touch armed; echo $$ > pid; exec {call} cut/{table}").returncode == -9
+    assert not (project.path / "cut" / table).exists()
+    with (project.path / f"cut/.{table}.journal").open("ab") as journal:
+        journal.write(b"a record that was cut short, as by a power cut")
+    said = project.shell(f"{call} cut/{table}").stdout
+    assert "9 seeds" in said and "(0 done before)" not in said
+    assert (project.path / "cut" / table).read_bytes() == (project.path / "whole" / table).read_bytes()
+    assert sorted(path.name for path in (project.path / "cut").iterdir()) == [table, "manifest.csv"]
+    assert list(manifest(project, "cut/manifest.csv").seed) == list(range(1, 10))

@@ -71,7 +71,7 @@ def test_an_interrupted_batch_leaves_no_table(project: Project) -> None:
         time.sleep(1)
         os.killpg(batch.pid, signal.SIGINT)
         assert batch.wait(timeout=60) != 0
-    assert not list(project.path.glob("*all.csv*"))
+    assert [path.name for path in project.path.glob("*all.csv*")] == [".all.csv.journal"]
 
 
 def test_without_ffmpeg_a_film_says_what_to_install(project: Project) -> None:

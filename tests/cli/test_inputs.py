@@ -10,7 +10,7 @@ LANDER = "scenes/games/lander.toml"
 
 @pytest.fixture(autouse=True)
 def lander(project: Project) -> None:
-    for name in ("lander.toml", "lander.csv"):
+    for name in ("lander.toml", "_lander.toml", "lander.csv"):
         project.write(f"scenes/games/{name}", (ROOT / "scenes/games" / name).read_text())
 
 

@@ -83,6 +83,23 @@ def shards_of(command: str) -> list[str]:
     return [*(f"{command} --shard {index}/2 --json {index}.json" for index in (1, 2)), "merge 1.json 2.json"]
 
 
+def by_git(project: Project, sound: str, scene: str) -> int:
+    """The author has recorded the golden again, and the reviewer must be told."""
+    git = "git -c user.name=a -c user.email=a@example.com"
+    project.write("scenes/a.toml", sound)
+    assert project.shell(f"restep test --update; git init -q; git add -A; {git} commit -qm first").returncode == 0
+    project.write("scenes/a.toml", "# Edited.\n" + scene)
+    return project.shell("rm golden/a.trace; restep test --update || true; restep diff --against HEAD").returncode
+
+
+def by_controller(command: str) -> Column:
+    def judge(project: Project, sound: str, scene: str) -> int:
+        project.write("idle", "#!/bin/sh\nexec sed -un '/\"done\":false/s/.*/{}/p'\n").chmod(0o755)
+        return by_expectations(command + " --controller ./idle")(project, sound, "input.push.range = [0, 1]" + scene)
+
+    return judge
+
+
 SWEEP = "sweep scenes/a.toml --vary solver.velocity_iterations=4,8 --runs 1"
 COLUMNS = {
     "run": by_expectations("run scenes/a.toml"),
@@ -104,6 +121,10 @@ COLUMNS = {
     "test in shards with a tolerance": by_golden(TOLERANCE, *shards_of("test")),
     "test, then --failed": by_golden("", "test", "test --check determinism", "test --failed --check determinism"),
     "test with a tolerance, then --failed": by_golden(TOLERANCE, "test", "test --failed"),
+    "sweep with an objective": by_expectations("sweep scenes/a.toml --vary seed=1,2 --maximize score"),
+    "run with a controller": by_controller("run scenes/a.toml"),
+    "batch with a controller": by_controller("batch scenes/a.toml --seeds 1..2 -j 1 -o all.npz"),
+    "diff --against": by_git,
     "diff": by_golden("", "diff golden/a.trace scenes/a.toml"),
     "diff with a tolerance": by_golden("", "diff golden/a.trace scenes/a.toml --tolerance position=0.01 --tolerance probe=0"),
 }

@@ -81,7 +81,7 @@ def test_a_documents_examples_run_and_its_links_lead_somewhere(project: Project,
     """A `toml` block that starts with `# NAME` is written to that file, or with `# NAME, continued` added to it."""
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", document.read_text()):
         assert (document.parent / target).exists(), target
-    for folder in ("scenes", "golden", "docs/example-game", "src/tap/include"):
+    for folder in ("scenes", "golden", "docs/example-game", "docs/examples", "src/tap/include"):
         shutil.copytree(ROOT / folder, project.path / folder)
     project.write("dev", '#!/bin/sh\nshift\nexec restep "$@"\n').chmod(0o755)  # `./dev run`, without the build.
     environment = project.environment({"PATH": f"{RESTEP.parent}:/usr/bin:{os.environ['PATH']}"})

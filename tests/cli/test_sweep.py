@@ -215,3 +215,39 @@ def test_chaos_marks_where_positions_mean_nothing(project: Project) -> None:
 def test_refusals(project: Project, arguments: list[str], words: str) -> None:
     project.write("scene.toml", BALL)
     assert words in project.run("sweep", "scene.toml", *arguments, code=2).err
+
+
+JUMP = (ROOT / "scenes/solver/jump.toml").read_text()
+
+
+def test_an_objective_chooses_the_row_and_nothing_else_is_run(project: Project) -> None:
+    """A throw at v under g is v^2 / 2g high and 2v / g long: 2.4 m and 0.8 s for this row."""
+    project.write("scene.toml", JUMP)
+    call = ["sweep", "scene.toml", "--vary", "params.gravity=20..40:5", "--vary", "params.speed=10..16"]
+    report = project.run(*call, "--minimize", "abs(top - 2.3) + abs(air - 0.8)", "--json", "-", "--csv", "rows.csv").json()
+    assert report["recommended"] == {"params.gravity": 30, "params.speed": 12}
+    assert set(column(report, "ms_per_second") + column(report, "position_error")) == {None}
+    row = next(csv.DictReader(project.read("rows.csv").splitlines()))
+    assert float(row["top"]) == report["rows"][0]["values"]["top"] == pytest.approx(10**2 / 40, rel=0.05)
+    highest = [*call, "--maximize", "top", "--require", "air < 1"]
+    for index in (1, 2):
+        project.run(*highest, "--shard", f"{index}/2", "--json", f"{index}.json")
+    for said in (project.run(*highest).out, project.run("merge", "1.json", "2.json").out):
+        assert "gravity = 30\nspeed = 15" in said and said.splitlines()[2].split()[:2] == ["row", "verdict"]
+        assert "energy_gain" not in said and "ms/s" not in said
+
+
+def test_several_scenes_give_the_largest_value_and_each_failure(project: Project) -> None:
+    for name, speed in (("a", 5), ("b", 9)):
+        project.write(f"scenes/{name}.toml", FALL + f'probes = {{ top = "{speed}", awake = "7" }}\nexpect = [{{ that = "top < 0" }}]')
+    result = project.run("sweep", "--vary", "seed=1", "--minimize", "top + final.awake", "--json", "-", code=1)
+    (row,) = result.json()["rows"]
+    assert (row["objective"], [scene["values"]["top"] for scene in row["scenes"]]) == (16, [5, 9])
+    assert "row 1: scenes/a.toml" in result.err and "row 1: scenes/b.toml" in result.err
+
+
+@pytest.mark.parametrize(("objective", "code", "words"), [("tpo", 2, "did you mean `top`"), ("3", 2, "same for every row"), ("sqrt(-top)", 1, "misses a value")])
+def test_an_objective_that_ranks_nothing_recommends_nothing(project: Project, objective: str, code: int, words: str) -> None:
+    project.write("scene.toml", JUMP)
+    result = project.run("sweep", "scene.toml", "--vary", "params.speed=10,11", "--minimize", objective, code=code)
+    assert words in result.out + result.err

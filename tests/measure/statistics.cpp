@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "measure/combinations.hpp"
+#include "scene/load/combinations.hpp"
 #include "support/catch.hpp"
 #include "support/play.hpp"
 
@@ -34,7 +34,7 @@ TEST_CASE("A regression must be beyond both the limit and the noise") {
 
 TEST_CASE("A sweep gets every combination, with the last key changing fastest") {
   CHECK(
-      combinations_of({"g=[0,-5],[0,-10]", "a=-0.1..0:0.1"}) ==
+      combinations_of(parse_variations({"g=[0,-5],[0,-10]", "a=-0.1..0:0.1"})) ==
       std::vector<Strings>{{"g=[0,-5]", "a=-0.1"}, {"g=[0,-5]", "a=0"}, {"g=[0,-10]", "a=-0.1"}, {"g=[0,-10]", "a=0"}});
 }
 
@@ -47,7 +47,7 @@ TEST_CASE("A mistake in --vary is named") {
                                         {{"a=3..1"}, "rising"},
                                         {{"a=0.1..0.5"}, "needs a step"},
                                         {{"a=1..200", "b=1..200"}, "10000 combinations"}}));
-  CHECK(error_of([&] { combinations_of(row.first); }).find(row.second) != std::string::npos);
+  CHECK(error_of([&] { parse_variations(row.first); }).find(row.second) != std::string::npos);
 }
 
 }  // namespace restep

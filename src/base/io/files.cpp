@@ -15,6 +15,7 @@
 #include <map>
 #include <set>
 
+#include "base/hash.hpp"
 #include "base/io/compression.hpp"
 #include "base/io/encoding.hpp"
 
@@ -232,6 +233,18 @@ std::string name_of(const std::string& path) { return fs::path(path).filename();
 std::string extension_of(const std::string& path) { return lower(fs::path(path).extension().string()); }
 
 std::string without_extension(const std::string& path) { return fs::path(path).replace_extension(); }
+
+std::string safe_file_name(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  std::string name;
+  for (const char c : lower(text.substr(0, longest))) {
+    const bool is_safe =
+        is_digit(c) || (c >= 'a' && c <= 'z') || std::string_view("._=,+-").find(c) != std::string_view::npos;
+    if (is_safe || !name.ends_with('_')) name += is_safe ? c : '_';
+  }
+  const bool is_whole = name == text && !name.empty() && !name.ends_with('.');
+  return is_whole ? name : name + "~" + hex(hash_text(text)).substr(0, 12);
+}
 
 std::string real_path(const std::string& path) {
   std::error_code error;

@@ -90,6 +90,9 @@ std::string name_of(const std::string& path);
 std::string extension_of(const std::string& path);  // In lower case, with its dot.
 std::string without_extension(const std::string& path);
 
+// Text as part of a file's name, on any file system. Where that loses something, such as case, a hash of the text is
+// added, so that two texts don't give one name.
+std::string safe_file_name(std::string_view text);
 // With links followed, so that two spellings of one file compare equal.
 std::string real_path(const std::string& path);
 // Refuses an output that is an input, or that is named twice. Empty paths are skipped, and "-" is standard output.

@@ -10,14 +10,47 @@
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/terminal.hpp"
+#include "report/suite/golden_changes_text.hpp"
 #include "report/suite/verdict_json.hpp"
+#include "workflow/diff_against.hpp"
 
 namespace restep {
 
 namespace {
 
-Exit diff(const DiffRequest& given) {
-  const auto [comparison, lines] = diff_runs(given, {.warn = print_diagnostics});
+struct DiffArguments : DiffRequest {
+  Strings paths;
+  std::string against;
+  std::string markdown;
+};
+
+Exit diff_goldens(const DiffArguments& given) {
+  if (!given.tolerance.empty() || given.partial || !given.overrides.empty() || !given.pictures.trajectories.empty())
+    refuse(
+        "--against compares whole goldens bit for bit, so it doesn't go with --tolerance, --partial, --set, --inputs "
+        "or -o");
+  AgainstRequest request{.revision = given.against, .paths = given.paths, .processes = process_count({})};
+  if (given.html == "-") refuse("--html needs a file or a folder here, since each change has a page of its own");
+  if (!given.html.empty())
+    request.index = extension_of(given.html) == ".html" ? given.html : join_path(given.html, "index.html");
+  check_outputs({given.json, given.markdown, request.index}, given.paths);
+  const GoldenChanges changes = diff_against(request);
+  if (!given.json.empty()) write_file(given.json, to_json(to_node(changes)));
+  if (!given.markdown.empty()) write_file(given.markdown, to_markdown(changes));
+  (given.json == "-" || given.markdown == "-" ? print_stderr : print)(to_text(changes));
+  return changes.exit();
+}
+
+Exit diff(DiffArguments& given) {
+  if (!given.against.empty()) return diff_goldens(given);
+  if (given.paths.size() != 2)
+    refuse("`diff` takes EXPECTED and ACTUAL, or --against REVISION; see `restep diff --help`");
+  if (!given.markdown.empty()) refuse("--markdown goes with --against");
+  given.expected = given.paths[0];
+  given.actual = given.paths[1];
+  const DiffResult result = diff_runs(given, {.warn = print_diagnostics});
+  const Comparison& comparison = result.comparison;
+  const Strings& lines = result.explanation;
   if (!given.json.empty()) {
     write_file(given.json,
                to_json(Node::table({{"equal", comparison.equal()},
@@ -36,18 +69,25 @@ Exit diff(const DiffRequest& given) {
 }  // namespace
 
 Command diff_command() {
-  const auto given = std::make_shared<DiffRequest>();
+  const auto given = std::make_shared<DiffArguments>();
   return {
       .name = "diff",
-      .summary = "Compare two runs: traces, scenes, or another program's CSV",
+      .summary = "Compare two runs: traces, scenes, or another program's CSV; or all goldens with a Git revision's",
       .example = "restep diff golden/stack.trace game.csv --tolerance position=0.01 --html diff.html",
       .options =
           Options{
-              {.names = "EXPECTED",
-               .slot = &given->expected,
-               .help = "A .trace, a scene or a .csv; - is standard input",
-               .required = true},
-              {.names = "ACTUAL", .slot = &given->actual, .help = "Likewise", .required = true},
+              {.names = "PATH",
+               .slot = &given->paths,
+               .help = "EXPECTED and ACTUAL, each a .trace, a scene, a .csv or - for standard input. With --against: "
+                       "scenes, goldens or folders"},
+              {.names = "--against",
+               .value = "REVISION",
+               .slot = &given->against,
+               .help = "Explain each golden that differs from the one in this Git revision"},
+              {.names = "--markdown",
+               .value = "FILE",
+               .slot = &given->markdown,
+               .help = "With --against: write the result for a pull request"},
               {.names = "--tolerance",
                .value = "KEY=VALUE",
                .slot = &given->tolerance,

@@ -44,8 +44,7 @@ char ask(std::string_view question, std::string_view choices) {
 
 // Calls `decide` for each candidate that may be accepted, until it returns false.
 Exit for_each_candidate(const ReviewArguments& given, const std::function<bool(const Candidate&)>& decide) {
-  const std::vector<Candidate> candidates =
-      find_candidates(locate_goldens(find_scenes(given.paths), given.golden), given.from);
+  const std::vector<Candidate> candidates = find_candidates(find_tests(given.paths, given.golden), given.from);
   if (candidates.empty()) print("no new golden is waiting\n");
   if (!given.from.empty() && given.paths.empty() && files_below(given.from, ".trace").size() > candidates.size()) {
     print_diagnostics({warning_at({}, fmt::format("some traces in {} belong to no scene here", given.from))});
@@ -74,7 +73,7 @@ bool accept_and_say(const Candidate& candidate) {
 }
 
 bool review(const Candidate& candidate) {
-  print(fmt::format("\n{}\n  {}\n", paint(candidate.scene.path, Color::yellow),
+  print(fmt::format("\n{}\n  {}\n", paint(candidate.scene.name(), Color::yellow),
                     join(describe_candidate(candidate, read_level), "\n  ")));
   const char answer = ask("[a]ccept, [r]eject, [s]kip or [q]uit? ", "arsq");
   if (answer == 'a') return accept_and_say(candidate);

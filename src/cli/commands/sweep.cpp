@@ -1,5 +1,6 @@
 #include "measure/sweep.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -16,12 +17,9 @@ namespace restep {
 
 namespace {
 
-constexpr std::int64_t usual_sweep_runs = 5;
-
 struct SweepArguments {
   Strings paths;
   SweepRequest request;
-  std::optional<std::int64_t> runs;
   std::optional<std::int64_t> jobs;
   std::string shard;
   std::optional<double> timeout;
@@ -31,7 +29,7 @@ struct SweepArguments {
 Exit sweep_settings(const SweepArguments& given) {
   SweepRequest request = given.request;
   request.scenes = find_scenes(given.paths);
-  request.runs = given.runs.value_or(usual_sweep_runs);
+  request.writes_files = !std::ranges::all_of(given.reports.paths(), &std::string::empty);
   request.shard = parse_shard(given.shard);
   const SweepPlan plan = plan_sweep(request, read_level);
   check_outputs(given.reports.paths(), plan.inputs);
@@ -55,6 +53,11 @@ Command sweep_command() {
        .value = "EXPRESSION",
        .slot = &request.requirements,
        .help = "What the recommended row must meet, as in 'max_joint_error < 0.01'"},
+      {.names = "--minimize",
+       .value = "EXPRESSION",
+       .slot = &request.minimize,
+       .help = "Recommend the row with the least of this, as in 'abs(height - 2)' (default: the cost)"},
+      {.names = "--maximize", .value = "EXPRESSION", .slot = &request.maximize, .help = "Or the row with the most"},
       {.names = "--reference",
        .value = "KEY=VALUE",
        .slot = &request.reference,
@@ -62,14 +65,14 @@ Command sweep_command() {
       {.names = "--from", .value = "TIME", .slot = &request.from, .help = "Count errors only from then on, as in 1s"},
       set_option(request.overrides),
       inputs_option(request.overrides),
-      runs_option(given->runs, usual_sweep_runs),
+      runs_option(request.runs, usual_sweep_runs),
       jobs_option(given->jobs),
       shard_option(given->shard),
       timeout_option(given->timeout, "run"),
   };
   return {
       .name = "sweep",
-      .summary = "Measure cost and accuracy over settings, and recommend the cheapest that pass",
+      .summary = "Measure cost and accuracy over settings, and recommend the best that pass",
       .example = "restep sweep scenes/bridge.toml --vary solver.substeps=1,2,4,8 --require 'max_joint_error < 0.01'",
       .options = own + given->reports.options(),
       .run = [given] { return sweep_settings(*given); }};

@@ -55,7 +55,7 @@ Exit test(TestArguments& given) {
     });
   }
   if (given.list) {
-    for (const SceneFile& file : suite.scenes()) print(file.path + "\n");
+    for (const SceneFile& file : suite.scenes()) print(file.name() + "\n");
     return Exit::ok;
   }
   const SuiteResult& result = suite.run([&](const SceneResult& scene) { given.reports.print_scene(scene); });

@@ -73,6 +73,16 @@ jobs:
         run: |
           restep test --markdown "$GITHUB_STEP_SUMMARY" --html restep-report --actual restep-report/actual
 
+      # For the reviewer. A changed golden is no failure, so exit 1 is let through.
+      - name: Explain the changed goldens
+        if: github.event_name == 'pull_request' && !cancelled()
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git fetch --quiet --depth 1 origin "$BASE"
+          restep diff --against "$BASE" --markdown "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
+
       # If the change was meant, download this and run `restep accept --from actual`.
       - uses: actions/upload-artifact@v7
         if: failure()

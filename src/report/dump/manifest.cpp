@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/csv.hpp"
@@ -111,17 +112,19 @@ std::string seed_ranges(const std::set<std::int64_t>& seeds) {
 
 }  // namespace
 
-Manifest::Manifest(std::string path, const Strings& params, const Strings& probes, Strings input_hashes)
-    : path_(std::move(path)), columns_(leading_columns), input_hashes_(std::move(input_hashes)) {
-  for (const std::string& name : params) param_columns_.push_back(is_own_column(name) ? "params." + name : name);
+Manifest::Manifest(std::string path, const ManifestLayout& layout)
+    : path_(std::move(path)), columns_(leading_columns), variants_(layout.variants) {
+  for (const std::string& name : layout.params) param_columns_.push_back(is_own_column(name) ? "params." + name : name);
   columns_.insert(columns_.end(), param_columns_.begin(), param_columns_.end());
   columns_.insert(columns_.end(), trailing_columns.begin(), trailing_columns.end());
   Strings outcomes{"frames", "failed"};
-  outcomes.insert(outcomes.end(), probes.begin(), probes.end());
+  outcomes.insert(outcomes.end(), layout.probes.begin(), layout.probes.end());
   for (const std::string& name : outcomes)
     columns_.push_back(outcome_columns_.emplace_back(std::ranges::count(columns_, name) != 0 ? "final." + name : name));
   skipped_column_ = std::ranges::count(columns_, "skipped") != 0 ? "expectations.skipped" : "skipped";
   columns_.push_back(skipped_column_);
+  for (const std::string& key : layout.varied)
+    columns_.push_back(varied_columns_.emplace_back(std::ranges::count(columns_, key) != 0 ? "vary." + key : key));
   own_columns_ = columns_;
   if (is_regular_file(path_)) load();
 }
@@ -146,6 +149,10 @@ void Manifest::load() {
     succeeds([&] { value = numbers.read(cell, title); });
     return std::isnan(value) ? cell.text : shortest(value);
   };
+  std::map<std::string, std::size_t> variant_places;
+  for (std::size_t i = 0; i < variants_.size(); ++i) {
+    for (const std::string& hash : variants_[i].input_hashes) variant_places[hash] = i;
+  }
   for (const Cells& row : saved.rows) {
     const double seed_value = numbers.read(saved.cell(row, "seed"), "seed");
     if (!(std::abs(seed_value) <= 9e15) || seed_value != std::floor(seed_value))
@@ -153,17 +160,19 @@ void Manifest::load() {
              "this row has no seed, and would be lost; move it to another file");
     const auto seed = static_cast<std::int64_t>(seed_value);
     const std::optional<SeedStatus> status = from_word<SeedStatus>(saved.cell(row, "status").text);
-    if (!status || std::ranges::count(input_hashes_, lower(saved.cell(row, "inputs").text)) == 0) {
+    const auto variant = variant_places.find(lower(saved.cell(row, "inputs").text));
+    if (!status || variant == variant_places.end()) {
       CellsByTitle& cells = other_rows_.emplace(seed, CellsByTitle())->second;
       for (const std::string& title : saved.titles) cells[title] = saved.cell(row, title).text;
       for (const std::string& title : param_columns_) cells[title] = number_text(row, title);
       if (!has_skipped_column) cells[skipped_column_] = unknown_cell;
       continue;
     }
-    SeedRow& kept = rows[seed] = {.status = *status,
-                                  .digest = saved.cell(row, "digest").text,
-                                  .file = without_formula_guard(saved.cell(row, "file").text),
-                                  .message = without_formula_guard(saved.cell(row, "message").text)};
+    const RunKey run{seed, variant->second};
+    SeedRow& kept = earlier_rows[run] = {.status = *status,
+                                         .digest = saved.cell(row, "digest").text,
+                                         .file = without_formula_guard(saved.cell(row, "file").text),
+                                         .message = without_formula_guard(saved.cell(row, "message").text)};
     for (const std::string& title : param_columns_) kept.params.push_back(number_text(row, title));
     kept.frames = saved.cell(row, outcome_columns_[0]).text;
     kept.failed = names_in(saved.cell(row, outcome_columns_[1]));
@@ -171,7 +180,7 @@ void Manifest::load() {
       kept.skipped = names_in(skipped);
     for (std::size_t i = 2; i < outcome_columns_.size(); ++i)
       kept.finals.push_back(number_text(row, outcome_columns_[i]));
-    for (const std::string& title : users_columns) users_cells_[seed][title] = saved.cell(row, title).text;
+    for (const std::string& title : users_columns) users_cells_[run][title] = saved.cell(row, title).text;
   }
   columns_ = saved.titles;
   for (const std::string& title : own_columns_) {
@@ -226,24 +235,31 @@ std::vector<Diagnostic> Manifest::drop_stale_rows(
   }
   warn("dropped", dropped, copy.empty() ? "" : "; they have other columns too, so the old manifest is kept as " + copy);
   // With no row left, a column that we don't know is more likely an old param than the user's.
-  if (rows.empty() && other_rows_.empty()) columns_ = own_columns_;
+  if (earlier_rows.empty() && other_rows_.empty()) columns_ = own_columns_;
   return warnings;
 }
 
 // Numbers and the user's own cells are quoted if they must be, but otherwise stay as they are.
-Manifest::CellsByTitle Manifest::cells_of(std::int64_t seed, const SeedRow& row) const {
-  CellsByTitle cells{{"seed", std::to_string(seed)},     {"status", word(row.status)},
-                     {"digest", csv_cell(row.digest)},   {"file", csv_cell(row.file)},
-                     {"message", csv_cell(row.message)}, {"inputs", input_hashes_.front()}};
+Manifest::CellsByTitle Manifest::cells_of(const RunKey& run, const SeedRow& row) const {
+  const ManifestVariant& variant = variants_.at(run.second);
+  CellsByTitle cells{{"seed", std::to_string(run.first)}, {"status", word(row.status)},
+                     {"digest", csv_cell(row.digest)},    {"file", csv_cell(row.file)},
+                     {"message", csv_cell(row.message)},  {"inputs", variant.input_hashes.front()}};
   for (std::size_t i = 0; i < row.params.size(); ++i) cells[param_columns_.at(i)] = csv_quoted(row.params[i]);
   cells[outcome_columns_[0]] = csv_quoted(row.frames);
   cells[outcome_columns_[1]] = csv_cell(join(row.failed, between_names));
   cells[skipped_column_] = row.skipped ? csv_cell(join(*row.skipped, between_names)) : std::string(unknown_cell);
   for (std::size_t i = 0; i < row.finals.size(); ++i) cells[outcome_columns_.at(i + 2)] = csv_quoted(row.finals[i]);
-  if (const auto own = users_cells_.find(seed); own != users_cells_.end()) {
+  for (std::size_t i = 0; i < variant.values.size(); ++i)
+    cells[varied_columns_[i]] = parse_number(variant.values[i]) ? variant.values[i] : csv_cell(variant.values[i]);
+  if (const auto own = users_cells_.find(run); own != users_cells_.end()) {
     for (const auto& [title, text] : own->second) cells[title] = csv_quoted(text);
   }
   return cells;
+}
+
+void Manifest::add(const RunKey& run, const SeedRow& row) {
+  if (!path_.empty()) added_rows_.add(run, row);
 }
 
 void Manifest::save() const {
@@ -262,11 +278,21 @@ void Manifest::save() const {
       write_row([&](const std::string& title) { return cells.contains(title) ? csv_quoted(cells.at(title)) : ""; });
     }
   };
-  for (const auto& [seed, row] : rows) {
-    write_other_rows_to(seed);
-    CellsByTitle cells = cells_of(seed, row);
+  const auto write_own_row = [&](const RunKey& run, const SeedRow& row) {
+    write_other_rows_to(run.first);
+    CellsByTitle cells = cells_of(run, row);
     write_row([&](const std::string& title) { return cells[title]; });
-  }
+  };
+  auto earlier = earlier_rows.begin();
+  added_rows_.for_each([&](Reader& reader) {
+    RunKey run;
+    SeedRow row;
+    reader(run, row);
+    for (; earlier != earlier_rows.end() && earlier->first < run; ++earlier)
+      write_own_row(earlier->first, earlier->second);
+    write_own_row(run, row);
+  });
+  for (; earlier != earlier_rows.end(); ++earlier) write_own_row(earlier->first, earlier->second);
   write_other_rows_to(INT64_MAX);
   file.commit();
 }

@@ -4,14 +4,15 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/csv.hpp"
 #include "base/diagnostic.hpp"
 #include "base/words.hpp"
+#include "report/dump/spool.hpp"
 
 namespace restep {
 
@@ -35,27 +36,43 @@ void transfer(Archive& archive, SeedRow& row) {
   archive(row.status, row.digest, row.file, row.params, row.message, row.frames, row.failed, row.skipped, row.finals);
 }
 
+// One combination of --vary.
+struct ManifestVariant {
+  Strings input_hashes;  // Those that mean that a row was made from its inputs. The first is the one to write.
+  Strings values;        // One for each varied key.
+};
+
+struct ManifestLayout {
+  Strings params;
+  Strings probes;
+  Strings varied;  // The keys of --vary.
+  std::vector<ManifestVariant> variants;
+};
+
 // What `batch` has done, as a CSV with a row for each seed.
 class Manifest {
  public:
-  // Takes over the rows of an earlier manifest at `path` that were made from the same inputs. `input_hashes` are the
-  // hashes that mean so, and the first is the one to write. Columns are found by their titles, and the user's own stay.
-  // With no path, it is kept only in memory.
-  Manifest(std::string path, const Strings& params, const Strings& probes, Strings input_hashes);
+  using RunKey = std::pair<std::int64_t, std::size_t>;  // A seed and a variant.
+
+  // Takes over the rows of an earlier manifest at `path`. Columns are found by their titles, and the user's own stay.
+  // With no path, it keeps nothing.
+  Manifest(std::string path, const ManifestLayout& layout);
 
   // The rows of other batches stay as they are while their files exist. This drops the rest, and those whose files
   // `is_replaced` says that this batch will write. It returns warnings about them.
   std::vector<Diagnostic> drop_stale_rows(const std::function<bool(std::int64_t, const std::string&)>& is_replaced);
+  // In rising order, and not for one of `earlier_rows`. They wait on disk, so memory doesn't grow with them.
+  void add(const RunKey& run, const SeedRow& row);
   void save() const;
 
-  std::map<std::int64_t, SeedRow> rows;
+  std::map<RunKey, SeedRow> earlier_rows;  // Those that were made from the same inputs.
 
  private:
   using CellsByTitle = std::map<std::string, std::string>;
 
   void load();
   bool has_file(const std::string& file) const;
-  CellsByTitle cells_of(std::int64_t seed, const SeedRow& row) const;
+  CellsByTitle cells_of(const RunKey& run, const SeedRow& row) const;
 
   std::string path_;
   Strings param_columns_;
@@ -63,8 +80,10 @@ class Manifest {
   std::string skipped_column_;
   Strings own_columns_;
   Strings columns_;  // In the order of the file, with the user's and those of other batches.
-  Strings input_hashes_;
-  std::map<std::int64_t, CellsByTitle> users_cells_;
+  Strings varied_columns_;
+  std::vector<ManifestVariant> variants_;
+  Spool added_rows_;
+  std::map<RunKey, CellsByTitle> users_cells_;
   std::multimap<std::int64_t, CellsByTitle> other_rows_;  // From another scene, other options or another engine.
 };
 

@@ -1,6 +1,7 @@
 #include "report/dump/text_dumps.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -18,14 +19,20 @@ std::string* shared_rows(const std::string& path, const OutputOptions& options) 
                                                                                     : nullptr;
 }
 
-// A table whose rows start with `frame` and `time`, after `seed` if it is shared.
+// A table whose rows start with `frame` and `time`, after `seed` and the varied keys if it is shared.
 class TimedTable : public FrameSink {
  public:
   TimedTable(const std::string& path, TableStyle style, const OutputOptions& options, const RunInfo& info,
              Strings columns)
       : seed_(shared_rows(path, options) != nullptr ? std::to_string(options.seed_tables->seed) : ""),
-        table_(path, style, with_time(std::move(columns)), shared_rows(path, options)),
-        sampler_(options, info) {}
+        table_(path, style, with_time(std::move(columns), options), shared_rows(path, options)),
+        sampler_(options, info) {
+    if (seed_.empty()) return;
+    for (const std::string& setting : options.seed_tables->settings) {
+      const std::optional<double> number = parse_number(setting);
+      settings_.push_back(number && std::isfinite(*number) ? shortest(*number) : table_.encode(setting));
+    }
+  }
   void finish(const RunEnd& /*end*/) override { table_.commit(); }
 
  protected:
@@ -35,6 +42,7 @@ class TimedTable : public FrameSink {
   }
   void begin_row() {
     if (!seed_.empty()) table_.add_encoded(seed_);
+    for (const std::string& setting : settings_) table_.add_encoded(setting);
     table_.add_encoded(frame_);
     table_.add_encoded(time_);
   }
@@ -44,15 +52,18 @@ class TimedTable : public FrameSink {
   Sampler sampler_;
 
  private:
-  Strings with_time(Strings columns) const {
+  Strings with_time(Strings columns, const OutputOptions& options) const {
     for (std::string& column : columns) {
       if (column == "frame" || column == "time" || (column == "seed" && !seed_.empty())) column.insert(0, "probes.");
     }
     columns.insert(columns.begin(), {"frame", "time"});
-    if (!seed_.empty()) columns.insert(columns.begin(), "seed");
+    if (seed_.empty()) return columns;
+    columns.insert(columns.begin(), options.seed_tables->varied.begin(), options.seed_tables->varied.end());
+    columns.insert(columns.begin(), "seed");
     return columns;
   }
 
+  Strings settings_;  // The values of --vary, encoded.
   std::string frame_;
   std::string time_;
 };

@@ -69,6 +69,19 @@ std::vector<double> samples_in(const Node& row) {
   return samples;
 }
 
+Node scene_figures_node(const SceneFigures& figures) {
+  Node node = Node::table({{"scene", figures.scene}, {"values", figures.values}});
+  for (const AccuracyMetric& metric : accuracy_metrics) node.set(metric.name, figures.accuracy.*metric.value);
+  node.set("failed_expectation", text_or_null(figures.failed_expectation));
+  return node;
+}
+
+Node values_from(const Node& table) {
+  Node values = Node::table();
+  for (const Node& value : table.items) values.set(value.key, number_or_nan(value));
+  return values;
+}
+
 SweepRow sweep_row_from(const Node& node) {
   constexpr double large = 1e9;
   SweepRow row{.number = static_cast<std::uint64_t>(whole_of(node, "row", large)),
@@ -82,7 +95,15 @@ SweepRow sweep_row_from(const Node& node) {
                .expectations = static_cast<std::uint64_t>(whole_of(node, "expectations", large)),
                .failed_expectation = node["failed_expectation"].text};
   for (const AccuracyMetric& metric : accuracy_metrics) row.accuracy.*metric.value = number_or_nan(node[metric.name]);
-  if (row.error.empty() && row.cost.samples.empty()) refuse(node.at, "this row has neither samples nor an error");
+  row.values = values_from(node["values"]);
+  for (const Node& scene : node["scenes"].items) {
+    SceneFigures& figures =
+        row.scenes.emplace_back(SceneFigures{.scene = scene["scene"].text,
+                                             .values = values_from(scene["values"]),
+                                             .failed_expectation = scene["failed_expectation"].text});
+    for (const AccuracyMetric& metric : accuracy_metrics)
+      figures.accuracy.*metric.value = number_or_nan(scene[metric.name]);
+  }
   return row;
 }
 
@@ -102,6 +123,10 @@ Node to_node(const SweepReport& report) {
   for (const SweepRow& row : report.rows) {
     Node fields = Node::table({{"row", row.number}, {"settings", row.settings}});
     add_sweep_fields(fields, row);
+    fields.set("objective", row.objective);
+    fields.set("values", row.values);
+    Node& scenes = fields.set("scenes", Node::list());
+    for (const SceneFigures& figures : row.scenes) scenes.items.push_back(scene_figures_node(figures));
     fields.set("expectations", row.expectations);
     fields.set("evidence", to_node(row.verdict.evidence()));
     fields.set("failed_expectation", text_or_null(row.failed_expectation));
@@ -113,6 +138,9 @@ Node to_node(const SweepReport& report) {
                       {"scenes", list_of(report.scenes)},
                       {"reference", list_of(report.reference)},
                       {"require", list_of(report.requirements)},
+                      {"minimize", text_or_null(report.maximizes ? "" : report.objective)},
+                      {"maximize", text_or_null(report.maximizes ? report.objective : "")},
+                      {"value_names", list_of(report.value_names)},
                       {"conditions", list_of(report.conditions)},
                       {"machines", list_of(report.machines)},
                       {"suite", report.suite},
@@ -134,6 +162,8 @@ std::string to_csv(const SweepReport& report) {
     add_sweep_fields(fields, row);
     fields.set("recommended", recommended);
     fields.set("left_out", text_or_null(join(row.verdict.evidence().left_out, "; ")));
+    if (!report.objective.empty()) fields.set("objective", row.objective);
+    for (const std::string& name : report.value_names) fields.set(value_column(name), row.values[name]);
   }
   return csv_table(rows);
 }
@@ -155,9 +185,16 @@ SweepReport merge_sweeps(const std::vector<Node>& reports) {
                     .scenes = texts_of(first["scenes"]),
                     .reference = texts_of(first["reference"]),
                     .requirements = texts_of(first["require"]),
+                    .objective = first["minimize"].text + first["maximize"].text,
+                    .maximizes = first["maximize"].is_text(),
+                    .value_names = texts_of(first["value_names"]),
                     .conditions = texts_of(first["conditions"])};
   for (const Node& report : reports) {
-    for (const Node& row : member_of(report, "rows", Node::Type::list).items) whole.rows.push_back(sweep_row_from(row));
+    for (const Node& node : member_of(report, "rows", Node::Type::list).items) {
+      const SweepRow& row = whole.rows.emplace_back(sweep_row_from(node));
+      if (row.error.empty() && row.cost.samples.empty() && whole.objective.empty())
+        refuse(node.at, "this row has neither samples nor an error");
+    }
     for (const std::string& machine : texts_of(report["machines"])) {
       if (std::ranges::count(whole.machines, machine) == 0) whole.machines.push_back(machine);
     }

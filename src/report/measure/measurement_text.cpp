@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <vector>
@@ -41,18 +42,22 @@ Strings bench_cells(const BenchRow& row) {
           std::to_string(row.workload.bodies),
           rounded_number(row.workload.contacts),
           percent_of(row.workload.awake),
-          row.digest,
-          baseline_cell(row)};
+          row.digest};
 }
 
-std::string remarks_on(const SweepRow& row, const SweepReport& report) {
-  Strings remarks;
-  if (!row.expectations_pass()) remarks.emplace_back("fails an expectation");
-  if (!row.verdict.evidence().left_out.empty()) remarks.emplace_back("leaves out an expectation");
-  if (!row.requirements_pass) remarks.emplace_back("misses a requirement");
-  if (row.pareto) remarks.emplace_back("pareto");
-  if (report.recommended && &report.rows[*report.recommended] == &row) remarks.emplace_back("recommended");
-  return row.error.empty() ? join(remarks, ", ") : "broke";
+std::string verdict_on(const SweepRow& row, const SweepReport& report) {
+  if (!row.error.empty()) return "broke";
+  Strings words;
+  if (!row.expectations_pass()) words.emplace_back("fails an expectation");
+  if (!row.requirements_pass) words.emplace_back("misses a requirement");
+  const bool is_judged = row.verdict.passed() || !report.requirements.empty();
+  if (report.recommended && &report.rows[*report.recommended] == &row) {
+    words.emplace_back("recommended");
+  } else if (words.empty()) {
+    words.emplace_back(is_judged ? "passes" : "-");
+  }
+  if (!row.verdict.evidence().left_out.empty()) words.emplace_back("leaves out an expectation");
+  return join(words, ", ");
 }
 
 void explain_columns(TextGrid& grid) {
@@ -72,6 +77,7 @@ void explain_columns(TextGrid& grid) {
       {"max_joint_error", "The furthest that a joint was pulled apart."},
       {"energy_gain", "The most energy that appeared from nowhere."},
       {"position_error", "How far bodies stray from the reference run."},
+      {"pareto", "No other row is both cheaper and no worse in each of the errors."},
       {"chaos", "How far they stray when the reference is nudged by one bit. A smaller error means nothing."}};
   for (TextGrid::Column& column : grid.columns) {
     if (meanings.contains(column.heading)) column.meaning = meanings.at(column.heading);
@@ -96,19 +102,46 @@ std::string passing_values(const SweepReport& report) {
 }
 
 TextGrid sweep_grid(const SweepReport& report) {
-  TextGrid grid{.columns = {{"row"}}, .marked = report.recommended};
+  TextGrid grid{.rows = std::vector<Strings>(report.rows.size()), .marked = report.recommended};
+  const auto add_column = [&](TextGrid::Column column, const auto& cell_of) {
+    grid.columns.push_back(std::move(column));
+    for (std::size_t i = 0; i < report.rows.size(); ++i) grid.rows[i].push_back(cell_of(report.rows[i]));
+  };
+  const auto is_asked = [&](const std::string& name) { return std::ranges::count(report.asked_names, name) != 0; };
+  // A figure that no row has is left out. The terminal shows one that was asked about, or that `matters`.
+  const auto add_figure = [&](const std::string& name, bool matters, const auto& value_of) {
+    if (std::ranges::all_of(report.rows, [&](const SweepRow& row) { return std::isnan(value_of(row)); })) return;
+    add_column({.heading = name, .is_detail = !matters && !is_asked(name)},
+               [&](const SweepRow& row) { return rounded_number(value_of(row)); });
+  };
+  const auto any_row = [&](const auto& test) { return std::ranges::any_of(report.rows, test); };
+  add_column({"row"}, [](const SweepRow& row) { return std::to_string(row.number); });
+  add_column({.heading = "verdict", .is_text = true}, [&](const SweepRow& row) { return verdict_on(row, report); });
   const Node keys = report.rows.empty() ? Node() : report.rows.front().settings;
-  for (const Node& setting : keys.items) grid.columns.push_back({setting.key});
-  grid.columns.insert(grid.columns.end(), {{"ms/s"}, {"spread"}, {"awake"}});
-  for (const AccuracyMetric& metric : accuracy_metrics) grid.columns.push_back({metric.name});
-  grid.columns.insert(grid.columns.end(), {{"chaos"}, {.heading = "", .is_text = true}});
-  for (const SweepRow& row : report.rows) {
-    Strings& cells = grid.rows.emplace_back(Strings{std::to_string(row.number)});
-    for (const Node& setting : keys.items) cells.push_back(plain_value(row.settings[setting.key]));
-    cells.insert(cells.end(), {rounded_number(row.cost.median), spread_of(row.cost),
-                               row.error.empty() ? percent_of(row.awake) : "-"});
-    for (const AccuracyMetric& metric : accuracy_metrics) cells.push_back(rounded_number(row.accuracy.*metric.value));
-    cells.insert(cells.end(), {rounded_number(row.chaos), remarks_on(row, report)});
+  for (const Node& setting : keys.items)
+    add_column({setting.key}, [&](const SweepRow& row) { return plain_value(row.settings[setting.key]); });
+  add_figure("objective", true, [](const SweepRow& row) { return row.objective; });
+  for (const std::string& name : report.value_names) {
+    add_figure(value_column(name), true,
+               [&](const SweepRow& row) { return row.values[name].is_number() ? row.values[name].number : NAN; });
+  }
+  const bool is_timed = any_row([](const SweepRow& row) { return !row.cost.samples.empty(); });
+  add_figure("ms/s", true, [](const SweepRow& row) { return row.cost.median; });
+  if (is_timed) add_column({"spread"}, [](const SweepRow& row) { return spread_of(row.cost); });
+  const bool is_cheap_by_sleep = is_timed && any_row([](const SweepRow& row) { return row.awake < 0.995; });
+  add_column({.heading = "awake", .is_detail = !is_cheap_by_sleep && !is_asked("awake")},
+             [](const SweepRow& row) { return row.error.empty() ? percent_of(row.awake) : "-"; });
+  for (const AccuracyMetric& metric : accuracy_metrics) {
+    const bool matters = report.objective.empty() && metric.value != &Accuracy::energy_gain &&
+                         any_row([&](const SweepRow& row) { return row.accuracy.*metric.value > 0; });
+    add_figure(metric.name, matters, [&](const SweepRow& row) { return row.accuracy.*metric.value; });
+  }
+  add_figure("chaos", false, [](const SweepRow& row) { return row.chaos; });
+  if (is_timed)
+    add_column({.heading = "pareto", .is_text = true, .is_detail = !is_asked("pareto")},
+               [](const SweepRow& row) { return row.pareto ? "yes" : "no"; });
+  for (std::size_t i = 0; i < report.rows.size(); ++i) {
+    if (!report.rows[i].passes()) grid.failing.insert(i);
   }
   explain_columns(grid);
   return grid;
@@ -117,8 +150,13 @@ TextGrid sweep_grid(const SweepReport& report) {
 Strings sweep_notes(const SweepReport& report) {
   Strings notes;
   for (const SweepRow& row : report.rows) {
-    if (!row.expectations_pass())
-      notes.push_back(fmt::format("row {}: {}", row.number, row.error.empty() ? row.failed_expectation : row.error));
+    Strings failures;
+    for (const SceneFigures& scene : row.scenes) {
+      if (!scene.failed_expectation.empty()) failures.push_back(scene.failed_expectation);
+    }
+    if (failures.empty() && !row.expectations_pass())
+      failures = {row.error.empty() ? row.failed_expectation : row.error};
+    for (const std::string& failure : failures) notes.push_back(fmt::format("row {}: {}", row.number, failure));
     for (const std::string& line : row.verdict.evidence().left_out)
       notes.push_back(fmt::format("row {}: {}", row.number, line));
     for (const std::string& missed : row.missed) notes.push_back(fmt::format("row {} misses {}", row.number, missed));
@@ -133,6 +171,12 @@ Strings sweep_notes(const SweepReport& report) {
 std::string conclusion_of(const SweepReport& report) {
   if (report.shard.count > 1)
     return fmt::format("This is shard {}/{}; `restep merge` ranks the whole.", report.shard.index, report.shard.count);
+  if (report.recommended && !report.objective.empty()) {
+    const SweepRow& best = report.rows[*report.recommended];
+    return fmt::format("Recommended: row {}, with the {} {} of those that pass, {:.4g}.{}", best.number,
+                       report.maximizes ? "greatest" : "least", report.objective, best.objective,
+                       report.ties.size() > 1 ? fmt::format(" Rows {} tie.", fmt::join(report.ties, ", ")) : "");
+  }
   if (report.ties.size() > 1)
     return fmt::format("Recommended: row {}. Rows {} pass and tie: their costs are within the noise.{}", report.ties[0],
                        fmt::join(report.ties, ", "), passing_values(report));
@@ -141,8 +185,9 @@ std::string conclusion_of(const SweepReport& report) {
                        passing_values(report));
   if (std::ranges::none_of(report.rows, &std::string::empty, &SweepRow::error))
     return "No recommendation: every row broke.";
-  return report.has_criteria() ? "No recommendation: no row passes every expectation and requirement."
-                               : "No recommendation: there is nothing to pass. Add an [[expect]] or a --require.";
+  return report.has_criteria()
+             ? "No recommendation: no row passes every expectation and requirement."
+             : "No recommendation: there is nothing to pass. Add an [[expect]], a --require or a --minimize.";
 }
 
 }  // namespace
@@ -156,17 +201,23 @@ MeasurementSummary findings_of(const BenchReport& report) {
        {"ms/s", "spread", "outliers", "p50 ms", "p99 ms", "worst ms", "at frame", "bodies", "contacts", "awake"})
     columns.push_back({heading});
   columns.push_back({.heading = "digest", .is_text = true});
-  if (std::ranges::any_of(report.rows, [](const BenchRow& row) { return row.baseline.has_value(); }))
-    columns.push_back({.heading = "baseline", .is_text = true});
+  const auto compared =
+      std::ranges::count_if(report.rows, [](const BenchRow& row) { return row.baseline.has_value(); });
+  if (compared > 0) columns.insert(columns.begin() + 1, {.heading = "baseline", .is_text = true});
   explain_columns(findings.grid);
   Strings slower;
   for (const BenchRow& row : report.rows) {
-    findings.grid.rows.push_back(bench_cells(row));
+    if (row.exit != Exit::ok) findings.grid.failing.insert(findings.grid.rows.size());
+    Strings& cells = findings.grid.rows.emplace_back(bench_cells(row));
+    if (compared > 0 && row.errors.empty()) cells.insert(cells.begin() + 1, baseline_cell(row));
     for (const Diagnostic& error : row.errors)
       findings.notes.push_back(fmt::format("{}: {}", row.scene, error.message));
     if (row.baseline && row.baseline->regressed)
       slower.push_back(fmt::format("{} by {:.1f}%", row.scene, 100 * row.baseline->change));
   }
+  if (compared > 0)
+    findings.conclusion = fmt::format("No regression in the {} that the baseline has.",
+                                      counted(static_cast<std::uint64_t>(compared), "scene"));
   if (!slower.empty()) findings.conclusion = fmt::format("Slower than the baseline: {}.", join(slower, ", "));
   return findings;
 }
@@ -178,9 +229,9 @@ MeasurementSummary findings_of(const SweepReport& report) {
           ? join(report.scenes, ", ")
           : fmt::format("{} and {}", report.scenes[0], counted(report.scenes.size() - 1, "other scene"));
   if (!report.conditions.empty()) subject += " with " + join(report.conditions, " ");
+  if (!report.reference.empty()) subject += " against " + join(report.reference, ", ");
   return {.command = "sweep",
-          .title = fmt::format("{} against {}, on {}", subject, join(report.reference, ", "),
-                               join(report.machines, " and ")),
+          .title = fmt::format("{}, on {}", subject, join(report.machines, " and ")),
           .grid = sweep_grid(report),
           .notes = sweep_notes(report),
           .conclusion = conclusion_of(report),

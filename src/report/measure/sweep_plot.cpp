@@ -88,8 +88,8 @@ std::string plot_point(const SweepRow& row, double error, Vec at, const SweepRep
   const bool recommended = report.recommended && &report.rows[*report.recommended] == &row;
   return fmt::format(
       "<circle class=\"{}{}{}\" cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\"><title>{}</title></circle>\n{}",
-      row.expectations_pass() && row.requirements_pass ? "passes" : "fails", row.pareto ? " pareto" : "",
-      recommended ? " recommended" : "", at.x, at.y, recommended ? 6 : 4, escape_markup(join(lines, "\n")),
+      row.passes() ? "passes" : "fails", row.pareto ? " pareto" : "", recommended ? " recommended" : "", at.x, at.y,
+      recommended ? 6 : 4, escape_markup(join(lines, "\n")),
       report.rows.size() > most_labels ? "" : plot_label("start", at + Vec{7, -5}, std::to_string(row.number)));
 }
 

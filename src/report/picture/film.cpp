@@ -55,9 +55,7 @@ Strings encoder_arguments(const std::string& ending) {
 }  // namespace
 
 void require_ffmpeg(const std::string& path) {
-  const char* folders = std::getenv("PATH");
-  const auto has_it = [](const std::string& folder) { return access(join_path(folder, "ffmpeg").c_str(), X_OK) == 0; };
-  if (std::ranges::none_of(split(folders != nullptr ? folders : "", ':'), has_it))
+  if (!is_on_path("ffmpeg"))
     refuse_file(path,
                 "this format needs ffmpeg; install it with `sudo apt install ffmpeg`, or write an .svg or an .html");
 }

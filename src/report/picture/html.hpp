@@ -23,9 +23,10 @@ struct IndexEntry {
   std::string report;  // As the terminal shows it, without colour.
 };
 
-// The index.html of `test --html`. `totals` is the terminal's last line.
-void write_index_page(const std::string& folder, const std::string& totals, const std::vector<IndexEntry>& failures);
-// Deletes the pages that the folder's last index linked to, and no other file.
-void remove_failure_pages(const std::string& folder);
+// The index of `test --html` or `diff --against --html`. `totals` is the terminal's last line.
+void write_index_page(const std::string& path, const char* command, const std::string& totals,
+                      const std::vector<IndexEntry>& failures);
+// Deletes the pages that the last index at that path linked to, and no other file.
+void remove_linked_pages(const std::string& index);
 
 }  // namespace restep

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iterator>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "report/json_members.hpp"
@@ -36,6 +37,7 @@ Node scene_node(const SceneResult& result) {
                                              {"caret", d.caret}}));
   }
   return Node::table({{"scene", result.scene},
+                      {"path", result.path},
                       {"status", result.status()},
                       {"digest", text_or_null(result.digest)},
                       {"checks", checks},
@@ -54,6 +56,7 @@ Node scene_node(const SceneResult& result) {
 SceneResult scene_from(const Node& node) {
   constexpr double large = 1e9;
   SceneResult result{.scene = member_of(node, "scene", Node::Type::text).text,
+                     .path = node["path"].text,
                      .exit = static_cast<Exit>(whole_of(node, "exit", 3)),
                      .digest = node["digest"].text,
                      .skip = node["skip"].text,
@@ -196,7 +199,7 @@ SuiteResult merge_suites(const std::vector<Node>& reports) {
     std::ranges::move(part.scenes, std::back_inserter(whole.scenes));
     if (whole.orphans.empty()) whole.orphans = part.orphans;  // Each shard lists them all.
   }
-  std::ranges::sort(whole.scenes, {}, &SceneResult::scene);
+  std::ranges::sort(whole.scenes, {}, [](const SceneResult& result) { return std::tie(result.path, result.scene); });
   return whole;
 }
 

@@ -102,7 +102,7 @@ std::string shared_mistakes(const SceneResult& result) {
   std::string text;
   for (const Diagnostic& diagnostic : result.diagnostics) {
     if (diagnostic.warning) continue;
-    if (result.exit != Exit::bad_input || diagnostic.path == result.scene) return {};
+    if (result.exit != Exit::bad_input || diagnostic.path == result.path) return {};
     text += to_text(diagnostic);
   }
   return text;
@@ -216,12 +216,12 @@ std::string to_annotations(const SuiteResult& suite) {
   for (const SceneResult& result : suite.scenes) {
     for (const Diagnostic& d : result.diagnostics)
       text +=
-          annotation(d.warning ? "warning" : "error", d.line > 0 ? d.path : result.scene, d.line, "restep", d.message);
+          annotation(d.warning ? "warning" : "error", d.line > 0 ? d.path : result.path, d.line, "restep", d.message);
     if (const Strings left_out = result.left_out(); !left_out.empty())
-      text += annotation("notice", result.scene, 1, "restep", join(left_out, "\n"));
+      text += annotation("notice", result.path, 1, "restep", join(left_out, "\n"));
     for (const CheckResult& check : result.checks) {
       if (check.verdict.failed() && !check.details.empty())
-        text += annotation("error", result.scene, check.line, "restep " + word(check.check), join(check.details, "\n"));
+        text += annotation("error", result.path, check.line, "restep " + word(check.check), join(check.details, "\n"));
     }
   }
   for (const std::string& orphan : suite.orphans)

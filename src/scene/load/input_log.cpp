@@ -23,20 +23,9 @@ namespace {
 template <class Place>
 double allowed_value(const Input& input, double value, const Place& place) {
   if (std::isnan(value)) refuse(place(), "this row has no value for `{}`; each row needs all the inputs", input.name);
-  // A spreadsheet keeps only 15 digits, so 1/3 may come back a little different.
-  const auto is_near = [&](double allowed) { return std::abs(value - allowed) <= 1e-12 * std::abs(allowed); };
-  if (const std::optional<Vec> range = input.range) {
-    if ((value < range->x && !is_near(range->x)) || (value > range->y && !is_near(range->y)))
-      refuse(place(), "`{}` must be from {} to {}, not {}", input.name, shortest(range->x), shortest(range->y),
-             shortest(value));
-    return std::clamp(value, range->x, range->y) + 0.0;
-  }
-  auto found = std::ranges::find(input.values, value);
-  if (found == input.values.end()) found = std::ranges::find_if(input.values, is_near);
-  if (found != input.values.end()) return *found;
-  Strings allowed;
-  for (const double each : input.values) allowed.push_back(shortest(each));
-  refuse(place(), "`{}` must be one of {}, not {}", input.name, first_few(allowed, 10, ", "), shortest(value));
+  const std::optional<double> allowed = input.allowed(value);
+  if (!allowed) refuse(place(), "{}", input.why_not(value));
+  return *allowed;
 }
 
 // A time on a game's clock, as a row holds it.

@@ -27,6 +27,9 @@ struct Input {
 
   bool is_control() const { return !key.empty() || keys != nullptr || !mouse.empty(); }
   double start() const { return range ? std::clamp(0.0, range->x, range->y) + 0.0 : values.front(); }
+  // The value that it takes for this number, if it takes any, and else the message that says what it does take.
+  std::optional<double> allowed(double value) const;
+  std::string why_not(double value) const;
 };
 
 struct Inputs {

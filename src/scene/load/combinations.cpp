@@ -1,21 +1,19 @@
-#include "measure/combinations.hpp"
+#include "scene/load/combinations.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "base/limits.hpp"
 #include "scene/load/overrides.hpp"
 
 namespace restep {
 
 namespace {
-
-constexpr std::size_t most_combinations = 10'000;
 
 // Commas within quotes or brackets belong to a value: [0, -9.81], "max(a, b)".
 Strings split_values(std::string_view text) {
@@ -45,7 +43,7 @@ Strings values_in_range(std::string_view text) {
   if (rest.size() > 2 || !std::isfinite(low + high + step) || low > high || step <= 0 || rest.front().starts_with('.'))
     refuse("a range is LOW..HIGH or LOW..HIGH:STEP, rising, as in 1..8 or 0.1..0.5:0.1; not `{}`", text);
   const double steps = std::floor((high - low) / step + 1e-9);
-  if (steps >= most_combinations) refuse("`{}` has more than the limit of {} values", text, most_combinations);
+  if (steps >= limit::cases) refuse("`{}` has more than the limit of {} values", text, limit::cases);
   if (steps == 0 && low < high && rest.size() == 1) refuse("`{0}` needs a step below 1, as in {0}:0.1", text);
   Strings values;
   for (int i = 0; i <= steps; ++i) {
@@ -72,15 +70,22 @@ Strings values_of(const std::string& key, const std::string& list) {
 
 }  // namespace
 
-std::vector<Strings> combinations_of(const Strings& variations) {
+std::vector<Variation> parse_variations(const Strings& texts) {
+  std::vector<Variation> variations;
+  std::size_t count = 1;
+  for (const std::string& text : texts) {
+    const auto [key, list] = split_setting(text, "--vary");
+    if (std::ranges::count(variations, key, &Variation::key) != 0)
+      refuse("`{}` is varied twice; give all its values in one --vary", key);
+    count *= variations.emplace_back(Variation{.key = key, .values = values_of(key, list)}).values.size();
+    if (count > limit::cases) refuse("these values make more than the limit of {} combinations", limit::cases);
+  }
+  return variations;
+}
+
+std::vector<Strings> combinations_of(const std::vector<Variation>& variations) {
   std::vector<Strings> combinations(1);
-  std::set<std::string> keys;
-  for (const std::string& variation : variations) {
-    const auto [key, list] = split_setting(variation, "--vary");
-    if (!keys.insert(key).second) refuse("`{}` is varied twice; give all its values in one --vary", key);
-    const Strings values = values_of(key, list);
-    if (combinations.size() * values.size() > most_combinations)
-      refuse("these values make more than the limit of {} combinations", most_combinations);
+  for (const auto& [key, values] : variations) {
     for (const Strings& start : std::exchange(combinations, {})) {
       for (const std::string& value : values) combinations.emplace_back(start).push_back(key + "=" + value);
     }
