@@ -46,7 +46,9 @@ Diagnostic error_at(const Location& at, std::string message) {
   diagnostic.path = at.file->path;
   diagnostic.line = at.line;
   diagnostic.column = at.line > 0 ? std::max(at.column, 1) : 0;
-  if (at.line > 0) quote_line(diagnostic, line_of(at.file->text, at.line));
+  if (at.line > 0)
+    quote_line(diagnostic, line_of((at.file->original != nullptr ? at.file->original : at.file)->text, at.line));
+  diagnostic.message += at.file->note;
   return diagnostic;
 }
 

@@ -17,6 +17,9 @@ struct SourceFile {
   std::string name;  // Relative to the scene's folder: the key under which traces and snapshots store it.
   std::string path;  // As messages show it.
   std::string text;  // UTF-8, with "\n" line ends.
+  // For a file as one instance uses it: the file that has the text, and what to add to each message about it.
+  const SourceFile* original = nullptr;
+  std::string note;
 };
 
 // Line and column count from 1; 0 means unknown.

@@ -17,6 +17,7 @@ constexpr std::size_t expression_length = 4096;
 constexpr int expression_depth = 200;
 constexpr std::size_t entities = 1'000'000;
 constexpr std::size_t cases = 10'000;  // Combinations of `[test] vary`, or of --vary.
+constexpr std::size_t instance_tables = 200'000;
 constexpr std::size_t points = 100'000;
 constexpr std::int64_t frames = 100'000'000;
 constexpr int substeps = 256;

@@ -256,7 +256,8 @@ class Parser {
         continue;
       }
       if (!rest().starts_with('"') && !rest().starts_with('\'')) unexpected("a selector in quotes");
-      term.arguments.push_back({.op = Op::text, .name = enclosed()});
+      const std::size_t offset = at_;
+      term.arguments.push_back({.op = Op::text, .name = enclosed(), .offset = offset});
     }
     if (term.arguments.size() < function->least || term.arguments.size() > function->most) {
       throw ExpressionError(fmt::format("`{}` takes {}{}", term.name, counted(function->least, "argument"),

@@ -128,6 +128,11 @@ std::vector<KeyGroup> make_key_groups() {
   const KeyGuides indices{loose_key("indices", wholes,
                                     "Written by `shrink`, instead of `repeat`: the `i`, `j` and `k` of the one copy "
                                     "that this table is. Its `name` gets no suffix.")};
+  const KeyGuides joint{loose_key("template", text, "A `[template.NAME]`, as for a body.")};
+  KeyGuides spawn{loose_key("instance", table, "For `spawn`: a table of an instance's keys.")};
+  spawn[0].field.variants = bits(Verb::spawn);
+  const KeyGuides parts{loose_key("body", tables, "Spawned first."), loose_key("character", tables, "Then these."),
+                        loose_key("joint", tables, "And last these.")};
   const KeyGuides repeat{loose_key(
       "repeat", counts, "Makes copies, counted by `i`, `j` and `k` from 0. `{expression}` in a name is filled in.")};
   const std::vector<KeyGroup> others{
@@ -135,6 +140,8 @@ std::vector<KeyGroup> make_key_groups() {
       {"input", "Input", "`[input.NAME]`.", keys_of<Input>()},
       {"level", "Level", "`[[level]]`.", level},
       {"rules", "Level rule", "An entry of a level's `rules`.", rules},
+      {"instance", "Instance", "`[[instance]]`, or what a `spawn` makes.", keys_of<Instance>(), "repeat"},
+      {"parts", "Parts", "Of a `spawn`.", parts},
       {"marker", "Marker", "`[marker.NAME]`.", marker},
       {"body", "Body", "`[[body]]` and `[template.NAME]`. They may hold their first collider's keys.",
        keys_of<Body>() + body, "shape contact material repeat", true, true},
@@ -143,20 +150,19 @@ std::vector<KeyGroup> make_key_groups() {
       {"shape", "Shape", "Of a collider, or of an area.", keys_of<Shape>(), "", true},
       {"contact", "Placement and contact", "Of a collider.", keys_of<Collider>(), "", true},
       {"material", "Material", "`[material.NAME]`, or written in a collider.", keys_of<Material>(), "", true},
-      {"joint", "Joint", "`[[joint]]`.", keys_of<Joint>(), "repeat", true},
+      {"joint", "Joint", "`[[joint]]`.", keys_of<Joint>() + joint, "repeat", true, true},
       {"area", "Area", "`[[area]]`. Its shape is a box, a circle or a polygon.", keys_of<Area>(), "shape repeat", true},
       {"character", "Character", "`[[character]]`.", keys_of<Character>(), "repeat", true},
       {"query", "Query", "`[[query]]`. With no schedule it runs at every frame.",
-       keys_of<QuerySpec>() + keys_of<Query>(), "schedule repeat indices"},
+       keys_of<QuerySpec>() + keys_of<Query>(), "schedule repeat"},
       {"action", "Action", "`[[action]]`. With no schedule it is due at frame 0; with `when` or `on`, at every frame.",
-       keys_of<Effect>() + keys_of<Action>(), "schedule repeat indices draws"},
+       keys_of<Effect>() + spawn + keys_of<Action>(), "schedule repeat draws"},
       {"expect", "Expectation",
        "`[[expect]]`. It has one of `that`, `always`, `never`, `eventually` and `event`. The counts go with `event`.",
-       keys_of<Expectation>() + keys_of<Expectation>(counts_of), "on schedule repeat indices draws", false, true},
+       keys_of<Expectation>() + keys_of<Expectation>(counts_of), "on schedule repeat draws", false, true},
       {"on", "Event filter", "An action's `on`, or written in an expectation.", keys_of<EventFilter>()},
       {"schedule", "Schedule", "Of a query, an action or an expectation.", keys_of<Schedule>()},
-      {"repeat", "Repeat", "On any list of tables but `[[level]]`.", repeat},
-      {"indices", "Indices", "Of a query, an action or an expectation.", indices},
+      {"repeat", "Repeat", "On any list of tables but `[[level]]`.", repeat + indices},
       {"draws", "Draws", "Of an action or an expectation.", draws},
   };
   std::vector<KeyGroup> groups = section_groups();
@@ -210,6 +216,7 @@ std::vector<const KeyGroup*> groups_of(const std::string& table) {
     // A template and a spawned body take a body's keys, but can't repeat.
     if (!name.empty() && (name != "repeat" || table == own.name)) groups.push_back(&key_group(name));
   }
+  if (table == "template") groups.push_back(&key_group("joint"));
   return groups;
 }
 
@@ -222,6 +229,7 @@ void for_each_key(Node& table, const std::string& name, const KeyVisitor& visit,
     if (key == nullptr) continue;
     path.back() = i;
     visit(entry, *key, path);
+    if (key->table == "parts") continue;
     if (key->type == ValueType::table) {
       for_each_key(entry, key->table, visit, path);
     } else if (key->holds_tables()) {

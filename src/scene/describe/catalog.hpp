@@ -49,6 +49,7 @@ std::vector<const KeyGroup*> groups_of(const std::string& table);
 // Leads to a node by its places in its parents.
 using NodePath = std::vector<std::size_t>;
 // Visits each key of a valid table, and of the tables within it, with its row. `name` is as for `groups_of`.
+// It doesn't enter a spawn's `parts`, since each has its own repeat indices.
 using KeyVisitor = std::function<void(Node& entry, const KeyGuide& key, const NodePath& path)>;
 void for_each_key(Node& table, const std::string& name, const KeyVisitor& visit, NodePath path = {});
 // Visits each text in those keys' values. The row's `role` says what it is.

@@ -57,6 +57,13 @@ Node flag_schema() {
   return schema;
 }
 
+Node formula_list(const Node& item) {
+  return Node::table({{"type", "object"},
+                      {"properties", Node::table({{"count", of_type("integer string")}, {"each", item}})},
+                      {"required", text_list({"count", "each"})},
+                      {"additionalProperties", false}});
+}
+
 Node value_schema(const KeyGuide& key) {
   Node real = number_schema("number string", key.field);
   Node whole = number_schema("integer string", key.field);
@@ -69,8 +76,9 @@ Node value_schema(const KeyGuide& key) {
     case ValueType::whole:
     case ValueType::time: return whole;
     case ValueType::pair: return array_of(real, 2, 2);
-    case ValueType::points: return array_of(array_of(real, 2, 2), 2);
-    case ValueType::numbers: return array_of(real, 1);
+    case ValueType::points:
+      return one_or_other({array_of(array_of(real, 2, 2), 2), formula_list(array_of(real, 2, 2))});
+    case ValueType::numbers: return one_or_other({array_of(real, 1), formula_list(real)});
     case ValueType::wholes: return array_of(whole);
     case ValueType::triangles: return array_of(array_of(whole, 3, 3), 1);
     case ValueType::text: return text;

@@ -89,13 +89,18 @@ Part part_of(Body& body) {
           .essential()
           .affects(Affects::placement, Affects::mass, Affects::motion),
       field<&Body::position>("position", "Of its origin. Setting it teleports the body and keeps its velocity.")
+          .in_world(WorldValue::point)
           .essential()
           .in(Unit::length, coordinate)
           .affects(Affects::placement, Affects::motion),
       field<&Body::angle>("angle", "From +x towards +y, in radians.")
+          .in_world(WorldValue::angle)
           .essential()
           .affects(Affects::placement, Affects::motion),
-      field<&Body::velocity>("velocity", "Of its centre of mass.").in(Unit::speed).affects(Affects::motion),
+      field<&Body::velocity>("velocity", "Of its centre of mass.")
+          .in_world(WorldValue::vector)
+          .in(Unit::speed)
+          .affects(Affects::motion),
       field<&Body::angular_velocity>("angular_velocity", "In radians a second.").affects(Affects::motion),
       field<&Body::mass>("mass", "In kg. 0 derives it from the colliders; otherwise the inertia is scaled to match.")
           .within(not_negative)
@@ -120,7 +125,9 @@ Part part_of(Body& body) {
       field<&Body::enabled>("enabled", "A disabled body keeps its pose and velocity, outside the simulation.")
           .essential()
           .affects(Affects::placement, Affects::mass),
-      field<&Body::force>("force", "Held at every step until set again. The body stays awake.").in(Unit::force),
+      field<&Body::force>("force", "Held at every step until set again. The body stays awake.")
+          .in_world(WorldValue::vector)
+          .in(Unit::force),
       field<&Body::torque>("torque", "Held likewise.").in(Unit::torque),
       field<&Body::break_speed>("break_speed",
                                 "It breaks when contacts change its velocity by more than this in one frame.")
@@ -181,10 +188,15 @@ Part part_of(Area& area) {
       field<&Area::name>("name", name_doc).essential().immutable().by_default("`area_0`, …"),
       field<&Area::tags>("tags", tags_doc).immutable(),
       field<&Area::enabled>("enabled", "Whether it acts."),
-      field<&Area::position>("position", "Of its shape's origin.").essential().in(Unit::length, coordinate),
-      field<&Area::angle>("angle", "Turns its shape, but not its force.").essential(),
+      field<&Area::position>("position", "Of its shape's origin.")
+          .in_world(WorldValue::point)
+          .essential()
+          .in(Unit::length, coordinate),
+      field<&Area::angle>("angle", "Turns its shape, but not its force.").in_world(WorldValue::angle).essential(),
       field<&Area::layers>("layers", "The layers that it acts on.").by_default("all"),
-      field<&Area::force>("force", "A steady push, in full on each dynamic body that overlaps it.").in(Unit::force),
+      field<&Area::force>("force", "A steady push, in full on each dynamic body that overlaps it.")
+          .in_world(WorldValue::vector)
+          .in(Unit::force),
       field<&Area::attract>("attract", "A force of this size towards its position, at any distance. Negative repels.")
           .in(Unit::force),
       field<&Area::drag>("drag", "dv/dt = −drag × the share of the body inside × v.").within(not_negative),
@@ -201,7 +213,10 @@ Part part_of(Character& character) {
       field<&C::name>("name", name_doc).essential().immutable().by_default("`character_0`, …"),
       field<&C::tags>("tags", tags_doc).immutable(),
       field<&C::layer>("layer", "One of `[layers]`.").by_default("the first"),
-      field<&C::position>("position", "Of its centre.").essential().in(Unit::length, coordinate),
+      field<&C::position>("position", "Of its centre.")
+          .in_world(WorldValue::point)
+          .essential()
+          .in(Unit::length, coordinate),
       field<&C::radius>("radius", "Of its capsule.")
           .essential()
           .in(Unit::length, half_extent)

@@ -66,6 +66,9 @@ enum class Role : std::uint8_t {
   literal,  // Text in which braces are just braces.
 };
 
+// What a value in world coordinates is, for an instance that is moved or turned.
+enum class WorldValue : std::uint8_t { none, point, vector, angle };
+
 enum class Unit : std::uint8_t { none, length, speed, acceleration, force, impulse, torque, angular_impulse, inertia };
 
 // How many times a length enters the unit: 1 for a force, 2 for a torque.
@@ -127,6 +130,8 @@ struct Field {
   const char* doc = "";
   Role role = Role::expression;
   ValueType node_type = ValueType::table;  // If its member is a Node, which the loader reads by hand.
+  WorldValue world_value = WorldValue::none;
+  bool is_in_frame_of_a = false;  // Of a joint. That is the world's frame only if it has no `a`.
   Unit unit = Unit::none;
   Range range;
   unsigned variants = all_variants;  // Those that have this key.
@@ -149,6 +154,8 @@ struct Field {
   Field names_entities() const { return with(&Field::role, Role::entity); }
   Field holding(ValueType type) const { return with(&Field::node_type, type); }
   Field not_inherited() const { return with(&Field::is_inherited, false); }
+  Field in_world(WorldValue what) const { return with(&Field::world_value, what); }
+  Field in_frame_of_a(WorldValue what) const { return in_world(what).with(&Field::is_in_frame_of_a, true); }
   Field essential() const { return with(&Field::is_essential, true); }
   Field by_default(const char* words) const { return with(&Field::fallback, words); }
   Field instead_of(const char* keys) const { return with(&Field::rivals, keys); }

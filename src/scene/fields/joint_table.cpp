@@ -30,11 +30,13 @@ Part part_of(Joint& joint) {
                             "A world point. With no anchor key, `distance`, `rope`, `spring` and `pulley` join the two "
                             "origins, and the others "
                             "sit at `b`'s.")
+          .in_world(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(anchored)
           .immutable()
           .instead_of("anchor_a anchor_b"),
       field<&Joint::anchor_a>("anchor_a", "Instead of `anchor`: in `a`'s frame.")
+          .in_frame_of_a(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(anchored & ~bits(mouse))
           .immutable()
@@ -45,8 +47,10 @@ Part part_of(Joint& joint) {
           .immutable()
           .by_default("its origin"),
       field<&Joint::reference_angle>("reference_angle", "The angle of `b` less that of `a` that counts as zero.")
+          .in_frame_of_a(WorldValue::angle)
           .by_default("as at creation"),
       field<&Joint::axis>("axis", "In `a`'s frame, of any length.")
+          .in_frame_of_a(WorldValue::vector)
           .only_for(bits(prismatic, wheel))
           .by_default("`[1, 0]`; a wheel's `[0, 1]`"),
       field<&Joint::limits>("limits", "Lowest and highest angle.").only_for(bits(revolute)),
@@ -107,10 +111,12 @@ Part part_of(Joint& joint) {
           .only_for(bits(distance))
           .affects(Affects::other_keys),
       field<&Joint::linear_offset>("linear_offset", "Where `b` is steered to, in `a`'s frame.")
+          .in_frame_of_a(WorldValue::point)
           .in(Unit::length, {-reach.high, reach.high})
           .only_for(bits(motor))
           .by_default("as at creation"),
       field<&Joint::angular_offset>("angular_offset", "The angle that it is steered to.")
+          .in_frame_of_a(WorldValue::angle)
           .only_for(bits(motor))
           .by_default("as at creation"),
       field<&Joint::max_force>("max_force", "The most that it pulls or brakes with.")
@@ -138,6 +144,7 @@ Part part_of(Joint& joint) {
           .only_for(also_sprung)
           .by_default("0"),
       field<&Joint::target>("target", "The world point that it pulls `b`'s anchor towards.")
+          .in_world(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(bits(mouse))
           .by_default("the anchor"),
@@ -146,10 +153,12 @@ Part part_of(Joint& joint) {
           .only_for(bits(mouse))
           .required(),
       field<&Joint::ground_a>("ground_a", "The world point that `a` hangs from.")
+          .in_world(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(bits(pulley))
           .required(),
       field<&Joint::ground_b>("ground_b", "The world point that `b` hangs from.")
+          .in_world(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(bits(pulley))
           .required(),

@@ -92,6 +92,9 @@ class ValueReader {
   template <class T>
   void read(const Node& node, std::vector<T>& values) {
     constexpr bool may_stand_alone = std::is_same_v<T, std::string> || std::is_same_v<T, Time>;
+    if constexpr (std::is_same_v<T, double> || std::is_same_v<T, Vec>) {
+      if (node.is_table()) return read_formula(node, values);
+    }
     if (!node.is_list() && !may_stand_alone) wrong_type(node, "a list");
     if (node.items.size() > (std::is_same_v<T, Triangle> ? limit::entities : limit::points)) {
       refuse(node.at, "`{}` has {} items; the limit is {}", field_.key, node.items.size(), limit::points);
@@ -104,6 +107,31 @@ class ValueReader {
   }
 
  private:
+  // `{ count = 200, each = "sin(i / 10)" }`. In a repeated table it counts with the next letter.
+  template <class T>
+  void read_formula(const Node& node, std::vector<T>& values) {
+    if (node.items.size() != 2 || node["count"].is_null() || node["each"].is_null())
+      refuse(node.at, R"(as a formula, `{}` takes `count` and `each`, as in {{ count = 9, each = "i / 2" }})",
+             field_.key);
+    const double count = context_.number(node["count"]);
+    if (!(count >= 1 && count <= limit::points) || count != std::floor(count))
+      refuse(node["count"].at, "`count` must be a constant whole number from 1 to {}", limit::points);
+    const Indices outer = context_.indices;
+    if (outer.count == outer.values.size()) refuse(node.at, "i, j and k are all taken here, so a formula has no index");
+    values.assign(static_cast<std::size_t>(count), T{});
+    ++context_.indices.count;
+    try {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        context_.indices.values[outer.count] = static_cast<std::int64_t>(i);
+        read(node["each"], values[i]);
+      }
+    } catch (const Error&) {
+      context_.indices = outer;
+      throw;
+    }
+    context_.indices = outer;
+  }
+
   template <class T>
   void read_item(const Node& list, std::size_t index, T& value) {
     const std::uint64_t place = context_.place;

@@ -22,6 +22,19 @@ Part part_of(Input& input) {
   return {&rows, &input};
 }
 
+Part part_of(Instance& instance) {
+  using I = Instance;
+  static const Fields rows{
+      field<&I::file>("file", "A scene file, relative to this one.").required().literal_text(),
+      field<&I::name>("name", "The prefix of its names, and its entities' tag.").by_default("`instance_0`, …"),
+      field<&I::position>("position", "Where the file's origin goes."),
+      field<&I::angle>("angle", "By which it is turned about that origin."),
+      field<&I::params>("params", "Values for the file's own params.").holding(ValueType::named_params),
+      field<&I::expect>("expect", "Whether the file's expectations come along."),
+  };
+  return {&rows, &instance};
+}
+
 Part part_of(Schedule& schedule) {
   static const Fields rows{
       field<&Schedule::at>("at", "A time, or a list of times.").essential().instead_of("from to every"),
@@ -58,8 +71,16 @@ Part part_of(Effect& effect) {
           "is `it`.")
           .names_entities()
           .required(~(bits(spawn, assign) | step_verbs)),
-      field<&E::vector>("value", "A change of momentum.").in(Unit::impulse).only_for(bits(impulse)).required(),
-      field<&E::vector>("value", "It lasts for the whole next frame.").in(Unit::force).only_for(bits(force)).required(),
+      field<&E::vector>("value", "A change of momentum.")
+          .in_world(WorldValue::vector)
+          .in(Unit::impulse)
+          .only_for(bits(impulse))
+          .required(),
+      field<&E::vector>("value", "It lasts for the whole next frame.")
+          .in_world(WorldValue::vector)
+          .in(Unit::force)
+          .only_for(bits(force))
+          .required(),
       field<&E::amount>("value", "A change of angular momentum.")
           .in(Unit::angular_impulse)
           .only_for(bits(angular_impulse))
@@ -74,23 +95,29 @@ Part part_of(Effect& effect) {
           .only_for(speeds)
           .required(),
       field<&E::vector>("value", "A character's whole velocity, with gravity off until the next `walk`.")
+          .in_world(WorldValue::vector)
           .in(Unit::speed, {-1e4, 1e4})
           .only_for(bits(drive))
           .required(),
       field<&E::point>("point", "A world point.")
+          .in_world(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(bits(impulse, force))
           .by_default("the centre of mass"),
       field<&E::values>("values", "Keys of the target, and their new values.").only_for(bits(set)).required(),
-      field<&E::position>("position", "A kinematic body gets there in the next frame, carrying and pushing as it goes.")
+      field<&E::position>("position",
+                          "A kinematic body gets there in the next frame, carrying and pushing as it goes. For "
+                          "`spawn`: where its `parts` go.")
+          .in_world(WorldValue::point)
           .essential()
           .in(Unit::length, coordinate)
-          .only_for(bits(move_to)),
-      field<&E::angle>("angle", "Likewise.").essential().only_for(bits(move_to)),
+          .only_for(bits(move_to, spawn)),
+      field<&E::angle>("angle", "Likewise.").in_world(WorldValue::angle).essential().only_for(bits(move_to, spawn)),
       field<&E::body>("body", "A table of a body's keys.").only_for(bits(spawn)),
       field<&E::joint>("joint", "Or of a joint's.").only_for(bits(spawn)),
       field<&E::character>("character", "Or of a character's.").only_for(bits(spawn)),
       field<&E::collider>("collider", "Or of a collider's, to add to each target.").only_for(bits(spawn)),
+      field<&E::parts>("parts", "Written by `shrink`, for an `instance`: its entities.").only_for(bits(spawn)),
       field<&E::assignments>("values",
                              "Variables of `[vars]`, and their new values. All are evaluated before any is stored.")
           .holding(ValueType::named_formulas)
@@ -120,10 +147,12 @@ Part part_of(Effect& effect) {
           .in(Unit::speed)
           .only_for(bits(contact)),
       field<&E::velocity>("velocity", "The target's body gets it when they touch, in mid-step.")
+          .in_world(WorldValue::vector)
           .in(Unit::speed)
           .only_for(bits(contact)),
       field<&E::angular_velocity>("angular_velocity", "Likewise.").only_for(bits(contact)),
       field<&E::force>("force", "It replaces the force on the target's body when they touch.")
+          .in_world(WorldValue::vector)
           .in(Unit::force)
           .only_for(bits(contact)),
       field<&E::torque>("torque", "Likewise.").in(Unit::torque).only_for(bits(contact)),
@@ -150,12 +179,18 @@ Part part_of(QuerySpec& search) {
   static const Fields rows{
       field<&S::type>("type", "A ray skips a collider that it starts inside; a circle cast hits it at distance 0.")
           .discriminator(),
-      field<&S::origin>("origin", "Where it starts, or its centre.").in(Unit::length, coordinate).required(),
+      field<&S::origin>("origin", "Where it starts, or its centre.")
+          .in_world(WorldValue::point)
+          .in(Unit::length, coordinate)
+          .required(),
       field<&S::end>("end", "Where it ends.")
+          .in_world(WorldValue::point)
           .in(Unit::length, coordinate)
           .only_for(casts)
           .instead_of("direction distance"),
-      field<&S::direction>("direction", "Instead of `end`; of any length.").only_for(casts),
+      field<&S::direction>("direction", "Instead of `end`; of any length.")
+          .in_world(WorldValue::vector)
+          .only_for(casts),
       field<&S::distance>("distance", "With `direction`.").in(Unit::length, reach).only_for(casts),
       field<&S::all>("all", "Every hit, not only the nearest.").only_for(casts),
       field<&S::radius>("radius", "Of the circle.")
@@ -163,7 +198,7 @@ Part part_of(QuerySpec& search) {
           .only_for(bits(circle_cast, overlap_circle))
           .required(),
       field<&S::size>("size", "Full width and height.").in(Unit::length, extent).only_for(bits(overlap_box)).required(),
-      field<&S::angle>("angle", "Of the box.").only_for(bits(overlap_box)),
+      field<&S::angle>("angle", "Of the box.").in_world(WorldValue::angle).only_for(bits(overlap_box)),
       field<&S::layers>("layers", "The layers that it sees.").by_default("all"),
       field<&S::category>("category", "Instead of `layers`: as for a collider.").within(filter_bits).by_default("all"),
       field<&S::mask>("mask", "Likewise.").within(filter_bits).by_default("all"),

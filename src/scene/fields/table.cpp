@@ -138,6 +138,18 @@ const Node* Table::take(std::string_view key) {
   return entry;
 }
 
+const Node* Table::take_starting_with(std::string_view start) {
+  const auto found = std::ranges::find_if(entries, [&](const Node* entry) { return entry->key.starts_with(start); });
+  return found != entries.end() ? take((*found)->key) : nullptr;
+}
+
+Node Table::to_node() const {
+  Node node = Node::table();
+  node.at = node.key_at = at;
+  for (const Node* entry : entries) node.items.push_back(*entry);
+  return node;
+}
+
 Location Table::place_of(std::string_view key) const {
   const Node* entry = find(key);
   return entry != nullptr ? entry->at : at;

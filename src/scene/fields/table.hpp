@@ -24,6 +24,9 @@ class Table {
   const Node* find(std::string_view key) const;
   // Removes the entry, if there is one, and returns it.
   const Node* take(std::string_view key);
+  const Node* take_starting_with(std::string_view start);
+  // A copy of its entries.
+  Node to_node() const;
   // Of the key's value, or else of the table.
   Location place_of(std::string_view key) const;
   bool is_computed(std::string_view key) const;

@@ -35,6 +35,7 @@ Part part_of(Area& area);
 Part part_of(Character& character);
 
 Part part_of(Input& input);
+Part part_of(Instance& instance);
 Part part_of(Schedule& schedule);
 Part part_of(EventFilter& filter);
 Part part_of(Effect& effect);

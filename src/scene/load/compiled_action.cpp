@@ -1,5 +1,6 @@
 #include "scene/load/compiled_action.hpp"
 
+#include "scene/describe/catalog.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/spec/properties.hpp"
 
@@ -29,11 +30,19 @@ SetTables::SetTables(const Node& values)
   }
 }
 
-std::pair<const Node*, const TableKind*> spawned_table(const Effect& effect) {
-  if (effect.body != nullptr) return {effect.body, &table_kind::body};
-  if (effect.joint != nullptr) return {effect.joint, &table_kind::joint};
-  if (effect.character != nullptr) return {effect.character, &table_kind::character};
-  return {effect.collider, &table_kind::collider};
+std::vector<ExpandedTable> spawned_tables(const Effect& effect, EvalContext& context) {
+  const Expander expander(context);
+  if (effect.body != nullptr) return {expander.merged(*effect.body, table_kind::body)};
+  if (effect.joint != nullptr) return {expander.merged(*effect.joint, table_kind::joint)};
+  if (effect.character != nullptr) return {expander.merged(*effect.character, table_kind::character)};
+  if (effect.collider != nullptr) return {expander.merged(*effect.collider, table_kind::collider)};
+  refuse_other_keys(*effect.parts, key_group("parts"), "`parts`");
+  std::vector<ExpandedTable> parts;
+  for (const TableKind* kind : spawned_kinds) {
+    for (const Node& part : tables_in((*effect.parts)[kind->key])) parts.push_back(expander.merged(part, *kind));
+  }
+  if (parts.empty()) refuse(effect.parts->at, "this has no body, character or joint to spawn");
+  return parts;
 }
 
 std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalContext& context) {
@@ -58,10 +67,7 @@ std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalC
     }
     if (compiled.assignments.empty()) refuse(scratch.assignments->at, "`values` is empty");
   }
-  if (scratch.verb == Verb::spawn) {
-    const auto [written, kind] = spawned_table(scratch);
-    compiled.spawn = Expander(context).merged(*written, *kind);
-  }
+  if (scratch.verb == Verb::spawn) compiled.spawn = spawned_tables(scratch, context);
 
   // Binding costs as much as a firing, so it gains nothing for an action that is due only once.
   if (action.schedule.at.size() != 1 || action.on) {
@@ -72,9 +78,10 @@ std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalC
       set->whole.compile(parts, context);
       set->body.bindings = set->first_collider.bindings = set->other_colliders.bindings = set->whole.bindings;
     }
-    if (auto& spawn = compiled.spawn) {
-      spawn->own.compile(parts, context);
-      for (auto& collider : spawn->colliders) collider.second.compile(parts, context);
+    // An instance's parts have other repeat indices than `context`.
+    if (!compiled.spawn.empty() && scratch.parts == nullptr) {
+      compiled.spawn[0].own.compile(parts, context);
+      for (auto& collider : compiled.spawn[0].colliders) collider.second.compile(parts, context);
     }
   }
   return std::make_shared<const CompiledAction>(std::move(compiled));

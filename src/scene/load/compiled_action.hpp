@@ -25,14 +25,14 @@ struct CompiledAction {
   Table target;  // If it depends on the run. It is evaluated first, since the other values may depend on it.
   Table effect;  // The other keys of the Effect that depend on the run.
   std::optional<SetTables> set;
-  std::optional<ExpandedTable> spawn;                        // Merged, and not yet named.
+  std::vector<ExpandedTable> spawn;                          // Merged, and not yet named.
   std::vector<std::pair<std::size_t, Formula>> assignments;  // Each with its variable's place in the scene's probes.
   bool when_reads_it = false;
   Id only_target = no_id;  // If `target` is just the name of one of the scene's own entities.
 };
 
-// The table that a `spawn` gives, and its kind.
-std::pair<const Node*, const TableKind*> spawned_table(const Effect& effect);
+// What a `spawn` makes, in order: one entity, or an instance's parts. They are merged, and not yet named.
+std::vector<ExpandedTable> spawned_tables(const Effect& effect, EvalContext& context);
 
 // `context` has the action's repeat indices.
 std::shared_ptr<const CompiledAction> compile_action(const Action& action, EvalContext& context);

@@ -87,6 +87,10 @@ class DocumentReader {
   const SourceFile& open(const SourceFile& from, const std::string& path, const Location& at);
   const SourceFile& keep(SourceFile file, const Location& at);
   bool is_included(const SourceFile& file) const;
+  Node read_whole(const SourceFile& file);
+  void check_depth(const SourceFile& next, const Location& at, const char* what) const;
+  void read_instanced(Node& instance, const SourceFile& file);
+  void add_instances(Node& document, const SourceFile& file, const Node& root);
   void gather(const SourceFile& file, Node& root);
   void add_includes(const Node& include, const SourceFile& file, Node& root);
   Node import_level(const Node& table, const SourceFile& file, const Node& units);
@@ -160,11 +164,55 @@ Node DocumentReader::read(const std::string& path) {
   if (stored_ != nullptr && stored_->files.empty()) refuse("no scene was stored");
   const SourceFile& file =
       stored_ != nullptr ? stored_file(stored_->files[0].first, {}) : keep(read_text_file(path), {});
+  Node root = read_whole(file);
+  // Layers can't be kept apart, so a scene with none takes those of an instance.
+  for (const auto& [name, instanced] : document_.instanced) {
+    if (root.find("layers") == nullptr && instanced.find("layers") != nullptr) root.set("layers", instanced["layers"]);
+  }
+  return root;
+}
+
+// A file with its includes and levels, apart from whatever is being read around it.
+Node DocumentReader::read_whole(const SourceFile& file) {
+  std::set<const SourceFile*> outer_included = std::exchange(included_, {});
+  Node outer_settings = std::exchange(level_settings_, Node::table());
   Node root = Node::table();
   gather(file, root);
-  merge_keys(level_settings_, std::move(root));
-  level_settings_.at = {.file = &file, .line = 1, .column = 1};
-  return std::move(level_settings_);
+  Node whole = std::exchange(level_settings_, std::move(outer_settings));
+  included_ = std::move(outer_included);
+  merge_keys(whole, std::move(root));
+  whole.at = {.file = &file, .line = 1, .column = 1};
+  return whole;
+}
+
+void DocumentReader::check_depth(const SourceFile& next, const Location& at, const char* what) const {
+  if (std::ranges::count(chain_, &next) != 0)
+    refuse(at, "{} form a cycle: `{}` is already being read", what, next.path);
+  if (chain_.size() > limit::include_depth)
+    refuse(at, "{} are nested more than {} deep, or form a cycle", what, limit::include_depth);
+}
+
+void DocumentReader::read_instanced(Node& instance, const SourceFile& file) {
+  Node* name = instance.find("file");
+  if (name == nullptr || !name->is_text()) refuse(instance.at, "an instance is a table with a `file`, in quotes");
+  const SourceFile& placed = open(file, name->text, name->at);
+  check_depth(placed, name->at, "instances");
+  name->text = placed.name;
+  if (!document_.instanced.contains(placed.name)) document_.instanced.emplace(placed.name, read_whole(placed));
+}
+
+void DocumentReader::add_instances(Node& document, const SourceFile& file, const Node& root) {
+  Node before = Node::table();
+  for (const Node& section : root.items) before.set(section.key, section.items.size());
+  for (Node& section : document.items) {
+    if (section.key == "instance") tables_in(section);
+    for (Node& table : section.items) {
+      if (section.key == "action" && table.find("instance") != nullptr) read_instanced(*table.find("instance"), file);
+      if (section.key != "instance") continue;
+      read_instanced(table, file);
+      table.set(tables_before_key, before);
+    }
+  }
 }
 
 void DocumentReader::open_input_log(const Strings& overrides) {
@@ -196,6 +244,7 @@ void DocumentReader::gather(const SourceFile& file, Node& root) {
   if (const Node* include = document.find("include")) add_includes(*include, file, root);
   for (const Node& table : tables_in(document["level"]))
     add_level(table, file, document["world"]["units_per_meter"], root);
+  add_instances(document, file, root);
   document.erase("include");
   document.erase("level");
   if (chain_.size() > 1) drop_uninherited_keys(document);
@@ -207,10 +256,7 @@ void DocumentReader::add_includes(const Node& include, const SourceFile& file, N
   for (const Node& item : include.one_or_many()) {
     if (!item.is_text()) refuse(item.at, "`include` takes file names in quotes, not {}", item.type_name());
     const SourceFile& next = open(file, item.text, item.at);
-    if (std::ranges::count(chain_, &next) != 0)
-      refuse(item.at, "includes form a cycle: `{}` is already being read", next.path);
-    if (chain_.size() > limit::include_depth)
-      refuse(item.at, "includes are nested more than {} deep, or form a cycle", limit::include_depth);
+    check_depth(next, item.at, "includes");
     if (!is_included(next)) gather(next, root);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -16,12 +17,16 @@ namespace restep {
 struct SceneDocument {
   Node root;
   std::vector<std::pair<Node, FrameNumber>> added_actions;  // Each file of `resume --actions`, and its first frame.
-  const SourceFile* input_log = nullptr;                    // One of `files`.
-  SceneSources sources;                                     // What it was read from, which traces and snapshots store.
-  Strings paths;                                            // Of its files on disk.
+  std::map<std::string, Node> instanced;  // The document of each file that an instance places, by its name.
+  const SourceFile* input_log = nullptr;  // One of `files`.
+  SceneSources sources;                   // What it was read from, which traces and snapshots store.
+  Strings paths;                          // Of its files on disk.
   std::vector<Diagnostic> warnings;
   std::shared_ptr<std::deque<SourceFile>> files;  // The nodes' locations point into these.
 };
+
+// Added to each [[instance]]: how many entries each section had before those of the file that holds it.
+constexpr const char* tables_before_key = "tables before";
 
 // Both throw an Error for a file that is missing or malformed. The second reads nothing from disk.
 // Of `overrides`, only `inputs` matters here, since it names a file.

@@ -100,6 +100,20 @@ void collect_colliders(ExpandedTable& body) {
 
 }  // namespace
 
+Node indices_node(const Indices& indices) {
+  return Node::list(std::vector<Node>(indices.values.begin(), indices.values.begin() + indices.count));
+}
+
+Indices indices_in(const Node& table) {
+  Indices indices;
+  for (const Node& item : table["indices"].items) {
+    if (indices.count < indices.values.size()) indices.values[indices.count++] = std::llround(item.number);
+  }
+  return indices;
+}
+
+std::string escape_braces(std::string_view text) { return replace_all(replace_all(text, "{", "{{"), "}", "}}"); }
+
 const std::vector<Node>& tables_in(const Node& list) {
   if (list.is_table()) refuse(list.key_at, "`{0}` is a list of tables; write [[{0}]], with two brackets", list.key);
   if (!list.is_null() && (!list.is_list() || !std::ranges::all_of(list.items, &Node::is_table)))
@@ -113,13 +127,13 @@ void Expander::expand(const Node& written, const TableKind& kind, std::size_t al
   for_each_copy(written, context_, already_made, [&] {
     ExpandedTable table = merged(written, kind);
     table.place = place++;
-    visit(named(std::move(table), kind));
+    visit(named(std::move(table)));
   });
 }
 
 void Expander::expand_collider(const Node& written, const Table& table, std::size_t already_made,
                                const std::function<void(ExpandedTable)>& visit) {
-  for_each_copy(written, context_, already_made, [&] { visit(named({table, &written}, table_kind::collider)); });
+  for_each_copy(written, context_, already_made, [&] { visit(named({table, &written, &table_kind::collider})); });
 }
 
 void Expander::merge_templates(const Node& node, Table& table, Strings& chain) const {
@@ -139,15 +153,15 @@ void Expander::merge_templates(const Node& node, Table& table, Strings& chain) c
     if (chain.size() > limit::include_depth)
       refuse(entry->at, "templates are nested more than {} deep", limit::include_depth);
     if (const Node* repeat = found->find("repeat"))
-      refuse(repeat->key_at, "`repeat` goes on the [[body]], not on its template");
+      refuse(repeat->key_at, "`repeat` goes on the table that uses a template, not on the template");
     merge_templates(*found, table, chain);
   }
   table.overlay(node);
 }
 
 ExpandedTable Expander::merged(const Node& written, const TableKind& kind) const {
-  if (!kind.takes_template) return {Table(written, kind.noun), &written};
-  ExpandedTable table{Table(written.at, kind.noun), &written};
+  if (!kind.takes_template) return {Table(written, kind.noun), &written, &kind};
+  ExpandedTable table{Table(written.at, kind.noun), &written, &kind};
   Strings chain;
   merge_templates(written, table.own, chain);
   table.own.take("template");
@@ -155,9 +169,9 @@ ExpandedTable Expander::merged(const Node& written, const TableKind& kind) const
   return table;
 }
 
-ExpandedTable Expander::named(ExpandedTable table, const TableKind& kind) {
-  const std::vector<std::int64_t> indices =
-      kind.takes_indices ? take_counts(table.own, "indices", 1, 3) : std::vector<std::int64_t>();
+ExpandedTable Expander::named(ExpandedTable table) {
+  const TableKind& kind = *table.kind;
+  const std::vector<std::int64_t> indices = take_counts(table.own, "indices", 1, 3);
   if (!indices.empty()) context_.indices.count = indices.size();
   std::ranges::copy(indices, context_.indices.values.begin());
   if (kind.draws_by_place) {

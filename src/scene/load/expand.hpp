@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -28,33 +29,34 @@ struct TableKind {
   const char* noun;
   Naming naming = Naming::automatic;
   bool takes_template = false;
-  bool takes_indices = false;   // Its expressions may wait for the run, so they can't all be written out.
   bool draws_by_place = false;  // random() depends on its place in its list.
 };
 
 namespace table_kind {
-constexpr TableKind body{.key = "body", .noun = "a body", .takes_template = true};
-constexpr TableKind collider{"collider", "a collider", TableKind::Naming::optional};
-constexpr TableKind character{"character", "a character"};
-constexpr TableKind joint{"joint", "a joint"};
-constexpr TableKind area{"area", "an area"};
-constexpr TableKind query{.key = "query", .noun = "a query", .takes_indices = true};
-constexpr TableKind action{.key = "action",
-                           .noun = "an action",
-                           .naming = TableKind::Naming::optional,
-                           .takes_indices = true,
-                           .draws_by_place = true};
-constexpr TableKind expect{.key = "expect",
-                           .noun = "an expectation",
-                           .naming = TableKind::Naming::label,
-                           .takes_indices = true,
-                           .draws_by_place = true};
+inline constexpr TableKind body{.key = "body", .noun = "a body", .takes_template = true};
+inline constexpr TableKind collider{"collider", "a collider", TableKind::Naming::optional};
+inline constexpr TableKind character{"character", "a character"};
+inline constexpr TableKind joint{.key = "joint", .noun = "a joint", .takes_template = true};
+inline constexpr TableKind area{"area", "an area"};
+inline constexpr TableKind query{"query", "a query"};
+inline constexpr TableKind action{
+    .key = "action", .noun = "an action", .naming = TableKind::Naming::optional, .draws_by_place = true};
+inline constexpr TableKind expect{
+    .key = "expect", .noun = "an expectation", .naming = TableKind::Naming::label, .draws_by_place = true};
+inline constexpr TableKind instance{"instance", "an instance"};
 }  // namespace table_kind
+
+// The lists that a compiled scene has, and those of them that `spawn` can add to.
+inline constexpr std::array listed_kinds{&table_kind::body,  &table_kind::character, &table_kind::joint,
+                                         &table_kind::area,  &table_kind::query,     &table_kind::action,
+                                         &table_kind::expect};
+inline constexpr std::array spawned_kinds{&table_kind::body, &table_kind::character, &table_kind::joint};
 
 // Its entries point into the document, so each keeps its place in its file.
 struct ExpandedTable {
   Table own;
   const Node* written = nullptr;
+  const TableKind* kind = nullptr;
   std::vector<std::pair<const Node*, Table>> colliders;  // A body's, each with its own `repeat` still to expand.
   std::string name;
   std::size_t place = 0;  // In its list, for random().
@@ -73,7 +75,7 @@ class Expander {
 
   // The two steps for one table. `spawn` takes the first at load, and the second each time that it fires.
   ExpandedTable merged(const Node& written, const TableKind& kind) const;
-  ExpandedTable named(ExpandedTable table, const TableKind& kind);
+  ExpandedTable named(ExpandedTable table);
 
   // Gives "body_0" for "body", and so on.
   std::function<std::string(std::string_view kind)> next_name;
@@ -86,6 +88,12 @@ class Expander {
 
   EvalContext& context_;
 };
+
+// The value of a table's `indices`, and the reverse.
+Node indices_node(const Indices& indices);
+Indices indices_in(const Node& table);
+// Text in which braces are plain braces, as a scene writes it.
+std::string escape_braces(std::string_view text);
 
 // The tables of a [[list]]. Refuses anything else.
 const std::vector<Node>& tables_in(const Node& list);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "compat/old_rules.hpp"
+#include "scene/instance/instances.hpp"
 #include "scene/lint/vacuous.hpp"
 #include "scene/lint/warnings.hpp"
 #include "scene/load/overrides.hpp"
@@ -32,12 +33,19 @@ class SceneLoader {
     if (overrides_.names_entities()) entities_.expander.overrides = &overrides_;
   }
 
-  void read(Node document, const SourceFile* input_log) {
+  void read(Node document, const SourceFile* input_log, const std::map<std::string, Node>& instanced) {
     Node& root = scene_.documents.emplace_back(std::move(document));
     const Node own_frames = root["frames"];
-    overrides_.patch(root);
+    overrides_.patch(root, !instanced.empty());
     scene_.root = &root;
     read_settings(root, own_frames, scene_, context_);
+    if (!instanced.empty()) {
+      problems_.throw_if_any();
+      expand_instances(root, instanced, scene_, overrides_);
+      overrides_.patch(root, false);
+      for (const Node& section : root.items) check_section(section);
+    }
+    read_materials_and_markers(root, scene_, context_);
     read_entities(root);
     index_entities(scene_);
     check_entities(root);
@@ -282,7 +290,7 @@ ScenePtr compile(SceneDocument document, const Strings& overrides, Perturbation 
   scene->warnings = std::move(document.warnings);
   scene->files = document.files;
   SceneLoader loader(*scene, overrides);
-  loader.read(std::move(document.root), document.input_log);
+  loader.read(std::move(document.root), document.input_log, document.instanced);
   for (auto& [actions, start] : document.added_actions) loader.add_actions(std::move(actions), start);
   loader.finish();
   if (perturbation == Perturbation::nudge) nudge(*scene);

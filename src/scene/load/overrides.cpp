@@ -62,7 +62,7 @@ Node& holder_of(Node& root, const Strings& path, const Location& at) {
 
 bool is_entity_table(const std::string& key) {
   const Section* section = find_section(key == "collider" ? "body" : key);
-  return section != nullptr && section->is_list() && !section->is_written_out;
+  return section != nullptr && section->is_list() && key != "level";
 }
 
 }  // namespace
@@ -131,6 +131,8 @@ Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std
     std::vector<std::size_t> indices = take_indices(key, at);
     Strings path = split_outside_quotes(key, '.', false);
     if (path.size() == 5 && path[0] == "body" && path[2] == "collider") path.erase(path.begin(), path.begin() + 2);
+    if (path.size() == 4 && path[0] == "instance" && path[2] == "params")
+      path = {path[0], path[1], "params." + path[3]};
     Node& values = documents.emplace_back(Node::table());
     values.set(path.back(), parse_setting_value(value));
     relocate(values, at);
@@ -139,7 +141,8 @@ Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std
       refuse(at, "write {0}.NAME.KEY, as in body.ball.restitution=0.8; quote a name that has a dot", path[0]);
     // Files have been read by now. Templates are written out later.
     const Section* section = find_section(path[0]);
-    const bool names_files = section != nullptr && section->is_written_out && !section->has_user_names();
+    const bool names_files =
+        section != nullptr && section->is_written_out && !section->has_user_names() && !names_entity;
     if (names_files || path.size() > 3 ||
         (names_entity && (path[2] == "name" || path[2] == "repeat" || path[2] == "template"))) {
       refuse(at, "--set can't change `{}`", key);
@@ -166,15 +169,18 @@ Node Overrides::changed_value(const Setting& setting, const Node* old) {
   return changed;
 }
 
-void Overrides::patch(Node& root) const {
-  for (const Setting& setting : settings_) {
+void Overrides::patch(Node& root, bool may_wait) {
+  for (Setting& setting : settings_) {
+    if (setting.used) continue;
     const Strings& path = setting.path;
     const Section* section = find_section(path[0]);
     if (section != nullptr && section->has_user_names() && path.size() > 1 && root[path[0]].find(path[1]) == nullptr) {
+      if (may_wait) continue;
       Strings known;
       for (const Node& item : root[path[0]].items) known.push_back(item.key);
       refuse(setting.values->at, "the scene has no `{}.{}`{}", path[0], path[1], did_you_mean(path[1], known));
     }
+    setting.used = true;
     Node& holder = holder_of(root, path, setting.values->at);
     holder.set(path.back(), changed_value(setting, holder.find(path.back())));
   }

@@ -21,7 +21,8 @@ class Overrides {
   Overrides(const Strings& settings, std::deque<SourceFile>& files, std::deque<Node>& documents);
 
   // Applies those that don't name an entity: `solver.substeps`, `params.speed`, ...
-  void patch(Node& root) const;
+  // With `may_wait`, one for a name that `root` lacks is left for a second call, since an instance may bring it.
+  void patch(Node& root, bool may_wait);
   // Gives `root` the values that those have in `patched`, so that it can include the original and repeat them.
   void copy_patched(const Node& patched, Node& root) const;
   bool names_entities() const { return !entities_.empty(); }

@@ -160,47 +160,60 @@ Action ScriptReader::action(ExpandedTable expanded, FrameNumber start) {
 
 // Reads the entity once now, so that its constant values are refused at load and its name is known.
 void ScriptReader::read_spawn(const Effect& effect, const Table& table) {
-  if (std::ranges::count(std::array{effect.body, effect.joint, effect.character, effect.collider}, nullptr) != 3) {
-    refuse(table.at, "`spawn` needs exactly one of `body`, `joint`, `character` and `collider`");
+  if (std::ranges::count(std::array{effect.body, effect.joint, effect.character, effect.collider, effect.parts},
+                         nullptr) != 4) {
+    refuse(table.at, "`spawn` needs exactly one of `body`, `joint`, `character`, `collider` and `instance`");
   }
   if ((effect.collider != nullptr) == effect.target.empty())
     refuse(table.place_of("target"), "a spawned `collider` needs a `target`, and the other kinds take none");
-  const auto [written, spawned_kind] = spawned_table(effect);
-  if (const Node* repeat = written->find("repeat"))
+  for (const char* key : {"position", "angle"}) {
+    if (effect.parts == nullptr && table.find(key) != nullptr)
+      refuse(table.find(key)->key_at, "`{}` goes in the table of what is spawned", key);
+  }
+  const Indices own = context_.indices;
+  for (ExpandedTable& spawned : spawned_tables(effect, context_)) {
+    if (effect.parts != nullptr) context_.indices = {};
+    read_spawned(std::move(spawned), effect, table);
+  }
+  context_.indices = own;
+}
+
+void ScriptReader::read_spawned(ExpandedTable spawned, const Effect& effect, const Table& table) {
+  const Node& written = *spawned.written;
+  if (const Node* repeat = written.find("repeat"))
     refuse(repeat->key_at, "`repeat` goes on the [[action]], not on what it spawns");
   EntityReader entities(context_);
   entities.expander.next_name = [](std::string_view kind) { return fmt::format("{}_{}", kind, any_number); };
-  const ExpandedTable spawned =
-      entities.expander.named(entities.expander.merged(*written, *spawned_kind), *spawned_kind);
+  spawned = entities.expander.named(std::move(spawned));
   const auto add = [&](Kind kind, const auto& spec) { known_.add(kind, spec.name, spec.tags); };
-  if (effect.character != nullptr) {
+  if (spawned.kind == &table_kind::character) {
     const auto character = entities.read<Character>(spawned);
     add(Kind::character, character);
     capabilities_.add_spawned(character);
   }
-  if (effect.collider != nullptr) {
+  if (spawned.kind == &table_kind::collider) {
     const auto collider = entities.read<Collider>(spawned);
     add(Kind::collider, collider);
-    capabilities_.add_spawned(collider, effect.target, *effect.collider);
+    capabilities_.add_spawned(collider, effect.target, written);
   }
-  if (effect.body != nullptr) {
+  if (spawned.kind == &table_kind::body) {
     const BodyPlan plan = entities.body(spawned);
     add(Kind::body, plan.body);
-    capabilities_.add_spawned(plan, *effect.body);
+    capabilities_.add_spawned(plan, written);
     if (plan.body.break_speed) known_.add_pieces_of(plan.body.name);
     for (const Collider& collider : plan.colliders) add(Kind::collider, collider);
   }
-  if (effect.joint != nullptr) {
+  if (spawned.kind == &table_kind::joint) {
     const auto joint = entities.read<Joint>(spawned);
     add(Kind::joint, joint);
     capabilities_.add_spawned(joint);
-    checks_.emplace_back(table.at, [this, joint, node = effect.joint, has_event = table.find("on") != nullptr] {
+    checks_.emplace_back(table.at, [this, joint, keys = spawned.own, has_event = table.find("on") != nullptr] {
       for (const auto& [key, name] : {std::pair("a", joint.a), std::pair("b", joint.b)}) {
         if (!name.empty() && !(has_event && is_event_side(name)))
-          known_.check({name}, bits(Kind::body), (*node)[key].at);
+          known_.check({name}, bits(Kind::body), keys.place_of(key));
       }
       for (const auto& [key, name] : {std::pair("joint_a", joint.joint_a), std::pair("joint_b", joint.joint_b)}) {
-        if (!name.empty()) known_.check({name}, bits(Kind::joint), (*node)[key].at);
+        if (!name.empty()) known_.check({name}, bits(Kind::joint), keys.place_of(key));
       }
     });
   }

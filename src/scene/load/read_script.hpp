@@ -34,6 +34,7 @@ class ScriptReader {
   void check_schedule(Schedule& schedule, const Table& table) const;
   void check_filter(const EventFilter& filter, const Table& table, const Origin& origin);
   void read_spawn(const Effect& effect, const Table& table);
+  void read_spawned(ExpandedTable spawned, const Effect& effect, const Table& table);
   void check_action(const Action& action, const std::vector<Formula>& computed);
   void check_set(const Action& action, unsigned kinds, std::vector<Formula>& computed);
   void try_set(const Action& action, Id target);

@@ -35,7 +35,8 @@ void add_param(Scene& scene, const std::string& name, double value) {
 // Evaluates each param when it is first wanted, so that they may stand in any order.
 class ParamContext : public EvalContext {
  public:
-  ParamContext(Scene& target, const Node& table) : EvalContext(target), target_(target), table_(table) {}
+  ParamContext(Scene& target, const Node& table, const std::string& prefix)
+      : EvalContext(target), target_(target), table_(table), prefix_(prefix) {}
 
   void define(const Node& entry) {
     if (param({.name = entry.key}) != nullptr || target_.list_params.contains(entry.key)) return;
@@ -49,7 +50,7 @@ class ParamContext : public EvalContext {
     if (!open_.insert(entry.key).second) refuse(entry.at, "the param `{}` depends on itself", entry.key);
     if (open_.size() > limit::include_depth)
       refuse(entry.at, "params wait on later ones more than {} deep; put them in order", limit::include_depth);
-    const std::uint64_t outer = std::exchange(subject, hash_text("params." + entry.key));
+    const std::uint64_t outer = std::exchange(subject, hash_text("params." + prefix_ + entry.key));
     const std::uint64_t outer_place = place;
     std::vector<double> values;
     for (const Node& item : items) {
@@ -79,6 +80,7 @@ class ParamContext : public EvalContext {
  private:
   Scene& target_;
   const Node& table_;
+  const std::string& prefix_;
   std::set<std::string> open_;
 };
 
@@ -156,19 +158,6 @@ void read_layer_pairs(Scene& scene, const Node& node) {
   }
 }
 
-void check_section(const Node& entry) {
-  const Section* section = find_section(entry.key);
-  if (Header header; section == nullptr && !has_key(part_of(header), entry.key)) {
-    Strings keys;
-    for (const KeyGuide& key : key_group("scene").keys) keys.emplace_back(key.field.key);
-    refuse(entry.key_at, "`{}` isn't a key of a scene{}", entry.key, key_hint(entry.key, keys));
-  }
-  if (section == nullptr || !section->has_user_names()) return;
-  if (!entry.is_table()) refuse(entry.key_at, "`{}` must be a table, written with single brackets", entry.key);
-  if (entry.items.size() > section->most_entries)
-    refuse(entry.key_at, "`{}` has more than the limit of {} entries", entry.key, section->most_entries);
-}
-
 // The entries of a section with users' names; none if `check_section` has refused it.
 std::span<const Node> named_entries(const Node& section) {
   if (!section.is_table() || section.items.size() > find_section(section.key)->most_entries) return {};
@@ -234,8 +223,50 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
   });
 }
 
+// Those that haven't been read yet.
+void read_markers(const Node& root, Scene& scene, EvalContext& context) {
+  for (const Node& marker : named_entries(root["marker"])) {
+    if (scene.marker_values.contains(marker.key + ".x")) continue;
+    context.attempt([&] {
+      scene.marker_values.merge(marker_values(marker, lower(trim(root["world"]["y_axis"].text)) == "down"));
+      const auto value = [&](const char* name) { return scene.marker_values.at(marker.key + name); };
+      scene.markers.push_back({.name = marker.key,
+                               .tags = names_under(marker, "tags"),
+                               .center = {value(".x"), value(".y")},
+                               .size = {value(".width"), value(".height")}});
+    });
+  }
+}
+
+}  // namespace
+
+void check_section(const Node& entry) {
+  const Section* section = find_section(entry.key);
+  if (Header header; section == nullptr && !has_key(part_of(header), entry.key)) {
+    Strings keys;
+    for (const KeyGuide& key : key_group("scene").keys) keys.emplace_back(key.field.key);
+    refuse(entry.key_at, "`{}` isn't a key of a scene{}", entry.key, key_hint(entry.key, keys));
+  }
+  if (section == nullptr || !section->has_user_names()) return;
+  if (!entry.is_table()) refuse(entry.key_at, "`{}` must be a table, written with single brackets", entry.key);
+  if (entry.items.size() > section->most_entries)
+    refuse(entry.key_at, "`{}` has more than the limit of {} entries", entry.key, section->most_entries);
+}
+
+// A template's values are read where it is used, but a misspelt key shouldn't wait for that.
+void check_template_keys(const Node& entry) {
+  Strings keys{"repeat"};
+  for (const KeyGroup* group : groups_of("template")) {
+    for (const KeyGuide& key : group->keys) keys.emplace_back(key.field.key);
+  }
+  for (const Node* item : Table(entry, "a [template.NAME]").entries) {
+    if (std::ranges::count(keys, item->key) == 0)
+      refuse(item->key_at, "`{}` isn't a key of a body or a joint{}", item->key, key_hint(item->key, keys));
+  }
+}
+
 // Markers hold plain numbers, so that params and everything else can read them.
-void read_marker(const Node& marker, bool y_down, Scene& scene) {
+std::map<std::string, double> marker_values(const Node& marker, bool y_down) {
   const auto is_finite = [](const Node& item) { return item.is_number() && std::isfinite(item.number); };
   if (marker["position"].is_null()) refuse(marker.at, "a [marker.NAME] needs `position`");
   refuse_other_keys(marker, key_group("marker"), "a marker");
@@ -250,7 +281,7 @@ void read_marker(const Node& marker, bool y_down, Scene& scene) {
   const Vec size = pair("size", {});
   const Vec pivot = pair("pivot", center);
   if (size.x < 0 || size.y < 0) refuse(marker["size"].at, "a marker's `size` can't be negative");
-  scene.markers.push_back({.name = marker.key, .tags = names_under(marker, "tags"), .center = center, .size = size});
+  std::map<std::string, double> values;
   const double up = y_down ? -size.y / 2 : size.y / 2;
   for (const auto& [name, value] : {std::pair{".x", center.x},
                                     {".y", center.y},
@@ -262,31 +293,21 @@ void read_marker(const Node& marker, bool y_down, Scene& scene) {
                                     {".right", center.x + size.x / 2},
                                     {".top", center.y + up},
                                     {".bottom", center.y - up}})
-    scene.marker_values[marker.key + name] = value;
+    values[marker.key + name] = value;
+  return values;
 }
 
-// A template's values are read where it is used, but a misspelt key shouldn't wait for that.
-void check_template_keys(const Node& entry) {
-  Strings keys;
-  for (const KeyGroup* group : groups_of("body")) {
-    for (const KeyGuide& key : group->keys) keys.emplace_back(key.field.key);
-  }
-  for (const Node* item : Table(entry, "a [template.NAME]").entries) {
-    if (std::ranges::count(keys, item->key) == 0)
-      refuse(item->key_at, "`{}` isn't a key of a body{}", item->key, key_hint(item->key, keys));
-  }
+void define_param(const Node& entry, const Node& table, const std::string& prefix, Scene& scene) {
+  ParamContext(scene, table, prefix).define(entry);
 }
-
-}  // namespace
 
 void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalContext& context) {
   for (const Node& entry : root.items) context.attempt([&] { check_section(entry); });
   read_header(root, true, scene, context);
-  for (const Node& marker : named_entries(root["marker"]))
-    context.attempt([&] { read_marker(marker, lower(root["world"]["y_axis"].text) == "down", scene); });
+  read_markers(root, scene, context);
   for (const Node& entry : named_entries(root["params"])) {
     // One that fails still gets a value, so that its uses don't each report it again.
-    if (!context.problems->attempt([&] { ParamContext(scene, root["params"]).define(entry); }))
+    if (!context.problems->attempt([&] { define_param(entry, root["params"], "", scene); }))
       add_param(scene, entry.key, 1);
   }
   read_single_tables(root, scene, context);
@@ -313,14 +334,18 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
     context.attempt([&] { refuse(root["test"]["skip"].at, "`skip` needs a reason"); });
   if (root["layers"].is_table()) context.attempt([&] { read_layer_pairs(scene, root["layers"]); });
   if (scene.layers.names.size() > 32) context.problems->throw_if_any();
+  for (const Node& entry : named_entries(root["template"])) {
+    scene.templates.emplace(entry.key, &entry);
+    context.attempt([&] { check_template_keys(entry); });
+  }
+}
+
+void read_materials_and_markers(const Node& root, Scene& scene, EvalContext& context) {
+  read_markers(root, scene, context);
   for (const Node& entry : named_entries(root["material"])) {
     context.subject = hash_text("material." + entry.key);
     scene.material_numbers.emplace(entry.key, scene.materials.size() + 1);
     read_into(part_of(scene.materials.emplace_back(entry.key, Material{}).second), entry, "a [material.NAME]", context);
-  }
-  for (const Node& entry : named_entries(root["template"])) {
-    scene.templates.emplace(entry.key, &entry);
-    context.attempt([&] { check_template_keys(entry); });
   }
 }
 

@@ -136,6 +136,17 @@ struct Effect : ContactRule {
   const Node* joint = nullptr;
   const Node* character = nullptr;
   const Node* collider = nullptr;
+  const Node* parts = nullptr;
+};
+
+// Another scene file, placed in this one. It is gone once it has been expanded, so it stays in scene units.
+struct Instance {
+  std::string file;
+  std::string name;
+  Vec position;
+  double angle = 0;
+  const Node* params = nullptr;
+  bool expect = true;
 };
 
 struct CompiledAction;

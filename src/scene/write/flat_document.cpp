@@ -15,9 +15,9 @@ namespace restep {
 
 namespace {
 
-void escape_braces(Node& node) {
-  node.text = replace_all(replace_all(node.text, "{", "{{"), "}", "}}");
-  for (Node& item : node.items) escape_braces(item);
+void escape_texts(Node& node) {
+  node.text = escape_braces(node.text);
+  for (Node& item : node.items) escape_texts(item);
 }
 
 Node table_of_entries(const std::vector<const Node*>& entries) {
@@ -33,7 +33,7 @@ void fold_constant(Node& text, const KeyGuide& key, EvalContext& context) {
   const std::string filled = context.text(text);
   if (filled.find(any_number) != std::string::npos) return;
   text.text = filled;
-  escape_braces(text);
+  escape_texts(text);
   if (key.field.role != Role::expression || key.type == ValueType::formula) return;
   const double value = context.number(text);
   if (std::isnan(value)) return;
@@ -60,16 +60,18 @@ Node script_table(Node table, const TableKind& kind, const Origin& origin, const
   context.indices = origin.indices;
   context.deferred = &left_for_the_run;
   for_each_text(table, kind.key, [&](Node& text, const KeyGuide& key) { fold_constant(text, key, context); });
-  if (!name.empty()) escape_braces(table.set("name", name));
+  if (!name.empty()) escape_texts(table.set("name", name));
   const auto& [values, count] = origin.indices;
-  if (count > 0) table.set("indices", Node::list(std::vector<Node>(values.begin(), values.begin() + count)));
+  if (count > 0) table.set("indices", indices_node(origin.indices));
   if (kind.draws_by_place) table.set("draws", Node::list({origin.place, values[0], values[1], values[2]}));
   return table;
 }
 
 Node action_table(const Action& action, const Scene& scene) {
   Node table = table_of_entries(action.origin.entries);
-  if (action.effect.body != nullptr) table.set("body", table_of_entries(action.compiled->spawn->own.entries));
+  for (const ExpandedTable& spawned : action.compiled->spawn) {
+    if (action.effect.parts == nullptr) table.set(spawned.kind->key, spawned.own.to_node());
+  }
   table = script_table(std::move(table), table_kind::action, action.origin, action.name, scene);
   if (!action.setup) write_schedule(action.schedule, table);
   return table;
@@ -116,7 +118,7 @@ void EntityLists::add(const Joint& joint) { add(Kind::joint, spec_table(joint, s
 void EntityLists::add(const Area& area) { add(Kind::area, spec_table(area, scale_)); }
 
 void EntityLists::add(Kind kind, Node table) {
-  escape_braces(table);
+  escape_texts(table);
   flat_.find(word(kind))->items.push_back(std::move(table));
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/hash.hpp"
 #include "scene/fields/tables.hpp"
+#include "scene/instance/placement.hpp"
 #include "scene/load/read_entities.hpp"
 #include "scene/spec/properties.hpp"
 #include "sim/character/characters.hpp"
@@ -88,10 +89,7 @@ class Firing {
       case Verb::set: return set_values(run_, target, compiled_.set.value(), context_);
       case Verb::assign: return assign();
       case Verb::move_to: return move_to(target);
-      case Verb::spawn: {
-        const Id id = spawn(target);
-        return run_.events.push_back({.type = EventType::spawn, .a = id});
-      }
+      case Verb::spawn: return spawn_all(target);
       case Verb::destroy:
         remove_entity(run_, target, action_.origin.at);
         return run_.events.push_back({.type = EventType::destroy, .a = target});
@@ -135,21 +133,45 @@ class Firing {
     run_.moves.start(target, effect_->position, effect_->angle);
   }
 
-  Id spawn(Id target) {
+  void spawn_all(Id target) {
+    for (const ExpandedTable& table : compiled_.spawn) {
+      if (effect_->parts != nullptr) context_.indices = {};
+      const Id id = spawn(table, target);
+      run_.events.push_back({.type = EventType::spawn, .a = id});
+    }
+  }
+
+  // Puts a part of an instance where the action says.
+  template <class Spec>
+  void place(Spec& spec, bool on_world = false) const {
+    if (effect_->parts != nullptr)
+      Placement(effect_->position.value_or(Vec{}), effect_->angle.value_or(0)).move(part_of(spec), on_world);
+  }
+
+  Id spawn(const ExpandedTable& merged, Id target) {
     EntityReader entities(context_);
     entities.expander.next_name = [this](std::string_view kind) { return run_.entities.next_name(kind); };
-    ExpandedTable table = entities.expander.named(compiled_.spawn.value(), *spawned_table(*effect_).second);
+    ExpandedTable table = entities.expander.named(merged);
     const Location at = table.own.at;
-    if (effect_->body != nullptr) return spawn_body(run_, entities.body(std::move(table)));
-    if (effect_->character != nullptr) return spawn_character(run_, entities.read<Character>(std::move(table)), at);
-    if (effect_->collider != nullptr)
+    if (merged.kind == &table_kind::collider)
       return spawn_collider(run_, target, entities.read<Collider>(std::move(table)), at);
+    if (merged.kind == &table_kind::body) {
+      BodyPlan plan = entities.body(std::move(table));
+      place(plan.body);
+      return spawn_body(run_, std::move(plan));
+    }
+    if (merged.kind == &table_kind::character) {
+      auto character = entities.read<Character>(std::move(table));
+      place(character);
+      return spawn_character(run_, std::move(character), at);
+    }
     auto joint = entities.read<Joint>(std::move(table));
+    place(joint, joint.a.empty());
     for (std::string* name : {&joint.a, &joint.b}) {
       if (action_.on && (*name == "$a" || *name == "$b") && side_named(*name, 0) != no_id)
         *name = run_.entities.name(side_named(*name, 0));
     }
-    return spawn_joint(run_, std::move(joint), effect_->joint->at);
+    return spawn_joint(run_, std::move(joint), at);
   }
 
   Run& run_;
