@@ -17,7 +17,22 @@ add_custom_command(
 add_custom_target(restep_generated ALL DEPENDS ${generated}/restep.1.gz)
 write_basic_package_version_file(${generated}/restepConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
+# The linker's flags for a tap that is compiled into a program: a --wrap for each function that it stands in front of.
+set(link_flags "")
+foreach(file tap.cpp box2d2/hooks.hpp box2d3/layer.h box2d3/calls.inc)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/tap/${file})
+  file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/tap/${file} rows REGEX "^RESTEP_[A-Z0-9]+\\(")
+  list(TRANSFORM rows REPLACE "^RESTEP_(HOOK|WRAP)\\([^,]+, " "RESTEP_ROW(")
+  list(TRANSFORM rows REPLACE "^[A-Z0-9_]+\\(([A-Za-z0-9_]+),.*" "--wrap=\\1")
+  list(APPEND link_flags ${rows})
+endforeach()
+list(FILTER link_flags INCLUDE REGEX "^--wrap=") # A semicolon splits a line.
+list(REMOVE_DUPLICATES link_flags)
+list(JOIN link_flags "\n" link_flags)
+file(GENERATE OUTPUT ${generated}/link_flags CONTENT "${link_flags}\n")
+
 set(share ${CMAKE_INSTALL_DATADIR})
+install(FILES ${generated}/link_flags DESTINATION ${share}/restep/tap)
 install(TARGETS restep EXPORT restepTargets)
 install(TARGETS restep_tap restep_heap restep_real_clock restep_virtual_clock DESTINATION lib/restep)
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/tap DESTINATION ${share}/restep)

@@ -1,24 +1,18 @@
 # find_package(restep) gives the program as restep::restep, the tap as restep::tap, and restep_add_tests().
 include("${CMAKE_CURRENT_LIST_DIR}/restepTargets.cmake")
 
-# target_link_libraries(game PRIVATE restep::tap) lets restep record a game that links Box2D statically. The tap is
+# target_link_libraries(game PRIVATE restep::tap) lets restep record a game on Box2D 3 or a static 2.4. The tap is
 # compiled with the game's own Box2D headers, and the linker sends the game's calls through it.
 if(NOT TARGET restep::tap)
   get_filename_component(restep_tap_folder "${CMAKE_CURRENT_LIST_DIR}/../../restep/tap" ABSOLUTE)
-  set(restep_hooks "")
-  foreach(restep_file tap.cpp box2d2/hooks.hpp)
-    file(STRINGS "${restep_tap_folder}/${restep_file}" restep_lines REGEX "^RESTEP_HOOK\\(")
-    string(REGEX MATCHALL ", _[A-Za-z0-9]+," restep_lines "${restep_lines}")
-    list(APPEND restep_hooks ${restep_lines})
-  endforeach()
-  # As libraries, not as link options, which before CMake 3.17 don't pass through a static library's PRIVATE link.
-  list(TRANSFORM restep_hooks REPLACE ", (.*)," "-Wl,--wrap=\\1")
   add_library(restep::tap INTERFACE IMPORTED)
+  # The linker's flags count as a library, since before CMake 3.17 link options don't pass through a static library.
+  set(restep_has_cxx "$<BOOL:$<CXX_COMPILER_ID>>")
   set_target_properties(restep::tap PROPERTIES
-    INTERFACE_SOURCES "${restep_tap_folder}/tap.cpp"
+    INTERFACE_SOURCES "${restep_tap_folder}/tap.$<IF:${restep_has_cxx},cpp,c>"
     INTERFACE_INCLUDE_DIRECTORIES "${restep_tap_folder}/include"
-    INTERFACE_COMPILE_FEATURES cxx_std_14
-    INTERFACE_LINK_LIBRARIES "${restep_hooks};${CMAKE_DL_LIBS};-pthread")
+    INTERFACE_COMPILE_FEATURES "$<IF:${restep_has_cxx},cxx_std_14,c_std_99>"
+    INTERFACE_LINK_LIBRARIES "-Wl,\"@${restep_tap_folder}/link_flags\";${CMAKE_DL_LIBS};-pthread")
 endif()
 
 # restep_add_tests(<folder> [PREFIX <text>] [LABELS <label>...] [OPTIONS <argument of `restep test`>...])

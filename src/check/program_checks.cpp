@@ -73,7 +73,10 @@ std::string first_other_call(std::vector<NamedCall> old_calls, std::vector<Named
   const bool is_new = !new_calls.empty() && (old_calls.empty() || new_calls[0].place <= old_calls[0].place);
   const NamedCall& first = is_new ? new_calls[0] : old_calls[0];
   const std::vector<NamedCall>& others = is_new ? old_calls : new_calls;
-  const auto partner = std::ranges::find(others, first.subject, &NamedCall::subject);
+  auto partner = std::ranges::find_if(others, [&](const NamedCall& other) {
+    return other.subject == first.subject && other.note.text == first.note.text;
+  });
+  if (partner == others.end()) partner = std::ranges::find(others, first.subject, &NamedCall::subject);
   if (partner == others.end()) {
     return is_new ? fmt::format("a new call, which {} doesn't have: {}", expected, first.text())
                   : fmt::format("a missing call, which {} has: {}", expected, first.text());
@@ -96,6 +99,13 @@ bool has_same_answer(const Frame& a, const Frame& b) {
 
 Strings blame_program(FrameSource& before, FrameSource& after, FrameNumber frame, const std::string& expected) {
   if (!before.info().recorded_fields || !after.info().recorded_fields) return {};
+  if (before.info().program_engine != after.info().program_engine) {
+    const auto engine = [](const RunInfo& info) {
+      return info.program_engine.empty() ? "Box2D 2.4, or a table" : info.program_engine;
+    };
+    return {labelled("cause", fmt::format("the engine differs: this is {}, and {} has {}", engine(after.info()),
+                                          expected, engine(before.info())))};
+  }
   for (const Frame *old = before.next(), *now = after.next(); old != nullptr && now != nullptr;
        old = before.next(), now = after.next()) {
     if (!has_calls(*old) || !has_calls(*now) || old->number != now->number) return {};

@@ -30,11 +30,12 @@ std::string advice_for_unseen_engine(const ProgramSpec& program) {
   const auto holds = [&](std::string_view text) { return bytes.find(text) != std::string::npos; };
   const std::string name = name_of(program.file);
   constexpr const char* table = "have it print a table, and pass --table";
-  if (holds("b2CreateWorld") || holds("libbox2d.so.3"))
-    return fmt::format("`{}` has Box2D 3, and the tap reads only 2.4; {}", name, table);
+  const bool has_tap = holds("restep_preloaded_tap_watches") || holds("restep_bridge_");
+  if (!has_tap && (holds("b2CreateWorld") || holds("libbox2d.so.3")))
+    return fmt::format("`{}` has Box2D 3, so link it with restep::tap", name);
   if (holds("b2World.cpp"))
-    return fmt::format("`{}` has Box2D 2.3 or older, and the tap reads only 2.4; {}", name, table);
-  if (holds("restep_preloaded_tap_watches") || holds("libbox2d.so.2"))
+    return fmt::format("`{}` has Box2D 2.3 or older, which the tap can't read; {}", name, table);
+  if (has_tap || holds("libbox2d.so.2"))
     return fmt::format(
         "`{}` has a Box2D that restep can see, so this is no matter for restep::tap; give it what it needs to start "
         "playing",

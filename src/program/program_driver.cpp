@@ -36,6 +36,7 @@ void ProgramDriver::describe_run(RunInfo& info) const {
   info.rate = world_.rate;
   info.has_contacts = false;
   info.program_hash = program_hash_;
+  info.program_engine = engine_;
   info.recorded_fields = static_cast<std::uint8_t>(program_.fields());
   info.clock_version = spec_.clock == ProgramClock::virtual_time ? restep_harness::clock_version : 0;
 }
@@ -100,12 +101,14 @@ void ProgramDriver::create(EntityChange& change) {
     body->name = world_.entities.name(id);  // For a playthrough.
   } else if (const Collider* collider = std::get_if<Collider>(&change.spec)) {
     id = world_.entities.add(*collider, id_of(change.others[0], Kind::body), {});
+    if (change.hides_sensor_events) sides_.note_hidden_overlaps(id);
   } else {
     const Id a = id_of(change.others[0], Kind::body);
     const Id b = id_of(change.others[1], Kind::body);
     require_fitting(a != b);
     id = world_.entities.add(std::get<Joint>(change.spec), no_id, {});
     world_.add_joint(id, a, b, std::get<Joint>(change.spec));
+    if (!engine_.empty()) world_.drop_whole_turns(id);
   }
   ids_[change.key] = id;
   keys_[id] = change.key;
@@ -128,8 +131,10 @@ void ProgramDriver::update(const EntityChange& change) {
     entities.replace(id, std::move(named));
   } else if (const Collider* surface = std::get_if<Collider>(&change.spec)) {
     const Id id = id_of(change.key, Kind::collider);
-    if (entities.get<Collider>(id).sensor == surface->sensor) return;
-    Collider collider = entities.get<Collider>(id);
+    const bool is_reshaped = change.type == EntityChange::Type::reshaped;
+    if (!is_reshaped && entities.get<Collider>(id).sensor == surface->sensor) return;
+    if (change.hides_sensor_events) sides_.note_hidden_overlaps(id);
+    Collider collider = is_reshaped ? *surface : entities.get<Collider>(id);
     collider.sensor = surface->sensor;
     entities.replace(id, std::move(collider));
     world_.changed.push_back(id);
@@ -214,10 +219,15 @@ void ProgramDriver::take_frame() {
   created_.clear();
   if (frame.world != world_.world_number) leave_world();
   world_.world_number = frame.world;
+  if (const auto& version = frame.box2d3_version; version && engine_.empty()) {
+    engine_ = fmt::format("Box2D {}.{}.{}", (*version)[0], (*version)[1], (*version)[2]);
+    sides_.let_sensors_see_any_body();
+  }
   for (EntityChange& change : frame.changes) {
     switch (change.type) {
       case EntityChange::Type::created: create(change); break;
       case EntityChange::Type::changed:
+      case EntityChange::Type::reshaped:
       case EntityChange::Type::teleported: update(change); break;
       case EntityChange::Type::destroyed: destroy(existing(change.key)); break;
     }

@@ -56,6 +56,7 @@ class ProgramDriver final : public Driver {
   const ProgramSpec& spec_;
   std::function<void(const ProgramFrame&)> on_frame_;
   std::uint64_t program_hash_;
+  std::string engine_;  // As in RunInfo.
   ProgramWorld world_;
   ProgramRun program_;
   BodyNames names_{world_, spec_};

@@ -20,7 +20,7 @@ using ProgramKey = restep_tap::Key;
 
 // Something that came, went or changed in a program's world.
 struct EntityChange {
-  enum class Type : std::uint8_t { created, changed, teleported, destroyed };
+  enum class Type : std::uint8_t { created, changed, reshaped, teleported, destroyed };
 
   Type type = Type::changed;
   ProgramKey key = 0;
@@ -28,7 +28,8 @@ struct EntityChange {
   std::array<ProgramKey, 4> others{};
   // The whole entity afterwards. A new one has a name that no other has had in this run.
   std::variant<std::monostate, Body, Collider, Joint> spec;
-  std::string given_name;  // What `restep_name` asked for.
+  std::string given_name;            // What `restep_name` asked for.
+  bool hides_sensor_events = false;  // Of a collider whose overlaps the engine may not report.
 };
 
 // A call that a program made, as the action that would repeat it in Box2D 2.4.
@@ -57,6 +58,7 @@ struct ReplayCall {
 struct ProgramFrame {
   // What any engine shows. The driver reads only these.
   std::int32_t world = 0;  // Its number. Keys start afresh in each.
+  std::optional<std::array<std::int32_t, 3>> box2d3_version;
   std::vector<EntityChange> changes;
   std::optional<Vec> gravity;
   std::optional<float> time_step;  // None for frame 0, and for a table.

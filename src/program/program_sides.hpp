@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,11 @@ class ProgramSides {
  public:
   explicit ProgramSides(const Scene& scene);
 
+  // These two are for Box2D 3, whose sensors see any body, but only the shapes that have sensor events.
+  void let_sensors_see_any_body() { sensors_need_dynamic_ = false; }
+  void note_hidden_overlaps(Id collider) {
+    if (!bounded_.empty()) hidden_.insert(collider);
+  }
   // Call it at each frame.
   void note_changes(const RunView& view);
   std::vector<Diagnostic> vacuous_expectations() const;
@@ -25,13 +31,17 @@ class ProgramSides {
     bool solid = false;
     bool dynamic = false;
     bool dynamic_solid = false;
+    std::string hidden;  // One that had a shape with no sensor events.
   };
 
-  void note(const std::string& body_name, Motion motion, bool is_sensor);
+  void note(const std::string& body_name, Motion motion, bool is_sensor, bool is_hidden);
+  std::string hidden_side(const EventFilter& filter) const;
   std::string why_never(EventType type, const std::string& own, const Strings& others) const;
 
-  std::vector<const Expectation*> bounded_;  // Those that pass if there is no event.
+  std::vector<const Expectation*> bounded_;  // Those that limit the number of contacts or overlaps.
   std::map<std::string, Seen> patterns_;
+  std::set<Id> hidden_;
+  bool sensors_need_dynamic_ = true;
 };
 
 }  // namespace restep

@@ -99,6 +99,17 @@ void ProgramWorld::add_joint(Id id, Id a, Id b, const Joint& joint) {
   for (const Id side : {a, b}) ++bodies_.at(side).joints;
 }
 
+void ProgramWorld::update_joint(Id id, const Joint& joint) {
+  KnownJoint& known = joints_.at(id);
+  known.spec = joint;
+  known.local_anchor_a = narrow(joint.anchor_a.value_or(known.local_anchor_a));
+  known.local_anchor_b = narrow(joint.anchor_b.value_or(known.local_anchor_b));
+}
+
+void ProgramWorld::drop_whole_turns(Id id) {
+  joints_.at(id).reference_angle += narrow(2 * pi * std::round(joint(id).angle / (2 * pi)));
+}
+
 void ProgramWorld::remove_joint(Id id) {
   const auto [a, b] = bodies_of(id);
   for (const Id side : {a, b}) --bodies_.at(side).joints;

@@ -23,7 +23,9 @@ class ProgramWorld final : public RunView {
   // Remove its joints first.
   void remove_body(Id id);
   void add_joint(Id id, Id a, Id b, const Joint& joint);
-  void update_joint(Id id, const Joint& joint) { joints_.at(id).spec = joint; }
+  void update_joint(Id id, const Joint& joint);
+  // For an engine that keeps only directions: the turns that its bodies have made so far aren't in a new joint's angle.
+  void drop_whole_turns(Id id);
   void remove_joint(Id id);
   void set_gravity(Vec gravity) { gravity_ = gravity; }
   // Counts a step of the program into the run's time.

@@ -25,7 +25,9 @@ void TapDecoder::decode(std::string& bytes, std::deque<ProgramFrame>& frames) {
     rest.remove_prefix(sizeof header + header.size);
     has_said_goodbye_ = header.type == Message::goodbye;
     if (header.type != Message::states) continue;
-    calls_.end_frame();
+    if (!frame_.box2d3_version) box2d2_.end_frame();
+    new_bodies_.clear();
+    indexed_ = 0;
     frames.push_back(std::move(frame_));
     frame_ = {.world = frames.back().world};
   }
@@ -41,6 +43,7 @@ void TapDecoder::read_message(Message type, std::string_view payload) {
   } else if (type == Message::world) {
     require_sound(frame_.changes.empty());
     frame_.world = take_struct<std::int32_t>(reader);
+    box2d3_.start_world();
   } else if (type == Message::name) {
     const auto key = take_struct<ProgramKey>(reader);
     read_name(key, reader.take(payload.size() - sizeof key));
@@ -52,7 +55,8 @@ void TapDecoder::read_message(Message type, std::string_view payload) {
   } else if (type == Message::notice) {
     read_notice(take_struct<Notice>(reader));
   } else if (type != Message::goodbye) {
-    return calls_.read(type, payload);
+    if (!box2d3_.read(type, payload)) box2d2_.read(type, payload);
+    return;
   }
   require_sound(reader.at_end());
 }
@@ -66,17 +70,18 @@ void TapDecoder::read_notice(const Notice& notice) {
           "{0}` under [program], or with `record --world {0}`",
           first, second);
     case Notice::other_version:
-      refuse("the program has Box2D {}.{}, and the tap reads only 2.4; have it print a table, and pass --table", first,
-             second);
+      refuse(
+          "the program has Box2D {}.{}, and the tap reads 2.4 and 3.0 to 3.2; have it print a table, and pass --table",
+          first, second);
     case Notice::other_layout:
       refuse(
           "the program's Box2D lays out its objects differently from restep's, as another release of 2.4 or a build "
           "with B2_USER_SETTINGS does; link the program with restep::tap, which uses its own headers");
     case Notice::unseen_bodies:
       refuse(
-          "the program's world has {} bodies, and the tap saw {} being made; link-time optimisation, or a library "
+          "the program's world has {}, and the tap saw {} being made; link-time optimisation, or a library "
           "with its own copy of Box2D, hides calls from it",
-          first, second);
+          counted(static_cast<std::uint32_t>(first), "body"), second);
     case Notice::usual_heap: frame_.has_usual_heap = true; return;
   }
   require_sound(false);
@@ -84,8 +89,13 @@ void TapDecoder::read_notice(const Notice& notice) {
 
 // The second "bullet" is "bullet_1", until BodyNames hands the name on.
 void TapDecoder::read_name(ProgramKey key, std::string_view text) {
-  EntityChange* created = calls_.new_body(key);
-  if (created == nullptr) return;
+  for (; indexed_ < frame_.changes.size(); ++indexed_) {
+    const EntityChange& change = frame_.changes[indexed_];
+    if (change.type == EntityChange::Type::created && std::holds_alternative<Body>(change.spec))
+      new_bodies_[change.key] = indexed_;
+  }
+  if (!new_bodies_.contains(key)) return;
+  EntityChange& created = frame_.changes[new_bodies_[key]];
   constexpr std::size_t longest = 200;
   std::string wanted = as_utf8(std::string(text.substr(0, longest)));
   if (wanted.empty()) return;
@@ -93,8 +103,8 @@ void TapDecoder::read_name(ProgramKey key, std::string_view text) {
   std::string name = wanted;
   while (given_names_.contains(name)) name = fmt::format("{}_{}", wanted, ++given_names_[wanted]);
   given_names_[name] = 0;
-  std::get<Body>(created->spec).name = name;
-  created->given_name = wanted;
+  std::get<Body>(created.spec).name = name;
+  created.given_name = wanted;
 }
 
 }  // namespace restep

@@ -8,6 +8,7 @@
 
 #include "base/archive.hpp"
 #include "program/box2d2/call_decoder.hpp"
+#include "program/box2d3/shown_decoder.hpp"
 #include "program/program_frame.hpp"
 
 namespace restep {
@@ -28,7 +29,10 @@ class TapDecoder {
   void read_name(ProgramKey key, std::string_view text);
 
   ProgramFrame frame_;
-  CallDecoder calls_{frame_};
+  CallDecoder box2d2_{frame_};
+  ShownDecoder box2d3_{frame_};
+  std::map<ProgramKey, std::size_t> new_bodies_;  // Places in the frame's changes, among the first `indexed_` of them.
+  std::size_t indexed_ = 0;
   bool has_greeted_ = false;
   bool has_said_goodbye_ = false;
   std::map<std::string, std::uint64_t> given_names_;  // How often each was asked for.

@@ -1,7 +1,7 @@
 // How the tap gets in front of a function, and then finds the real one.
 //
 // With RESTEP_TAP_PRELOAD it is a library that the dynamic linker searches first. Otherwise it is compiled into the
-// program, and the linker's --wrap sends the program's calls to it. restep::tap reads the names from the lines that
+// program, and the linker's --wrap sends the program's calls to it. install.cmake reads the names from the lines that
 // start with RESTEP_HOOK.
 #pragma once
 

@@ -43,6 +43,14 @@ enum class Message : std::uint32_t {
   step,          // StepSettings
   rule,          // RuleChange, then a ContactAnswer for each update, or one for all.
   unreplayable,  // Text: what the program did that a scene can't repeat.
+
+  // In box2d3/messages.hpp.
+  shown_body = 200,  // ShownBody
+  shown_shape,       // ShownShape
+  shown_joint,       // ShownJoint
+  gone,              // A Key. A body's shapes go with it.
+  shown_call,        // ShownCall
+  summary,           // FrameSummary
 };
 
 // What the tap can't do for this program.

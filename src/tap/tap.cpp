@@ -1,13 +1,13 @@
 // The tap: the part of restep that runs inside a user's program. It does nothing unless restep started that program.
-// This is its only source file, so that a program's build needs to add just one.
+// This is its only C++ source file, so that a program's build needs to add just one.
 #if __has_include(<box2d/box2d.h>)
 #include <box2d/box2d.h>
 #endif
 
 #if defined(B2_IS_NULL)
-#error "restep::tap needs Box2D 2.4.1 or 2.4.2, and this is Box2D 3. Print a table, for `restep record --table`."
+#include "tap.c"  // NOLINT(bugprone-suspicious-include)
 #elif !defined(B2_API)
-#error "restep::tap needs Box2D 2.4.1 or 2.4.2, and this program has an older one, or none on its include path."
+#error "restep::tap needs Box2D 2.4.1 or later, and this program has an older one, or none on its include path."
 #else
 
 #include <sys/syscall.h>
@@ -16,6 +16,9 @@
 #include "box2d2/hooks.hpp"
 #include "hook.hpp"
 #include "link.hpp"
+#ifdef RESTEP_TAP_PRELOAD
+#include "box2d3/bridge_end.hpp"
+#endif
 
 namespace restep_tap {
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "link.hpp"
 
@@ -20,14 +21,16 @@ class Worlds {
     return *worlds;
   }
 
-  // `obstacle` is why the tap can't read this world, or null.
-  void add(World* world, const Notice* obstacle) {
+  // `obstacle` is why the tap can't read this world, or null. Its watcher is made from `source`.
+  template <class Source>
+  void add(const World* world, const Notice* obstacle, Source&& source) {
     const std::lock_guard<std::mutex> lock(mutex_);
     const int number = count_++;
     const int wanted = Link::instance().settings().world;
     if (wanted >= 0 && wanted != number) return;
-    known_[world] = obstacle != nullptr ? Known{number, nullptr, *obstacle}
-                                        : Known{number, std::make_shared<Watcher>(*world, number), {}};
+    known_[world] = obstacle != nullptr
+                        ? Known{number, nullptr, *obstacle}
+                        : Known{number, std::make_shared<Watcher>(std::forward<Source>(source), number), {}};
     if (obstacle == nullptr) is_watching_ = true;
   }
 

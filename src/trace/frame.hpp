@@ -118,6 +118,7 @@ struct RunInfo {
   std::optional<std::uint8_t> recorded_fields;
   std::uint32_t clock_version = 0;  // Of the virtual clock's rules, if the program ran on it.
   std::uint64_t program_hash = 0;   // Of the program's file, or 0.
+  std::string program_engine;  // "Box2D 3.1.1". Empty for a table, and for 2.4, whose version number can't be trusted.
   // The inputs follow the probes proper in `probes`, and the variables follow them.
   std::uint32_t input_count = 0;
   std::uint32_t variable_count = 0;
@@ -154,7 +155,7 @@ void transfer(Archive& archive, RunInfo& i) {
   archive(i.sources, i.platform, i.description, i.rate, i.units_per_meter, i.y_down, i.probes, i.materials, i.params,
           i.first_frame, i.last_frame, i.kept_bodies);
   if (archive.version() >= 2) archive(i.recorded_fields, i.input_count, i.variable_count);
-  if (archive.version() >= 3 && i.recorded_fields) archive(i.clock_version, i.program_hash);
+  if (archive.version() >= 3 && i.recorded_fields) archive(i.clock_version, i.program_hash, i.program_engine);
   archive.require(std::uint64_t{i.input_count} + i.variable_count <= i.probes.size(), "it has more inputs than probes");
 }
 template <class Archive>

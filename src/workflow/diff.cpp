@@ -124,9 +124,10 @@ DiffResult diff_runs(const DiffRequest& given, const Observer& observer) {
     if (table != nullptr) options.fields &= table->fields();
     options.fields &= source->info().recorded_fields.value_or(~0);
   }
-  // A recording has Box2D's own events, and a scene has restep's.
+  // A recording has Box2D's own events, and a scene has restep's. Box2D 3's come sooner than 2.4's.
   const auto& recorded = sources[0]->info().recorded_fields;
-  options.poses_only = options.poses_only || recorded != sources[1]->info().recorded_fields;
+  options.poses_only = options.poses_only || recorded != sources[1]->info().recorded_fields ||
+                       sources[0]->info().program_engine.empty() != sources[1]->info().program_engine.empty();
   const Comparison comparison = compare(*sources[0], *sources[1], options);
   for (const auto& source : sources) {
     const auto* run = dynamic_cast<const SessionSource*>(source.get());

@@ -114,6 +114,8 @@ RecordResult record_program(const RecordRequest& given, const Observer& observer
   allow_programs();
   Session simulation(scene, options);
   SessionSource source(simulation);
+  if (const std::string& engine = source.info().program_engine; !engine.empty() && !result.scene.empty())
+    refuse("scenes run on Box2D 2.4, which can't repeat what {} does; write a .trace, or use --test", engine);
   const std::unique_ptr<FrameSink> sink = open_outputs(outputs, source.info());
   ScratchFile recording;
   std::optional<TraceWriter> writer;

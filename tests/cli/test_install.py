@@ -81,6 +81,28 @@ def test_a_game_that_links_the_tap_is_recorded(project: Project, prefix: Path) -
         assert 'name = "hero"' in scene.read_text()
 
 
+def test_the_tap_passes_through_a_static_library_and_sees_a_helpers_bodies(project: Project, prefix: Path) -> None:
+    project.write("helper.cpp", "#include <box2d/box2d.h>\nvoid add(b2World& world) { b2BodyDef body; world.CreateBody(&body); }")
+    project.write("level.cpp", "#include <box2d/box2d.h>\nvoid add(b2World&);\nvoid play() { b2World w({0, 0}); add(w); w.Step(1, 8, 3); }")
+    project.write("main.cpp", "void play();\nint main() { play(); }")
+    project.write(
+        "CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.16)
+        project(game CXX)
+        find_package(restep 1 REQUIRED)
+        add_library(helper SHARED helper.cpp)
+        add_library(level STATIC level.cpp)
+        target_link_libraries(level PRIVATE helper box2d restep::tap)
+        add_executable(game main.cpp)
+        target_link_libraries(game PRIVATE level)
+        """,
+    )
+    tool("cmake", "-G", "Ninja", "-S", project.path, "-B", project.path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    tool("cmake", "--build", project.path / "build")
+    assert "1 frame, 1 body" in project.run("record", "--", "build/game").out
+    assert "has 1 body, and the tap saw 0" in project.run("record", "--", "env", "-u", "LD_PRELOAD", "build/game", code=2).err
+
+
 def test_the_man_page_has_every_command_and_option(project: Project) -> None:
     page = project.run("generate", "man").out.replace("\\-", "-")
     commands = re.findall(r"^  (\w+)  ", project.run("--help").out, re.MULTILINE)

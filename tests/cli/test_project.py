@@ -50,7 +50,7 @@ def test_folders_include_only_what_they_may() -> None:
     for source in SOURCES:
         folder = source.relative_to(ROOT / "src").parts[0]
         text = source.read_text()
-        assert set(re.findall(r'#include "(\w+)/', text)) <= reachable(folder) | {"box2d2"}, source
+        assert set(re.findall(r'#include "(\w+)/', text)) <= reachable(folder) | {"box2d2", "box2d3"}, source
         if folder not in ("engine", "tap"):
             assert not re.search(r'#include (<box2d|"engine/(?!world\.hpp))', text), source
         if source.suffix == ".hpp":

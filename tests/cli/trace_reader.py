@@ -115,6 +115,7 @@ def read_info(c: Cursor, version: int) -> dict[str, Any]:
         info["input_count"], info["variable_count"] = c.values("II")
     if version >= 3 and info["recorded_fields"] is not None:
         info["clock_version"], info["program_hash"] = c.values("IQ")
+        info["program_engine"] = c.text()
     assert c.done()
     return info
 

@@ -147,14 +147,8 @@ void CallDecoder::end_frame() {
   frame_.calls_digest = frame_.step ? hash_text(bytes_of(std::span(&std::as_const(*frame_.step), 1))) : 0;
   for (const std::uint64_t digest : call_digests_) frame_.calls_digest = hash_mix(frame_.calls_digest, digest);
   call_digests_.clear();
-  new_bodies_.clear();
   order_ = Order::between;
   is_first_frame_ = false;
-}
-
-EntityChange* CallDecoder::new_body(ProgramKey key) {
-  const auto place = new_bodies_.find(key);
-  return place != new_bodies_.end() ? &frame_.changes[place->second] : nullptr;
 }
 
 std::size_t CallDecoder::add_change(EntityChange change) {
@@ -206,7 +200,6 @@ void CallDecoder::read_body(const BodyChange& change) {
   Body body = body_from(now);
   if (change.cause == BodyChange::created) {
     body.name = fmt::format("body_{}", bodies_++);
-    new_bodies_[change.key] = frame_.changes.size();
     return add_spawn({.key = change.key, .spec = std::move(body)}, order_);
   }
   const ChangeType type = change.cause == BodyChange::teleported ? ChangeType::teleported : ChangeType::changed;

@@ -20,8 +20,6 @@ class CallDecoder {
 
   void read(restep_tap::Message type, std::string_view payload);
   void end_frame();
-  // The creation of a body in this frame, or null.
-  EntityChange* new_body(ProgramKey key);
 
  private:
   void read_body(const restep_tap::BodyChange& change);
@@ -51,7 +49,6 @@ class CallDecoder {
   bool is_first_frame_ = true;
   std::uint64_t bodies_ = 0;
   std::uint64_t joints_ = 0;
-  std::map<ProgramKey, std::size_t> new_bodies_;  // This frame's, with the places of their changes.
   std::map<ProgramKey, restep_tap::JointValues> distance_joints_;
 };
 

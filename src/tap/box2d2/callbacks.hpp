@@ -21,7 +21,7 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
     virtual Key key_of(const b2Fixture* fixture) = 0;
     // These two stand around each of the listener's callbacks. `ruled` is the contact whose rule covers what the
     // callback does to its two bodies' velocities, or null.
-    virtual void before_callback() = 0;
+    virtual void before_callback(b2Contact& contact) = 0;
     virtual void after_callback(const b2Contact* ruled) = 0;
 
    protected:
@@ -136,19 +136,19 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
   }
 
   template <class Call>
-  void run_callback(const Call& call, const b2Contact* ruled = nullptr) {
+  void run_callback(b2Contact& contact, bool is_ruled, const Call& call) {
     if (listener_ == nullptr || listener_ == idle_listener_) return;
-    owner_.before_callback();
+    owner_.before_callback(contact);
     call();
-    owner_.after_callback(ruled);
+    owner_.after_callback(is_ruled ? &contact : nullptr);
   }
 
   // Runs a callback, and adds what it did to the contact's two bodies to the next answer.
   template <class Call>
-  void run_ruled_callback(const b2Contact& contact, const Call& call) {
+  void run_ruled_callback(b2Contact& contact, const Call& call) {
     const std::array<const b2Fixture*, 2> fixtures{{contact.GetFixtureA(), contact.GetFixtureB()}};
     const std::array<Push, 2> before{{motion_of(*fixtures[0]), motion_of(*fixtures[1])}};
-    run_callback(call, &contact);
+    run_callback(contact, true, call);
     for (std::size_t side = 0; side < 2; ++side) {
       const Push now = motion_of(*fixtures[side]);
       Push& push = next_.pushes[side];
@@ -220,7 +220,7 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
   void EndContact(b2Contact* contact) override {
     add_touch(*contact, false);
     begun_.erase(contact);
-    run_callback([&] { listener_->EndContact(contact); });
+    run_callback(*contact, false, [&] { listener_->EndContact(contact); });
   }
 
   void PreSolve(b2Contact* contact, const b2Manifold* old) override {
@@ -247,7 +247,7 @@ class CallbackWatcher final : public b2ContactListener, public b2ContactFilter {
     const auto begun = begun_.find(contact);
     for (int32 i = 0; begun != begun_.end() && i < impulse->count; ++i)
       touches_[begun->second].impulse += impulse->normalImpulses[i];
-    run_callback([&] { listener_->PostSolve(contact, impulse); });
+    run_callback(*contact, false, [&] { listener_->PostSolve(contact, impulse); });
   }
 
   b2ContactManager& manager_;

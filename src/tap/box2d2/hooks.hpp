@@ -36,7 +36,7 @@ void add_world(b2World* world, const void* constructor) {
   Notice obstacle{};
   const bool can_read = constructor == proven || can_read_library(constructor, obstacle);
   if (can_read) proven = constructor;
-  worlds().add(world, can_read ? nullptr : &obstacle);
+  worlds().add(world, can_read ? nullptr : &obstacle, *world);
 }
 
 bool uses_block_solver() {
@@ -52,7 +52,7 @@ asm(".weak _ZTV15b2ContactFilter\n.weak _ZTI15b2ContactFilter");
 void add_world(b2World* world, const void* /*constructor*/) {
   if (!Link::instance().is_open()) return;
   static const auto is_watched = find_preloaded<bool(const b2World*)>("restep_preloaded_tap_watches");
-  if (is_watched == nullptr || !is_watched(world)) worlds().add(world, nullptr);
+  if (is_watched == nullptr || !is_watched(world)) worlds().add(world, nullptr, *world);
 }
 
 bool uses_block_solver() { return g_blockSolve; }

@@ -172,6 +172,7 @@ class WorldWatcher final : CallbackWatcher::Owner {
     (world_.*member(ProfileField{})).collide = -1;
     link.step(settings.time, [&] { callbacks_.during(call); });
     callbacks_.send_rules();
+    looks_ = 0;
     end_frame();
   }
 
@@ -182,7 +183,7 @@ class WorldWatcher final : CallbackWatcher::Owner {
     bool velocity_changed_by_mass_update;
   };
   struct BeforeCallback {
-    Key key;
+    const b2Body* object;
     BodyValues body;
     SteadyForce force;
   };
@@ -200,19 +201,28 @@ class WorldWatcher final : CallbackWatcher::Owner {
     return {copy.key, pair_of(copy.object->*member(ForceField{})), copy.object->*member(TorqueField{})};
   }
 
-  void before_callback() override {
+  // Looking at every body around every callback would take time by the square of a world's size. So after a step's
+  // first callbacks, only the contact's own two bodies are looked at.
+  void before_callback(b2Contact& contact) override {
     if (Link::instance().settings().watches_callbacks == 0) return;
-    before_callback_.clear();
-    for (Body& copy : bodies_.all()) before_callback_.push_back({copy.key, values_of(*copy.object), force_on(copy)});
+    constexpr std::size_t most_looks_in_a_step = 20'000;
+    const auto look_at = [&](b2Body* body) {
+      if (const Body* copy = bodies_.find(body)) before_callback_.push_back({body, values_of(*body), force_on(*copy)});
+    };
+    looks_ += bodies_.all().size();
+    if (looks_ <= most_looks_in_a_step) {
+      for (const Body& copy : bodies_.all()) look_at(copy.object);
+    } else {
+      look_at(contact.GetFixtureA()->GetBody());
+      look_at(contact.GetFixtureB()->GetBody());
+    }
   }
 
   void after_callback(const b2Contact* ruled) override {
-    auto before = before_callback_.begin();
-    for (auto copy = bodies_.all().begin(); copy != bodies_.all().end() && before != before_callback_.end(); ++copy) {
-      while (before->key < copy->key && before + 1 != before_callback_.end()) ++before;
-      const bool is_ruled = ruled != nullptr && (copy->object == ruled->GetFixtureA()->GetBody() ||
-                                                 copy->object == ruled->GetFixtureB()->GetBody());
-      if (before->key == copy->key) note_callback_edit(*copy, *before, is_ruled);
+    for (const BeforeCallback& before : before_callback_) {
+      const bool is_ruled = ruled != nullptr && (before.object == ruled->GetFixtureA()->GetBody() ||
+                                                 before.object == ruled->GetFixtureB()->GetBody());
+      if (Body* copy = bodies_.find(before.object)) note_callback_edit(*copy, before, is_ruled);
     }
     before_callback_.clear();
   }
@@ -380,6 +390,7 @@ class WorldWatcher final : CallbackWatcher::Owner {
   Key last_key_ = 0;
   bool has_sent_gravity_ = false;
   std::vector<BeforeCallback> before_callback_;
+  std::size_t looks_ = 0;  // At bodies, around this frame's callbacks.
 };
 
 }  // namespace restep_tap

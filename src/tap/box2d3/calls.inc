@@ -1,0 +1,192 @@
+/* The calls of Box2D 3.0 to 3.2 that can change a run, one in each row. layer.h says what a row becomes. */
+
+RESTEP_FLAG(b2World_EnableSleeping, World)
+RESTEP_FLAG(b2World_EnableContinuous, World)
+RESTEP_FLAG(b2World_EnableWarmStarting, World)
+RESTEP_FLAG(b2World_EnableSpeculative, World)
+RESTEP_FLOAT(b2World_SetRestitutionThreshold, World)
+RESTEP_FLOAT(b2World_SetMaximumLinearSpeed, World)
+RESTEP_FLOAT(b2World_SetContactRecycleDistance, World)
+RESTEP_VECTOR(b2World_SetGravity, World)
+RESTEP_CALL3(b2World_SetContactTuning, World, float, NUMBER, hertz, float, NUMBER, dampingRatio, float, NUMBER, pushSpeed)
+
+RESTEP_CREATOR(b2CreateBody, World, b2BodyId, restep_body, (b2WorldId id, const b2BodyDef* definition), (id, definition),
+               RESTEP_FIELD(PAIR, position), RESTEP_FIELD(ANGLE, rotation), RESTEP_FIELD(PAIR, linearVelocity),
+               RESTEP_NUMBERS(type, angularVelocity, gravityScale), RESTEP_NUMBERS(enableSleep, isAwake, isEnabled),
+               RESTEP_NUMBERS(linearDamping, angularDamping, sleepThreshold), RESTEP_NUMBER(isBullet),
+               RESTEP_BY_3_2(RESTEP_NUMBER(fixedRotation), RESTEP_FIELD(BYTES, motionLocks)))
+RESTEP_CALL0(b2DestroyBody, Body)
+RESTEP_CALL0(b2Body_Enable, Body)
+RESTEP_CALL0(b2Body_Disable, Body)
+RESTEP_CALL0(b2Body_ApplyMassFromShapes, Body)
+RESTEP_CALL0(b2Body_ClearForces, Body)
+RESTEP_CALL0(b2Body_WakeTouching, Body)
+RESTEP_FLAG(b2Body_SetAwake, Body)
+RESTEP_FLAG(b2Body_EnableSleep, Body)
+RESTEP_FLAG(b2Body_SetFixedRotation, Body)
+RESTEP_FLAG(b2Body_SetBullet, Body)
+RESTEP_FLAG(b2Body_SetAutomaticMass, Body)
+RESTEP_FLAG(b2Body_EnableContactRecycling, Body)
+RESTEP_FLOAT(b2Body_SetAngularVelocity, Body)
+RESTEP_FLOAT(b2Body_SetLinearDamping, Body)
+RESTEP_FLOAT(b2Body_SetAngularDamping, Body)
+RESTEP_FLOAT(b2Body_SetGravityScale, Body)
+RESTEP_FLOAT(b2Body_SetSleepThreshold, Body)
+RESTEP_FLOAT(b2Body_SetSafetyFactor, Body)
+RESTEP_VECTOR(b2Body_SetLinearVelocity, Body)
+RESTEP_CALL1(b2Body_SetType, Body, b2BodyType, NUMBER, type)
+RESTEP_CALL1(b2Body_SetMassData, Body, b2MassData, BYTES, massData)
+RESTEP_CALL2(b2Body_SetTransform, Body, b2Vec2, PAIR, position, b2Rot, ANGLE, rotation)
+RESTEP_CALL2(b2Body_ApplyForceToCenter, Body, b2Vec2, PAIR, force, bool, NUMBER, wake)
+RESTEP_CALL2(b2Body_ApplyTorque, Body, float, NUMBER, torque, bool, NUMBER, wake)
+RESTEP_CALL2(b2Body_ApplyLinearImpulseToCenter, Body, b2Vec2, PAIR, impulse, bool, NUMBER, wake)
+RESTEP_CALL2(b2Body_ApplyAngularImpulse, Body, float, NUMBER, impulse, bool, NUMBER, wake)
+RESTEP_CALL3(b2Body_ApplyForce, Body, b2Vec2, PAIR, force, b2Vec2, PAIR, point, bool, NUMBER, wake)
+RESTEP_CALL3(b2Body_ApplyLinearImpulse, Body, b2Vec2, PAIR, impulse, b2Vec2, PAIR, point, bool, NUMBER, wake)
+
+RESTEP_SHAPE(b2CreateCircleShape, b2Circle, CIRCLE)
+RESTEP_SHAPE(b2CreateSegmentShape, b2Segment, POINTED)
+RESTEP_SHAPE(b2CreateCapsuleShape, b2Capsule, POINTED)
+RESTEP_SHAPE(b2CreatePolygonShape, b2Polygon, POLYGON)
+RESTEP_FLOAT(b2Shape_SetFriction, Shape)
+RESTEP_FLOAT(b2Shape_SetRestitution, Shape)
+RESTEP_FLAG(b2Shape_EnableSensorEvents, Shape)
+RESTEP_FLAG(b2Shape_EnablePreSolveEvents, Shape)
+RESTEP_CALL1(b2Shape_SetFilter, Shape, b2Filter, FILTER, filter)
+RESTEP_CALL1(b2Shape_SetCircle, Shape, const b2Circle*, CIRCLE, circle)
+RESTEP_CALL1(b2Shape_SetCapsule, Shape, const b2Capsule*, POINTED, capsule)
+RESTEP_CALL1(b2Shape_SetSegment, Shape, const b2Segment*, POINTED, segment)
+RESTEP_CALL1(b2Shape_SetPolygon, Shape, const b2Polygon*, POLYGON, polygon)
+RESTEP_CREATOR(b2CreateChain, Body, b2ChainId, restep_chain, (b2BodyId id, const b2ChainDef* definition), (id, definition),
+               restep_put_bytes(&call, "points", definition->points, (size_t)definition->count * sizeof(b2Vec2)),
+               RESTEP_NUMBER(isLoop), RESTEP_FIELD(FILTER, filter),
+               RESTEP_BY_3_1((RESTEP_NUMBER(friction), RESTEP_NUMBER(restitution)), (RESTEP_FIELD(MATERIAL_AT, materials))))
+RESTEP_CALL0(b2DestroyChain, Chain)
+RESTEP_FLOAT(b2Chain_SetFriction, Chain)
+RESTEP_FLOAT(b2Chain_SetRestitution, Chain)
+
+RESTEP_JOINT(b2CreateDistanceJoint, b2DistanceJointDef, RESTEP_NUMBER(length),
+             RESTEP_DRIVE(minLength, maxLength, maxMotorForce))
+RESTEP_JOINT(b2CreatePrismaticJoint, b2PrismaticJointDef, RESTEP_KEEP_ANGLE, RESTEP_KEEP_AXIS,
+             RESTEP_DRIVE(lowerTranslation, upperTranslation, maxMotorForce))
+RESTEP_JOINT(b2CreateRevoluteJoint, b2RevoluteJointDef, RESTEP_KEEP_ANGLE,
+             RESTEP_DRIVE(lowerAngle, upperAngle, maxMotorTorque))
+RESTEP_JOINT(b2CreateWheelJoint, b2WheelJointDef, RESTEP_KEEP_AXIS,
+             RESTEP_DRIVE(lowerTranslation, upperTranslation, maxMotorTorque))
+RESTEP_JOINT(b2CreateWeldJoint, b2WeldJointDef, RESTEP_KEEP_ANGLE, RESTEP_NUMBER(linearHertz),
+             RESTEP_NUMBERS(linearDampingRatio, angularHertz, angularDampingRatio))
+RESTEP_CALL0(b2DestroyJoint, Joint)
+RESTEP_CALL0(b2Joint_WakeBodies, Joint)
+RESTEP_FLAG(b2Joint_SetCollideConnected, Joint)
+RESTEP_VECTOR(b2Joint_SetLocalAnchorA, Joint)
+RESTEP_VECTOR(b2Joint_SetLocalAnchorB, Joint)
+RESTEP_VECTOR(b2Joint_SetLocalAxisA, Joint)
+RESTEP_VECTOR(b2MotorJoint_SetLinearOffset, Joint)
+RESTEP_VECTOR(b2MotorJoint_SetLinearVelocity, Joint)
+RESTEP_VECTOR(b2MouseJoint_SetTarget, Joint)
+RESTEP_VECTOR(b2MoverJoint_SetLinearVelocity, Joint)
+RESTEP_VECTOR(b2MoverJoint_SetMaxVelocityForce, Joint)
+RESTEP_CALL1(b2Joint_SetLocalFrameA, Joint, b2Transform, BYTES, frame)
+RESTEP_CALL1(b2Joint_SetLocalFrameB, Joint, b2Transform, BYTES, frame)
+RESTEP_CALL2(b2Joint_SetConstraintTuning, Joint, float, NUMBER, hertz, float, NUMBER, dampingRatio)
+RESTEP_CALL2(b2DistanceJoint_SetLengthRange, Joint, float, NUMBER, lower, float, NUMBER, upper)
+RESTEP_CALL2(b2DistanceJoint_SetSpringForceRange, Joint, float, NUMBER, lower, float, NUMBER, upper)
+RESTEP_CALL2(b2PrismaticJoint_SetLimits, Joint, float, NUMBER, lower, float, NUMBER, upper)
+RESTEP_CALL2(b2RevoluteJoint_SetLimits, Joint, float, NUMBER, lower, float, NUMBER, upper)
+RESTEP_CALL2(b2WheelJoint_SetLimits, Joint, float, NUMBER, lower, float, NUMBER, upper)
+
+/* What four kinds of joint have in common. */
+RESTEP_FLAG(b2DistanceJoint_EnableSpring, Joint)
+RESTEP_FLAG(b2DistanceJoint_EnableLimit, Joint)
+RESTEP_FLAG(b2DistanceJoint_EnableMotor, Joint)
+RESTEP_FLOAT(b2DistanceJoint_SetMotorSpeed, Joint)
+RESTEP_FLOAT(b2DistanceJoint_SetSpringHertz, Joint)
+RESTEP_FLOAT(b2DistanceJoint_SetSpringDampingRatio, Joint)
+RESTEP_FLAG(b2PrismaticJoint_EnableSpring, Joint)
+RESTEP_FLAG(b2PrismaticJoint_EnableLimit, Joint)
+RESTEP_FLAG(b2PrismaticJoint_EnableMotor, Joint)
+RESTEP_FLOAT(b2PrismaticJoint_SetMotorSpeed, Joint)
+RESTEP_FLOAT(b2PrismaticJoint_SetSpringHertz, Joint)
+RESTEP_FLOAT(b2PrismaticJoint_SetSpringDampingRatio, Joint)
+RESTEP_FLAG(b2RevoluteJoint_EnableSpring, Joint)
+RESTEP_FLAG(b2RevoluteJoint_EnableLimit, Joint)
+RESTEP_FLAG(b2RevoluteJoint_EnableMotor, Joint)
+RESTEP_FLOAT(b2RevoluteJoint_SetMotorSpeed, Joint)
+RESTEP_FLOAT(b2RevoluteJoint_SetSpringHertz, Joint)
+RESTEP_FLOAT(b2RevoluteJoint_SetSpringDampingRatio, Joint)
+RESTEP_FLAG(b2WheelJoint_EnableSpring, Joint)
+RESTEP_FLAG(b2WheelJoint_EnableLimit, Joint)
+RESTEP_FLAG(b2WheelJoint_EnableMotor, Joint)
+RESTEP_FLOAT(b2WheelJoint_SetMotorSpeed, Joint)
+RESTEP_FLOAT(b2WheelJoint_SetSpringHertz, Joint)
+RESTEP_FLOAT(b2WheelJoint_SetSpringDampingRatio, Joint)
+
+RESTEP_FLOAT(b2Joint_SetReferenceAngle, Joint)
+RESTEP_FLOAT(b2DistanceJoint_SetLength, Joint)
+RESTEP_FLOAT(b2DistanceJoint_SetMaxMotorForce, Joint)
+RESTEP_FLOAT(b2PrismaticJoint_SetMaxMotorForce, Joint)
+RESTEP_FLOAT(b2PrismaticJoint_SetTargetTranslation, Joint)
+RESTEP_FLOAT(b2RevoluteJoint_SetMaxMotorTorque, Joint)
+RESTEP_FLOAT(b2RevoluteJoint_SetTargetAngle, Joint)
+RESTEP_FLOAT(b2WheelJoint_SetMaxMotorTorque, Joint)
+RESTEP_FLOAT(b2WeldJoint_SetLinearHertz, Joint)
+RESTEP_FLOAT(b2WeldJoint_SetLinearDampingRatio, Joint)
+RESTEP_FLOAT(b2WeldJoint_SetAngularHertz, Joint)
+RESTEP_FLOAT(b2WeldJoint_SetAngularDampingRatio, Joint)
+RESTEP_FLOAT(b2MouseJoint_SetSpringHertz, Joint)
+RESTEP_FLOAT(b2MouseJoint_SetSpringDampingRatio, Joint)
+RESTEP_FLOAT(b2MouseJoint_SetMaxForce, Joint)
+RESTEP_FLOAT(b2PogoJoint_SetRestLength, Joint)
+RESTEP_FLOAT(b2PogoJoint_SetSpringHertz, Joint)
+RESTEP_FLOAT(b2PogoJoint_SetSpringDampingRatio, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetAngularOffset, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetMaxForce, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetMaxTorque, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetCorrectionFactor, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetAngularVelocity, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetMaxVelocityForce, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetMaxVelocityTorque, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetLinearHertz, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetLinearDampingRatio, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetAngularHertz, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetAngularDampingRatio, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetMaxSpringForce, Joint)
+RESTEP_FLOAT(b2MotorJoint_SetMaxSpringTorque, Joint)
+
+#if RESTEP_MINOR == 0
+RESTEP_CALL3(b2World_Explode, World, b2Vec2, PAIR, position, float, NUMBER, radius, float, NUMBER, impulse)
+RESTEP_CALL0(b2DestroyShape, Shape)
+RESTEP_FLOAT(b2Shape_SetDensity, Shape)
+#else
+RESTEP_CALL1(b2World_Explode, World, const b2ExplosionDef*, EXPLOSION, definition)
+RESTEP_CALL1(b2DestroyShape, Shape, bool, NUMBER, updateBodyMass)
+RESTEP_CALL2(b2Shape_SetDensity, Shape, float, NUMBER, density, bool, NUMBER, updateBodyMass)
+RESTEP_JOINT(b2CreateFilterJoint, b2FilterJointDef, (void)0)
+#endif
+
+#if RESTEP_MINOR <= 1
+RESTEP_JOINT(b2CreateMouseJoint, b2MouseJointDef, RESTEP_FIELD(PAIR, target), RESTEP_NUMBERS(hertz, dampingRatio, maxForce))
+RESTEP_JOINT(b2CreateMotorJoint, b2MotorJointDef, RESTEP_FIELD(PAIR, linearOffset), RESTEP_NUMBER(angularOffset),
+             RESTEP_NUMBERS(maxForce, maxTorque, correctionFactor))
+#endif
+
+#if RESTEP_MINOR == 1
+RESTEP_CALL2(b2Body_SetTargetTransform, Body, b2Transform, BYTES, target, float, NUMBER, timeStep)
+RESTEP_CALL1(b2Shape_SetSurfaceMaterial, Shape, b2SurfaceMaterial, MATERIAL, material)
+#elif RESTEP_MINOR == 2
+RESTEP_CALL3(b2Body_SetTargetTransform, Body, b2Transform, BYTES, target, float, NUMBER, timeStep, bool, NUMBER, wake)
+RESTEP_CALL1(b2Body_SetMotionLocks, Body, b2MotionLocks, BYTES, locks)
+RESTEP_CALL1(b2Shape_SetSurfaceMaterial, Shape, const b2SurfaceMaterial*, MATERIAL_AT, material)
+RESTEP_CALL1(b2Shape_SetChainSegment, Shape, const b2ChainSegment*, POINTED, segment)
+RESTEP_CALL2(b2Chain_SetSurfaceMaterial, Chain, const b2SurfaceMaterial*, MATERIAL_AT, material, int, NUMBER, index)
+RESTEP_SHAPE(b2CreateChainSegmentShape, b2ChainSegment, POINTED)
+RESTEP_JOINT(b2CreateMotorJoint, b2MotorJointDef, RESTEP_FIELD(PAIR, linearVelocity),
+             RESTEP_NUMBERS(angularVelocity, maxVelocityForce, maxVelocityTorque),
+             RESTEP_NUMBERS(linearHertz, linearDampingRatio, maxSpringForce),
+             RESTEP_NUMBERS(angularHertz, angularDampingRatio, maxSpringTorque))
+RESTEP_JOINT(b2CreateMoverJoint, b2MoverJointDef, (void)0)
+RESTEP_JOINT(b2CreatePogoJoint, b2PogoJointDef, (void)0)
+RESTEP_SETTER(b2Shape_ApplyWind, Shape, (b2ShapeId id, b2Vec2 wind, float drag, float lift, bool wake),
+              (id, wind, drag, lift, wake),
+              (RESTEP_PUT_PAIR("wind", wind), RESTEP_PUT_NUMBER("drag", drag), RESTEP_PUT_NUMBER("lift", lift)))
+#endif
