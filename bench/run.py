@@ -25,6 +25,7 @@ import outputs
 from measuring import BENCH, RESTEP, best_of, elapsed, instructions, output_of, peak_mebibytes, report, report_ratio, seconds
 
 ROUNDS = 5
+LEVELS = BENCH.parent / "tests/data/explore"
 # The most that `run` may cost, in runs of the plain program.
 RUN_TARGETS = {
     "pyramid": 1.03,
@@ -86,17 +87,45 @@ def overlap() -> Results:
     yield report_ratio(tested / alone, 1.25, f"test the tumbler on two cores, {tested:.2f} s against a run's {alone:.2f} s")
 
 
-def explore() -> Results:
-    def search(level: str, *options: str) -> Any:
-        command: list[str | Path] = [RESTEP, "explore", BENCH.parent / f"tests/data/explore/{level}.toml", "--json", "-", *options]
-        return json.loads(subprocess.run(command, check=False, capture_output=True, text=True).stdout)
+def search(level: str, *settings: str) -> Any:
+    options = [word for setting in settings for word in ("--set", setting)]
+    command: list[str | Path] = [RESTEP, "explore", LEVELS / f"{level}.toml", "--json", "-", *options]
+    return json.loads(subprocess.run(command, check=False, capture_output=True, text=True).stdout)
 
-    for level, most in (("tower", 1_000_000), ("key_and_door", 300_000)):
-        median = statistics.median(search(level, "--set", f"seed={seed}")["frames"] for seed in range(10))
-        at_random = search(level, "--random-play", "--budget", "2000000")
-        luck = f"{at_random['frames']:,}" if at_random["goal_reached"] else "not in 2,000,000"
-        yield report(median < most, f"{level}, a median of {median:,.0f} frames (under {most:,}); random play: {luck}")
-    room = partial(elapsed, RESTEP, "explore", BENCH.parent / "tests/data/explore/sealed_room.toml", "--budget", "500000", "-j")
+
+def random_play(level: str, goal: str, seeds: int) -> str:
+    """Whether whole runs with random inputs ever reach the goal."""
+    Path("luck.toml").write_text(f'include = "{LEVELS / level}.toml"\ninputs = "random"\nexpect = [{{ never = "{goal}" }}]')
+    done = subprocess.run([RESTEP, "batch", "luck.toml", "--seeds", f"1..{seeds}"], check=False, capture_output=True)
+    return {0: "never gets there", 1: "gets there"}[done.returncode]
+
+
+def answers() -> Results:
+    """Each level must end as its first line says, on ten seeds."""
+    cases = {
+        ("coins",): (False, 0),
+        ("ferry",): (True, 0),
+        ("long_way_back",): (True, 0),
+        ("pit",): (False, 1),
+        ("pit", "params.depth=2"): (True, 0),
+        ("drop_before_the_key",): (False, 1),
+        ("drop_before_the_key", "params.cliff=2"): (True, 0),
+    }
+    for case, wanted in cases.items():
+        runs = [search(*case, f"seed={seed}") for seed in range(10)]
+        right = sum((run["passed"], len(run["soft_locks"])) == wanted and not run["undecided"] for run in runs)
+        yield report(right == 10, f"{' '.join(case)}, the right answer on {right} seeds of 10")
+
+
+def explore() -> Results:
+    # The targets are 1.5 times what a search that ignores time needs.
+    for level, most, goal in (("tower", 206_000, "hero.grounded && hero.y > 29"), ("key_and_door", 130_000, "hero.x > 58")):
+        median = statistics.median(search(level, f"seed={seed}")["frames"] for seed in range(10))
+        luck = random_play(level, goal, 278)
+        yield report(median <= most, f"{level}, a median of {median:,.0f} frames (at most {most:,}); in 2,000,000, random play {luck}")
+    landings = [search("lander", f"seed={seed}")["goal_reached"] for seed in range(10)]
+    yield report(all(landings), f"the lander lands on {sum(landings)} seeds of 10")
+    room = partial(elapsed, RESTEP, "explore", LEVELS / "sealed_room.toml", "--budget", "500000", "-j")
     one, two = best_of(3, partial(room, "1"), partial(room, "2"))
     yield report(one / two >= 1.7, f"{500_000 / one:,.0f} frames a second, and {one / two:.2f} times that on two cores (1.7 or more)")
 
@@ -267,7 +296,8 @@ def rapier() -> Results:
 
 GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
-    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record, explore, suites, gallery, watch, viewer, baseline, rapier)
+    for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record)
+    + (explore, answers, suites, gallery, watch, viewer, baseline, rapier)
 } | {"outputs": outputs.measure, "growth": growth.measure, "games": games.measure}
 
 

@@ -64,8 +64,8 @@ class SceneChecker {
       throw;
     }
     result_.digest = hex(run_->digest());
-    add_diagnostics(run_->warnings());
     for (CheckResult& check : run_->run(checks_)) add(std::move(check));
+    add_diagnostics(run_->warnings());
     if (wants(Check::golden)) check_golden();
     if (scene_->expectations.empty()) settle_empty_expect();
   }

@@ -94,18 +94,14 @@ CheckResult RunChecks::check_rollback() {
   return rollback_->result(scene_);
 }
 
-CheckResult RunChecks::check_exploration() const {
+CheckResult RunChecks::check_exploration() {
   if (!scene_->explore) return {.check = Check::explore, .verdict = Verdict::skip("this scene has no [explore]")};
   const Exploration found = explore(scene_, {.shortens = false});
-  if (found.passes())
-    return {.check = Check::explore,
-            .verdict = Verdict::from({.frames = found.frames,
-                                      .expectations = found.watched,
-                                      .values = {"the search"},
-                                      .ended_as_planned = true})};
+  warnings_.insert(warnings_.end(), found.warnings.begin(), found.warnings.end());
+  if (found.verdict.passed()) return {.check = Check::explore, .verdict = found.verdict};
   Strings details = describe(found);
   details.push_back(labelled("see it", suggest(Suggestion::explore, options_.call, {path_}) + " -o map.html"));
-  return {.check = Check::explore, .verdict = Verdict::fail(), .details = std::move(details)};
+  return {.check = Check::explore, .verdict = found.verdict, .details = std::move(details)};
 }
 
 ScenePtr RunChecks::scene_with_all_probes() const {

@@ -32,7 +32,7 @@ class RunChecks {
  private:
   FrameNumber rollback_depth() const;
   CheckResult check_rollback();
-  CheckResult check_exploration() const;
+  CheckResult check_exploration();
   ScenePtr scene_with_all_probes() const;
   std::vector<CheckResult> check_program(unsigned checks) const;
 

@@ -48,6 +48,8 @@ class Expectations {
   void judge_due();
   // Why it has failed for good, whatever follows. Empty if it hasn't.
   const std::string& failure_of(std::size_t index) const { return tallies_[index].failure; }
+  // How often its condition has been evaluated.
+  std::uint64_t evaluations_of(std::size_t index) const { return tallies_[index].count; }
   // Those that did so at the current frame.
   const std::vector<std::size_t>& just_failed() const { return just_failed_; }
   // For one that has failed for good.

@@ -95,6 +95,7 @@ const Getters& body_getters() {
       {"grounded", [](Subject s) { return flag(s.character().grounded); }},
       {"wall", [](Subject s) { return static_cast<double>(s.character().wall); }},
       {"ceiling", [](Subject s) { return flag(s.character().ceiling); }},
+      {"crushed", [](Subject s) { return flag(s.run.is_crushed(s.id)); }},
       {"ground_normal_x", [](Subject s) { return s.character().ground_normal.x; }},
       {"ground_normal_y", [](Subject s) { return s.character().ground_normal.y; }},
   };

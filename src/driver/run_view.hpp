@@ -20,6 +20,7 @@ struct Footing {
   bool ceiling = false;
   int wall = 0;
   Vec ground_normal;
+  bool is_driven = false;  // By `drive`, so that it doesn't fall.
 };
 
 struct QueryResult {
@@ -66,6 +67,10 @@ class RunView {
   virtual double max_joint_error() const { unreachable(); }
   virtual const QueryResult& query_result(Id /*query*/) const { unreachable(); }
   virtual Footing footing(Id /*character*/) const { unreachable(); }
+  // Whether a kinematic body has squeezed a character against something, and gone into it.
+  virtual bool is_crushed(Id /*character*/) const { unreachable(); }
+  // `action` is a place in the scene's list.
+  virtual bool has_fired(std::size_t /*action*/) const { unreachable(); }
   // Whether a character rests against a body or a collider that `is_wanted`.
   virtual bool rests_against(Id /*character*/, const std::function<bool(Id)>& /*is_wanted*/) const { unreachable(); }
   // A `contact_begin` event with no numbers for each collider that a character touches, sorted by the sides' ids.

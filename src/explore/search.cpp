@@ -4,221 +4,268 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
-#include "base/hash.hpp"
-#include "explore/cell_archive.hpp"
 #include "explore/shorten.hpp"
+#include "explore/soft_locks.hpp"
 #include "process/interrupts.hpp"
-#include "process/worker_pool.hpp"
 
 namespace restep {
 
 namespace {
 
-// A round's tasks are all chosen before any runs, and merged in order, so the number of processes changes nothing.
-constexpr std::size_t tasks_in_round = 32;
-constexpr std::size_t most_failures = 10;
-constexpr double distinct_failures_apart = 8;  // Metres.
-
-struct Round {
-  std::vector<std::pair<std::uint64_t, FrameNumber>> news;  // Cells that the last round added.
-  std::vector<RolloutTask> tasks;
-};
-
-template <class Archive>
-void transfer(Archive& archive, Round& round) {
-  archive(round.news, round.tasks);
-}
+constexpr std::size_t most_state_bytes = (std::size_t{256} << 20) - 2 * Rounds::side_state_bytes;
 
 class Search {
  public:
-  Search(const ScenePtr& scene, const SearchOptions& options) : scene_(scene), options_(options), watcher_(*scene) {}
+  Search(const SearchSpace& space, Session& start, const SearchOptions& options)
+      : space_(space),
+        options_(options),
+        player_(space, start),
+        findings_(player_),
+        rounds_(player_, findings_, options),
+        main_{.archive = {tuning(), space.scene->last_frame, most_state_bytes}},
+        soft_locks_(rounds_, findings_) {}
 
   Exploration run() {
-    std::vector<double> inputs;
-    for (const Input& input : scene_->inputs.list) inputs.push_back(input.start());
-    HeldInputs held(inputs);
-    Session first(scene_, {.inputs = &held});
-    const std::optional<Arrival> at_once = next_arrival(first, watcher_, false);
-    CellArchive archive(discover(first, watcher_), inputs);
-    note_squares(watcher_.positions());
-    if (at_once) arrive(*at_once, archive, 0);
-    if (failures_.empty()) search(archive);
-    return sum_up(archive);
-  }
-
- private:
-  using Found = std::pair<Arrival, std::vector<InputRow>>;
-
-  void search(CellArchive& archive) {
-    const auto budget = static_cast<std::uint64_t>(scene_->explore.value_or(ExploreSettings{}).budget);
-    Round heard;  // In a worker.
-    WorkerPool pool(
-        {.processes = std::min(options_.processes, static_cast<int>(tasks_in_round)), .keeps_workers = true},
-        [&](std::size_t task) { return to_bytes(roll_out(scene_, watcher_, known_, heard.tasks[task])); },
-        [&](std::string_view request) {
-          heard = from_bytes<Round>(request);
-          for (const auto& [key, frame] : heard.news) known_[key] = frame;
-        });
-    Round round;
-    for (std::uint64_t tries = 0; result_.frames < budget && (!goal_ || watcher_.could_fail());) {
-      if ((result_.was_interrupted = was_interrupted())) return;
-      std::vector<CellArchive::Spot> starts;
-      round.tasks.clear();
-      // The goal's distance misleads a character, who must often turn away from it, more than it does a vehicle.
-      const std::size_t for_goal =
-          !watcher_.has_goal() || goal_ ? 0 : tasks_in_round * (watcher_.follows_characters() ? 1 : 6) / 8;
-      for (std::size_t i = 0; i < tasks_in_round; ++i) {
-        const CellArchive::Entry* entry = options_.is_random_play ? &archive.entries()[0] : archive.pick(i < for_goal);
-        if (entry == nullptr || entry->state.empty()) return;
-        starts.push_back(entry->spot);
-        round.tasks.push_back(
-            {.state = entry->state,
-             .inputs = archive.inputs_at(entry->spot),
-             .seed = hash_mix(static_cast<std::uint64_t>(scene_->header.seed), tries++),
-             .keeps_states = !options_.is_random_play,
-             .is_careful = i < for_goal && !watcher_.follows_characters() && !options_.is_random_play});
-      }
-      std::vector<Rollout> done(tasks_in_round);
-      const auto keep = [&](std::size_t task, const Attempt<std::string>& attempt) {
-        if (attempt.breakdown) throw Error(attempt.breakdown->exit, attempt.breakdown->errors);
-        done[task] = from_bytes<Rollout>(attempt.result);
-        return true;
-      };
-      pool.run(tasks_in_round, keep, to_bytes(round));
-      if (was_interrupted()) continue;
-      round.news.clear();
-      for (std::size_t i = 0; i < done.size() && result_.frames < budget; ++i)
-        merge(done[i], starts[i], archive, round, budget);
-      options_.progress(result_.frames, budget);
+    play_logs();
+    if (space_.settings.never_stuck) {
+      search_with_soft_locks();
+    } else {
+      search_until(rounds_.budget());
     }
-  }
-
-  void merge(Rollout& rollout, CellArchive::Spot from, CellArchive& archive, Round& round, std::uint64_t budget) {
-    // What lies beyond the budget doesn't count.
-    rollout.frames = std::min(rollout.frames, budget - result_.frames);
-    const auto is_late = [&](const auto& item) {
-      return item.frame > from.frame + static_cast<FrameNumber>(rollout.frames);
-    };
-    std::erase_if(rollout.arrivals, is_late);
-    std::erase_if(rollout.discoveries, is_late);
-    result_.frames += rollout.frames;
-    for (const Discovery& found : rollout.discoveries) note_squares(found.positions);
-    const std::size_t before = archive.entries().size();
-    const std::size_t leg = archive.add(from, rollout, round.news);
-    if (archive.entries().size() > before) result_.frames_to_last_state = result_.frames;
-    for (const Arrival& arrival : rollout.arrivals) arrive(arrival, archive, leg);
-  }
-
-  void note_squares(const Points& positions) {
-    for (const Vec& at : positions) {
-      if (squares_.size() < CellArchive::most_cells)
-        squares_.emplace(std::floor(at.y / SearchWatcher::square), std::floor(at.x / SearchWatcher::square));
-    }
-  }
-
-  void arrive(const Arrival& arrival, const CellArchive& archive, std::size_t leg) {
-    const auto found = [&] { return Found(arrival, archive.rows_to({.leg = leg, .frame = arrival.frame})); };
-    if (arrival.what == Arrival::goal) {
-      if (!goal_) result_.frames_to_goal = result_.frames;
-      if (!goal_ || arrival.frame < goal_->first.frame) goal_ = found();
-      return;
-    }
-    const auto same = std::ranges::find_if(failures_, [&](const Found& other) {
-      return other.first.what == arrival.what &&
-             (arrival.what == Arrival::broken_run ||
-              length(other.first.position - arrival.position) < distinct_failures_apart);
-    });
-    const bool is_new_kind =
-        std::ranges::none_of(failures_, [&](const Found& other) { return other.first.what == arrival.what; });
-    if (same == failures_.end() && (failures_.size() < most_failures || is_new_kind)) {
-      failures_.push_back(found());
-    } else if (same != failures_.end() && arrival.frame < same->first.frame) {
-      *same = found();
-    }
-  }
-
-  Route route_of(Found found, bool is_shown) {
-    auto& [arrival, rows] = found;
-    if (is_shown && options_.shortens) shorten(scene_, watcher_, rows, arrival);
-    return {.rows = std::move(rows),
-            .frame = arrival.frame,
-            .place = arrival.position * scene_->world.units_per_meter,
-            .failure = arrival.failure,
-            .breaks = arrival.what == Arrival::broken_run};
-  }
-
-  Exploration sum_up(const CellArchive& archive) {
-    for (Found& failure : failures_) result_.failures.push_back(route_of(std::move(failure), result_.failures.empty()));
-    result_.watched = watcher_.watched_count();
-    result_.unwatched = scene_->expectations.size() - result_.watched;
-    result_.has_goal = watcher_.has_goal();
-    if (goal_) result_.to_goal = route_of(std::move(*goal_), result_.failures.empty());
-    const CellArchive::Entry& best =
-        *std::ranges::min_element(archive.entries(), {}, [&](const CellArchive::Entry& entry) {
-          return std::pair(entry.distance, watcher_.has_goal() ? entry.spot.frame : -entry.spot.frame);
-        });
-    result_.furthest =
-        route_of({{.frame = best.spot.frame, .position = best.position}, archive.rows_to(best.spot)}, false);
-    result_.states = archive.entries().size();
-    result_.square = SearchWatcher::square * scene_->world.units_per_meter;
-    for (const auto& [row, column] : squares_) result_.reached.push_back(Vec{column + 0.5, row + 0.5} * result_.square);
+    result_.was_interrupted = was_interrupted();
+    result_.frames = findings_.frames;
+    result_.states = main_.archive.entries().size();
+    result_.square = tuning().square * space_.scene->world.units_per_meter;
+    result_.reached = centers_of(findings_.squares);
+    report_ways();
+    judge();
     return std::move(result_);
   }
 
-  const ScenePtr& scene_;
+ private:
+  const Tuning& tuning() const { return player_.mapper.tuning(); }
+
+  // Whatever the budget, no input at all and the scene's own log are played to the end.
+  void play_logs() {
+    const FrameNumber last = space_.scene->last_frame;
+    const Checkpoint idle{.frame = space_.first_frame, .log = space_.idle_log()};
+    rounds_.play_log(main_, RolloutKind::survey, idle, last);
+    rounds_.play_log(main_, RolloutKind::scripted, idle, findings_.has_seen_change ? last : idle.frame);
+    const InputLog own = space_.own_log();
+    if (own.size() > 1 || own[0].values != idle.log[0].values)
+      rounds_.play_log(main_, RolloutKind::scripted, {.frame = idle.frame, .log = own}, last);
+  }
+
+  bool has_found_all() const {
+    return space_.invariants.empty() && !space_.settings.never_stuck && findings_.has_reached_all() &&
+           findings_.has_left_idle_path;
+  }
+
+  // The goals that are conditions take turns, until they are reached.
+  std::optional<std::size_t> next_goal() {
+    const std::size_t count = space_.settings.goals.size();
+    for (std::size_t tried = 0; tried < count; ++tried) {
+      const std::size_t goal = goal_turns_++ % count;
+      if (!findings_.goals[goal]) return goal;
+    }
+    return std::nullopt;
+  }
+
+  void search_until(std::uint64_t frames) {
+    while (findings_.frames < frames && !has_found_all()) {
+      const double share = findings_.has_seen_change ? tuning().wait_share : tuning().still_wait_share;
+      const bool waits = static_cast<double>(main_.frames_waited) <= share * static_cast<double>(main_.frames);
+      const std::size_t cells = main_.archive.entries().size();
+      const std::size_t regions = main_.archive.region_count();
+      const std::optional<std::size_t> goal = next_goal();
+      if (!rounds_.play(main_, {.rollouts = tuning().round_size, .goal = goal, .waits = waits})) return;
+      if (main_.archive.entries().size() > cells) result_.frames_to_last_state = findings_.frames;
+      if (main_.archive.region_count() > regions) frames_to_last_region_ = main_.frames;
+      if (goal && tuning().restart_after > 0) try_afresh(*goal);
+    }
+  }
+
+  // Starts a new search when the latest has stalled, and gives it most of the rounds.
+  void try_afresh(std::size_t goal) {
+    constexpr int rounds_in_a_turn = 3;
+    const Expedition& latest = afresh_ ? *afresh_ : main_;
+    double distance = 0;
+    for (std::size_t i = 0; i < space_.settings.goals.size(); ++i) distance += latest.archive.least_distance(i);
+    if (distance < 0.95 * progress_.distance) progress_ = {.distance = distance, .frames = latest.frames};
+    if (latest.frames - progress_.frames > std::max(tuning().restart_after, progress_.frames / 2)) {
+      afresh_.emplace(
+          rounds_.set_out({.frame = space_.first_frame, .log = space_.idle_log()}, space_.scene->last_frame));
+      progress_ = {};
+    }
+    for (int i = 0; i < rounds_in_a_turn && afresh_ && !findings_.goals[goal]; ++i)
+      rounds_.play(*afresh_, {.rollouts = tuning().goal_rollouts, .goal = goal});
+  }
+
+  // The search and the examination of its dead ends take turns, and the examination must always have frames left.
+  void search_with_soft_locks() {
+    const std::uint64_t budget = rounds_.budget();
+    while (rounds_.frames_left() > budget / 4 && !was_interrupted()) {
+      const std::uint64_t before = findings_.frames;
+      search_until(before + std::max<std::uint64_t>(rounds_.frames_left() * 2 / 5, 1));
+      if (findings_.has_found_exit) soft_locks_.examine(main_.archive);
+      if (findings_.frames == before) return;
+    }
+    // With no way out from anywhere, there is nothing to examine.
+    if (!findings_.has_found_exit) search_until(budget);
+    if (findings_.has_found_exit) soft_locks_.examine(main_.archive);
+  }
+
+  Points centers_of(const std::set<Square>& squares) const {
+    Points centers;
+    for (const auto& [row, column] : squares) centers.push_back(Vec{column + 0.5, row + 0.5} * result_.square);
+    return centers;
+  }
+
+  Route route_of(const Way& way) const {
+    return {.rows = space_.complete(way.log, way.arrival.frame),
+            .frame = way.arrival.frame,
+            .place = way.arrival.position * space_.scene->world.units_per_meter};
+  }
+
+  // The route that the outputs replay comes first, and gets the most work.
+  Route shortened(Way& way, const std::function<bool(Session&)>& is_there) {
+    constexpr std::int64_t first_route_frames = 200'000;
+    constexpr std::int64_t later_route_frames = 20'000;
+    if (options_.shortens) shorten(way, player_, is_there, has_shortened_ ? later_route_frames : first_route_frames);
+    has_shortened_ = true;
+    return route_of(way);
+  }
+
+  // By the condition's comparisons, and then by the distance to its place.
+  std::optional<Route> nearest_to(std::size_t goal) const {
+    const std::optional<Vec>& place = player_.goals[goal].place;
+    const auto distance = [&](const CellArchive::Entry& entry) {
+      return std::pair(goal < entry.distances.size() ? entry.distances[goal] : 0,
+                       place ? length(entry.position - *place) : 0);
+    };
+    if (main_.archive.entries().empty()) return std::nullopt;
+    const auto [nearest, furthest] = std::ranges::minmax_element(main_.archive.entries(), {}, distance);
+    if (distance(*nearest) == distance(*furthest)) return std::nullopt;
+    return route_of(way_to(*nearest, main_.archive));
+  }
+
+  void report_goal(std::size_t index) {
+    const Goal& goal = player_.goals[index];
+    std::optional<Way>& way = findings_.goals[index];
+    GoalResult result{.name = goal.name,
+                      .is_visit = goal.condition == nullptr,
+                      .is_reached = way.has_value(),
+                      .frames_spent = findings_.frames_to_goals[index]};
+    if (goal.place) result.target = *goal.place * space_.scene->world.units_per_meter;
+    if (!way) {
+      result.route = nearest_to(index);
+    } else if (has_shortened_) {
+      result.route = route_of(*way);
+    } else {
+      result.route = shortened(*way, [&](Session& session) { return goal.is_reached(session, player_.mapper); });
+    }
+    result_.goals.push_back(std::move(result));
+  }
+
+  void report_ways() {
+    for (Way& way : findings_.failures) {
+      Route route = has_shortened_ ? route_of(way) : shortened(way, {});
+      result_.failures.push_back({.route = std::move(route), .failure = way.arrival.failure.value_or(Failure{})});
+    }
+    std::ranges::stable_sort(soft_locks_.traps, {}, [](const Trap& trap) { return trap.way_in.arrival.frame; });
+    for (Trap& trap : soft_locks_.traps) {
+      const auto is_inside = [&](Session& /*session*/) { return trap.keys.contains(player_.mapper.cell().key); };
+      result_.soft_locks.push_back({.route = shortened(trap.way_in, is_inside), .squares = centers_of(trap.squares)});
+    }
+    for (const Way& way : soft_locks_.undecided) result_.undecided.push_back(route_of(way));
+    for (std::size_t goal = 0; goal < player_.goals.size(); ++goal) report_goal(goal);
+    const auto& entries = main_.archive.entries();
+    const auto latest = std::ranges::max_element(entries, {}, [](const auto& entry) { return entry.point.frame; });
+    result_.longest = {.rows = space_.complete(space_.idle_log(), 0)};
+    if (latest != entries.end()) result_.longest = route_of(way_to(*latest, main_.archive));
+  }
+
+  // The ways in which a search may find nothing because it couldn't have.
+  void raise_objections() {
+    const Scene& scene = *space_.scene;
+    Strings& objections = result_.objections;
+    if (result_.was_interrupted) objections.emplace_back("the search was interrupted");
+    if (result_.was_interrupted || !result_.failures.empty()) return;
+    if (findings_.frames == 0) {
+      objections.push_back(
+          fmt::format("nothing was searched: the run ends by frame {}, where the search starts", space_.first_frame));
+      return;
+    }
+    if (!findings_.has_left_idle_path)
+      objections.emplace_back(
+          "no input moved what is followed; an action that reads an input needs `from = 0` or `when`, to act at "
+          "every frame");
+    for (std::size_t i = 0; i < space_.invariants.size(); ++i) {
+      const Expectation& expectation = scene.expectations[space_.invariants[i]];
+      if (findings_.judged[i]) continue;
+      objections.push_back(fmt::format(
+          "the expectation at {}:{} judged nothing: {}", expectation.origin.at.file->path, expectation.origin.at.line,
+          expectation.each.empty() ? "no play lasted until it was due" : "its `each` never matched"));
+    }
+    if (!space_.settings.never_stuck) return;
+    if (!findings_.has_found_exit)
+      objections.emplace_back("soft locks weren't looked for, since no play reached a goal or ended the run");
+    else if (frames_to_last_region_ > main_.frames - main_.frames / 10)
+      objections.emplace_back(
+          "undecided: the search was still finding new ground, where there may be soft locks; raise `budget`");
+  }
+
+  void judge() {
+    const Scene& scene = *space_.scene;
+    raise_objections();
+    const Node* warned = nullptr;
+    for (std::size_t i = 0; i < scene.actions.size() && !has_found_all() && !result_.was_interrupted; ++i) {
+      if (findings_.fired[i] || scene.actions[i].table == warned) continue;
+      warned = scene.actions[i].table;
+      result_.warnings.push_back(warning_at(scene.actions[i].origin.at, "this action never fired in the search"));
+    }
+    result_.looked_for_failures = !space_.invariants.empty();
+    result_.looked_for_soft_locks = space_.settings.never_stuck && findings_.has_found_exit;
+
+    Evidence evidence{.frames = findings_.frames,
+                      .expectations = static_cast<std::uint64_t>(std::ranges::count(findings_.judged, true)),
+                      .ended_as_planned = !result_.was_interrupted};
+    if (!result_.goals.empty()) evidence.values.emplace_back("goals");
+    if (result_.looked_for_soft_locks) evidence.values.emplace_back("soft locks");
+    if (const std::size_t others = scene.expectations.size() - space_.invariants.size(); others > 0)
+      evidence.left_out.push_back(fmt::format("not judged by the search: {} with `that`, `eventually` or `min_count`",
+                                              counted(others, "expectation")));
+    const bool is_clean = result_.failures.empty() && result_.soft_locks.empty() && result_.undecided.empty() &&
+                          result_.objections.empty() && findings_.has_reached_all();
+    result_.verdict = is_clean ? Verdict::from(std::move(evidence)) : Verdict::fail(std::move(evidence));
+  }
+
+  const SearchSpace& space_;
   const SearchOptions& options_;
-  SearchWatcher watcher_;
-  KnownCells known_;  // Each process keeps its own copy up to date.
-  std::set<std::pair<double, double>> squares_;
-  std::vector<Found> failures_;
-  std::optional<Found> goal_;
+  RolloutPlayer player_;
+  Findings findings_;
+  Rounds rounds_;
+  Expedition main_;
+  std::optional<Expedition> afresh_;
+  struct {
+    double distance = HUGE_VAL;
+    std::uint64_t frames = 0;
+  } progress_;  // When the latest of those two last came nearer to the goals.
+  SoftLockFinder soft_locks_;
+  std::size_t goal_turns_ = 0;
+  std::uint64_t frames_to_last_region_ = 0;  // Of `main_`.
+  bool has_shortened_ = false;
   Exploration result_;
 };
 
-// "2,000,000"
-std::string with_commas(std::uint64_t count) {
-  std::string text = std::to_string(count);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-  return text;
-}
-
 }  // namespace
 
-Exploration explore(const ScenePtr& scene, const SearchOptions& options) { return Search(scene, options).run(); }
-
-Strings describe(const Exploration& found) {
-  const auto where = [](const Route& route) {
-    return fmt::format("frame {}, at [{:.4g}, {:.4g}]", route.frame, route.place.x, route.place.y);
-  };
-  const std::string frames = with_commas(found.frames);
-  Strings lines;
-  if (found.was_interrupted) lines.emplace_back("the search was interrupted");
-  for (const Route& route : found.failures) {
-    lines.push_back(fmt::format("failure at {}", where(route)));
-    for (const std::string& line : split(trim(to_text(route.failure)), '\n')) lines.push_back("  " + line);
-  }
-  if (found.failures.empty())
-    lines.push_back(found.watched > 0
-                        ? fmt::format("failure: not found in {} frames", frames)
-                        : "failure: not looked for, since no [[expect]] has `always`, `never` or a greatest count");
-  if (found.unwatched > 0)
-    lines.push_back(fmt::format("not judged: {} with `that`, `eventually` or a least count",
-                                counted(found.unwatched, "expectation")));
-  if (found.to_goal) {
-    lines.push_back(fmt::format("goal: reached at {}; found after {} frames", where(*found.to_goal),
-                                with_commas(found.frames_to_goal)));
-  } else if (found.has_goal) {
-    lines.push_back(fmt::format("goal: not found in {} frames; the nearest was {}", frames, where(found.furthest)));
-  }
-  const bool is_growing = found.frames_to_last_state > found.frames - found.frames / 10;
-  lines.push_back(fmt::format(
-      "covered {} states in {} squares; {}", with_commas(found.states), with_commas(found.reached.size()),
-      is_growing ? "it was still finding new ones, so a larger budget may find more"
-                 : fmt::format("the last new one came after {} frames", with_commas(found.frames_to_last_state))));
-  return lines;
+Exploration explore(const ScenePtr& scene, const SearchOptions& options) {
+  const SearchSpace space(scene);
+  Playhead start(space, {.frame = space.first_frame, .log = space.idle_log()});
+  return Search(space, start.session(), options).run();
 }
 
 }  // namespace restep

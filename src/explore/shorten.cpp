@@ -1,7 +1,7 @@
 #include "explore/shorten.hpp"
 
-#include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "process/interrupts.hpp"
@@ -12,51 +12,57 @@ namespace {
 
 class Shortener {
  public:
-  Shortener(const ScenePtr& scene, SearchWatcher& watcher, const InputLog& rows, Arrival& arrival)
-      : scene_(scene), watcher_(watcher), rows_(rows), arrival_(arrival) {}
+  Shortener(Way& way, RolloutPlayer& player, const std::function<bool(Session&)>& is_there, std::int64_t most_frames)
+      : way_(way), player_(player), is_there_(is_there), frames_left_(most_frames) {}
 
-  // Rows before `first` are as they were, so the run starts from a state saved there.
-  bool still_arrives(InputLog& tried, std::size_t first) {
+  // Rows before `first_changed` are as they were, so the run starts from a state saved there.
+  bool still_arrives(InputLog& tried, std::size_t first_changed) {
     if (frames_left_ <= 0 || was_interrupted()) return false;
-    const FrameNumber fork = rows_[first].frame - 1;
-    std::vector<double> inputs = tried[0].values;
-    HeldInputs held(inputs);
-    const RunOptions options{.inputs = &held};
-    Session simulation =
-        saved_at_ <= fork ? Session(scene_, {.bytes = saved_.bytes()}, options) : Session(scene_, options);
-    watcher_.restart(simulation);
-    std::size_t next = 0;
-    for (; simulation.number() < arrival_.frame && !simulation.at_end(); --frames_left_) {
-      if (simulation.number() == fork && std::exchange(saved_at_, fork) != fork) {
-        saved_.clear();
-        simulation.save(saved_);
+    const FrameNumber fork = way_.log[first_changed].frame - 1;
+    if (saved_at_ > fork) {
+      saved_.clear();
+      saved_at_ = player_.space.first_frame;
+    }
+    Playhead playhead(player_.space, {.frame = saved_at_, .log = tried, .state = saved_});
+    player_.mapper.restart(playhead.session());
+    for (; playhead.frame() < way_.arrival.frame && !playhead.has_stopped(); --frames_left_) {
+      if (playhead.frame() == fork && saved_at_ != fork) {
+        saved_ = playhead.save();
+        saved_at_ = fork;
       }
-      for (; next < tried.size() && tried[next].frame <= simulation.number() + 1; ++next) inputs = tried[next].values;
-      std::optional<Arrival> arrival = next_arrival(simulation, watcher_, true);
-      if (!arrival || (arrival->what == Arrival::goal && arrival_.what != Arrival::goal)) continue;
-      if (arrival->what != arrival_.what) return false;
-      tried.resize(next);
-      arrival_ = std::move(*arrival);
+      std::optional<Failure> failure = playhead.advance();
+      if (!failure || failure->kind != FailureKind::run_broke) player_.mapper.advance(playhead.session());
+      if (failure && !is_wanted(*failure)) return false;
+      if (!failure && (way_.arrival.failure || !is_there_(playhead.session()))) continue;
+      way_.arrival.frame = failure ? failure->frame : playhead.frame();
+      way_.arrival.position = player_.mapper.position();
+      way_.arrival.failure = std::move(failure);
+      std::erase_if(tried, [&](const InputRow& row) { return row.frame > way_.arrival.frame; });
       return true;
     }
     return false;
   }
 
  private:
-  const ScenePtr& scene_;
-  SearchWatcher& watcher_;
-  const InputLog& rows_;  // The best so far.
-  Arrival& arrival_;
-  Writer saved_;
-  FrameNumber saved_at_ = limit::frames + 1;
-  std::int64_t frames_left_ = 400'000;
+  bool is_wanted(const Failure& failure) const {
+    const std::optional<Failure>& wanted = way_.arrival.failure;
+    return wanted && wanted->expectation == failure.expectation && wanted->kind == failure.kind &&
+           wanted->error_kind == failure.error_kind;
+  }
+
+  Way& way_;  // The best so far.
+  RolloutPlayer& player_;
+  const std::function<bool(Session&)>& is_there_;
+  std::int64_t frames_left_;
+  std::string saved_;
+  FrameNumber saved_at_ = player_.space.first_frame;
 };
 
 }  // namespace
 
-void shorten(const ScenePtr& scene, SearchWatcher& watcher, std::vector<InputRow>& rows, Arrival& arrival) {
-  Shortener shortener(scene, watcher, rows, arrival);
-  minimize_log(rows, [&](InputLog& tried, std::size_t first) { return shortener.still_arrives(tried, first); });
+void shorten(Way& way, RolloutPlayer& player, const std::function<bool(Session&)>& is_there, std::int64_t most_frames) {
+  Shortener shortener(way, player, is_there, most_frames);
+  minimize_log(way.log, [&](InputLog& tried, std::size_t first) { return shortener.still_arrives(tried, first); });
 }
 
 }  // namespace restep

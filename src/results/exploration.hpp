@@ -5,40 +5,71 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.hpp"
 #include "geometry/vec.hpp"
+#include "model/failure.hpp"
 #include "model/input_log.hpp"
+#include "results/evidence.hpp"
 
 namespace restep {
 
-// A way from frame 0 to somewhere. Places are in scene units, and are those of the first thing that is followed.
+// Places here are in scene units, and are those of the first thing that is followed.
+
+// A way from frame 0 to somewhere.
 struct Route {
-  std::vector<InputRow> rows;
+  InputLog rows;
   FrameNumber frame = 0;
   Vec place;
-  Diagnostic failure;  // If it ends in one.
-  bool breaks = false;
+};
+
+struct FailureRoute {
+  Route route;
+  Failure failure;
+};
+
+struct GoalResult {
+  std::string name;
+  bool is_visit = false;  // A match of `visit`, and not a condition.
+  bool is_reached = false;
+  std::optional<Route> route;      // To the goal, or else to the nearest state, if one is nearer than the others.
+  std::optional<Vec> target;       // Where the goal is, if it has a place.
+  std::uint64_t frames_spent = 0;  // By the search, until it first got there.
+};
+
+// States from which no input leads to a goal or ends the run.
+struct SoftLock {
+  Route route;
+  Points squares;  // Its extent.
 };
 
 struct Exploration {
-  std::vector<Route> failures;  // In the order in which they were found.
-  std::size_t watched = 0;      // Expectations that a search can break.
-  std::size_t unwatched = 0;    // Those about one whole run, such as `that`.
-  bool has_goal = false;
-  std::optional<Route> to_goal;
-  Route furthest;  // The nearest to the goal, or else the longest.
+  std::vector<FailureRoute> failures;  // In the order in which they were found.
+  std::vector<GoalResult> goals;
+  std::vector<SoftLock> soft_locks;
+  std::vector<Route> undecided;  // To states whose search found no way out, but hadn't finished.
+  Route longest;
 
-  std::uint64_t frames = 0;  // Simulated.
-  std::uint64_t frames_to_goal = 0;
+  // Why it can't pass though it may have found nothing, such as that no input moves the hero.
+  Strings objections;
+  std::vector<Diagnostic> warnings;
+  bool looked_for_failures = false;
+  bool looked_for_soft_locks = false;
+  Verdict verdict;
+
+  std::uint64_t frames = 0;  // Of the budget.
   std::uint64_t frames_to_last_state = 0;
   std::uint64_t states = 0;
   bool was_interrupted = false;
-  Points reached;     // The centres of the squares that something followed was in,
+  Points reached;     // The centres of the squares that something followed was in, row by row,
   double square = 0;  // and their size.
 
-  bool passes() const { return failures.empty() && (!has_goal || to_goal) && !was_interrupted; }
-  // The one that the outputs show.
-  const Route& route() const { return !failures.empty() ? failures[0] : to_goal ? *to_goal : furthest; }
+  // The one that a log or a scene replays.
+  const Route& route() const {
+    if (!failures.empty()) return failures[0].route;
+    if (!soft_locks.empty()) return soft_locks[0].route;
+    if (goals.empty()) return longest;
+    const std::optional<Route>& first = goals[0].route;
+    return first ? *first : longest;
+  }
 };
 
 }  // namespace restep

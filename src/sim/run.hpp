@@ -32,7 +32,9 @@ struct Run final : RunView {
   double max_penetration() const override { return world.max_penetration(); }
   double max_joint_error() const override { return world.max_joint_error(); }
   const QueryResult& query_result(Id query) const override { return queries.result(query); }
+  bool has_fired(std::size_t action) const override { return actions.has_fired(action); }
   // In character/touches.cpp.
+  bool is_crushed(Id character) const override;
   Footing footing(Id character) const override;
   bool rests_against(Id character, const std::function<bool(Id)>& is_wanted) const override;
   std::vector<Event> character_touches() const override;

@@ -89,7 +89,9 @@ std::vector<Diagnostic> SceneDriver::warnings() const {
   const Scene& scene = run_.scene;
   std::vector<Diagnostic> found;
   const Node* warned = nullptr;
-  for (std::size_t i = 0; i < scene.actions.size() && (run_.frame >= scene.horizon || run_.has_stopped); ++i) {
+  // With [explore], this run is one play of many, and the search tells which actions never fire.
+  const bool is_whole_story = !scene.explore && (run_.frame >= scene.horizon || run_.has_stopped);
+  for (std::size_t i = 0; i < scene.actions.size() && is_whole_story; ++i) {
     const Action& action = scene.actions[i];
     if (!run_.actions.has_fired(i) && action.schedule.first() < run_.frame &&
         std::exchange(warned, action.table) != action.table)

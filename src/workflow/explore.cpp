@@ -4,72 +4,68 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <deque>
 
 #include "base/io/output_file.hpp"
 #include "base/toml.hpp"
-#include "explore/search.hpp"
-#include "report/picture/html.hpp"
-#include "report/picture/svg.hpp"
-#include "run/session_source.hpp"
+#include "report/picture/film.hpp"
 #include "scene/load/document.hpp"
 #include "scene/load/input_log.hpp"
 #include "scene/load/overrides.hpp"
+#include "workflow/explore_map.hpp"
 
 namespace restep {
 
 namespace {
 
-// `--set` of a param or a setting, as the scene's own key.
-void add_overrides(const Scene& scene, Node& root) {
-  std::deque<SourceFile> files;
-  std::deque<Node> documents;
-  Overrides(scene.sources.overrides, files, documents).copy_patched(*scene.root, root);
+void replay_route(const Exploration& found, const Scene& scene, Node& root) {
+  const ExploreSettings settings = scene.explore.value_or(ExploreSettings{});
+  const bool shows_goal = found.failures.empty() && !settings.goals.empty();
+  // It runs on for half a second, so that a fix that only delays the failure doesn't pass.
+  std::string stop = fmt::format("frame >= {}", found.route().frame + std::llround(scene.solver.rate / 2));
+  if (shows_goal && found.goals[0].is_reached) stop = settings.goals[0].condition.text;
+  if (scene.header.stop_when) stop = fmt::format("({}) || ({})", stop, scene.header.stop_when.text);
   root.erase("explore");
+  root.set("stop_when", stop);
+  root.set("test", Node::table({{"checks", Node::list({"expect", "golden", "determinism", "continuation"})}}));
+  if (!shows_goal) return;
+  const Node expectation =
+      Node::table({{"name", "the goal is reached"}, {"eventually", settings.goals[0].condition.text}});
+  root.set("expect", Node::list({expectation}));
 }
 
 std::string regression_scene(const std::string& path, const Exploration& found, const Scene& scene) {
-  const Route& route = found.route();
   const std::string folder = folder_of(path).empty() ? "." : folder_of(path);
-  Node root = Node::table({{"include", relative_path(scene.paths.at(0), folder)}});
-  add_overrides(scene, root);
-  const bool shows_goal = found.failures.empty() && found.has_goal;
-  const std::string goal = scene.explore.value_or(ExploreSettings{}).goal.text;
-  // It runs on for half a second, so that a fix that only delays the failure doesn't pass.
-  std::string stop = shows_goal && found.to_goal
-                         ? goal
-                         : fmt::format("frame >= {}", route.frame + std::llround(scene.solver.rate / 2));
-  if (scene.header.stop_when) stop = fmt::format("({}) || ({})", stop, scene.header.stop_when.text);
-  root.set("stop_when", stop);
-  root.set("test", Node::table({{"checks", Node::list({"expect", "golden", "determinism", "continuation"})}}));
-  root.set("inputs", log_rows(route.rows, scene.inputs));
-  if (shows_goal)
-    root.set("expect", Node::list({Node::table({{"name", "the goal is reached"}, {"eventually", goal}})}));
-  const char* what = !found.failures.empty() ? "Inputs that lead to a failure"
-                     : found.to_goal         ? "A way to the goal"
-                                             : "The furthest way";
+  Node root = Node::table({{"include", relative_path(scene.paths.at(0), folder)}, {"invariants_only", true}});
+  // `--set` of a param or a setting becomes the scene's own key.
+  std::deque<SourceFile> files;
+  std::deque<Node> documents;
+  Overrides(scene.sources.overrides, files, documents).copy_patched(*scene.root, root);
+  root.set("inputs", log_rows(found.route().rows, scene.inputs));
+  const char* what = "The furthest way";
+  if (found.failures.empty() && !found.soft_locks.empty()) {
+    what = "A way into a soft lock";
+    // The search always plays the scene's own log, so it meets this soft lock again on any seed.
+    root.set("test", Node::table({{"checks", Node::list({"explore"})}}));
+  } else {
+    if (!found.goals.empty() && found.goals[0].is_reached) what = "A way to the goal";
+    if (!found.failures.empty()) what = "Inputs that lead to a failure";
+    replay_route(found, scene, root);
+  }
   return fmt::format("# {}, found by `restep explore`.\n{}", what, compact_scene_toml(root));
 }
 
-std::string draw_map(bool as_page, const Exploration& found, const ScenePtr& scene) {
-  const Route& route = found.route();
-  std::vector<double> inputs = route.rows.at(0).values;
-  HeldInputs held(inputs);
-  Session simulation(scene, {.last_frame = route.frame, .inputs = &held});
-  SessionSource source(simulation);
-  Recording recording(source.info());
-  for (std::size_t next = 0; const Frame* frame = source.next();) {
-    recording.add(*frame, source.entities());
-    for (; next < route.rows.size() && route.rows[next].frame <= frame->number + 1; ++next)
-      inputs = route.rows[next].values;
-  }
-  recording.finish(source.end());
-  PictureOptions options{.map = {.squares = found.reached, .square = found.square}, .report = describe(found)};
-  for (const Route& failure : found.failures)
-    options.map.marks.push_back({.place = failure.place, .text = failure.failure.message});
-  if (found.to_goal)
-    options.map.marks.push_back({.place = found.to_goal->place, .text = "The goal", .is_failure = false});
-  return as_page ? draw_page(recording, options) : draw_svg(recording, options);
+Node points_node(const Points& points) {
+  Node list = Node::list();
+  for (const Vec point : points) list.items.push_back(Node::list({point.x, point.y}));
+  return list;
+}
+
+Node route_node(const Route& route, const Scene& scene) {
+  return Node::table({{"frame", route.frame},
+                      {"x", route.place.x},
+                      {"y", route.place.y},
+                      {"inputs", log_rows(route.rows, scene.inputs)}});
 }
 
 }  // namespace
@@ -78,8 +74,9 @@ void check_explore_outputs(const Strings& outputs, const std::string& json, cons
   std::deque<SourceFile> files;
   std::deque<Node> documents;
   for (const std::string& path : outputs) {
-    if (path != "-" && std::ranges::count(split(".csv .toml .html .svg", ' '), extension_of(path)) == 0)
-      refuse_file(path, "`explore` writes a log (.csv), a scene (.toml) or a map (.html or .svg)");
+    if (path != "-" && std::ranges::count(split(".csv .toml .html .svg .png", ' '), extension_of(path)) == 0)
+      refuse_file(path, "`explore` writes a log (.csv), a scene (.toml) or a map (.html, .svg or .png)");
+    if (extension_of(path) == ".png") require_ffmpeg(path);
     if (extension_of(path) == ".toml" && Overrides(scene.sources.overrides, files, documents).names_entities())
       refuse_file(
           path, "a scene that includes the level can't repeat a --set of one of its entities; write the log, as .csv");
@@ -91,9 +88,51 @@ void check_explore_outputs(const Strings& outputs, const std::string& json, cons
 
 void write_explore_output(const std::string& path, const Exploration& found, const ScenePtr& scene) {
   const std::string ending = extension_of(path);
-  if (ending == ".html" || ending == ".svg") return write_file(path, draw_map(ending == ".html", found, scene));
+  if (ending == ".html" || ending == ".svg" || ending == ".png") return write_map(path, found, scene);
   write_file(path, ending == ".toml" ? regression_scene(path, found, *scene)
                                      : log_csv(scene->inputs.names(), found.route().rows));
+}
+
+Node exploration_node(const Exploration& found, const Scene& scene) {
+  Node failures = Node::list();
+  for (const auto& [route, failure] : found.failures) {
+    Node& item = failures.items.emplace_back(route_node(route, scene));
+    item.set("message", failure.diagnostic.message);
+    item.set("file", failure.diagnostic.path);
+    item.set("line", failure.diagnostic.line);
+  }
+  Node soft_locks = Node::list();
+  for (const SoftLock& lock : found.soft_locks)
+    soft_locks.items.emplace_back(route_node(lock.route, scene)).set("squares", points_node(lock.squares));
+  Node undecided = Node::list();
+  for (const Route& route : found.undecided) undecided.items.push_back(route_node(route, scene));
+  Node goals = Node::list();
+  for (const GoalResult& goal : found.goals) {
+    Node& item =
+        goals.items.emplace_back(Node::table({{"name", goal.name}, {"reached", goal.is_reached}, {"frame", Node()}}));
+    if (!goal.route) continue;
+    if (goal.is_reached) {
+      item.set("frame", goal.route->frame);
+      item.set("inputs", log_rows(goal.route->rows, scene.inputs));
+    } else {
+      item.set("nearest", route_node(*goal.route, scene));
+    }
+  }
+  const bool has_goal = !found.goals.empty();
+  return Node::table(
+      {{"passed", found.verdict.passed()},
+       {"goal_reached", has_goal ? Node(std::ranges::all_of(found.goals, &GoalResult::is_reached)) : Node()},
+       {"goal_frame", has_goal ? goals.items[0]["frame"] : Node()},
+       {"goals", goals},
+       {"failures", failures},
+       {"soft_locks", soft_locks},
+       {"undecided", undecided},
+       {"objections", Node::list({found.objections.begin(), found.objections.end()})},
+       {"left_out", Node::list({found.verdict.evidence().left_out.begin(), found.verdict.evidence().left_out.end()})},
+       {"frames", found.frames},
+       {"states", found.states},
+       {"square", found.square},
+       {"squares", points_node(found.reached)}});
 }
 
 }  // namespace restep

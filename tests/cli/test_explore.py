@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from conftest import BALL, RESTEP, ROOT, SANITIZED, Project, as_from_a_terminal
@@ -37,7 +38,7 @@ def test_the_way_to_the_goal_replays(pit: Project) -> None:
 def test_a_search_says_what_it_did_not_judge(pit: Project) -> None:
     pit.write("a.toml", pit.read("goal.toml") + 'expect = [{ that = "hero.x < 0" }]')
     report = pit.run("explore", "a.toml").out
-    assert "failure: not looked for" in report and "not judged: 1 expectation" in report
+    assert "no failure was searched for" in report and "not judged by the search: 1 expectation" in report
 
 
 def test_a_hero_that_could_never_move_or_arrive_is_pointed_out(pit: Project) -> None:
@@ -66,6 +67,59 @@ def test_a_leak_becomes_a_small_regression_test(pit: Project) -> None:
     pit.run("explore", "leak.toml", "--set", "params.wall=3.5")
 
 
+def test_the_regression_scene_passes_once_the_leak_is_fixed(pit: Project) -> None:
+    others = '{ that = "hero.x == 0" }, { eventually = "frame > 900" }, { always = "hero.y > 0", from = "19s" }'
+    pit.edit("leak.toml", "expect = [", f"expect = [{others}, ")
+    pit.run("explore", "leak.toml", "-o", "found.toml", code=1)
+    assert "stays in" in pit.run("run", "found.toml", code=1).err
+    pit.edit("leak.toml", "params.wall = 2", "params.wall = 3.5")
+    pit.run("run", "found.toml")
+
+
+SAFE = '\nexpect = [{ always = "hero.y > -5" }]'
+
+
+@pytest.mark.parametrize(
+    ("scene", "words"),
+    [
+        (PIT + 'stop_when = "hero.y < 1"' + SAFE, "nothing was searched"),
+        (PIT + 'action = [{ from = 0, do = "drive", target = "hero", value = [0.1, 0] }]' + SAFE, "no input moved"),
+        (
+            PIT + 'action = [{ when = "hero.y > 99", do = "spawn", body = { name = "rock", mass = 1 } }]\n'
+            'expect = [{ each = "rock", always = "it.y > 0" }]',
+            "its `each` never matched",
+        ),
+        (PIT + 'stop_when = "t > 2"\nexpect = [{ always = "hero.y > -5", from = "10s" }]', "no play lasted until it was due"),
+    ],
+)
+def test_a_search_that_judged_nothing_fails_and_says_why(pit: Project, scene: str, words: str) -> None:
+    pit.write("a.toml", scene)
+    assert words in pit.run("explore", "a.toml", "--budget", 2000, code=1).out
+    assert words in pit.run("test", "a.toml", "--check", "explore", "--set", "explore.budget=2000", code=1).out
+
+
+@pytest.mark.parametrize("when", ["t > 19", "t > 19 && move == 1 && jump == 1"])
+def test_no_input_and_the_scenes_own_log_are_played_to_the_end_whatever_the_budget(pit: Project, when: str) -> None:
+    pit.write("a.toml", PIT + f'inputs = [{{ frame = 1100, move = 1, jump = 1 }}]\nexpect = [{{ never = "{when}" }}]')
+    assert pit.run("explore", "a.toml", "--budget", 1, "--json", "-", code=1).json()["failures"][0]["frame"] == 1141
+
+
+def test_only_an_action_that_the_search_never_fired_gets_a_warning(pit: Project) -> None:
+    for height, is_warned in ((3, False), (30, True)):
+        pit.write("a.toml", PIT + f'action = [{{ when = "hero.y > {height}", do = "walk", target = "hero", value = 0 }}]' + SAFE)
+        result = pit.run("test", "a.toml", "--check", "explore", "--set", "explore.budget=3000")
+        assert ("never fired" in result.out + result.err) == is_warned
+
+
+def test_the_nearest_state_is_near_what_the_goal_names(pit: Project) -> None:
+    coin = '{ name = "coin", type = "static", sensor = true, shape = "circle", radius = 0.2, position = [8, 8.5] }, {'
+    pit.write("a.toml", PIT.replace("budget", 'goal = "!coin.exists", budget').replace("body = [{", "body = [" + coin))
+    nearest = pit.run("explore", "a.toml", "--json", "-", code=1).json()["goals"][0]["nearest"]
+    assert nearest["x"] > 6 and nearest["y"] > 4
+    pit.write("a.toml", PIT.replace("budget", 'goal = "keys > 0", budget') + "vars.keys = 0")
+    assert "nearest" not in pit.run("explore", "a.toml", "--budget", 2000, code=1).out
+
+
 def test_the_result_is_the_same_on_one_core_and_two(pit: Project) -> None:
     results = [(pit.run("explore", "leak.toml", "-j", jobs, "-o", "a.csv", "--json", "-", code=1).out, pit.read("a.csv")) for jobs in (1, 2)]
     assert results[0] == results[1]
@@ -74,9 +128,12 @@ def test_the_result_is_the_same_on_one_core_and_two(pit: Project) -> None:
 def test_an_interrupt_keeps_the_map_and_never_passes(pit: Project) -> None:
     command = [str(RESTEP), "explore", "leak.toml", "--set", "params.wall=3.5", "--budget", "1000000000", "-o", "map.svg"]
     with subprocess.Popen(command, cwd=pit.path, preexec_fn=as_from_a_terminal, stdout=subprocess.PIPE) as search:
-        time.sleep(3 if SANITIZED else 1)
+        while not Path(f"/proc/{search.pid}/task/{search.pid}/children").read_text():  # Its workers show that it has begun.
+            assert search.poll() is None
+            time.sleep(0.01)
         os.killpg(search.pid, signal.SIGINT)
-        assert search.wait(timeout=60) != 0
+        assert b"the search was interrupted" in search.communicate(timeout=60)[0]
+        assert search.returncode != 0
     assert "</svg>" in pit.read("map.svg")
 
 
@@ -93,16 +150,15 @@ def test_a_scene_with_nothing_to_search_says_what_to_add(pit: Project, scene: st
     assert words in pit.run("explore", "bare.toml", code=2).err
 
 
-def test_it_lands_the_lander(project: Project) -> None:
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RESTEP_SEEDS", 2))))
+def test_it_lands_the_lander(project: Project, seed: int) -> None:
     if SANITIZED:
         pytest.skip("the search is long, and the other tests cover its code")
-    lander = ROOT / "scenes/games/lander.toml"
-    goal = "explore.goal=touching('lander', 'pad') && lander.speed < 0.1 && abs(lander.angle) < 0.1"
-    options = ["--set", "explore.follow=lander", "--set", "seed=1", "--set", goal, "--budget", "150000"]
-    assert project.run("explore", lander, *options, "--json", "-", code=None).json()["goal_reached"]
+    assert project.run("explore", ROOT / "tests/data/explore/lander.toml", "--set", f"seed={seed}", "--budget", 150_000, "--json", "-", code=1).json()["goal_reached"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RESTEP_ROOMS", 2 if SANITIZED else 12))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RESTEP_ROOMS", 2 if SANITIZED else 5))))
 def test_the_hero_never_gets_out_of_a_closed_room(project: Project, seed: int) -> None:
     project.write("room.toml", closed_room(seed, budget=5000 if SANITIZED else 40_000))
-    project.run("explore", "room.toml", "-j", 1)
+    found = project.run("explore", "room.toml", "-j", 1, "--json", "-").json()
+    assert len(found["squares"]) > 20 and found["states"] > 50

@@ -7,7 +7,7 @@ Its control judges the sound scene, and must pass.
 from collections.abc import Callable
 
 import pytest
-from conftest import RESTEP, Project
+from conftest import RESTEP, ROOT, Project
 
 SCENE = """
 frames = 120
@@ -79,6 +79,31 @@ def by_golden(extra: str, *commands: str) -> Column:
     return judge
 
 
+PLAYER = """
+include = "_level.toml"
+input.move.values = [0, 1]
+vars.passed = 0
+character = [{ name = "hero", position = [4, 0.92] }]
+action = [
+  { from = 0, do = "walk", target = "hero", value = "move" },
+  { on = { event = "sensor_begin", a = "gate" }, do = "assign", values = { passed = 1 } },
+]
+explore = { budget = 300, goal = { score = "score == 10", gate = "passed", late = "frame > 110" } }
+expect = [{ always = "lift.x == 9" }, { never = "trap > 0" }]
+"""
+
+
+def by_search(command: str) -> Column:
+    """A search can't judge `that` or a least count, so named goals stand for them."""
+
+    def judge(project: Project, _sound: str, scene: str) -> int:
+        project.write("scenes/_level.toml", scene)
+        project.write("scenes/a.toml", PLAYER)
+        return code_of(project, command)
+
+    return judge
+
+
 def shards_of(command: str) -> list[str]:
     return [*(f"{command} --shard {index}/2 --json {index}.json" for index in (1, 2)), "merge 1.json 2.json"]
 
@@ -125,6 +150,9 @@ COLUMNS = {
     "run with a controller": by_controller("run scenes/a.toml"),
     "batch with a controller": by_controller("batch scenes/a.toml --seeds 1..2 -j 1 -o all.npz"),
     "diff --against": by_git,
+    "explore": by_search("explore scenes/a.toml -j 1"),
+    "explore from a later frame": by_search("explore scenes/a.toml -j 1 --set explore.from=60"),
+    "test explore": by_search("test --check explore"),
     "diff": by_golden("", "diff golden/a.trace scenes/a.toml"),
     "diff with a tolerance": by_golden("", "diff golden/a.trace scenes/a.toml --tolerance position=0.01 --tolerance probe=0"),
 }
@@ -173,3 +201,35 @@ def test_a_bug_planted_in_a_program_never_passes(project: Project, column: str, 
         project.write("bug", bug)
         codes[bug] = code_of(project, command + " --allow-programs")
     assert codes == {"none": 0} | dict.fromkeys(PROGRAM_BUGS, 1)
+
+
+LEVEL = f"""
+include = "{ROOT}/tests/data/explore/_pad.toml"
+frames = "10s"
+params = {{ depth = 1, coin = 2, shelf = 1.5, press = 2.6 }}
+character = [{{ name = "hero", position = [0, 0.92] }}]
+body = [
+  {{ type = "static", shape = "polyline", points = [[-3, 9], [-3, 0], [2, 0], [2, "-depth"], [3, "-depth"], [3, 0], [6, 0], [6, 9]] }},
+  {{ name = "coin", template = "solid", sensor = true, size = [0.3, 0.3], position = [1, "coin"] }},
+  {{ template = "solid", size = [1, 0.1], one_way = true, position = [-2.5, "shelf"] }},
+  {{ name = "press", type = "kinematic", shape = "box", size = [2, 1], position = [5, 4] }},
+]
+action = [{{ from = 0, do = "move_to", target = "press", position = [5, "max(4 - t, press)"] }}]
+"""
+# Each new answer of the search: what to ask, and the bug that it must find.
+QUESTIONS = {
+    "never_stuck": ('explore = { goal = "hero.x < -1", never_stuck = true }', "depth=4"),
+    "never_stuck with stop_when": ('stop_when = "hero.x < -1"\nexplore.never_stuck = true', "depth=4"),
+    "visit": ('explore.visit = "coin"', "coin=8"),
+    "named goals": ('explore.goal = { left = "hero.x < -1", shelf = "hero.grounded && hero.x < -2 && hero.y > 2" }', "shelf=4"),
+    "crushed": ('explore.budget = 1\nexpect = [{ never = "hero.crushed" }]', "press=0.6"),
+}
+
+
+@pytest.mark.parametrize("command", ["explore", "test --check explore"])
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_a_bug_planted_in_a_level_never_passes(project: Project, question: str, command: str) -> None:
+    keys, bug = QUESTIONS[question]
+    project.write("a.toml", LEVEL + keys)
+    assert code_of(project, f"{command} a.toml --set explore.budget=12000") == 0
+    assert code_of(project, f"{command} a.toml --set explore.budget=12000 --set params.{bug}") == 1

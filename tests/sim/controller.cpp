@@ -228,6 +228,22 @@ TEST_CASE("A squeezed character stays out of what is static") {
   CHECK(span_of(vice, "hero.x", 240).y < 0.65);
 }
 
+TEST_CASE("A character is crushed only once it has no room") {
+  const Viewpoint view = each_viewpoint();
+  const auto first_crushed = [&](const std::string& bodies) {
+    Play play(stage(level_ground + bodies, {0, standing}), view);
+    while (play("hero.crushed") == 0 && play.until(120)) continue;
+    return play.frame();
+  };
+  // Each first meets it after 60 frames.
+  const std::string press = block({-3, 2.815}, {3, 4}, "type = 'kinematic', velocity = [0, -1]");
+  const std::string ram = block({-3, 0}, {-1.35, 9}, "type = 'kinematic', velocity = [1, 0]");
+  CHECK(static_cast<double>(first_crushed(press)) == within(3, 64));
+  CHECK(static_cast<double>(first_crushed(ram + block({0.85, 0}, {2, 9}))) == within(3, 93));
+  CHECK(first_crushed(ram) == 120);
+  CHECK(first_crushed(replace_all(press, "type", "one_way = true, type")) == 120);
+}
+
 TEST_CASE("A character that starts in overlap comes out by the short way") {
   const Viewpoint view = each_viewpoint();
   for (const std::string& ground : flat_grounds()) {

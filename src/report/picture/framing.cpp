@@ -83,6 +83,7 @@ Bounds frame_the_action(const Recording& recording, const PictureOptions& option
     }
   }
   for (const Vec& square : options.map.squares) extents.travel.add(square, options.map.square);
+  for (const ReachMap::Mark& mark : options.map.marks) extents.travel.add(mark.place, options.map.square);
   const TraceReader run = recording.play();
   Bounds action = extents.travel;
   if (!extents.scenery.empty() && !action.empty()) {

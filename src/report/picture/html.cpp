@@ -149,15 +149,42 @@ Node track_node(PackedTrack& track, const Recording& recording) {
   return std::move(track.data);
 }
 
-Node map_node(const ReachMap& map) {
-  Node squares = Node::list();
-  for (const Vec& square : map.squares)
-    squares.items.push_back(Node::list({static_cast<float>(square.x), static_cast<float>(square.y)}));
+Node map_points(const Points& points) {
+  Node list = Node::list();
+  for (const Vec point : points)
+    list.items.push_back(Node::list({static_cast<float>(point.x), static_cast<float>(point.y)}));
+  return list;
+}
+
+// `used` is the size of the first route's track, which the page holds as its own run.
+Node map_node(const ReachMap& map, std::size_t used) {
+  Node rock = Node::list();
+  for (const Points& outline : map.rock) rock.items.push_back(map_points(outline));
   Node marks = Node::list();
-  for (const ReachMap::Mark& mark : map.marks)
-    marks.items.push_back(Node::table(
-        {{"place", Node::list({mark.place.x, mark.place.y})}, {"text", mark.text}, {"isFailure", mark.is_failure}}));
-  return Node::table({{"square", map.square}, {"squares", std::move(squares)}, {"marks", std::move(marks)}});
+  for (const ReachMap::Mark& mark : map.marks) {
+    marks.items.push_back(Node::table({{"place", Node::list({mark.place.x, mark.place.y})},
+                                       {"label", mark.has_label ? mark.text : ""},
+                                       {"kind", word(mark.kind)}}));
+  }
+  Node routes = Node::list();
+  for (const ReachMap::Route& route : map.routes) {
+    Node& item = routes.items.emplace_back(Node::table({{"label", route.label}}));
+    if (routes.items.size() == 1) continue;
+    PageTracks tracks = pack_to_fit(*route.recording, nullptr, {});
+    used += tracks.size();
+    if (used > most_page_data) {
+      routes.items.pop_back();
+      break;
+    }
+    item.set("track", track_node(tracks.actual, *route.recording));
+  }
+  return Node::table({{"square", map.square},
+                      {"squares", map_points(map.squares)},
+                      {"trapped", map_points(map.trapped)},
+                      {"rock", std::move(rock)},
+                      {"passed", map.passed},
+                      {"marks", std::move(marks)},
+                      {"routes", std::move(routes)}});
 }
 
 std::string viewer_page(const Recording& actual, const Recording* expected, const Comparison* comparison,
@@ -171,7 +198,7 @@ std::string viewer_page(const Recording& actual, const Recording* expected, cons
   data.set("report", join(options.report, "\n"));
   data.set("index", options.index);
   data.set("follow", options.follow);
-  data.set("map", map_node(options.map));
+  data.set("map", map_node(options.map, tracks.size()));
   data.set("hasBroken", !actual.play().end().failure.empty());
   data.set("notices", page_notices(tracks, actual, expected));
   data.set("actual", track_node(tracks.actual, actual));

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "base/text.hpp"
@@ -10,17 +11,32 @@
 
 namespace restep {
 
+class Recording;
+
 // What `explore` adds to a picture, in scene units.
 struct ReachMap {
-  Points squares;  // Their centres, row by row.
-  double square = 0;
+  enum class MarkKind : std::uint8_t { good, bad, neutral };
   struct Mark {
     Vec place;
     std::string text;
-    bool is_failure = true;
+    MarkKind kind = MarkKind::neutral;
+    bool has_label = true;
   };
+  struct Route {
+    std::string label;
+    const Recording* recording = nullptr;
+  };
+
+  Points squares;  // Their centres, row by row.
+  double square = 0;
+  Points trapped;            // The squares of soft locks.
+  std::vector<Points> rock;  // Filled together, by their winding numbers.
+  bool passed = false;
   std::vector<Mark> marks;
+  std::vector<Route> routes;  // The first is the picture's own run. None if it is no map.
 };
+
+constexpr std::string_view spelling(ReachMap::MarkKind /*tag*/) { return "good bad neutral"; }
 
 // What a picture shows besides its run, and from where.
 struct PictureOptions {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "report/picture/framing.hpp"
+#include "report/picture/svg_map.hpp"
 #include "report/picture/svg_pen.hpp"
 
 namespace restep {
@@ -29,8 +30,7 @@ constexpr std::string_view svg_style =
     ".area{fill:#38b2e8;fill-opacity:.16;stroke:#38b2e8}.disabled{fill:none;stroke:#9aa3b0;stroke-dasharray:2 3}"
     ".open{fill:none;stroke-width:2}.joint{fill:none;stroke:#33404f}.pin{stroke:#33404f;stroke-width:5}"
     ".trail{fill:none;stroke:#d9822b;stroke-opacity:.6}.query{fill:none;stroke:#d6336c;stroke-dasharray:4 3}"
-    ".ghost{fill:none;stroke:#0a8f9e;stroke-dasharray:4 3}.reached{fill:#2fbf8f;fill-opacity:.25}"
-    ".failure{fill:none;stroke:#dc2f45;stroke-width:2.5}.goal{fill:none;stroke:#12966a;stroke-width:2.5}"
+    ".ghost{fill:none;stroke:#0a8f9e;stroke-dasharray:4 3}"
     "text{font:12px sans-serif;fill:#5b6675}";
 
 std::string_view look_of(const EntityInfo& part, const EntityInfo& body, const Frame& frame) {
@@ -81,14 +81,16 @@ class SvgPicture {
     const Vec size = pen_.size();
     const std::string caption = fmt::format("{}  ·  frame {}  ·  {:.2f} s", info_.scene_name(), frame, last_time_);
     // A size that was asked for includes the caption.
-    const double height = size.y + (options_.size ? 0 : 26);
+    const double caption_height = options_.map.routes.empty() ? 26 : 46;
+    const double height = size.y + (options_.size ? 0 : caption_height);
     return fmt::format(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{2}\" viewBox=\"0 0 {0} {2}\" role=\"img\">\n"
         "<title>{3}</title>\n<desc>{4}</desc>\n<style>{5}</style>\n"
         "<rect width=\"{0}\" height=\"{2}\" fill=\"#fbfcfd\"/>\n<svg width=\"{0}\" height=\"{1}\">\n{6}</svg>\n"
-        "<text x=\"10\" y=\"{7}\">{8}</text>\n</svg>\n",
+        "<text x=\"10\" y=\"{7}\">{8}</text>\n{9}</svg>\n",
         size.x, size.y, height, escape_markup(info_.scene_name()), escape_markup(info_.description), svg_style,
-        reached() + scenery_ + echoes_ + trails() + foreground_ + marks(), height - 9, escape_markup(caption));
+        map_ground(options_.map, pen_) + scenery_ + echoes_ + trails() + foreground_ + map_marks(options_.map, pen_),
+        height - 9, escape_markup(caption), map_legend(options_.map, height - 29));
   }
 
  private:
@@ -116,28 +118,6 @@ class SvgPicture {
     TraceReader run = recording_.play();
     while (const Frame* frame = run.next()) is_found = follow(*frame, run.entities()) || is_found;
     if (!is_found) refuse("--follow `{}` is no body of this run", options_.follow);
-  }
-
-  // A box for each unbroken stretch of squares in a row.
-  std::string reached() const {
-    const auto& [squares, size, unused] = options_.map;
-    std::string data;
-    for (std::size_t first = 0, last = 0; first < squares.size(); first = ++last) {
-      while (last + 1 < squares.size() && length(squares[last + 1] - squares[last] - Vec{size, 0}) < size / 2) ++last;
-      const Vec low = squares[first] - Vec{size, size} / 2;
-      const Vec high = squares[last] + Vec{size, size} / 2;
-      data += pen_.line({low, {high.x, low.y}, high, {low.x, high.y}}) + "Z";
-    }
-    return data.empty() ? data : element("reached", data, "Reached");
-  }
-
-  std::string marks() const {
-    std::string text;
-    for (const ReachMap::Mark& mark : options_.map.marks) {
-      const Outline ring{.form = Outline::Form::round, .points = {mark.place}, .radius = 11 / pen_.pixels(1)};
-      text += element(mark.is_failure ? "failure" : "goal", pen_.path(ring, {}), mark.text);
-    }
-    return text;
   }
 
   static std::size_t moving(const Frame& frame, const EntityTable& entities) {

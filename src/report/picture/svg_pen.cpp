@@ -23,9 +23,14 @@ SvgPen::SvgPen(const Bounds& view, bool y_down, std::optional<Vec> size)
       Vec{std::round(std::max(extent.x * scale_, smallest.x)), std::round(std::max(extent.y * scale_, smallest.y))});
 }
 
-std::string SvgPen::point(Vec world) const {
+Vec SvgPen::pixel(Vec world) const {
   const Vec offset = (world - centre_) * scale_;
-  return pixel_text(size_.x / 2 + offset.x) + " " + pixel_text(size_.y / 2 + y_sign_ * offset.y);
+  return {size_.x / 2 + offset.x, size_.y / 2 + y_sign_ * offset.y};
+}
+
+std::string SvgPen::point(Vec world) const {
+  const Vec at = pixel(world);
+  return pixel_text(at.x) + " " + pixel_text(at.y);
 }
 
 std::string SvgPen::line(const Points& points, const Pose& pose) const {

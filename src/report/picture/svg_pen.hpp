@@ -17,6 +17,7 @@ class SvgPen {
 
   Vec size() const { return size_; }
   double pixels(double length) const { return length * scale_; }
+  Vec pixel(Vec world) const;
   // "12.5 40"
   std::string point(Vec world) const;
   std::string line(const Points& points, const Pose& pose = {}) const;

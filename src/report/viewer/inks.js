@@ -16,6 +16,7 @@ export const INKS = {
   query: { colour: "query", fill: 0.1 },
   hit: { colour: "query", fill: 1 },
   reached: { colour: "sensor", fill: 0.3 },
+  trapped: { colour: "alert", fill: 0.45 },
   goal: { colour: "sensor", fill: 1 },
   failure: { colour: "alert", fill: 1 },
   selected: { colour: "text", width: 2 },

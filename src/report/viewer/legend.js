@@ -36,7 +36,8 @@ export function showLegend({ actual, expected, data }) {
   }
   if (actual.events.some((event) => event.type === "contact_begin")) add("new contact", "contact", "●");
   if (expected) add("expected", "ghost");
-  if (data.map.squares.length > 0) add("reached", "sensor", "▒");
+  if (data.map.squares.length > 0) add("where the hero's centre has been", "sensor", "▒");
+  if (data.map.trapped.length > 0) add("soft lock", "alert", "▒");
   for (const [name, { colour, glyph }] of entries) {
     const swatch = make("i", "", glyph);
     swatch.style.color = `var(--${colour})`;

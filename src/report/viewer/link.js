@@ -18,6 +18,8 @@ export function syncWithAddress(player) {
     clearTimeout(timer);
     const link = new URLSearchParams({ frame: String(player.frame) });
     if (player.selected) link.set("body", player.selected);
+    const route = new URLSearchParams(location.hash.slice(1)).get("route");
+    if (route) link.set("route", route);
     if (!player.playing) timer = setTimeout(() => history.replaceState(null, "", `#${link}`), REST_MS);
   });
 }

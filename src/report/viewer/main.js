@@ -5,6 +5,7 @@ import { byId, forgetThemeColours, make } from "./dom.js";
 import { EventPanel } from "./event_panel.js";
 import { showLegend } from "./legend.js";
 import { syncWithAddress } from "./link.js";
+import { chooseRoute } from "./map.js";
 import { Player } from "./player.js";
 import { listenToPointer } from "./pointer.js";
 import { showProbePanel } from "./probe_panel.js";
@@ -39,7 +40,7 @@ async function openViewer() {
   /** @type {PageData} */
   const data = JSON.parse(byId("data", HTMLScriptElement).text);
   showHeading(data);
-  const player = new Player(data, await Track.load(data.actual), data.expected && (await Track.load(data.expected)));
+  const player = new Player(data, await Track.load(chooseRoute(data)), data.expected && (await Track.load(data.expected)));
   const stage = new Stage(player);
   showTransport(player);
   showTimeline(player);

@@ -92,6 +92,22 @@ export class Pen {
   }
 
   /**
+   * Closed outlines, as one shape with no border.
+   * @param {Point[][]} outlines
+   * @param {Ink} ink
+   */
+  fill(outlines, ink) {
+    const { context, camera } = this;
+    context.beginPath();
+    for (const outline of outlines) {
+      context.moveTo(...camera.toScreen(outline[0]));
+      for (const point of outline) context.lineTo(...camera.toScreen(point));
+    }
+    this.#use(ink);
+    context.fill();
+  }
+
+  /**
    * Upright squares, as one shape with no seams.
    * @param {Point[]} centres
    * @param {number} side

@@ -4,6 +4,7 @@ import { differingBody } from "./difference.js";
 import { byId, freshContext } from "./dom.js";
 import { INKS } from "./inks.js";
 import { JOINT_GLYPHS } from "./legend.js";
+import { drawMapGround, drawMapMarks } from "./map.js";
 import { briefText, lastAtMost } from "./numbers.js";
 import { AT_ORIGIN, Pen, placed } from "./pen.js";
 
@@ -74,7 +75,7 @@ export class Stage {
     const contents = actual.contentsAt(frame);
     [this.#ghosts, this.#lines] = [[], []];
     this.#regions = contents.areas.flatMap(({ name, outlines }) => outlines.map((outline) => ({ name, outline })));
-    this.#pen.squares(this.#player.data.map.squares, this.#player.data.map.square, INKS.reached);
+    drawMapGround(this.#pen, this.#player.data.map);
     for (const { outline } of this.#regions) this.#pen.draw(outline, AT_ORIGIN, INKS.area);
     for (const body of this.#bodies) this.#drawBody(body);
     if (showsLayer("ghost")) this.#drawGhosts(ghosts);
@@ -243,10 +244,7 @@ export class Stage {
     const shown = [...this.#lines, ...this.#regions].filter(({ name }) => name === this.#player.selected);
     for (const { outline } of shown) this.#pen.draw(outline, AT_ORIGIN, INKS.selected);
     if (shown.length > 0) this.#pen.label(shown[0].outline.points[0], shown[0].name);
-    for (const { place, text, isFailure } of data.map.marks) {
-      this.#pen.dot(place, 5, isFailure ? INKS.failure : INKS.goal);
-      this.#pen.label(place, text);
-    }
+    drawMapMarks(this.#pen, data.map);
     const differing = this.#bodies.find((body) => body.entity.name === this.#differing);
     if (differing) this.#drawWhole(differing, INKS.differing);
     if (chosen) this.#pen.label([chosen.state[0], chosen.state[1]], chosen.entity.name);

@@ -92,6 +92,19 @@ interface Comparison {
   tolerance: string;
 }
 
+/** What `explore` found. */
+interface ReachMap {
+  square: number;
+  squares: Point[];
+  /** The squares of soft locks. */
+  trapped: Point[];
+  rock: Point[][];
+  passed: boolean;
+  marks: { place: Point; label: string; kind: "good" | "bad" | "neutral" }[];
+  /** The first has no track, since it is the page's own run. None if the page is no map. */
+  routes: { label: string; track?: PackedTrack }[];
+}
+
 interface PageData {
   scene: string;
   description: string;
@@ -110,8 +123,7 @@ interface PageData {
   /** The address of the page that lists all failures, if there is one. */
   index: string;
   follow: string;
-  /** What `explore` reached. */
-  map: { square: number; squares: Point[]; marks: { place: Point; text: string; isFailure: boolean }[] };
+  map: ReachMap;
   actual: PackedTrack;
   expected?: PackedTrack;
   comparison?: Comparison;

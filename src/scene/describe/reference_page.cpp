@@ -50,6 +50,7 @@ std::string type_cell(const KeyGuide& key) {
     case ValueType::time: return "time";
     case ValueType::times: return "time, or list of times";
     case ValueType::formula: return "expression";
+    case ValueType::formula_or_named: return "expression, or table of them";
     case ValueType::counts: return "count, or list of up to three";
     case ValueType::layer_pairs: return "list of pairs of names";
     case ValueType::log: return "text, or list of tables";

@@ -88,6 +88,7 @@ Node value_schema(const KeyGuide& key) {
     case ValueType::whole_or_wholes:
     case ValueType::times: return one_or_other({whole, array_of(whole, 1)});
     case ValueType::formula: return formula;
+    case ValueType::formula_or_named: return one_or_other({formula, map_of(formula)});
     case ValueType::counts: return one_or_other({whole, array_of(whole, 1, 3)});
     case ValueType::layer_pairs: return array_of(array_of(text, 2, 2));
     case ValueType::log: return one_or_other({text, array_of(map_of(formula), 1)});

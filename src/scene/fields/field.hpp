@@ -46,6 +46,7 @@ enum class ValueType : std::uint8_t {
   time,
   times,
   formula,
+  formula_or_named,
   counts,
   layer_pairs,
   log,

@@ -28,6 +28,11 @@ const std::vector<Section>& sections() {
        .type = texts,
        .doc = "Files read first, each once, relative to this one. This file's keys replace theirs.",
        .is_written_out = true},
+      {.key = "invariants_only",
+       .type = flag,
+       .doc = "Of the included files' expectations, keep only what must hold in any play: `always`, `never` and "
+              "greatest counts. They become `optional`.",
+       .is_written_out = true},
       {.key = "params",
        .type = named_params,
        .doc = "Named numbers for expressions, each evaluated once. A list is read as `heights[i]`.",

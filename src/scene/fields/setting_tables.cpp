@@ -97,7 +97,16 @@ Part part_of(ExploreSettings& explore) {
           .by_default("the characters"),
       field<&E::also_list>("also", "Expressions. Two states also differ when these do, rounded to whole numbers.")
           .holding(ValueType::texts),
-      field<&E::goal>("goal", "A condition that some input must make true."),
+      field<&E::goal_table>("goal", "A condition that some input must make true, or a table of them by name.")
+          .holding(ValueType::formula_or_named),
+      field<&E::visit>("visit", "A selector of entities or markers. Something followed must touch each match.")
+          .names_entities(),
+      field<&E::never_stuck>("never_stuck",
+                             "Fail on a state from which neither a goal nor `stop_when` can be reached."),
+      field<&E::from>("from", "The scene's log is played up to here, and the search starts there.").by_default("0"),
+      field<&E::inputs>("inputs", "The inputs that it varies. The others follow the log.")
+          .literal_text()
+          .by_default("all"),
       field<&E::budget>("budget", "Frames to simulate in all.").within({1, 1e12}),
   };
   return {&rows, &explore};

@@ -317,7 +317,9 @@ void refuse_vacuous_checks(Scene& scene, Capabilities& capabilities, Problems& p
     }
     return false;
   };
-  if (scene.explore) warn_of(scene.explore->goal);
+  if (scene.explore) {
+    for (const NamedGoal& goal : scene.explore->goals) warn_of(goal.condition);
+  }
   for (const Node* warned = nullptr; const Action& action : scene.actions) {
     if (action.table != warned && warn_of(action.when)) warned = action.table;
   }

@@ -62,6 +62,21 @@ void drop_uninherited_keys(Node& included) {
   }
 }
 
+// The others are about the included scene's own log.
+void keep_invariants(const Node& wanted, Node& root) {
+  if (!wanted.is_boolean()) refuse(wanted.at, "`invariants_only` is true or false, not {}", wanted.type_name());
+  Node* expectations = root.find("expect");
+  if (wanted.number == 0 || expectations == nullptr) return;
+  for (Node& table : expectations->items) {
+    if (Node* count = table.find("count")) count->key = "max_count";
+    table.erase("min_count");
+    table.set("optional", wanted);
+  }
+  std::erase_if(expectations->items, [](const Node& table) {
+    return table["always"].is_null() && table["never"].is_null() && table["max_count"].is_null();
+  });
+}
+
 // Finds a scene's files, on disk or in a SceneSources, and merges them into one document.
 class DocumentReader {
  public:
@@ -242,6 +257,8 @@ void DocumentReader::gather(const SourceFile& file, Node& root) {
            shortest(format.number));
   }
   if (const Node* include = document.find("include")) add_includes(*include, file, root);
+  if (const Node* wanted = document.find("invariants_only")) keep_invariants(*wanted, root);
+  document.erase("invariants_only");
   for (const Node& table : tables_in(document["level"]))
     add_level(table, file, document["world"]["units_per_meter"], root);
   add_instances(document, file, root);

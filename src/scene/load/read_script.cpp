@@ -9,6 +9,7 @@
 #include <span>
 
 #include "base/hash.hpp"
+#include "model/selector.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/spec/program_names.hpp"
 #include "scene/spec/properties.hpp"
@@ -151,12 +152,23 @@ Expectation ScriptReader::expectation(ExpandedTable expanded) {
 }
 
 void ScriptReader::exploration(const Node& table) {
-  checks_.emplace_back(table.at, [this, at = table["follow"].at] {
-    if (!scene_.explore) return;
-    known_.check(scene_.explore->follow, bits(Kind::body, Kind::character), at);
-    check_formula(scene_.explore->goal, {}, known_, scene_);
-    for (const Formula& formula : scene_.explore->also) check_formula(formula, {}, known_, scene_);
-  });
+  checks_.emplace_back(
+      table.at, [this, at = table["follow"].at, visit_at = table["visit"].at, inputs_at = table["inputs"].at] {
+        if (!scene_.explore) return;
+        known_.check(scene_.explore->follow, bits(Kind::body, Kind::character), at);
+        for (const NamedGoal& goal : scene_.explore->goals) check_formula(goal.condition, {}, known_, scene_);
+        for (const std::string& pattern : scene_.explore->visit) {
+          const auto matches = [&](const Marker& marker) { return pattern_matches(pattern, marker.name, marker.tags); };
+          if (std::ranges::none_of(scene_.markers, matches))
+            known_.check({pattern}, bits(Kind::body, Kind::collider, Kind::character, Kind::area), visit_at);
+        }
+        const Strings inputs = scene_.inputs.names();
+        for (const std::string& name : scene_.explore->inputs) {
+          if (std::ranges::count(inputs, name) == 0)
+            refuse(inputs_at, "there is no input `{}`{}", name, did_you_mean(name, inputs));
+        }
+        for (const Formula& formula : scene_.explore->also) check_formula(formula, {}, known_, scene_);
+      });
 }
 
 void ScriptReader::program_names() {

@@ -223,6 +223,17 @@ void read_program(const Node& root, Scene& scene, EvalContext& context) {
   });
 }
 
+void read_exploration(ExploreSettings& explore, const Node& table, EvalContext& context) {
+  explore.at = table.at;
+  for (const Node& item : table["also"].one_or_many())
+    context.attempt([&] { explore.also.push_back(context.formula(item)); });
+  const Node& goal = table["goal"];
+  if (goal.is_null()) return;
+  if (goal.is_table() && goal.items.empty()) context.attempt([&] { refuse(goal.at, "`goal` is an empty table"); });
+  for (const Node& item : goal.is_table() ? std::span(goal.items) : std::span(&goal, 1))
+    context.attempt([&] { explore.goals.push_back({.name = item.key, .condition = context.formula(item)}); });
+}
+
 // Those that haven't been read yet.
 void read_markers(const Node& root, Scene& scene, EvalContext& context) {
   for (const Node& marker : named_entries(root["marker"])) {
@@ -321,14 +332,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
 
   if (scene.golden.tolerance_table != nullptr)
     scene.golden.tolerance = golden_tolerance(*scene.golden.tolerance_table, context);
-  if (scene.explore) {
-    ExploreSettings& explore = *scene.explore;
-    explore.at = root["explore"].at;
-    if (const Node* list = explore.also_list) {
-      for (const Node& item : list->is_list() ? std::span(list->items) : std::span(list, 1))
-        context.attempt([&] { explore.also.push_back(context.formula(item)); });
-    }
-  }
+  if (scene.explore) read_exploration(*scene.explore, root["explore"], context);
   scene.test.checks_at = root["test"]["checks"].at;
   if (root["test"]["skip"].is_text() && trim(scene.test.skip).empty())
     context.attempt([&] { refuse(root["test"]["skip"].at, "`skip` needs a reason"); });

@@ -74,13 +74,23 @@ struct ProgramSpec {
   std::vector<std::pair<std::string, Formula>> names;  // Each goes to the body that meets its condition.
 };
 
+struct NamedGoal {
+  std::string name;
+  Formula condition;
+};
+
 struct ExploreSettings {
   Strings follow;
   const Node* also_list = nullptr;
-  Formula goal;
+  const Node* goal_table = nullptr;  // Or a single condition.
   std::int64_t budget = 2'000'000;
+  Strings visit;
+  bool never_stuck = false;
+  std::optional<Time> from;
+  Strings inputs;
 
   std::vector<Formula> also;
+  std::vector<NamedGoal> goals;
   Location at;
 };
 

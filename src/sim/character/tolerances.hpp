@@ -19,6 +19,7 @@ constexpr double still_on_ground = 0.03;    // The gap that a grounded character
 constexpr double touching = 0.005;          // The gap to a wall or a ceiling that counts as contact.
 constexpr double pushing = 0.02;            // The gap to a body that it pushes.
 constexpr double dropped_clear = 0.05;      // At this distance, a drop through a one-way collider is over.
+constexpr double crushed_share = 0.15;      // Of its radius. A kinematic body that is this deep in it crushes it.
 
 constexpr double ceiling_cosine = -0.5;
 constexpr double one_way_cosine = 0.3;   // Above this, against the collider's own up, a one-way collider blocks.

@@ -11,8 +11,21 @@ namespace restep {
 
 Footing Run::footing(Id character) const {
   const CharacterState& state = characters[character];
-  return {
-      .grounded = state.grounded, .ceiling = state.ceiling, .wall = state.wall, .ground_normal = state.ground_normal};
+  return {.grounded = state.grounded,
+          .ceiling = state.ceiling,
+          .wall = state.wall,
+          .ground_normal = state.ground_normal,
+          .is_driven = state.drive.has_value()};
+}
+
+// A kinematic body shoves a character out of its way in each frame, so it is inside only if there was no room.
+bool Run::is_crushed(Id character) const {
+  const CharacterCollision collision(*this, character, 0);
+  const double depth = tolerance::crushed_share * collision.character.radius;
+  return std::ranges::any_of(collision.near(characters[character].position, -tolerance::skin - depth),
+                             [](const CharacterHit& o) {
+                               return o.piece->motion == Motion::kinematic && !o.piece->character && !o.piece->one_way;
+                             });
 }
 
 bool Run::rests_against(Id character, const std::function<bool(Id)>& is_wanted) const {

@@ -1,0 +1,58 @@
+#include "explore/playhead.hpp"
+
+namespace restep {
+
+Playhead::Playhead(const SearchSpace& space, const Checkpoint& start)
+    : space_(space), log_(start.log), scene_inputs_(*space.scene), session_(open(start)) {
+  ensure(!log_.empty(), "a checkpoint has no inputs");
+  while (frame() < start.frame && !session_.at_end()) session_.advance();
+}
+
+Session Playhead::open(const Checkpoint& start) {
+  const RunOptions options{.last_frame = space_.horizon, .inputs = this};
+  if (start.state.empty()) return Session(space_.scene, options);
+  return Session(space_.scene, {.bytes = start.state}, options);
+}
+
+std::span<const double> Playhead::values_at(RunView& view) {
+  const InputRow* row = row_at(log_, view.frame);
+  if (row == nullptr) return scene_inputs_.values_at(view);
+  if (space_.varied.size() == row->values.size()) return row->values;
+  const std::span<const double> logged = scene_inputs_.values_at(view);
+  values_.assign(logged.begin(), logged.end());
+  for (const std::size_t input : space_.varied) values_[input] = row->values[input];
+  return values_;
+}
+
+void Playhead::hold(const std::vector<double>& values) {
+  ensure(log_.back().frame <= frame(), "the search steers a run that has inputs for later frames");
+  if (values != log_.back().values) log_.push_back({.frame = frame() + 1, .values = values});
+}
+
+std::optional<Failure> Playhead::failure() const {
+  for (const std::size_t index : space_.invariants) {
+    if (!session_.expectations().failure_of(index).empty()) return session_.expectations().failure(index);
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> Playhead::advance() {
+  const FrameNumber next = frame() + 1;
+  try {
+    session_.advance();
+  } catch (const InternalError&) {
+    throw;
+  } catch (const Error& error) {
+    return Failure::of_error(error, next);
+  }
+  if (session_.expectations().just_failed().empty()) return std::nullopt;
+  return failure();
+}
+
+std::string Playhead::save() const {
+  Writer state;
+  session_.save(state);
+  return std::string(state.bytes());
+}
+
+}  // namespace restep

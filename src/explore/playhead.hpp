@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "driver/inputs.hpp"
+#include "explore/search_space.hpp"
+#include "run/session.hpp"
+
+namespace restep {
+
+// A moment that the search can go back to. It means "start again and replay the inputs", and a saved state is only a
+// short cut to that.
+struct Checkpoint {
+  FrameNumber frame = 0;
+  InputLog log;       // With a state, only the rows that hold from `frame` on are needed.
+  std::string state;  // May be empty.
+};
+
+template <class Archive>
+void transfer(Archive& archive, Checkpoint& c) {
+  archive(c.frame, c.log, c.state);
+}
+
+// A run under the search's inputs. The search starts, saves and restores runs only here.
+class Playhead final : private InputSource {
+ public:
+  Playhead(const SearchSpace& space, const Checkpoint& start);
+  Playhead(const Playhead&) = delete;
+  Playhead& operator=(const Playhead&) = delete;
+  ~Playhead() override = default;
+
+  Session& session() { return session_; }
+  FrameNumber frame() const { return session_.number(); }
+  bool has_stopped() const { return session_.view().has_stopped; }
+
+  const InputLog& log() const { return log_; }
+  // Sets the varied inputs, from the next frame on.
+  void hold(const std::vector<double>& values);
+
+  // The first invariant that has failed so far.
+  std::optional<Failure> failure() const;
+  // Goes to the next frame. Returns what failed there, after which the run is over.
+  std::optional<Failure> advance();
+  // For a Checkpoint's `state`.
+  std::string save() const;
+
+ private:
+  std::span<const double> values_at(RunView& view) override;
+  Session open(const Checkpoint& start);
+
+  const SearchSpace& space_;
+  InputLog log_;
+  InputPlayer scene_inputs_;
+  std::vector<double> values_;
+  Session session_;
+};
+
+}  // namespace restep

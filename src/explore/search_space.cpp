@@ -1,0 +1,85 @@
+#include "explore/search_space.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "driver/inputs.hpp"
+#include "run/drivers.hpp"
+
+namespace restep {
+
+namespace {
+
+void append_if_changed(InputLog& log, FrameNumber frame, const std::vector<double>& values) {
+  if (log.empty() || log.back().values != values) log.push_back({.frame = frame, .values = values});
+}
+
+}  // namespace
+
+SearchSpace::SearchSpace(ScenePtr source)
+    : scene(std::move(source)),
+      settings(scene->explore.value_or(ExploreSettings{})),
+      at(settings.at.file != nullptr ? settings.at : Location{.file = &scene->files->front()}),
+      first_frame(settings.from.value_or(Time{}).frame),
+      horizon(scene->last_frame) {
+  require(*scene, Ability::save, "be explored");
+  if (settings.never_stuck) horizon = std::min<FrameNumber>(2 * scene->last_frame + frames(30), limit::frames);
+  for (std::size_t i = 0; i < scene->inputs.list.size(); ++i) {
+    if (settings.inputs.empty() || std::ranges::count(settings.inputs, scene->inputs.list[i].name) != 0)
+      varied.push_back(i);
+  }
+  for (std::size_t i = 0; i < scene->expectations.size(); ++i) {
+    const Expectation& e = scene->expectations[i];
+    if (e.always || e.never || (e.event && (e.count || e.max_count))) invariants.push_back(i);
+  }
+
+  if (varied.empty())
+    refuse(at,
+           "there are no inputs to search over; add one, such as [input.jump] with `values = [0, 1]`, and an action "
+           "that reads it");
+  const bool spawns_character =
+      std::ranges::any_of(scene->actions, [](const Action& a) { return a.effect.character != nullptr; });
+  if (settings.follow.empty() && scene->characters.empty() && !spawns_character)
+    refuse(at,
+           "there is nothing to follow; add a [[character]], or name a body, as in `follow = \"car\"` under [explore]");
+  const bool has_goal = !settings.goals.empty() || !settings.visit.empty();
+  if (settings.never_stuck && !has_goal && !scene->header.stop_when)
+    refuse(at, "`never_stuck` needs a way out to look for; add a `goal` under [explore], or `stop_when`");
+  if (invariants.empty() && !has_goal && !settings.never_stuck)
+    refuse(at,
+           "there is nothing to find; add a `goal` under [explore], or an [[expect]] with `always`, `never` or "
+           "`max_count`");
+  if (settings.from && first_frame >= scene->last_frame)
+    refuse(at, "`from` is frame {}, which leaves nothing to search: the scene's last frame is {}", first_frame,
+           scene->last_frame);
+}
+
+InputLog SearchSpace::idle_log() const { return {{.frame = first_frame, .values = scene->inputs.starting_values()}}; }
+
+InputLog SearchSpace::own_log() const {
+  InputPlayer player(*scene);
+  InputLog log;
+  std::vector<double> values = scene->inputs.starting_values();
+  for (FrameNumber frame = first_frame; frame <= scene->last_frame; ++frame) {
+    for (const std::size_t input : varied) values[input] = player.value(input, frame);
+    append_if_changed(log, frame, values);
+  }
+  return log;
+}
+
+InputLog SearchSpace::complete(const InputLog& log, FrameNumber last) const {
+  InputPlayer player(*scene);
+  InputLog whole;
+  std::vector<double> values(scene->inputs.list.size());
+  for (FrameNumber frame = 0; frame <= last; ++frame) {
+    for (std::size_t input = 0; input < values.size(); ++input) values[input] = player.value(input, frame);
+    if (const InputRow* row = row_at(log, frame)) {
+      for (const std::size_t input : varied) values[input] = row->values[input];
+    }
+    append_if_changed(whole, frame, values);
+  }
+  return whole;
+}
+
+}  // namespace restep

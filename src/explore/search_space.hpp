@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "scene/spec/scene.hpp"
+
+namespace restep {
+
+// What a scene asks of a search.
+struct SearchSpace {
+  // Refuses a scene that has no inputs, nothing to follow, or nothing to find.
+  explicit SearchSpace(ScenePtr source);
+
+  FrameNumber frames(double seconds) const { return std::llround(seconds * scene->solver.rate); }
+  // Every input at rest, from `first_frame` on.
+  InputLog idle_log() const;
+  // What the scene's own log or seed does with the varied inputs.
+  InputLog own_log() const;
+  // A search's log holds only for the varied inputs, and from `first_frame`. This fills in the rest, up to `last`.
+  InputLog complete(const InputLog& log, FrameNumber last) const;
+
+  ScenePtr scene;
+  ExploreSettings settings;
+  Location at;                          // To blame.
+  FrameNumber first_frame = 0;          // `from`
+  FrameNumber horizon = 0;              // A search for a way out of a soft lock may go on beyond the last frame.
+  std::vector<std::size_t> varied;      // Places in the scene's inputs.
+  std::vector<std::size_t> invariants;  // Places of the expectations that must hold in any play.
+};
+
+}  // namespace restep
