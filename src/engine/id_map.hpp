@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -17,7 +17,7 @@ class IdMap {
  public:
   Record& add(Id id) {
     ensure(id != no_id && (slots_.empty() || id > slots_.back().id), "ids are out of order");
-    if (free_.empty()) grow();
+    if (free_.empty()) free_.push_back(&records_.emplace_back());
     Record* record = free_.back();
     free_.pop_back();
     record->id = id;
@@ -58,22 +58,13 @@ class IdMap {
   };
 
   std::size_t place_of(Id id) const {
-    // Most walks go in order of id, so the search starts where the last one ended.
-    for (const std::size_t guess : {last_place_, last_place_ + 1}) {
-      if (guess < slots_.size() && slots_[guess].id == id) return last_place_ = guess;
-    }
-    return last_place_ = static_cast<std::size_t>(std::ranges::lower_bound(slots_, id, {}, &Slot::id) - slots_.begin());
-  }
-  void grow() {
-    constexpr std::size_t block_size = 64;
-    for (Record& record : blocks_.emplace_back(block_size) | std::views::reverse) free_.push_back(&record);
+    return static_cast<std::size_t>(std::ranges::lower_bound(slots_, id, {}, &Slot::id) - slots_.begin());
   }
 
   std::vector<Slot> slots_;
   std::size_t holes_ = 0;
-  mutable std::size_t last_place_ = 0;
   mutable std::array<Record*, 32> recent_{};  // A script asks for the same few in every frame.
-  std::vector<std::vector<Record>> blocks_;
+  std::deque<Record> records_;
   std::vector<Record*> free_;
 };
 

@@ -58,8 +58,6 @@ void TextTable::add_real(Real value) {
     // JSON readers take "-0" for a whole number, and lose its sign.
     const std::string_view negative_zero = json ? "-0.0" : "-0";
     add_encoded(std::signbit(value) ? negative_zero : "0");
-  } else if (value == 1) {
-    add_encoded("1");
   } else if (!std::isfinite(value)) {
     add_encoded(json ? "null" : shortest(value));
   } else {
