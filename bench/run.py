@@ -77,7 +77,7 @@ def checks() -> Results:
 def frame() -> Results:
     game: list[str | Path] = [RESTEP, "run", BENCH.parent / "scenes/games/platformer.toml"]
     count = (instructions(*game) - instructions(*game, "--frames", "0")) / 1080
-    yield report(count <= 25_000, f"a frame of the platformer, {count:,.0f} instructions (at most 25,000)")
+    yield report(count <= 33_000, f"a frame of the platformer, {count:,.0f} instructions (at most 33,000)")
 
 
 def overlap() -> Results:

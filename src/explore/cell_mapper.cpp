@@ -6,7 +6,7 @@
 #include <initializer_list>
 
 #include "base/hash.hpp"
-#include "explore/outlines.hpp"
+#include "explore/state/outlines.hpp"
 
 namespace restep {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "explore/relevance.hpp"
+#include "explore/state/relevance.hpp"
 #include "explore/tuning.hpp"
 #include "run/session.hpp"
 

@@ -125,7 +125,8 @@ class RolloutRun {
       has_failed_ = true;
       const FrameNumber frame = failure->frame;
       result_.arrivals.push_back({.failure = std::move(failure), .frame = frame, .position = mapper_.position()});
-      note_exit();
+      // A later failure isn't reported, so it must not excuse a soft lock.
+      if (frame <= space_.scene->last_frame) note_exit();
       return false;
     }
     const bool is_new = task_.kind != RolloutKind::survey && key_ != mapper_.cell().key && enter_cell();

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "explore/goals.hpp"
 #include "explore/playhead.hpp"
+#include "explore/state/goals.hpp"
 
 namespace restep {
 

@@ -89,6 +89,7 @@ void SoftLockFinder::add_trap(const CellArchive& inside, const CellArchive& cell
   }
   trap.way_in = way_to(*first, cells);
   traps.push_back(std::move(trap));
+  std::erase_if(undecided, [&](const Way& way) { return is_in_known_trap(way.arrival.position); });
 }
 
 void SoftLockFinder::add_undecided(Way way) {

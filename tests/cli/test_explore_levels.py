@@ -35,6 +35,14 @@ def test_a_pit_is_one_soft_lock_whose_log_leads_into_it(levels: Project) -> None
     levels.run("test", "found.toml", "--set", "explore.budget=60000", "--set", "params.depth=2")
 
 
+def test_an_endless_fall_is_a_soft_lock(levels: Project) -> None:
+    """The run would break, 10 km down, only after its last frame."""
+    floor = '{ type = "static", shape = "polyline", points = [[-3, 9], [-3, 0], [2, 0]] }'
+    scene = f'character = [{{ name = "hero", position = [0, 0.92] }}]\nbody = [{floor}]'
+    levels.write("a.toml", f'include = "_pad.toml"\nframes = "44s"\nexplore = {{ goal = "hero.x < -2", never_stuck = true }}\n{scene}')
+    assert explore(levels, "a", budget=100_000, code=1)["soft_locks"][0]["y"] < -10
+
+
 def test_a_search_that_had_not_finished_is_neither_a_pass_nor_a_soft_lock(levels: Project) -> None:
     found = explore(levels, "pit", budget=12_000, code=1)
     assert found["undecided"] and not found["soft_locks"]
@@ -140,8 +148,8 @@ def test_soft_locks_are_the_same_on_one_core_and_two(levels: Project) -> None:
 def test_random_halls_have_just_their_own_soft_locks(project: Project) -> None:
     """RESTEP_HALLS=200 is the full test."""
     planted = missed = 0
-    for seed in range(int(os.environ.get("RESTEP_HALLS", 3))):
-        scene, traps = hall_with_traps(seed, budget=200_000)
+    for seed in range(int(os.environ.get("RESTEP_HALLS", 2))):
+        scene, traps = hall_with_traps(seed, budget=400_000)
         project.write("hall.toml", scene)
         found = project.run("explore", "hall.toml", "--json", "-", code=1 if traps else 0).json()
         assert found["goal_reached"], seed

@@ -1,4 +1,4 @@
-#include "explore/goals.hpp"
+#include "explore/state/goals.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "explore/outlines.hpp"
+#include "explore/state/outlines.hpp"
 #include "model/selector.hpp"
 
 namespace restep {

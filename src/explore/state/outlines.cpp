@@ -1,4 +1,4 @@
-#include "explore/outlines.hpp"
+#include "explore/state/outlines.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "explore/relevance.hpp"
+#include "explore/state/relevance.hpp"
 
 #include <algorithm>
 #include <map>
