@@ -111,6 +111,7 @@ def test_a_program_that_ends_before_its_frames_fails(project: Project) -> None:
     assert "ended at frame 60, before frame 600" in project.run("run", "a.toml", ALLOW, code=1).err
     project.run("test", "a.toml", ALLOW, "--update", code=1)
     assert not (project.path / "golden/a.trace").exists()
+    assert "stopped at frame 60" in project.run("run", "a.toml", ALLOW, "--set", "stop_when=frame == 60").out
 
 
 @pytest.mark.parametrize("words", [("by_address", 60), ("by_address", 700), ("by_address", 300_000), ("uninitialised",), ("none",)])
