@@ -165,7 +165,10 @@ void Session::record() {
   driver_->measure();
   view.probes.evaluate_all();
   view.history.record();
-  view.has_stopped = meets_stop_condition() || view.has_quit;
+  const bool is_due_to_stop = meets_stop_condition();
+  // A game often exits as soon as the scene's condition is met, and that is no early end.
+  if (is_due_to_stop) view.has_quit = false;
+  view.has_stopped = is_due_to_stop || view.has_quit;
   RunTally& tally = *tally_;
   tally.hash = frame_hash();
   tally.digest = hash_mix(tally.digest, tally.hash);
