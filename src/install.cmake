@@ -44,6 +44,7 @@ install(FILES ${generated}/restep.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/restep.bash DESTINATION ${share}/bash-completion/completions RENAME restep)
 install(FILES ${generated}/scene.schema.json DESTINATION ${share}/restep)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # Debian's zsh searches vendor-completions under /usr, and site-functions under /usr/local. The prefix may still
 # change at install time.

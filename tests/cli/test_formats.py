@@ -132,3 +132,15 @@ def test_a_trace_holds_its_level_as_it_was_imported(project: Project) -> None:
     project.run("run", ROOT / "scenes/levels/mine.toml", "--frames", 1, "-o", "a.trace")
     (level,) = Trace(project.path / "a.trace").info["levels"]
     assert level["world"]["y_axis"] == "down" and level["body"][0]["type"] == "static"
+
+
+def test_the_goldens_manifest_and_baseline_of_version_2_still_count(project: Project, pinned: Trace) -> None:
+    skip_other_arithmetic(project, pinned)
+    shutil.copytree(PINS_2 / "project", project.path, dirs_exist_ok=True)
+    assert "2 passed" in project.run("test").out
+    for seed in (1, 2):
+        project.write(f"{seed}.csv", "")
+    result = project.run("batch", "scenes/throw.toml", "--seeds", "1..3", "-o", "./{seed}.csv")
+    assert "(2 done before)" in result.out and result.err == ""
+    bench = project.run("bench", "scenes/throw.toml", "--runs", 2, "--baseline", "baseline.json", "--max-regression", 1e9, "--json", "-")
+    assert bench.json()["scenes"][0]["same_digest"] is True

@@ -11,7 +11,7 @@ import pytest
 from conftest import RESTEP, ROOT, Project
 
 SOURCES = sorted((ROOT / "src").rglob("*.[ch]pp"))
-DOCUMENTS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCUMENTS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # Each folder may also include what these may.
 INCLUDES = {

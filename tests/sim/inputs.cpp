@@ -161,15 +161,16 @@ TEST_CASE("A run that stops at frame 0 fails, whatever it expects") {
 
 TEST_CASE("An expectation that forbids contacts counts a character's touches") {
   const auto failures_of = [](const std::string& expectation) {
-    return results_of(R"(
+    Session session(scene_from(R"(frames = 120
 material.steel = {}
-character = [{name = "hero", tags = ["actor"], position = [0, 1.6]}]
-action = [{at = 35, do = "jump", target = "hero", value = 1}]
+character = [{name = "hero", tags = ["actor"], position = [0, 2]}]
+action = [{at = 60, do = "jump", target = "hero", value = 2}]
 body = [{name = "spikes", type = "static", shape = "box", size = [4, 1], material = "steel"},
         {name = "crate", tags = ["actor"], shape = "box", size = [1, 1], position = [9, 50]}]
 expect = [{)" + expectation +
-                      "}]")
-        .failures;
+                      "}]"));
+    while (!session.at_end()) session.advance();
+    return session.judgement().failures;
   };
   for (const char* sides :
        {"", "a = 'spikes',", "b = 'spikes',", "a = '#actor', b = 'spikes',", "material = 'steel',"}) {
