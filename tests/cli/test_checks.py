@@ -141,3 +141,11 @@ def test_other_arithmetic_is_blamed_and_not_recorded(project: Project) -> None:
     assert (project.path / "golden/pendulum.trace").read_bytes() == golden
     project.run("test", "--update", "--force", env=OTHER_ARITHMETIC)
     project.run("test", env=OTHER_ARITHMETIC)
+
+
+@pytest.mark.parametrize(("depth", "code"), [("2", 0), ("20", 1), ("0.4s", 1)])
+def test_the_rollback_depth_is_how_far_it_goes_back(project: Project, depth: str, code: int) -> None:
+    """This fault strikes at a restored world's 20th step, and only a deep rollback takes so many."""
+    project.write("a.toml", FREE_FALL)
+    said = project.run("test", "a.toml", "--check", "rollback", "--rollback-depth", depth, env=fault("late"), code=code).out
+    assert (f"--rollback-depth {depth}" in said) == bool(code)

@@ -77,5 +77,7 @@ def test_an_edit_that_changes_an_output_fails(project: Project, loose: bool) -> 
             result = project.run("test", scene, "--check", "golden", *options, code=None)
             assert result.code == 1, f"seed {seed}, {scene}: {result.out}"
             noticed += 1
+            project.write(scene, original)
+            project.run("test", scene, "--check", "golden", *options)  # The control.
         project.write(scene, original)
     assert noticed > seeds // 4

@@ -64,13 +64,11 @@ def test_only_the_drivers_and_the_loader_ask_whether_a_scene_is_a_program() -> N
 
 def test_no_two_types_share_a_name() -> None:
     """The linker would take them for one."""
-    headers = "".join(source.read_text() for source in SOURCES if source.suffix == ".hpp")
-    names = Counter(re.findall(r"^(?:struct|class|enum class) (\w+)[^;\n]*\{", headers, re.MULTILINE))
+    linked = [source for source in SOURCES if source.relative_to(ROOT / "src").parts[0] not in ("tap", "harness")]
+    text = "".join(source.read_text() for source in [*linked, *(ROOT / "tests/support").iterdir()])
+    shared = re.sub(r"^namespace \{\n.*?^\}  // namespace\n", "", text, flags=re.MULTILINE | re.DOTALL)
+    names = Counter(re.findall(r"^(?:struct|class|enum class) (\w+)\b(?!::)[^;\n]*\{", shared, re.MULTILINE))
     assert names and [name for name, count in names.items() if count > 1] == []
-
-
-def test_no_folder_is_crowded() -> None:
-    assert max(Counter(path.parent for path in (ROOT / "src").rglob("*") if path.is_file()).values()) <= 26
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,11 @@ void b2World::Step(float timeStep, int32 velocityIterations, int32 positionItera
   if (fault != nullptr && std::string_view(fault) == "unrestorable" && step == 1 && GetContactCount() > 0 &&
       GetContactList()->IsTouching())
     misbehave(*this, "assert");
+  // Only in a world that was restored, whose body is under way at its first step.
+  static std::map<const b2World*, bool> was_restored;
+  if (step == 1) was_restored[this] = GetBodyList() != nullptr && GetBodyList()->GetPosition().x > 0;
+  if (fault != nullptr && std::string_view(fault) == "late" && step == 20 && was_restored[this])
+    misbehave(*this, "drift");
   // Past the end of the fingerprints' worlds, and of a short scene beside the faulty one.
   if (fault != nullptr && step == 20) misbehave(*this, fault);
   original<void(b2World*, float, int32, int32)>("_ZN7b2World4StepEfii")(this, timeStep, velocityIterations,

@@ -167,8 +167,7 @@ character = [{name = "hero", tags = ["actor"], position = [0, 2]}]
 action = [{at = 60, do = "jump", target = "hero", value = 2}]
 body = [{name = "spikes", type = "static", shape = "box", size = [4, 1], material = "steel"},
         {name = "crate", tags = ["actor"], shape = "box", size = [1, 1], position = [9, 50]}]
-expect = [{)" + expectation +
-                      "}]"));
+expect = [{)" + expectation + "}]"));
     while (!session.at_end()) session.advance();
     return session.judgement().failures;
   };
