@@ -145,7 +145,7 @@ bool RestorePicker::wants(FrameNumber frame, const std::vector<Event>& events) {
 void serve_replays(const LevelReader& read_level) {
   const std::vector<std::string> clutter = scatter_heap();
   // Each job would otherwise work these out again. If one fails here, it fails there too, and is reported.
-  Problems().attempt([] {
+  succeeds([] {
     this_platform();
     all_parts();
   });

@@ -49,8 +49,10 @@ class FolderWalk {
     for (const std::string& name : list_folder(folder)) {
       if (name.starts_with('.') || (skips_includes_ && name.starts_with('_'))) continue;
       const std::string path = normal_path(join_path(folder, name));
-      if (is_folder(path)) {
-        is_link(path) ? links_.push_back(path) : enter(path);
+      if (is_folder(path) && is_link(path)) {
+        links_.push_back(path);
+      } else if (is_folder(path)) {
+        enter(path);
       } else if (extension_of(name) == extension_) {
         found.push_back(path);
       } else if (skips_includes_ && !path_exists(path) && errno == EACCES) {

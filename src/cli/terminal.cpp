@@ -26,7 +26,8 @@ bool is_terminal(int descriptor) {
 }
 
 void clear_bar() {
-  if (std::exchange(bar_is_drawn, false)) write_all(STDERR_FILENO, "\r\x1b[K");
+  if (bar_is_drawn) write_all(STDERR_FILENO, "\r\x1b[K");
+  bar_is_drawn = false;
 }
 
 }  // namespace

@@ -113,8 +113,9 @@ void World::observe(std::vector<Id>& ids, std::vector<BodyState>& states, std::v
         values[field] = to_b2(values[field] * scale);
     }
     if (!awake && !record.was_awake) return;
-    if (awake != std::exchange(record.was_awake, awake))
+    if (awake != record.was_awake)
       events.push_back({.type = awake ? EventType::wake : EventType::sleep, .a = record.id});
+    record.was_awake = awake;
     if (!is_in_range(body, extent) && out_of_range_body_ == no_id) out_of_range_body_ = record.id;
     const bool too_fast = body.GetLinearVelocity().LengthSquared() > top_speed * top_speed ||
                           std::abs(body.GetAngularVelocity()) > top_spin;

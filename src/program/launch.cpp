@@ -98,8 +98,9 @@ Launch::Launch(const Scene& scene, const LaunchOptions& options, const LaunchCha
     if (!is_folder(folder)) refuse(program.at, "the program's `folder`, {}, doesn't exist", folder);
   }
   if (channels.folder != nullptr) environment = game_environment(*channels.folder, options.is_live);
-  for (const Node& entry : program.env != nullptr ? program.env->items : std::vector<Node>())
-    environment[entry.key] = entry.text;
+  if (program.env != nullptr) {
+    for (const Node& entry : program.env->items) environment[entry.key] = entry.text;
+  }
   environment[restep_tap::settings_variable] = tap_settings(program, options, channels);
   environment[restep_harness::harness_variable] = harness_settings(scene, options, channels);
   if (options.is_second_run) preload("librestep_heap.so");

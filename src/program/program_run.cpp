@@ -166,10 +166,11 @@ void ProgramRun::wait_for(std::size_t frames) {
 void ProgramRun::watch_time_step(const ProgramFrame& frame) {
   if (!frame.time_step) return;
   if (!takes_time(frame)) {
-    if (!std::exchange(has_paused_, true))
+    if (!has_paused_)
       warnings_.push_back(warning_at(
           spec_.at, fmt::format("the program was paused at frame {}, with a time step of 0; such steps count as frames",
                                 number_)));
+    has_paused_ = true;
     return;
   }
   last_progress_ = Clock::now();

@@ -248,7 +248,7 @@ class AllOutputs : public FrameSink {
       } catch (Error& error) {
         // A temporary file's failure doesn't know what the file was for.
         Diagnostic& first = error.diagnostics.front();
-        if (error.exit == Exit::broke && first.message.find(sink->first) == std::string::npos) first.path = sink->first;
+        if (error.exit == Exit::broke && first.path.empty()) first.path = sink->first;
         if (failure_) {
           failure_->diagnostics.push_back(first);
         } else {

@@ -238,7 +238,8 @@ class Comparer {
     if (result_.first) worst->frame = result_.first->frame;
     result_.first = worst;
     result_.bodies_at_first = differing_.size();
-    for (const Event& event : worst->frame == actual.number ? actual.events : std::vector<Event>()) {
+    if (worst->frame != actual.number) return;
+    for (const Event& event : actual.events) {
       const EntityTable& names = actual_.entities();
       if (names[event.a].name == worst->body || names[event.b].name == worst->body)
         result_.at_that_frame.push_back(in_words(event, names, worst->body));

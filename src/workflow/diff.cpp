@@ -70,9 +70,11 @@ void draw_both(const DiffRequest& given, FrameSource& expected, FrameSource& act
   options.report = result.explanation;
   if (!given.html.empty()) write_file(given.html, draw_diff_page(expected_run, actual_run, result.comparison, options));
   for (const std::string& path : given.pictures.trajectories) {
-    extension_of(path) == ".html"
-        ? write_file(path, draw_diff_page(expected_run, actual_run, result.comparison, options))
-        : write_film(path, actual_run, &expected_run, options, given.pictures.fps);
+    if (extension_of(path) == ".html") {
+      write_file(path, draw_diff_page(expected_run, actual_run, result.comparison, options));
+    } else {
+      write_film(path, actual_run, &expected_run, options, given.pictures.fps);
+    }
   }
 }
 

@@ -42,7 +42,10 @@ void FrameTable::for_each_row(const std::function<void(const Cells&)>& visit) co
   CsvRows rows(*header_.file, header_.separator, header_.offset);
   bool first = true;
   for (Cells cells; rows.next(cells);) {
-    if (!holds_data(cells) || (std::exchange(first, false) && holds_units(cells))) continue;
+    if (!holds_data(cells)) continue;
+    const bool is_units = first && holds_units(cells);
+    first = false;
+    if (is_units) continue;
     check_width(cells);
     visit(cells);
   }

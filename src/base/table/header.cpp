@@ -72,7 +72,7 @@ TableHeader find_header(const SourceFile& file,
     for (const char separator : {',', ';', '\t', '|', ' '}) {
       TableHeader row{.file = &file, .separator = separator, .offset = offset};
       // A caption may have stray quotes, and so may a header that is split at the wrong separator.
-      const bool splits = Problems().attempt([&] { CsvRows(file, separator, offset).next(row.cells); });
+      const bool splits = succeeds([&] { CsvRows(file, separator, offset).next(row.cells); });
       if (splits && merit(row) > merit(best)) best = std::move(row);
     }
     offset = std::min(file.text.find('\n', offset), file.text.size()) + 1;

@@ -375,8 +375,10 @@ void anchor_joint(JointRecord& record, const Joint& spec) {
 }
 
 void configure_joint(JointRecord& record, const Joint& spec) {
-  if (std::exchange(record.joint->m_collideConnected, spec.collide_connected) != spec.collide_connected)
+  if (record.joint->m_collideConnected != spec.collide_connected) {
+    record.joint->m_collideConnected = spec.collide_connected;
     refilter(*record.b->body);
+  }
   visit_joint(record, [&](auto& joint) { configure(joint, record, spec); });
 }
 

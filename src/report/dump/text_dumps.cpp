@@ -119,8 +119,18 @@ class EventTable : public TimedTable {
   void write(const EventRow& row) {
     begin_row();
     for (const std::string& text : row.texts) table_.add_text(text);
-    for (const std::optional<float>& number : row.numbers) number ? table_.add_number(*number) : table_.skip();
-    row.material.empty() ? table_.skip() : table_.add_text(row.material);
+    for (const std::optional<float>& number : row.numbers) {
+      if (number) {
+        table_.add_number(*number);
+      } else {
+        table_.skip();
+      }
+    }
+    if (row.material.empty()) {
+      table_.skip();
+    } else {
+      table_.add_text(row.material);
+    }
     table_.end_row();
   }
 
@@ -149,8 +159,10 @@ std::unique_ptr<FrameSink> open_body_table(const std::string& path, TableStyle s
   Strings columns = words<BodyState::Field>();
   columns.insert(columns.begin(), "body");
   // So that a data set has its inputs beside what they led to.
-  for (const std::string& probe : shared_rows(path, options) != nullptr ? info.probes : Strings())
-    columns.push_back(std::ranges::count(columns, probe) != 0 ? "probes." + probe : probe);
+  if (shared_rows(path, options) != nullptr) {
+    for (const std::string& probe : info.probes)
+      columns.push_back(std::ranges::count(columns, probe) != 0 ? "probes." + probe : probe);
+  }
   return std::make_unique<BodyTable>(path, style, options, info, columns);
 }
 

@@ -202,7 +202,8 @@ class VacuityChecker {
 
  private:
   EventSide side(const std::string& pattern) {
-    if (!std::exchange(is_ready_, true)) capabilities_.finish();
+    if (!is_ready_) capabilities_.finish();
+    is_ready_ = true;
     return {.pattern = pattern, .parts = capabilities_.parts_matching(pattern)};
   }
 

@@ -110,8 +110,10 @@ void ScriptReader::inputs(const Node& root, const SourceFile* log) {
 }
 
 void ScriptReader::variables(const Node& table) {
-  for (const std::string& name : scene_.program ? scene_.program->probes : Strings())
-    context_.attempt([&] { add_game_probe(name, (*scene_.root)["program"]["probes"].at, scene_); });
+  if (scene_.program) {
+    for (const std::string& name : scene_.program->probes)
+      context_.attempt([&] { add_game_probe(name, (*scene_.root)["program"]["probes"].at, scene_); });
+  }
   for (const Node& entry : entries_of(table)) {
     context_.attempt([&] {
       Probe& variable = add_number(entry, ProbeRole::variable);

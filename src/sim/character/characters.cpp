@@ -17,7 +17,8 @@ namespace {
 void face_gravity(const Run& run, Id id, CharacterState& state) {
   const bool upside_down =
       run.world.gravity().y * run.scene.world.up() * run.entities.get<Character>(id).gravity_scale > 0;
-  if (std::exchange(state.upside_down, upside_down) == upside_down) return;
+  if (state.upside_down == upside_down) return;
+  state.upside_down = upside_down;
   state.rise = 0 - state.rise;
   state.grounded = false;
 }

@@ -124,7 +124,8 @@ void CharacterMover::walk(double across, double gravity, double dt) {
       if (std::abs(left) > no_distance && at_.x == from.x) stopped_by_ = across > 0 ? 1 : -1;
       if (state_.grounded) continue;
     }
-    if (!std::exchange(accelerated, true)) state_.rise += gravity * dt;
+    if (!accelerated) state_.rise += gravity * dt;
+    accelerated = true;
     move_upright(state_.rise * dt / parts);
     const std::optional<CharacterHit> landed = state_.rise <= 0 ? collision_.support(at_, false) : std::nullopt;
     if (!landed) continue;

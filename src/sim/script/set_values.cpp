@@ -66,10 +66,12 @@ void set_body(Run& run, Id id, SetTables& values, RuntimeEvalContext& context) {
   const bool disturbs = !first.entries.empty() || has(effects, Affects::placement);
   if (disturbs) run.world.wake_around(id);
   // Box2D's gear reads all four of its bodies, which is safe only while they are solved together.
-  for (const Id joint : has(effects, Affects::placement) ? run.world.joints_of(id) : std::vector<Id>()) {
-    if (!run.entities.exists(joint)) continue;
-    if (run.world.bodies_of(joint).second == id ? body.type != Motion::dynamic : !body.enabled)
-      remove_gears_of(run, joint);
+  if (has(effects, Affects::placement)) {
+    for (const Id joint : run.world.joints_of(id)) {
+      if (!run.entities.exists(joint)) continue;
+      if (run.world.bodies_of(joint).second == id ? body.type != Motion::dynamic : !body.enabled)
+        remove_gears_of(run, joint);
+    }
   }
   run.entities.replace(id, body);
   run.world.update_body(id, body);
