@@ -25,12 +25,13 @@ namespace {
 // Tests one scene: it gathers the checks' results, and keeps the scene's golden.
 class SceneChecker {
  public:
-  SceneChecker(const SceneFile& file, const CheckOptions& options)
-      : file_(file), options_(options), result_{.scene = file.path} {}
+  SceneChecker(const SceneFile& file, const CheckOptions& options) : file_(file), options_(options) {
+    run_options_.call.overrides = file.overrides(options.call.overrides);
+  }
 
   SceneResult run() {
     try {
-      scene_ = load_scene(file_.path, options_.call.overrides, options_.read_level);
+      scene_ = load_scene(file_.path, run_options_.call.overrides, options_.read_level);
       result_.diagnostics = scene_->warnings;
       result_.files = scene_->paths;
       result_.skip = scene_->test.skip;
@@ -53,7 +54,7 @@ class SceneChecker {
   void run_checks() {
     if (scene_->test.timeout && !options_.call.timeout) limit_job_time(*scene_->test.timeout);
     if (wants(Check::golden)) open_golden();
-    run_.emplace(scene_, file_.path, options_, checks_);
+    run_.emplace(scene_, file_.path, run_options_, checks_);
     try {
       run_->run_first([&](const Session& simulation) { compare_hash(simulation); });
     } catch (const Error&) {
@@ -66,8 +67,20 @@ class SceneChecker {
     result_.digest = hex(run_->digest());
     for (CheckResult& check : run_->run(checks_)) add(std::move(check));
     add_diagnostics(run_->warnings());
+    refuse_short_case();
     if (wants(Check::golden)) check_golden();
     if (scene_->expectations.empty()) settle_empty_expect();
+  }
+
+  // Only the command line may cut a run short of its expectations.
+  void refuse_short_case() const {
+    const auto sets_frames = [](const std::string& setting) { return setting.starts_with("frames="); };
+    const ExpectationResults& results = run_->expectations();
+    if (results.ending != RunEnding::frames_option || results.skipped.empty() ||
+        std::ranges::none_of(file_.settings, sets_frames) || std::ranges::any_of(options_.call.overrides, sets_frames))
+      return;
+    refuse(scene_->test.vary->at, "this case's `frames` ends the run before an expectation is judged: {}",
+           results.skipped[0]);
   }
 
   // With no [[expect]], all that `expect` has seen is that the run reached its end. That isn't enough to pass a scene
@@ -137,7 +150,7 @@ class SceneChecker {
     const auto draw = [&](FrameSource& expected, FrameSource& actual, const Comparison& comparison) {
       keeping_verdict(false, [&] { options_.draw(expected, actual, comparison); });
     };
-    return compare_with_golden(file_, {scene_, run_->first_trace()}, matches_golden_, options_.call,
+    return compare_with_golden(file_, {scene_, run_->first_trace()}, matches_golden_, run_options_.call,
                                options_.read_level, options_.update || !options_.draw ? DrawDifference() : draw);
   }
 
@@ -173,7 +186,7 @@ class SceneChecker {
     }
   }
 
-  std::string suggested(Suggestion what) const { return suggest(what, options_.call, {file_.path}); }
+  std::string suggested(Suggestion what) const { return suggest(what, options_.call, {file_.name()}); }
 
   void record(CheckResult& check) {
     if (!options_.moved_from.empty()) return;
@@ -217,6 +230,7 @@ class SceneChecker {
 
   const SceneFile& file_;
   const CheckOptions& options_;
+  CheckOptions run_options_ = options_;  // With a case's settings among the overrides.
   unsigned checks_ = options_.checks().likely();
   SceneResult result_;
   ScenePtr scene_;

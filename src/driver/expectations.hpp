@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compat/old_failures.hpp"
 #include "driver/due_list.hpp"
 #include "model/event.hpp"
 #include "results/expectation_results.hpp"
@@ -35,7 +36,7 @@ void transfer(Archive& archive, ExpectationState& t) {
   if (archive.version() >= 2) archive(t.true_since);
   if (archive.version() >= 3) {
     archive(t.kind, t.frame, t.subjects);
-  } else if (t.failure.starts_with("couldn't be evaluated")) {  // Older snapshots hold only the text.
+  } else if (is_old_evaluation_failure(t.failure)) {
     t.kind = FailureKind::not_evaluated;
   }
 }

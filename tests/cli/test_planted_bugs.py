@@ -125,6 +125,7 @@ def by_controller(command: str) -> Column:
     return judge
 
 
+CASES = "test.vary.seed = [1, 2]\n"
 SWEEP = "sweep scenes/a.toml --vary solver.velocity_iterations=4,8 --runs 1"
 COLUMNS = {
     "run": by_expectations("run scenes/a.toml"),
@@ -146,6 +147,9 @@ COLUMNS = {
     "test in shards with a tolerance": by_golden(TOLERANCE, *shards_of("test")),
     "test, then --failed": by_golden("", "test", "test --check determinism", "test --failed --check determinism"),
     "test with a tolerance, then --failed": by_golden(TOLERANCE, "test", "test --failed"),
+    "test cases": by_golden(CASES, "test"),
+    "test cases in shards": by_golden(CASES + TOLERANCE, *shards_of("test")),
+    "test cases, then --failed": by_golden(CASES, "test", "test --failed --check determinism"),
     "sweep with an objective": by_expectations("sweep scenes/a.toml --vary seed=1,2 --maximize score"),
     "run with a controller": by_controller("run scenes/a.toml"),
     "batch with a controller": by_controller("batch scenes/a.toml --seeds 1..2 -j 1 -o all.npz"),

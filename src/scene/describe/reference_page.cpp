@@ -56,6 +56,7 @@ std::string type_cell(const KeyGuide& key) {
     case ValueType::log: return "text, or list of tables";
     case ValueType::named_formulas: return "table of expressions";
     case ValueType::named_texts: return "table of texts";
+    case ValueType::varied_keys: return "table of lists";
     case ValueType::named_params: return "table of expressions, or of lists of them";
     case ValueType::table: return key.table == set_values_table ? "table" : link() + " table";
     case ValueType::tables: return "list of " + link() + " tables";

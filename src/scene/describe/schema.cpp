@@ -94,6 +94,7 @@ Node value_schema(const KeyGuide& key) {
     case ValueType::log: return one_or_other({text, array_of(map_of(formula), 1)});
     case ValueType::named_formulas: return map_of(formula);
     case ValueType::named_texts: return map_of(text);
+    case ValueType::varied_keys: return map_of(Node::table({{"type", Node::list({"array", "object"})}}));
     case ValueType::named_params: return map_of(one_or_other({formula, array_of(formula, 1)}));
     // Draft 7 ignores a description that stands beside a reference.
     case ValueType::table: return Node::table({{"allOf", Node::list({table})}});

@@ -52,6 +52,7 @@ enum class ValueType : std::uint8_t {
   log,
   named_formulas,
   named_params,
+  varied_keys,
   named_texts,
   table,
   tables,

@@ -122,6 +122,10 @@ Part part_of(TestSettings& test) {
       field<&T::checks>("checks", "What `default` means for this scene, as for `--check`.")
           .literal_text()
           .by_default("the usual ones"),
+      field<&T::vary>("vary",
+                      "Keys of `--set`, each with a list of values. Each combination is a test with its own golden.")
+          .holding(ValueType::varied_keys)
+          .not_inherited(),
   };
   return {&rows, &test};
 }

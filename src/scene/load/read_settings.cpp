@@ -22,6 +22,7 @@
 #include "scene/load/overrides.hpp"
 #include "scene/load/read_entities.hpp"
 #include "scene/load/read_game.hpp"
+#include "scene/load/test_cases.hpp"
 
 namespace restep {
 
@@ -333,6 +334,7 @@ void read_settings(const Node& root, const Node& own_frames, Scene& scene, EvalC
   if (scene.golden.tolerance_table != nullptr)
     scene.golden.tolerance = golden_tolerance(*scene.golden.tolerance_table, context);
   if (scene.explore) read_exploration(*scene.explore, root["explore"], context);
+  if (scene.test.vary != nullptr) context.attempt([&] { check_vary(*scene.test.vary); });
   scene.test.checks_at = root["test"]["checks"].at;
   if (root["test"]["skip"].is_text() && trim(scene.test.skip).empty())
     context.attempt([&] { refuse(root["test"]["skip"].at, "`skip` needs a reason"); });

@@ -100,6 +100,7 @@ struct TestSettings {
   std::optional<double> timeout;
   Strings checks;
   Location checks_at;
+  const Node* vary = nullptr;
 };
 
 struct Layers {
