@@ -298,7 +298,7 @@ GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
     for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record)
     + (explore, answers, suites, gallery, watch, viewer, baseline, rapier)
-} | {"outputs": outputs.measure, "growth": growth.measure, "games": games.measure}
+} | {"outputs": outputs.measure, "growth": growth.measure, "games": games.measure, "game_search": games.search}
 
 
 def main(names: list[str]) -> int:

@@ -62,7 +62,7 @@ target_link_options(restep_harness_settings INTERFACE -fno-sanitize=all LINKER:-
 add_library(restep_harness_common OBJECT harness/api.cpp harness/clock.cpp harness/link.cpp)
 target_link_libraries(restep_harness_common PUBLIC restep_harness_settings)
 add_library(restep_real_clock MODULE)
-add_library(restep_virtual_clock MODULE harness/entropy.cpp harness/lookup.cpp harness/pictures.cpp harness/x11_input.cpp)
+add_library(restep_virtual_clock MODULE harness/entropy.cpp harness/forks.cpp harness/lookup.cpp harness/pictures.cpp harness/x11_input.cpp)
 foreach(module restep_real_clock restep_virtual_clock)
   target_link_libraries(${module} PRIVATE restep_harness_common)
   set_target_properties(${module} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/restep)

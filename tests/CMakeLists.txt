@@ -24,7 +24,7 @@ add_executable(plain_rube_loader plain/rube_loader.cpp)
 target_link_libraries(plain_rube_loader PRIVATE box2d::box2d nlohmann_json::nlohmann_json)
 
 # Programs to record. They are built as a user would build them, without this project's warnings or sanitizers.
-foreach(name callbacks clocks coin flaky habits machines misbehaving planted pad_game random_game workshop)
+foreach(name callbacks clocks coin flaky habits machines misbehaving planted pad_game random_game room_game workshop)
   add_executable(program_${name} programs/${name}.cpp)
   target_link_libraries(program_${name} PRIVATE box2d::box2d ${CMAKE_DL_LIBS})
   target_include_directories(program_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src/tap/include)

@@ -16,6 +16,7 @@ enum class Ability : std::uint8_t {
   rerun,        // Run from the sources that a trace holds, in any process, with no leave from the user.
   edit,         // Run with other bodies or solver settings than the scene gives.
   steer,        // Follow inputs and a seed that restep chooses.
+  lockstep,     // Take new inputs at each frame, as a search gives them.
   know_length,  // Run to the scene's last frame, unless `stop_when` comes first.
 };
 

@@ -30,7 +30,7 @@ const CellArchive::Entry* CellArchive::pick(std::optional<std::size_t> goal) {
     const auto [old_score, index] = queue.top();
     queue.pop();
     Entry& entry = entries_[index];
-    if (entry.state.empty() || !is_playable(entry)) continue;
+    if (entry.was_dropped || !is_playable(entry)) continue;
     const bool is_best = score(entry, goal) <= old_score * 1.1;
     if (is_best) ++entry.picks;
     queue.emplace(score(entry, goal), index);
@@ -60,6 +60,8 @@ void CellArchive::store(Entry& entry, Discovery found, std::size_t segment) {
   entry.key = found.cell.key;
   entry.point = {.segment = segment, .frame = found.frame};
   entry.state.swap(found.state);
+  entry.was_dropped = false;
+  entry.digest = found.digest;
   entry.position = found.positions.empty() ? Vec{} : found.positions[0];
   entry.distances = std::move(found.distances);
   entry.is_airborne = found.cell.is_airborne;
@@ -94,7 +96,7 @@ bool CellArchive::keep(Discovery found, std::size_t segment) {
       waiter_by_region_.try_emplace(found.cell.region, waiters_.size()).second)
     store(waiters_.emplace_back().now, found, segment);
 
-  const bool was_queued = !entry.state.empty() && is_playable(entry);
+  const bool was_queued = !entry.was_dropped && is_playable(entry);
   store(entry, std::move(found), segment);
   least_.resize(entry.distances.size(), HUGE_VAL);
   for (std::size_t goal = 0; goal < least_.size(); ++goal) least_[goal] = std::min(least_[goal], entry.distances[goal]);
@@ -110,6 +112,7 @@ void CellArchive::drop_states() {
   const auto drop = [&](Entry& entry) {
     bytes_ -= entry.state.size();
     std::string().swap(entry.state);
+    entry.was_dropped = true;
   };
   for (Waiter& waiter : waiters_) drop(waiter.now);
   std::vector<Ranked> order;
@@ -152,7 +155,7 @@ InputLog CellArchive::rows_to(PathPoint point) const {
 }
 
 Checkpoint CellArchive::checkpoint(const Entry& entry) const {
-  if (entry.state.empty()) return {.frame = entry.point.frame, .log = rows_to(entry.point)};
+  if (entry.state.empty()) return {.frame = entry.point.frame, .log = rows_to(entry.point), .digest = entry.digest};
   for (std::optional<PathPoint> at = entry.point; at; at = segments_.at(at->segment).from) {
     if (const InputRow* row = row_at(segments_.at(at->segment).rows, at->frame))
       return {.frame = entry.point.frame, .log = {*row}, .state = entry.state};

@@ -28,7 +28,9 @@ class CellArchive {
   struct Entry {
     std::uint64_t key = 0;
     PathPoint point;
-    std::string state;  // Empty once dropped to save memory.
+    std::string state;         // A program has none.
+    bool was_dropped = false;  // The state, to save memory.
+    std::uint64_t digest = 0;
     Vec position;
     std::vector<double> distances;
     std::vector<std::uint32_t*> place_visits;

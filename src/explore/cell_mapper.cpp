@@ -123,7 +123,7 @@ std::uint64_t CellMapper::surroundings(const RunView& view) const {
 }
 
 std::uint64_t CellMapper::progress(const RunView& view) const {
-  std::uint64_t hash = missing_count_;
+  std::uint64_t hash = missing_count_ + (static_cast<std::uint64_t>(view.world_number) << 32U);
   for (const std::size_t variable : relevance_.flags) hash = mixed(hash, {bucket(view.probes.values()[variable])});
   // A lift that a switch has set off matters from any distance.
   for (const Mover& mover : movers_) {

@@ -75,6 +75,8 @@ Strings describe(const Exploration& found) {
   describe_soft_locks(found, lines);
   describe_goals(found, lines);
   for (const std::string& line : found.verdict.evidence().left_out) lines.push_back(line);
+  if (!found.why_slow.empty())
+    lines.push_back("the search was slow, since the program had to be started for each try: " + found.why_slow);
   const bool is_growing = found.frames_to_last_state > found.frames - found.frames / 10;
   lines.push_back(fmt::format(
       "covered {} states in {} squares; {}", with_commas(found.states), with_commas(found.reached.size()),

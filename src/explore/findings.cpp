@@ -13,6 +13,7 @@ Way way_to(const CellArchive::Entry& entry, const CellArchive& archive) {
   Way way;
   way.arrival.frame = entry.point.frame;
   way.arrival.position = entry.position;
+  way.arrival.digest = entry.digest;
   way.log = archive.rows_to(entry.point);
   return way;
 }
@@ -73,6 +74,10 @@ void Findings::add_arrival(const Arrival& arrival, const CellArchive& archive, s
   } else if (failures.size() < most_failures || std::ranges::none_of(failures, is_same_kind)) {
     failures.push_back(way());
   }
+}
+
+bool Findings::has_found_hang() const {
+  return std::ranges::any_of(failures, [](const Way& way) { return way.arrival.failure->error_kind == hang_kind; });
 }
 
 bool Findings::has_reached_all() const {

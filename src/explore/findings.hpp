@@ -32,6 +32,8 @@ struct Findings {
   // The arrival lies on `segment` of `archive`.
   void add_arrival(const Arrival& arrival, const CellArchive& archive, std::size_t segment);
   bool has_reached_all() const;
+  // It ends the search, since each hang takes many seconds.
+  bool has_found_hang() const;
 
   const SearchSpace& space;
   const Tuning& tuning;

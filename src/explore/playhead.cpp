@@ -2,20 +2,32 @@
 
 namespace restep {
 
-Playhead::Playhead(const SearchSpace& space, const Checkpoint& start)
-    : space_(space), log_(start.log), scene_inputs_(*space.scene), session_(open(start)) {
-  ensure(!log_.empty(), "a checkpoint has no inputs");
+Playhead::Playhead(const SearchSpace& space, const Checkpoint& start, bool starts_afresh)
+    : space_(space),
+      steering_{.log = start.log, .varied = space.varied, .settled = start.frame},
+      scene_inputs_(*space.scene),
+      session_(open(start, starts_afresh)) {
+  ensure(!log().empty(), "a checkpoint has no inputs");
   while (frame() < start.frame && !session_.at_end()) session_.advance();
+  if (start.digest != 0 && start.digest != session_.digest()) break_unrepeatable(start.frame);
 }
 
-Session Playhead::open(const Checkpoint& start) {
-  const RunOptions options{.last_frame = space_.horizon, .inputs = this};
+void break_unrepeatable(FrameNumber frame) {
+  break_run(
+      "the same inputs gave two different runs by frame {}, so nothing can be searched; `restep test --check "
+      "determinism` may show why",
+      frame);
+}
+
+Session Playhead::open(const Checkpoint& start, bool starts_afresh) {
+  RunOptions options{.last_frame = space_.horizon, .inputs = this};
+  if (space_.game) options.program = steered(steering_, starts_afresh ? nullptr : space_.game->paused_game());
   if (start.state.empty()) return Session(space_.scene, options);
   return Session(space_.scene, {.bytes = start.state}, options);
 }
 
 std::span<const double> Playhead::values_at(RunView& view) {
-  const InputRow* row = row_at(log_, view.frame);
+  const InputRow* row = row_at(log(), view.frame);
   if (row == nullptr) return scene_inputs_.values_at(view);
   if (space_.varied.size() == row->values.size()) return row->values;
   const std::span<const double> logged = scene_inputs_.values_at(view);
@@ -25,8 +37,8 @@ std::span<const double> Playhead::values_at(RunView& view) {
 }
 
 void Playhead::hold(const std::vector<double>& values) {
-  ensure(log_.back().frame <= frame(), "the search steers a run that has inputs for later frames");
-  if (values != log_.back().values) log_.push_back({.frame = frame() + 1, .values = values});
+  ensure(log().back().frame <= frame(), "the search steers a run that has inputs for later frames");
+  if (values != log().back().values) steering_.log.push_back({.frame = frame() + 1, .values = values});
 }
 
 std::optional<Failure> Playhead::failure() const {
@@ -50,6 +62,7 @@ std::optional<Failure> Playhead::advance() {
 }
 
 std::string Playhead::save() const {
+  if (space_.game) return {};
   Writer state;
   session_.save(state);
   return std::string(state.bytes());

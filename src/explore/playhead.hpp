@@ -15,19 +15,21 @@ namespace restep {
 // short cut to that.
 struct Checkpoint {
   FrameNumber frame = 0;
-  InputLog log;       // With a state, only the rows that hold from `frame` on are needed.
-  std::string state;  // May be empty.
+  InputLog log;              // With a state, only the rows that hold from `frame` on are needed.
+  std::string state;         // May be empty.
+  std::uint64_t digest = 0;  // That a replay must have at `frame`. 0 is unknown.
 };
 
 template <class Archive>
 void transfer(Archive& archive, Checkpoint& c) {
-  archive(c.frame, c.log, c.state);
+  archive(c.frame, c.log, c.state, c.digest);
 }
 
 // A run under the search's inputs. The search starts, saves and restores runs only here.
 class Playhead final : private InputSource {
  public:
-  Playhead(const SearchSpace& space, const Checkpoint& start);
+  // A program that `starts_afresh` isn't forked from a paused one.
+  Playhead(const SearchSpace& space, const Checkpoint& start, bool starts_afresh = false);
   Playhead(const Playhead&) = delete;
   Playhead& operator=(const Playhead&) = delete;
   ~Playhead() override = default;
@@ -36,7 +38,9 @@ class Playhead final : private InputSource {
   FrameNumber frame() const { return session_.number(); }
   bool has_stopped() const { return session_.view().has_stopped; }
 
-  const InputLog& log() const { return log_; }
+  const InputLog& log() const { return steering_.log; }
+  // All that a program has been given, by its clock.
+  const InputLog& timed_log() const { return steering_.given; }
   // Sets the varied inputs, from the next frame on.
   void hold(const std::vector<double>& values);
 
@@ -44,18 +48,21 @@ class Playhead final : private InputSource {
   std::optional<Failure> failure() const;
   // Goes to the next frame. Returns what failed there, after which the run is over.
   std::optional<Failure> advance();
-  // For a Checkpoint's `state`.
+  // For a Checkpoint's `state`. Empty for a program.
   std::string save() const;
 
  private:
   std::span<const double> values_at(RunView& view) override;
-  Session open(const Checkpoint& start);
+  Session open(const Checkpoint& start, bool starts_afresh);
 
   const SearchSpace& space_;
-  InputLog log_;
+  Steering steering_;  // A program reads it by itself.
   InputPlayer scene_inputs_;
   std::vector<double> values_;
   Session session_;
 };
+
+// For a replay that differs from the run that it repeats.
+[[noreturn]] void break_unrepeatable(FrameNumber frame);
 
 }  // namespace restep

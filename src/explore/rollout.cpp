@@ -124,7 +124,10 @@ class RolloutRun {
     if (failure) {
       has_failed_ = true;
       const FrameNumber frame = failure->frame;
-      result_.arrivals.push_back({.failure = std::move(failure), .frame = frame, .position = mapper_.position()});
+      result_.arrivals.push_back({.failure = std::move(failure),
+                                  .frame = frame,
+                                  .position = mapper_.position(),
+                                  .digest = playhead_.session().digest()});
       // A later failure isn't reported, so it must not excuse a soft lock.
       if (frame <= space_.scene->last_frame) note_exit();
       return false;
@@ -155,7 +158,8 @@ class RolloutRun {
     Discovery found{.cell = mapper_.cell(),
                     .frame = playhead_.frame(),
                     .positions = mapper_.positions(),
-                    .can_go_on = !playhead_.has_stopped()};
+                    .can_go_on = !playhead_.has_stopped(),
+                    .digest = playhead_.session().digest()};
     for (std::size_t goal = 0; goal < space_.settings.goals.size(); ++goal)
       found.distances.push_back(player_.goals[goal].distance(playhead_.session(), mapper_));
     if (found.can_go_on) found.state = playhead_.save();
@@ -172,7 +176,10 @@ class RolloutRun {
       if (!player_.goals[goal].is_reached(playhead_.session(), mapper_)) continue;
       if (is_exit) note_exit();
       if (!has_arrived_[goal])
-        result_.arrivals.push_back({.goal = goal, .frame = playhead_.frame(), .position = mapper_.position()});
+        result_.arrivals.push_back({.goal = goal,
+                                    .frame = playhead_.frame(),
+                                    .position = mapper_.position(),
+                                    .digest = playhead_.session().digest()});
       has_arrived_[goal] = true;
     }
   }

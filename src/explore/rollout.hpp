@@ -40,6 +40,7 @@ struct Discovery {
   bool can_go_on = false;
   bool led_to_crash = false;  // Its rollout ended the run soon after, and not at a goal.
   std::string state;
+  std::uint64_t digest = 0;
 };
 
 // Where a rollout met a failure or a goal.
@@ -48,6 +49,7 @@ struct Arrival {
   std::uint64_t goal = 0;
   FrameNumber frame = 0;
   Vec position;
+  std::uint64_t digest = 0;  // Of the run there.
 };
 
 struct Rollout {
@@ -95,11 +97,11 @@ void transfer(Archive& archive, RolloutTask& t) {
 }
 template <class Archive>
 void transfer(Archive& archive, Discovery& d) {
-  archive(d.cell, d.frame, d.distances, d.positions, d.can_go_on, d.led_to_crash, d.state);
+  archive(d.cell, d.frame, d.distances, d.positions, d.can_go_on, d.led_to_crash, d.state, d.digest);
 }
 template <class Archive>
 void transfer(Archive& archive, Arrival& a) {
-  archive(a.failure, a.goal, a.frame, a.position);
+  archive(a.failure, a.goal, a.frame, a.position, a.digest);
 }
 template <class Archive>
 void transfer(Archive& archive, Rollout& r) {

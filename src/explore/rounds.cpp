@@ -39,7 +39,7 @@ RolloutTask Rounds::task_from(const CellArchive& archive, const CellArchive::Ent
 }
 
 bool Rounds::play(Expedition& expedition, const RoundPlan& plan) {
-  if (frames_left() == 0 || was_interrupted()) return false;
+  if (frames_left() == 0 || was_interrupted() || findings_.has_found_hang()) return false;
   const Tuning& tuning = player_.mapper.tuning();
   CellArchive& archive = expedition.archive;
   Request request{.expedition = expedition.number};

@@ -16,6 +16,29 @@ namespace {
 
 constexpr std::size_t most_state_bytes = (std::size_t{256} << 20) - 2 * Rounds::side_state_bytes;
 
+// Proves a way through a program in a process of its own, and returns what the program was given.
+InputLog replay_afresh(const SearchSpace& space, const Way& way) {
+  const Arrival& arrival = way.arrival;
+  Playhead playhead(space, {.frame = arrival.frame - 1, .log = way.log}, true);
+  std::optional<Failure> failure = playhead.failure();
+  if (playhead.frame() < arrival.frame && !playhead.has_stopped()) failure = playhead.advance();
+  const bool is_same = arrival.digest == playhead.session().digest() && (failure || !arrival.failure);
+  if (arrival.digest != 0 && !is_same && !was_interrupted()) break_unrepeatable(arrival.frame);
+  return playhead.timed_log();
+}
+
+// Forks that end too soon would find nothing, and no way that is reported would show it.
+void check_forks(const SearchSpace& space) {
+  const Checkpoint start{.frame = space.first_frame, .log = space.own_log()};
+  const auto ending = [&](bool starts_afresh) {
+    Playhead playhead(space, start, starts_afresh);
+    while (playhead.frame() < space.scene->last_frame && !playhead.has_stopped() && !playhead.advance()) continue;
+    return std::pair(playhead.frame(), playhead.session().digest());
+  };
+  const auto fresh = ending(true);
+  if (ending(false) != fresh && !was_interrupted()) break_unrepeatable(fresh.first);
+}
+
 class Search {
  public:
   Search(const SearchSpace& space, Session& start, const SearchOptions& options)
@@ -124,16 +147,18 @@ class Search {
   }
 
   Route route_of(const Way& way) const {
-    return {.rows = space_.complete(way.log, way.arrival.frame),
+    return {.rows = space_.game ? replay_afresh(space_, way) : space_.complete(way.log, way.arrival.frame),
             .frame = way.arrival.frame,
-            .place = way.arrival.position * space_.scene->world.units_per_meter};
+            .place = way.arrival.position * space_.scene->world.units_per_meter,
+            .goes_by_clock = space_.game != nullptr};
   }
 
   // The route that the outputs replay comes first, and gets the most work.
   Route shortened(Way& way, const std::function<bool(Session&)>& is_there) {
     constexpr std::int64_t first_route_frames = 200'000;
     constexpr std::int64_t later_route_frames = 20'000;
-    if (options_.shortens) shorten(way, player_, is_there, has_shortened_ ? later_route_frames : first_route_frames);
+    if (options_.shortens && !findings_.has_found_hang())
+      shorten(way, player_, is_there, has_shortened_ ? later_route_frames : first_route_frames);
     has_shortened_ = true;
     return route_of(way);
   }
@@ -183,8 +208,8 @@ class Search {
     for (std::size_t goal = 0; goal < player_.goals.size(); ++goal) report_goal(goal);
     const auto& entries = main_.archive.entries();
     const auto latest = std::ranges::max_element(entries, {}, [](const auto& entry) { return entry.point.frame; });
-    result_.longest = {.rows = space_.complete(space_.idle_log(), 0)};
-    if (latest != entries.end()) result_.longest = route_of(way_to(*latest, main_.archive));
+    result_.longest =
+        route_of(latest != entries.end() ? way_to(*latest, main_.archive) : Way{.log = space_.idle_log()});
   }
 
   // The ways in which a search may find nothing because it couldn't have.
@@ -264,8 +289,20 @@ class Search {
 
 Exploration explore(const ScenePtr& scene, const SearchOptions& options) {
   const SearchSpace space(scene);
-  Playhead start(space, {.frame = space.first_frame, .log = space.idle_log()});
-  return Search(space, start.session(), options).run();
+  const auto search = [&] {
+    Playhead start(space, {.frame = space.first_frame, .log = space.idle_log()}, true);
+    Exploration found = Search(space, start.session(), options).run();
+    if (space.game) found.why_slow = space.game->obstacle();
+    return found;
+  };
+  try {
+    if (space.game) check_forks(space);
+    return search();
+  } catch (const Error& error) {
+    if (!space.game || !space.game->obstacle().empty() || error.exit != Exit::broke || was_interrupted()) throw;
+  }
+  space.game->stop_forking("its forks don't go on as it does");
+  return search();
 }
 
 }  // namespace restep

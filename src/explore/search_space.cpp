@@ -5,7 +5,7 @@
 
 #include "base/limits.hpp"
 #include "driver/inputs.hpp"
-#include "run/drivers.hpp"
+#include "run/session.hpp"
 
 namespace restep {
 
@@ -23,7 +23,6 @@ SearchSpace::SearchSpace(ScenePtr source)
       at(settings.at.file != nullptr ? settings.at : Location{.file = &scene->files->front()}),
       first_frame(settings.from.value_or(Time{}).frame),
       horizon(scene->last_frame) {
-  require(*scene, Ability::save, "be explored");
   if (settings.never_stuck) horizon = std::min<FrameNumber>(2 * scene->last_frame + frames(30), limit::frames);
   for (std::size_t i = 0; i < scene->inputs.list.size(); ++i) {
     if (settings.inputs.empty() || std::ranges::count(settings.inputs, scene->inputs.list[i].name) != 0)
@@ -34,6 +33,13 @@ SearchSpace::SearchSpace(ScenePtr source)
     if (e.always || e.never || (e.event && (e.count || e.max_count))) invariants.push_back(i);
   }
 
+  if (!can(*scene, Ability::save)) {
+    if (!can(*scene, Ability::lockstep)) require(*scene, Ability::save, "be explored through its table");
+    if (!scene->header.frames) refuse(at, "a search of a [program] needs `frames`, to know how long a play may be");
+    // A program reads the inputs of its first steps before restep sees a frame.
+    first_frame = std::max<FrameNumber>(first_frame, 2);
+    game = std::make_unique<GameRuns>(scene, horizon);
+  }
   if (varied.empty())
     refuse(at,
            "there are no inputs to search over; add one, such as [input.jump] with `values = [0, 1]`, and an action "
@@ -58,9 +64,19 @@ SearchSpace::SearchSpace(ScenePtr source)
 InputLog SearchSpace::idle_log() const { return {{.frame = first_frame, .values = scene->inputs.starting_values()}}; }
 
 InputLog SearchSpace::own_log() const {
-  InputPlayer player(*scene);
   InputLog log;
   std::vector<double> values = scene->inputs.starting_values();
+  if (game) {
+    // Its log may go by its clock, and only a run shows which frames those are. A frame records the inputs of its step.
+    Steering none;
+    Session run(scene, {.judges_expectations = false, .program = steered(none)});
+    while (!run.at_end() && Problems().attempt([&] { run.advance(); })) {
+      for (const std::size_t input : varied) values[input] = run.view().probes.inputs()[input];
+      if (run.number() > first_frame) append_if_changed(log, run.number() - 1, values);
+    }
+    return log.empty() ? idle_log() : log;
+  }
+  InputPlayer player(*scene);
   for (FrameNumber frame = first_frame; frame <= scene->last_frame; ++frame) {
     for (const std::size_t input : varied) values[input] = player.value(input, frame);
     append_if_changed(log, frame, values);

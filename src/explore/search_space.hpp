@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
 #include <vector>
 
+#include "explore/state/game_runs.hpp"
 #include "scene/spec/scene.hpp"
 
 namespace restep {
@@ -21,6 +23,7 @@ struct SearchSpace {
   InputLog complete(const InputLog& log, FrameNumber last) const;
 
   ScenePtr scene;
+  std::unique_ptr<GameRuns> game;  // Null if the scene's runs can be saved.
   ExploreSettings settings;
   Location at;                          // To blame.
   FrameNumber first_frame = 0;          // `from`

@@ -98,7 +98,7 @@ void move_to(Microseconds time) {
   reads = 0;
   is_busy_waiting = false;
   if (settings().is_live != 0) keep_pace();
-  if (progress.asked_at >= 0 && time - progress.asked_at >= one_second / 4) ask(message_of(GameMessage::Kind::tick));
+  if (progress.asked_at >= 0 && time - progress.asked_at >= one_second) ask(message_of(GameMessage::Kind::tick));
 }
 
 void end_set_up() {

@@ -19,6 +19,7 @@ namespace {
 Mutex asking;
 int connection = -1;
 ino_t connection_inode = 0;
+SocketName copy_socket{};
 bool is_forked_copy = false;  // Of the game. What it does is no part of the run.
 
 __attribute__((constructor)) void watch_forks() {
@@ -38,8 +39,9 @@ bool connect_to_restep() {
   if (is_forked_copy) return false;
   if (connection_inode != 0 && inode_of(connection) == connection_inode) return true;
   sockaddr_un address{.sun_family = AF_UNIX};
-  const std::size_t length = std::strlen(settings().socket.data());
-  std::memcpy(address.sun_path + 1, settings().socket.data(), length);
+  const char* name = (copy_socket[0] != 0 ? copy_socket : settings().socket).data();
+  const std::size_t length = std::strlen(name);
+  std::memcpy(address.sun_path + 1, name, length);
   const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
   connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
   if (TEMP_FAILURE_RETRY(connect(connection, reinterpret_cast<sockaddr*>(&address), size)) != 0) {
@@ -61,7 +63,8 @@ const HarnessSettings& settings() {
   static const HarnessSettings given = [] {
     HarnessSettings s;
     if (const char* text = std::getenv(harness_variable)) {
-      std::sscanf(text, "%31s %llu %lld %lld %d", s.socket.data(), &s.seed, &s.picture, &s.date_shift, &s.is_live);
+      std::sscanf(text, "%31s %llu %lld %lld %d %d", s.socket.data(), &s.seed, &s.picture, &s.date_shift, &s.is_live,
+                  &s.pauses);
     }
     return s;
   }();
@@ -79,6 +82,11 @@ void tell(const GameMessage& message) {
   const int error = errno;
   if (connect_to_restep()) send_message(message);
   errno = error;
+}
+
+void talk_to(const SocketName& name) {
+  copy_socket = name;
+  is_forked_copy = false;
 }
 
 GameAnswer ask(const GameMessage& message) {

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -22,11 +21,12 @@ class Mutex {
 };
 
 struct HarnessSettings {
-  std::array<char, 32> socket{};  // Its name in the abstract namespace.
+  SocketName socket{};
   unsigned long long seed = 0;
   long long picture = 0;     // How many microseconds one lasts. On the real clock it is 0.
   long long date_shift = 0;  // Seconds that are added to the real clock's date.
   int is_live = 0;           // Somebody is playing: the game is drawn, and runs in real time.
+  int pauses = 0;            // Before its first step, to be forked.
 
   bool is_virtual() const { return picture > 0; }
 };
@@ -49,5 +49,11 @@ GameMessage message_of(GameMessage::Kind kind, const char* text = "", double val
 // Neither changes `errno`. Without restep, `tell` does nothing, and `ask` answers with the message's own values.
 void tell(const GameMessage& message);
 GameAnswer ask(const GameMessage& message);
+// Whether restep would give that answer again.
+inline bool still_holds(const GameAnswer& answer) {
+  return progress.time < answer.next_time && progress.steps < answer.next_step;
+}
+// For a copy that restep asked for.
+void talk_to(const SocketName& name);
 
 }  // namespace restep_harness

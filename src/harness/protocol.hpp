@@ -16,8 +16,10 @@ constexpr Microseconds one_second = 1'000'000;
 // Goldens store this. Raise it with any change to what a game sees of time or entropy, or to when it gets its input.
 constexpr std::uint32_t clock_version = 1;
 
-// Holds "SOCKET SEED PICTURE DATE_SHIFT LIVE". See HarnessSettings.
+// Holds "SOCKET SEED PICTURE DATE_SHIFT LIVE PAUSES". See HarnessSettings.
 constexpr const char* harness_variable = "RESTEP_HARNESS";
+
+using SocketName = std::array<char, 32>;  // In the abstract namespace.
 
 struct GameMessage {
   enum class Kind : std::uint8_t {
@@ -28,6 +30,10 @@ struct GameMessage {
     input,     // restep_input(text, value)
     reload,    // restep_reload_due()
     tick,      // Virtual time has passed, and the game has asked nothing.
+    // So do these, from a game that pauses before its first step. See forks.cpp.
+    paused,  // The answer makes a copy. `value` is the wait status of the last one.
+    forked,  // The answer ends that copy, after `value` seconds if it doesn't end by itself.
+    cannot_fork,
     // These don't.
     step,   // A step begins.
     probe,  // restep_probe(text, value)
@@ -47,6 +53,12 @@ struct GameAnswer {
   double value = 0;
   restep::Controls controls;
   bool has_more = false;  // Another row of the log is due as well, so ask again.
+  // The answer holds until one of these, so the game needn't ask.
+  Microseconds next_time = 0;
+  std::int64_t next_step = 0;
+  // For a copy.
+  SocketName harness_socket{};
+  SocketName tap_socket{};
 };
 
 }  // namespace restep_harness

@@ -3,6 +3,8 @@
 // No real input event ever reaches the game. When it looks for input, the harness asks restep for the controls, and
 // queues the events that lead to them. A live player's events go to restep first, and come back in the same way, so
 // the game can't tell a replay from the play that was logged.
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -28,6 +30,7 @@ Controls given;   // What the game has been told.
 Controls player;  // What a live player holds.
 Microseconds given_at_time = -1;
 std::int64_t given_at_step = -1;
+GameAnswer latest_answer;
 
 // A ring of the live player's events. Xlib adds to it, on whichever thread reads the display.
 std::array<WireEvent, 4096> real_events;
@@ -160,13 +163,13 @@ void update_input(Display* display) {
   given_at_step = progress.steps;
   if (focused_window != shown_window) give_focus();
   if (settings().is_live != 0 && time_has_passed) read_player();
+  if (still_holds(latest_answer)) return;
   GameMessage question = message_of(GameMessage::Kind::controls);
   question.controls = player;
-  GameAnswer answer;
   do {
-    answer = ask(question);
-    give(answer.controls);
-  } while (answer.has_more);
+    latest_answer = ask(question);
+    give(latest_answer.controls);
+  } while (latest_answer.has_more);
 }
 
 void begin_set_up(Display* display) { begin_window_set_up(XLIB(XConnectionNumber, int(Display*))(display)); }
@@ -182,12 +185,32 @@ void show(Display* display, XId window) {
 
 XId game_window() { return shown_window; }
 
+unsigned long settle_display() {
+  if (shown_window == 0) return 0;
+  XLIB(XSync, int(Display*, int))(game_display, 0);
+  return XLIB(XLastKnownRequestProcessed, XId(Display*))(game_display);
+}
+
+// A new connection with as many requests behind it takes the old one's place. It can use the game's windows, but can't
+// make new ones.
+void reconnect_display(unsigned long requests) {
+  if (shown_window == 0) return;
+  Display* other = XLIB(XOpenDisplay, Display * (const char*))(nullptr);
+  if (other == nullptr) _exit(1);
+  const auto next_request = XLIB(XNextRequest, XId(Display*));
+  while (static_cast<std::uint16_t>(next_request(other) - requests) != 0) XLIB(XNoOp, int(Display*))(other);
+  XLIB(XSync, int(Display*, int))(other, 0);
+  const auto socket_of = XLIB(XConnectionNumber, int(Display*));
+  dup2(socket_of(other), socket_of(game_display));
+  XLIB(XSetErrorHandler, void*(int(Display*, void*)))([](Display*, void*) { return 0; });
+}
+
 HOOK(Display*, XOpenDisplay, const char* name) {
   const RealClockScope real_clock;
   std::array<char, 16> own{};
   if (settings().is_live == 0) {
-    const GameAnswer answer = ask(message_of(GameMessage::Kind::display));
-    std::snprintf(own.data(), own.size(), ":%d", static_cast<int>(answer.value));
+    static const double number = ask(message_of(GameMessage::Kind::display)).value;
+    std::snprintf(own.data(), own.size(), ":%d", static_cast<int>(number));
     setenv("DISPLAY", own.data(), 1);
     name = own.data();
   }

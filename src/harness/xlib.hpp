@@ -41,4 +41,9 @@ static_assert(sizeof(WireEvent) == 32);
 // The window that the game showed last, or 0.
 XId game_window();
 
+// Forked copies can't share a connection to the display, since its server counts the requests. So the game calls the
+// first, which returns that count, and each copy passes it to the second.
+unsigned long settle_display();
+void reconnect_display(unsigned long requests);
+
 }  // namespace restep_harness

@@ -81,8 +81,8 @@ std::string harness_settings(const Scene& scene, const LaunchOptions& options, c
   const bool is_virtual = scene.program->clock == ProgramClock::virtual_time;
   // A picture lasts whole microseconds, or a game's time step would alternate between two lengths.
   const std::int64_t picture = is_virtual ? std::llround(restep_harness::one_second / scene.program->fps) : 0;
-  return fmt::format("{} {} {} {} {:d}", channels.harness_name, static_cast<std::uint64_t>(scene.header.seed), picture,
-                     options.is_second_run && !is_virtual ? other_date : 0, options.is_live);
+  return fmt::format("{} {} {} {} {:d} {:d}", channels.harness_name, static_cast<std::uint64_t>(scene.header.seed),
+                     picture, options.is_second_run && !is_virtual ? other_date : 0, options.is_live, options.pauses);
 }
 
 }  // namespace

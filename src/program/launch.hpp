@@ -17,6 +17,8 @@ struct LaunchOptions {
   bool is_second_run = false;          // Of `determinism`: it gets another heap, and on the real clock another date.
   bool is_interactive = false;         // It gets our standard input.
   bool is_live = false;                // On the virtual clock: it has its window and sound, and keeps to real time.
+  bool is_quiet = false;               // What it prints is dropped.
+  bool pauses = false;                 // See PausedGame.
   bool watches_callbacks = false;      // For a playthrough.
 };
 

@@ -40,6 +40,7 @@ void become_program(const ProgramSpec& program, const Launch& launch, const Laun
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
+  if (options.is_quiet) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
   dup2(program.table ? data : STDERR_FILENO, STDOUT_FILENO);
   if (!program.table) fcntl(data, F_SETFD, 0);
   if (!options.is_interactive) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -121,8 +122,13 @@ bool is_readable(const Descriptor& descriptor, int milliseconds) {
 void allow_programs() { programs_are_allowed = true; }
 bool are_programs_allowed() { return programs_are_allowed; }
 
-ProgramProcess::ProgramProcess(const Scene& scene, const LaunchOptions& options, LaunchChannels channels)
-    : listener_(SOCK_STREAM) {
+ProgramProcess::ProgramProcess(const Scene& scene, const LaunchOptions& options, LaunchChannels channels,
+                               ProgramCopier* copier)
+    : copier_(copier), listener_(SOCK_STREAM) {
+  if (copier != nullptr) {
+    copier->start_copy(channels.harness_name, listener_.name());
+    return;
+  }
   const ProgramSpec& program = *scene.program;
   if (!program.folder) refuse(program.at, "a scene that is stored in a trace or a snapshot never starts its program");
   if (!programs_are_allowed)
@@ -172,16 +178,17 @@ bool ProgramProcess::read(std::string& bytes, const std::vector<int>& others) {
     watched.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
   for (const int descriptor : others) watched.push_back({.fd = descriptor, .events = POLLIN, .revents = 0});
   constexpr int moment = 50;
-  poll(watched.data(), watched.size(), supervisor_ > 0 ? moment : 0);
+  poll(watched.data(), watched.size(), is_running() ? moment : 0);
   if (watched[0].revents != 0) {
     if (read_some(data_.get(), bytes)) {
       has_data_ = true;
     } else {
       data_ = Descriptor();
+      if (copier_ != nullptr) stop(1);
     }
     return true;
   }
-  if (supervisor_ <= 0) return false;
+  if (!is_running()) return false;
   if (watched[1].revents != 0) {
     Descriptor caller = listener_.accept();
     if (!has_data_ && send(caller.get(), "!", 1, MSG_NOSIGNAL) == 1) data_ = std::move(caller);
@@ -192,13 +199,18 @@ bool ProgramProcess::read(std::string& bytes, const std::vector<int>& others) {
 }
 
 void ProgramProcess::stop(double grace) {
-  if (supervisor_ <= 0) return;
-  is_readable(control_, static_cast<int>(grace * 1000));
-  shutdown(control_.get(), SHUT_WR);
+  if (!is_running()) return;
   Ending ending;
-  TEMP_FAILURE_RETRY(recv(control_.get(), &ending, sizeof ending, MSG_WAITALL));
-  TEMP_FAILURE_RETRY(waitpid(supervisor_, nullptr, 0));
-  supervisor_ = 0;
+  if (copier_ != nullptr) {
+    ending.status = copier_->end_copy(grace);
+    copier_ = nullptr;
+  } else {
+    is_readable(control_, static_cast<int>(grace * 1000));
+    shutdown(control_.get(), SHUT_WR);
+    TEMP_FAILURE_RETRY(recv(control_.get(), &ending, sizeof ending, MSG_WAITALL));
+    TEMP_FAILURE_RETRY(waitpid(supervisor_, nullptr, 0));
+    supervisor_ = 0;
+  }
   strays_ = ending.strays;
   if (WIFSIGNALED(ending.status)) {
     failure_ = fmt::format("crashed: {}", strsignal(WTERMSIG(ending.status)));

@@ -17,12 +17,22 @@ namespace restep {
 void allow_programs();
 bool are_programs_allowed();
 
+// Makes a run's process by forking one that has already started. There is one copy at a time.
+class ProgramCopier {
+ public:
+  virtual ~ProgramCopier() = default;
+  virtual void start_copy(const std::string& harness_socket, const std::string& tap_socket) = 0;
+  // Returns its wait status, or 0 if it was still running after `grace` seconds.
+  virtual int end_copy(double grace) = 0;
+};
+
 // A user's program, with the tap in it. However restep ends, the program and all that it started end too: a small
 // supervising process sees to that.
 class ProgramProcess {
  public:
   // Refuses a program that isn't allowed, or can't be started.
-  ProgramProcess(const Scene& scene, const LaunchOptions& options, LaunchChannels channels);
+  ProgramProcess(const Scene& scene, const LaunchOptions& options, LaunchChannels channels,
+                 ProgramCopier* copier = nullptr);
   ProgramProcess(const ProgramProcess&) = delete;
   ProgramProcess& operator=(const ProgramProcess&) = delete;
   ~ProgramProcess() { stop(0); }
@@ -39,7 +49,10 @@ class ProgramProcess {
   int strays() const { return strays_; }
 
  private:
-  Listener listener_;  // For a tap whose launcher closed the socket.
+  bool is_running() const { return supervisor_ > 0 || copier_ != nullptr; }
+
+  ProgramCopier* copier_;  // Null once the copy has ended.
+  Listener listener_;      // For a tap whose launcher closed the socket.
   std::optional<Launch> launch_;
   Descriptor data_;
   bool has_data_ = false;

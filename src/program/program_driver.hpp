@@ -19,7 +19,9 @@ namespace restep {
 // Shows what a [program] does as a run, so that outputs, goldens and expectations work as for any scene.
 class ProgramDriver final : public Driver {
  public:
-  static constexpr unsigned abilities = bits(Ability::steer);
+  static unsigned abilities(const ProgramSpec& spec) {
+    return spec.table ? bits(Ability::steer) : bits(Ability::steer, Ability::lockstep);
+  }
 
   // Starts the program, and waits for its first step.
   ProgramDriver(const Scene& scene, const ProgramSpec& spec, ProgramOptions options);

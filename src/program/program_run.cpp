@@ -33,12 +33,18 @@ double rate_of(float time_step) {
   return 1.0 / time_step;
 }
 
+ProgramOptions steered(Steering& steering, PausedGame* origin) {
+  constexpr double patience = 10;
+  return {.launch = {.is_quiet = true}, .harness = {.steering = &steering}, .patience = patience, .origin = origin};
+}
+
 ProgramRun::ProgramRun(const Scene& scene, ProgramOptions options)
     : scene_(scene),
       spec_(program_of(scene)),
       options_(std::move(options)),
-      harness_(scene, options_.harness),
-      process_(scene, options_.launch, {.harness_name = harness_.socket_name(), .folder = harness_.folder()}),
+      harness_(scene, options_.harness, options_.origin != nullptr ? &options_.origin->harness() : nullptr),
+      process_(scene, options_.launch, {.harness_name = harness_.socket_name(), .folder = harness_.folder()},
+               options_.origin),
       rate_(scene.solver.rate) {
   if (spec_.table) read_table();
   wait_for(1);
@@ -76,8 +82,10 @@ void ProgramRun::find_rate() {
   }
 }
 
-void ProgramRun::fail(Exit exit, const std::string& message) {
-  if (!failure_) failure_.emplace(exit, std::vector{error_at(spec_.at, message)});
+void ProgramRun::fail(Exit exit, const std::string& message, const std::string& kind) {
+  if (failure_) return;
+  failure_.emplace(exit, std::vector{error_at(spec_.at, message)});
+  failure_->kind = kind;
 }
 
 // The tap ends it at its next step, or the harness when it next asks something, with its files written.
@@ -99,19 +107,24 @@ bool ProgramRun::read_more() {
     fail(Exit::broke, fmt::format("the program timed out after {} s, and was ended", *options_.timeout));
   } else if (options_.has_failed != nullptr && *options_.has_failed && seconds_since(last_progress_) > short_silence) {
     fail(Exit::failed, fmt::format("the program then took no step for {} s, and was ended", short_silence));
+  } else if (options_.patience && (time_step_ || options_.origin != nullptr) &&
+             seconds_since(last_progress_) > *options_.patience) {
+    fail(Exit::broke, fmt::format("the program hangs: it took no step for {} s, and was ended", *options_.patience),
+         hang_kind);
   } else if (!options_.timeout && seconds_since(last_progress_) > longest_silence) {
     fail(Exit::broke,
          fmt::format("the program took no step for {} s, and was ended; it may hang, or be paused", longest_silence));
   }
   if (failure_) process_.stop(0);
-  harness_.serve();
+  harness_.serve(std::max<FrameNumber>(number_ + std::ssize(frames_) - 1, 0));
   if (harness_.is_idle() && !was_idle_) {
     was_idle_ = true;
     end_program();
   }
   if (process_.read(bytes_, harness_.descriptors())) return true;
   is_over_ = true;
-  if (!process_.failure().empty() && !was_interrupted()) fail(Exit::broke, "the program " + process_.failure());
+  if (!process_.failure().empty() && !was_interrupted())
+    fail(Exit::broke, "the program " + process_.failure(), process_.failure());
   if (decoder_.is_cut_off() && !was_idle_ && !was_interrupted()) {
     fail(Exit::broke,
          "the recording was cut off before the program exited; it crashed or was killed under a launcher, or it closed "
@@ -191,12 +204,13 @@ ProgramFrame ProgramRun::next() {
   ProgramFrame frame = std::move(frames_.front());
   frames_.pop_front();
   watch_time_step(frame);
-  frame.inputs = harness_.inputs_at(number_);
+  const FrameNumber number = number_++;
+  frame.inputs = harness_.inputs_at(number);
   // A frame's probes are those that are set before the next step.
-  const bool is_last = number_ == options_.launch.frames;
+  const bool is_last = number == options_.launch.frames;
   if (!is_last || !harness_.notes().probes_set.empty()) wait_for(1);
   if (is_last) end_program();
-  frame.probes = harness_.probes_at(number_++);
+  frame.probes = harness_.probes_at(number);
   return frame;
 }
 

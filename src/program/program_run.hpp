@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "program/paused_game.hpp"
 #include "program/play/harness_host.hpp"
 #include "program/process.hpp"
 #include "program/table_frames.hpp"
@@ -21,7 +22,14 @@ struct ProgramOptions {
   std::function<void(const ProgramFrame&)> on_frame;
   // True once the caller knows that the run has failed. A program that then stops stepping isn't waited for long.
   const bool* has_failed = nullptr;
+  std::optional<double> patience;  // Seconds with no step, after its first, that count as a hang.
+  PausedGame* origin = nullptr;    // To fork, in place of starting the program.
 };
+
+// For one of the many runs of a search. With no `origin` it starts afresh.
+ProgramOptions steered(Steering& steering, PausedGame* origin = nullptr);
+// The Error::kind of a run that outlasts its `patience`.
+constexpr const char* hang_kind = "hang";
 
 // One run of a [program], frame by frame.
 class ProgramRun {
@@ -49,7 +57,7 @@ class ProgramRun {
   bool read_more();
   void read_table();
   void end_program();
-  void fail(Exit exit, const std::string& message);
+  void fail(Exit exit, const std::string& message, const std::string& kind = {});
   void find_rate();
   void watch_time_step(const ProgramFrame& frame);
 

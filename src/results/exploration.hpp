@@ -19,6 +19,7 @@ struct Route {
   InputLog rows;
   FrameNumber frame = 0;
   Vec place;
+  bool goes_by_clock = false;  // A program's `rows` do.
 };
 
 struct FailureRoute {
@@ -51,6 +52,7 @@ struct Exploration {
   // Why it can't pass though it may have found nothing, such as that no input moves the hero.
   Strings objections;
   std::vector<Diagnostic> warnings;
+  std::string why_slow;  // Why a program couldn't be forked.
   bool looked_for_failures = false;
   bool looked_for_soft_locks = false;
   Verdict verdict;

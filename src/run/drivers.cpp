@@ -18,7 +18,9 @@ std::unique_ptr<Driver> make_driver(const Scene& scene, Reader& checkpoint, Rest
 
 std::uint64_t program_hash(const Scene& scene) { return scene.program ? hash_of_program(*scene.program) : 0; }
 
-bool can(const Scene& scene, Ability ability) { return !scene.program || has(ProgramDriver::abilities, ability); }
+bool can(const Scene& scene, Ability ability) {
+  return !scene.program || has(ProgramDriver::abilities(*scene.program), ability);
+}
 
 void require(const Scene& scene, Ability ability, const char* what) {
   if (scene.program && !can(scene, ability))

@@ -18,6 +18,7 @@
 #include "scene/load/document.hpp"
 #include "scene/write/flat_document.hpp"
 #include "shrink/edits.hpp"
+#include "shrink/shrink_game.hpp"
 #include "shrink/symptom.hpp"
 #include "shrink/timeline.hpp"
 
@@ -287,7 +288,7 @@ class Shrinker {
 }  // namespace
 
 Shrunk shrink(const ScenePtr& scene, const ShrinkOptions& options) {
-  require(*scene, Ability::edit, "be shrunk");
+  if (!can(*scene, Ability::edit)) return shrink_game(scene, options);
   return Shrinker(scene, options).run(*scene);
 }
 

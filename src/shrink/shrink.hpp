@@ -12,8 +12,9 @@ namespace restep {
 
 struct ShrinkOptions {
   std::optional<Check> check;
-  Strings keep;         // A selector.
-  Strings passes_with;  // KEY=VALUE
+  Strings keep;               // A selector.
+  Strings passes_with;        // KEY=VALUE
+  std::string output_folder;  // A program's paths are written from there.
   int processes = 1;
   std::optional<double> timeout;
   std::function<void(std::uint64_t done, std::uint64_t total)> progress = [](auto... /*counts*/) {};
@@ -24,6 +25,7 @@ struct SceneSize {
   std::size_t joints = 0;
   std::size_t actions = 0;
   FrameNumber frames = 0;
+  std::optional<std::size_t> rows;  // Of a program's log, in place of the first three.
 };
 
 struct Shrunk {

@@ -41,6 +41,12 @@ struct ChannelSettings {
     return fstat(socket, &status) == 0 && status.st_ino == inode;
   }
 
+  // To the socket of that abstract name.
+  void move_to(const char* name) {
+    socket = -1;
+    std::snprintf(address.sun_path, sizeof address.sun_path, "@%s", name);
+  }
+
   // restep sends one byte. Of all the processes and taps that it reaches, the one that reads that byte may write.
   bool claim() {
     char token = 0;

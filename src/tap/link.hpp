@@ -49,6 +49,9 @@ class Link {
     const KeptErrno kept;
     const std::lock_guard<std::mutex> lock(mutex_);
     if (owner_ != 0) return is_open_;
+    // For a search, the harness pauses the program here, and only its forked copies go on.
+    const auto pause = find_preloaded<const char*()>("restep_harness_pause");
+    if (const char* name = pause != nullptr ? pause() : nullptr) settings_.move_to(name);
     is_open_ = settings_.claim();
     owner_ = getpid();
     // A forked copy of the program would send the same frames again.

@@ -41,7 +41,7 @@ std::string regression_scene(const std::string& path, const Exploration& found, 
   std::deque<SourceFile> files;
   std::deque<Node> documents;
   Overrides(scene.sources.overrides, files, documents).copy_patched(*scene.root, root);
-  root.set("inputs", log_rows(found.route().rows, scene.inputs));
+  root.set("inputs", log_rows(found.route().rows, scene.inputs, found.route().goes_by_clock));
   const char* what = "The furthest way";
   if (found.failures.empty() && !found.soft_locks.empty()) {
     what = "A way into a soft lock";
@@ -65,7 +65,7 @@ Node route_node(const Route& route, const Scene& scene) {
   return Node::table({{"frame", route.frame},
                       {"x", route.place.x},
                       {"y", route.place.y},
-                      {"inputs", log_rows(route.rows, scene.inputs)}});
+                      {"inputs", log_rows(route.rows, scene.inputs, route.goes_by_clock)}});
 }
 
 }  // namespace
@@ -90,7 +90,7 @@ void write_explore_output(const std::string& path, const Exploration& found, con
   const std::string ending = extension_of(path);
   if (ending == ".html" || ending == ".svg" || ending == ".png") return write_map(path, found, scene);
   write_file(path, ending == ".toml" ? regression_scene(path, found, *scene)
-                                     : log_csv(scene->inputs.names(), found.route().rows));
+                                     : log_csv(scene->inputs.names(), found.route().rows, found.route().goes_by_clock));
 }
 
 Node exploration_node(const Exploration& found, const Scene& scene) {
@@ -113,7 +113,7 @@ Node exploration_node(const Exploration& found, const Scene& scene) {
     if (!goal.route) continue;
     if (goal.is_reached) {
       item.set("frame", goal.route->frame);
-      item.set("inputs", log_rows(goal.route->rows, scene.inputs));
+      item.set("inputs", log_rows(goal.route->rows, scene.inputs, goal.route->goes_by_clock));
     } else {
       item.set("nearest", route_node(*goal.route, scene));
     }

@@ -30,9 +30,12 @@ class RouteInputs final : public InputSource {
 };
 
 void record_route(const Route& route, const ScenePtr& scene, std::deque<Recording>& recordings) {
-  ensure(!route.rows.empty() && route.rows[0].frame == 0, "a route doesn't start at frame 0");
+  ensure(route.goes_by_clock || (!route.rows.empty() && route.rows[0].frame == 0), "a route doesn't start at frame 0");
   RouteInputs inputs(route);
-  SceneSource source(scene, {.last_frame = route.frame, .inputs = &inputs});
+  Steering steering = Steering::replaying(route.rows, scene->inputs);
+  RunOptions options{.last_frame = route.frame, .inputs = &inputs};
+  if (route.goes_by_clock) options = {.last_frame = route.frame, .program = steered(steering)};
+  SceneSource source(scene, options);
   recordings.emplace_back(source.info()).take(source);
 }
 

@@ -29,11 +29,13 @@ struct ShrinkArguments {
 };
 
 Node size_node(const SceneSize& size) {
+  if (size.rows) return Node::table({{"rows", *size.rows}, {"frames", size.frames}});
   return Node::table(
       {{"bodies", size.bodies}, {"joints", size.joints}, {"actions", size.actions}, {"frames", size.frames}});
 }
 
 std::string size_text(const SceneSize& size) {
+  if (size.rows) return fmt::format("{} of inputs, and it fails at frame {}", counted(*size.rows, "row"), size.frames);
   return join({counted(size.bodies, "body"), counted(size.joints, "joint"), counted(size.actions, "action"),
                counted(static_cast<std::uint64_t>(size.frames), "frame")},
               ", ");
@@ -52,6 +54,7 @@ Exit run_shrink(ShrinkArguments& given) {
   const ScenePtr scene = open_scene(given.scene, given.overrides);
   check_outputs({given.output, given.json}, scene->paths);
   OutputFile file(given.output);
+  options.output_folder = folder_of(given.output);
   options.processes = process_count(given.jobs);
   const DeferredInterrupts interrupts;
   options.progress = terminal_observer("bytes removed").progress;

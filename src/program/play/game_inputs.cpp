@@ -47,22 +47,61 @@ std::vector<double> LoggedPlayer::values_at(Microseconds time, FrameNumber frame
   return values;
 }
 
+Steering Steering::replaying(const InputLog& given, const Inputs& inputs) {
+  Steering steering{.log = given, .goes_by_clock = true};
+  for (std::size_t input = 0; input < inputs.list.size(); ++input) steering.varied.push_back(input);
+  return steering;
+}
+
+void LoggedPlayer::steer(Steering* steering) {
+  if (steering_ != nullptr) steering->given = steering_->given;
+  steering_ = steering;
+}
+
+std::vector<double> LoggedPlayer::give(const GameMessage& question) {
+  std::vector<double> values = values_at(question.time, question.steps);
+  if (steering_ == nullptr) return values;
+  if (const InputRow* row = row_at(steering_->log, steering_->goes_by_clock ? question.time : question.steps)) {
+    for (const std::size_t input : steering_->varied) values[input] = row->values[input];
+  }
+  InputLog& given = steering_->given;
+  // A log by time holds one row for each moment.
+  if (given.empty() || (given.back().values != values && given.back().frame != question.time))
+    given.push_back({.frame = question.time, .values = values});
+  return given.back().values;
+}
+
+GameAnswer LoggedPlayer::lasting(GameAnswer answer, const GameMessage& question) const {
+  if (steering_ == nullptr || scene_.inputs.is_random) return answer;
+  answer.next_time = INT64_MAX;
+  answer.next_step = steering_->settled + 1;
+  const auto end_at_next_row = [&](const InputLog& log, bool goes_by_clock) {
+    const auto next =
+        std::ranges::upper_bound(log, goes_by_clock ? question.time : question.steps, {}, &InputRow::frame);
+    std::int64_t& end = goes_by_clock ? answer.next_time : answer.next_step;
+    if (next != log.end()) end = std::min(end, next->frame);
+  };
+  end_at_next_row(scene_.inputs.log, scene_.inputs.goes_by_clock);
+  end_at_next_row(steering_->log, steering_->goes_by_clock);
+  return answer;
+}
+
 // It gives one row at a time, so that a tap between two of the game's polls still makes its events.
 GameAnswer LoggedPlayer::controls(const GameMessage& question) {
   has_read_controls_ = true;
-  if (scene_.inputs.is_random)
-    return {.controls = controls_for(scene_.inputs, values_at(question.time, question.steps))};
+  if (scene_.inputs.is_random || steering_ != nullptr)
+    return lasting({.controls = controls_for(scene_.inputs, give(question))}, question);
   const std::size_t due = rows_due(question.time, question.steps);
   if (rows_given_ < due) ++rows_given_;
   return {.controls = controls_for(scene_.inputs, values_after(rows_given_)), .has_more = rows_given_ < due};
 }
 
-double LoggedPlayer::input(const GameMessage& question) {
+GameAnswer LoggedPlayer::input(const GameMessage& question) {
   const std::vector<Input>& inputs = scene_.inputs.list;
   const auto found = std::ranges::find(inputs, question.text.data(), &Input::name);
-  if (found == inputs.end()) return question.value;
+  if (found == inputs.end()) return {.value = question.value};
   names_read_.insert(found->name);
-  return values_at(question.time, question.steps)[static_cast<std::size_t>(found - inputs.begin())];
+  return lasting({.value = give(question)[static_cast<std::size_t>(found - inputs.begin())]}, question);
 }
 
 Microseconds LoggedPlayer::time_of_last_row() const {

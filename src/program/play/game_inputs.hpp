@@ -18,14 +18,28 @@ using restep_harness::GameAnswer;
 using restep_harness::GameMessage;
 using restep_harness::Microseconds;
 
-// Answers a game's questions from the scene's log, or from its seed.
+// A search's inputs. From its first row on, they replace the scene's own values of the varied inputs.
+struct Steering {
+  InputLog log;                     // By frame. While the run is at a frame, rows may be added for later ones.
+  std::vector<std::size_t> varied;  // Places in the scene's inputs.
+  FrameNumber settled = 0;          // No row up to this frame will be added, so the game may run ahead to it.
+  InputLog given;                   // All that the game was given, by its clock. As a scene's log, it repeats the run.
+  bool goes_by_clock = false;       // `log` is such a one.
+
+  static Steering replaying(const InputLog& given, const Inputs& inputs);
+};
+
+// Answers a game's questions from the scene's log or seed, and from a search.
 class LoggedPlayer {
  public:
   explicit LoggedPlayer(const Scene& scene) : scene_(scene), random_(scene) {}
 
+  // It takes over what has been given so far.
+  void steer(Steering* steering);
+
   GameAnswer controls(const GameMessage& question);
   // The game's own value, if the scene has no such input.
-  double input(const GameMessage& question);
+  GameAnswer input(const GameMessage& question);
   // Of all the scene's inputs. A log goes by one of the two. Random values go by the time, so they change in menus too.
   std::vector<double> values_at(Microseconds time, FrameNumber frame);
   Microseconds time_of_last_row() const;
@@ -36,8 +50,13 @@ class LoggedPlayer {
   std::size_t rows_due(Microseconds time, FrameNumber frame) const;
   std::vector<double> values_after(std::size_t rows) const;
 
+  // Under steering, says for how long the answer holds.
+  GameAnswer lasting(GameAnswer answer, const GameMessage& question) const;
+  std::vector<double> give(const GameMessage& question);
+
   const Scene& scene_;
   InputPlayer random_;
+  Steering* steering_ = nullptr;
   std::size_t rows_given_ = 0;
   bool has_read_controls_ = false;
   std::set<std::string> names_read_;

@@ -23,13 +23,19 @@ std::string GameNotes::blame_files() const {
   return fmt::format("the game wrote {}, which the next run may have read", join({wrote.begin(), wrote.end()}, ", "));
 }
 
-HarnessHost::HarnessHost(const Scene& scene, HarnessOptions options)
+HarnessHost::HarnessHost(const Scene& scene, HarnessOptions options, const HarnessHost* origin)
     : scene_(scene),
       options_(std::move(options)),
       notes_(options_.notes != nullptr ? *options_.notes : own_notes_),
       listener_(SOCK_SEQPACKET),
-      logged_(scene) {
-  if (scene.program->clock == ProgramClock::virtual_time) folder_.emplace();
+      logged_(origin != nullptr ? origin->logged_ : LoggedPlayer(scene)) {
+  if (options_.steering != nullptr) logged_.steer(options_.steering);
+  if (origin != nullptr) {
+    notes_ = origin->notes_;
+    probes_ = origin->probes_;
+  } else if (scene.program->clock == ProgramClock::virtual_time) {
+    folder_.emplace();
+  }
 }
 
 std::vector<int> HarnessHost::descriptors() const {
@@ -68,7 +74,9 @@ void HarnessHost::hang_up() {
 void HarnessHost::note(const GameMessage& message) {
   const std::string text = message.text.data();
   if (message.kind == GameMessage::Kind::step) {
-    step_times_[message.steps] = last_step_ = message.time;
+    last_step_ = message.time;
+    steps_[message.steps] = {.time = message.time,
+                             .rows_given = options_.steering != nullptr ? options_.steering->given.size() : 0};
     if (options_.player != nullptr) options_.player->note_step(message.time);
   } else if (message.kind == GameMessage::Kind::probe) {
     if (notes_.probes_set.insert(text).second && notes_.probes_set.size() > limit::game_probes)
@@ -93,7 +101,7 @@ GameAnswer HarnessHost::answer(const GameMessage& question) {
       return player != nullptr ? player->controls(question) : logged_.controls(question);
     case GameMessage::Kind::input:
       ++polls_;
-      return {.value = player != nullptr ? player->input(question) : logged_.input(question)};
+      return player != nullptr ? GameAnswer{.value = player->input(question)} : logged_.input(question);
     case GameMessage::Kind::reload: {
       notes_.asks_to_reload = true;
       const std::vector<FrameNumber>& reloads = options_.reloads;
@@ -104,6 +112,9 @@ GameAnswer HarnessHost::answer(const GameMessage& question) {
       return {.value = is_due ? 1.0 : 0.0};
     }
     case GameMessage::Kind::tick:
+    case GameMessage::Kind::paused:
+    case GameMessage::Kind::forked:
+    case GameMessage::Kind::cannot_fork:
     case GameMessage::Kind::step:
     case GameMessage::Kind::probe:
     case GameMessage::Kind::wrote: break;
@@ -111,12 +122,18 @@ GameAnswer HarnessHost::answer(const GameMessage& question) {
   return {};
 }
 
-void HarnessHost::serve() {
+void HarnessHost::serve(FrameNumber frame) {
   take_news();
-  if (!question_ || is_idle()) return;
-  const GameAnswer reply = answer(*question_);
+  if (question_ && question_->steps <= frame && pause() == nullptr && !is_idle()) reply(answer(*question_));
+}
+
+const GameMessage* HarnessHost::pause() const {
+  return question_ && question_->kind >= GameMessage::Kind::paused ? &*question_ : nullptr;
+}
+
+void HarnessHost::reply(const GameAnswer& answer) {
   question_.reset();
-  TEMP_FAILURE_RETRY(send(asker_, &reply, sizeof reply, MSG_NOSIGNAL));
+  TEMP_FAILURE_RETRY(send(asker_, &answer, sizeof answer, MSG_NOSIGNAL));
 }
 
 bool HarnessHost::is_idle() const {
@@ -133,11 +150,13 @@ std::string HarnessHost::activity() const {
 
 std::vector<double> HarnessHost::inputs_at(FrameNumber frame) {
   take_news();
-  step_times_.erase(step_times_.begin(), step_times_.lower_bound(frame));
-  const Microseconds time = !step_times_.empty()
-                                ? step_times_.begin()->second
-                                : std::llround(static_cast<double>(frame) / scene_.solver.rate * one_second);
-  return logged_.values_at(time, frame);
+  steps_.erase(steps_.begin(), steps_.lower_bound(frame));
+  // A table has no steps.
+  const Step step = !steps_.empty()
+                        ? steps_.begin()->second
+                        : Step{.time = std::llround(static_cast<double>(frame) / scene_.solver.rate * one_second)};
+  if (options_.steering == nullptr) return logged_.values_at(step.time, frame);
+  return step.rows_given > 0 ? options_.steering->given[step.rows_given - 1].values : scene_.inputs.starting_values();
 }
 
 std::map<std::string, double> HarnessHost::probes_at(FrameNumber frame) {

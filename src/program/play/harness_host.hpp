@@ -29,13 +29,15 @@ struct GameNotes {
 struct HarnessOptions {
   LivePlayer* player = nullptr;      // Somebody plays the game, in its window and in real time.
   std::vector<FrameNumber> reloads;  // `restep_reload_due` is true once, at or after each. They rise.
-  GameNotes* notes = nullptr;        // Filled in as the run goes.
+  Steering* steering = nullptr;
+  GameNotes* notes = nullptr;  // Filled in as the run goes.
 };
 
 // restep's end of harness/protocol.hpp. A game that asks something waits until `serve` is called.
 class HarnessHost {
  public:
-  HarnessHost(const Scene& scene, HarnessOptions options);
+  // `origin` is that of the paused game, if this run is a copy of one.
+  HarnessHost(const Scene& scene, HarnessOptions options, const HarnessHost* origin = nullptr);
 
   const std::string& socket_name() const { return listener_.name(); }
   // Those that are readable when there is something to serve.
@@ -43,8 +45,12 @@ class HarnessHost {
   // The folder that stands in for the player's home. Null on the real clock.
   const GameFolder* folder() const { return folder_ ? &*folder_ : nullptr; }
 
-  // Takes in what the game has said, and answers at most one question.
-  void serve();
+  // Takes in what the game has said, and answers at most one question. One that comes after step `frame` waits,
+  // since a search may not have chosen those inputs yet.
+  void serve(FrameNumber frame);
+  // What a game that has paused before its first step says. `serve` leaves that to the caller. Null if it hasn't.
+  const GameMessage* pause() const;
+  void reply(const GameAnswer& answer);
   // A game that asks anything more then ends, with its files written.
   void hang_up();
   // Whether the game has taken no step for some virtual seconds, with no more input to come.
@@ -81,7 +87,11 @@ class HarnessHost {
   std::uint64_t polls_ = 0;
   Microseconds last_step_ = 0;
   std::size_t reloads_done_ = 0;
-  std::map<FrameNumber, Microseconds> step_times_;  // Of the frames that haven't been taken yet.
+  struct Step {
+    Microseconds time = 0;
+    std::size_t rows_given = 0;  // Of the steering.
+  };
+  std::map<FrameNumber, Step> steps_;  // Of the frames that haven't been taken yet.
   std::map<FrameNumber, std::map<std::string, double>> probes_;
 };
 

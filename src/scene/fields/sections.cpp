@@ -69,6 +69,7 @@ const std::vector<Section>& sections() {
       {.key = "explore",
        .doc = "What `restep explore` searches for.",
        .store = stored_in<&Scene::explore>,
+       .goes_with_program = true,
        .affects_run = false},
       {.key = "test",
        .doc = "How `restep test` treats this scene.",

@@ -206,10 +206,11 @@ void read_input_rows(const Node& rows, Scene& scene, EvalContext& context) {
   put_in_order(inputs);
 }
 
-Node log_rows(const InputLog& log, const Inputs& inputs) {
+Node log_rows(const InputLog& log, const Inputs& inputs, bool goes_by_clock) {
   Node rows = Node::list();
   for (std::size_t r = 0; r < log.size(); ++r) {
-    Node& row = rows.items.emplace_back(Node::table({{"frame", log[r].frame}}));
+    Node& row = rows.items.emplace_back(goes_by_clock ? Node::table({{"time", static_cast<double>(log[r].frame) / 1e6}})
+                                                      : Node::table({{"frame", log[r].frame}}));
     for (std::size_t i = 0; i < inputs.list.size(); ++i) {
       if (r == 0 || log[r].values[i] != log[r - 1].values[i])
         row.items.emplace_back(log[r].values[i]).key = inputs.list[i].name;

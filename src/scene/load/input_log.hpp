@@ -16,6 +16,6 @@ bool read_input_log(const SourceFile& file, Scene& scene);
 void read_input_rows(const Node& rows, Scene& scene, EvalContext& context);
 
 // A log as `read_input_rows` reads it: the first row whole, and then only what changes.
-Node log_rows(const InputLog& log, const Inputs& inputs);
+Node log_rows(const InputLog& log, const Inputs& inputs, bool goes_by_clock = false);
 
 }  // namespace restep

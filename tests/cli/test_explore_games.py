@@ -1,0 +1,73 @@
+"""`explore` and `shrink` on a program."""
+
+import json
+import shutil
+import signal
+import subprocess
+from typing import Any
+
+import pytest
+from conftest import RESTEP, Project, as_from_a_terminal, wait_until
+from test_record import processes_of
+
+ALLOW = "--allow-programs"
+SCENE = """
+frames = "3s"
+inputs = [{ time = 0.1, start = 1 }]
+input = { start.values = [0, 1], move.values = [0, -1, 1], lift.values = [0, 1] }
+explore = { follow = "puck", inputs = ["move", "lift"], goal = "puck.x > 3", budget = 1500 }
+expect = [{ name = "it stays in", always = "puck.x > -3" }]
+program.command = ["sh", "-c", "exec ./room_game $(cat habits)"]
+"""
+
+
+def game(project: Project, habits: str) -> None:
+    if not (project.path / "room_game").exists():
+        shutil.copy(RESTEP.parent / "programs/room_game", project.path)
+    project.write("habits", habits)
+    project.write("a.toml", SCENE)
+
+
+def explore(project: Project, habits: str, *options: object, code: int) -> tuple[Any, str]:
+    game(project, habits)
+    result = project.run("explore", "a.toml", ALLOW, "--json", "-", *options, code=code)
+    return json.loads(result.out), result.err
+
+
+def test_a_leak_is_found_and_shrunk_to_a_test_that_passes_once_it_is_mended(project: Project) -> None:
+    (project.path / "small").mkdir()
+    found, _ = explore(project, "leaks", "-o", "found.toml", "-o", "map.html", code=1)
+    assert found["failures"][0]["x"] < -3
+    assert "it stays in" in project.run("shrink", "found.toml", ALLOW, "-o", "small/a.toml").out
+    assert project.read("small/a.toml").count("time =") <= 3
+    for habits, code in (("leaks", 1), ("", 0)):
+        project.write("habits", habits)
+        for scene in ("found.toml", "small/a.toml"):
+            project.run("test", scene, ALLOW, "--check", "expect", code=code)
+
+
+def test_a_crash_is_found_with_its_keys_and_its_signal(project: Project) -> None:
+    found, _ = explore(project, "crashes", "-o", "found.toml", "--budget", 3000, code=1)
+    assert "the program crashed: Aborted" in found["failures"][0]["message"]
+    project.run("shrink", "found.toml", ALLOW, "-o", "small.toml")
+    assert project.read("small.toml").count("lift = 1") == 3
+    assert "crashed: Aborted" in project.run("run", "small.toml", ALLOW, code=3).err
+
+
+def test_the_answer_is_the_same_on_any_number_of_cores_and_without_forks(project: Project) -> None:
+    found, report = explore(project, "", "-j", 2, code=0)
+    assert found["goal_reached"] and "slow" not in report
+    assert explore(project, "", "-j", 1, code=0)[0] == found
+    for habit, reason in (("threaded", "it steps on a second thread"), ("own_pid", "its forks don't go on as it does")):
+        slowly, report = explore(project, habit, code=0)
+        assert slowly == found and reason in report
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_fork_is_left_behind(project: Project, ending: signal.Signals) -> None:
+    game(project, "")
+    command = [str(RESTEP), "explore", "a.toml", ALLOW, "--budget", "1000000000", "-j", "2"]
+    with subprocess.Popen(command, cwd=project.path, preexec_fn=as_from_a_terminal) as process:
+        wait_until(lambda: len(processes_of(project.path / "room_game")) >= 5)
+        process.send_signal(ending)
+    wait_until(lambda: not processes_of(project.path / "room_game"))
