@@ -39,7 +39,7 @@ def test_an_endless_fall_is_a_soft_lock(levels: Project) -> None:
     """The run would break, 10 km down, only after its last frame."""
     floor = '{ type = "static", shape = "polyline", points = [[-3, 9], [-3, 0], [2, 0]] }'
     scene = f'character = [{{ name = "hero", position = [0, 0.92] }}]\nbody = [{floor}]'
-    levels.write("a.toml", f'include = "_pad.toml"\nframes = "44s"\nexplore = {{ goal = "hero.x < -2", never_stuck = true }}\n{scene}')
+    levels.write("a.toml", f'include = "_pad.toml"\nframes = "44s"\nexplore = {{ goal = "hero.grounded && hero.x < -2", never_stuck = true }}\n{scene}')
     assert explore(levels, "a", budget=100_000, code=1)["soft_locks"][0]["y"] < -10
 
 

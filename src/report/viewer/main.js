@@ -40,7 +40,11 @@ async function openViewer() {
   /** @type {PageData} */
   const data = JSON.parse(byId("data", HTMLScriptElement).text);
   showHeading(data);
-  const player = new Player(data, await Track.load(chooseRoute(data)), data.expected && (await Track.load(data.expected)));
+  const player = new Player(
+    data,
+    await Track.load(chooseRoute(data)),
+    data.expected && (await Track.load(data.expected)),
+  );
   const stage = new Stage(player);
   showTransport(player);
   showTimeline(player);
