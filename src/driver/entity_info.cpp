@@ -4,8 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/toml.hpp"
 #include "driver/run_view.hpp"
 #include "scene/spec/shapes.hpp"
+#include "scene/write/spec_tables.hpp"
 
 namespace restep {
 
@@ -80,13 +82,15 @@ EntityInfo entity_info(const RunView& run, Id id) {
     const auto& area = entities.get<Area>(id);
     entity.enabled = area.enabled;
     entity.outlines = outlines_of(area.shape, Pose::at(area.position, area.angle), run);
+    const Area effects_alone{.force = area.force,
+                             .attract = area.attract,
+                             .drag = area.drag,
+                             .angular_drag = area.angular_drag,
+                             .fluid_density = area.fluid_density};
     Strings effects;
-    for (const auto& [effect, acts] :
-         {std::pair("fluid", area.fluid_density > 0), std::pair("force", area.force != Vec{}),
-          std::pair("attraction", area.attract != 0), std::pair("drag", area.drag > 0 || area.angular_drag > 0)}) {
-      if (acts) effects.emplace_back(effect);
-    }
-    entity.detail = join(effects, ", ");
+    for (const Node keys = changed_keys(effects_alone, Area(), run.scale()); const Node& effect : keys.items)
+      effects.push_back(effect.key + " = " + toml_value(effect));
+    entity.detail = join(effects, "; ");
   } else {
     entity.detail = word(entities.query(id).search.type);
   }

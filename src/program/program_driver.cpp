@@ -217,7 +217,8 @@ void ProgramDriver::take_frame() {
   for (const Id id : leaving_) ids_.erase(keys_.extract(id).mapped());
   leaving_.clear();
   created_.clear();
-  if (frame.world != world_.world_number) leave_world();
+  const bool is_new_world = frame.world != world_.world_number;
+  if (is_new_world) leave_world();
   world_.world_number = frame.world;
   if (const auto& version = frame.box2d3_version; version && engine_.empty()) {
     engine_ = fmt::format("Box2D {}.{}.{}", (*version)[0], (*version)[1], (*version)[2]);
@@ -241,6 +242,7 @@ void ProgramDriver::take_frame() {
   sides_.note_changes(world_);
   add_touches(frame.touches);
   if (!spec_.table) add_notes(frame);
+  if (is_new_world) world_.notes.push_back({.type = NoteType::world, .text = fmt::format("number {}", frame.world)});
   take_probes(frame.probes);
   inputs_ = frame.inputs;
   if (on_frame_) on_frame_(frame);

@@ -54,8 +54,8 @@ struct QueryShape {
   Outline outline;
 };
 
-enum class NoteType : std::uint8_t { calls, call, action, failure, landing, takeoff };
-constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call action failure landing takeoff"; }
+enum class NoteType : std::uint8_t { calls, call, action, failure, landing, takeoff, world };
+constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call action failure landing takeoff world"; }
 
 // Something that helps to explain a frame. Unlike an event, it is no part of the frame's hash.
 //   calls             `digest` covers all that a recorded program asked of Box2D since the frame before.
@@ -63,6 +63,7 @@ constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call actio
 //   action            An action fired just before this frame.
 //   failure           An expectation failed here.
 //   landing, takeoff  The character `a` landed on `b`, or left the ground.
+//   world             A program went on to another world, which `text` names.
 struct Note {
   NoteType type = NoteType::call;
   Id a = no_id;

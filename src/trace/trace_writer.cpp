@@ -25,13 +25,16 @@ void TraceWriter::add(const Frame& frame, const EntityTable& entities) {
   const bool has_events = frame.has_events && in_range && frame.number <= thinning_.events_to;
   hashes_(frame.hash);
   const bool has_calls = !frame.notes.empty() && frame.notes[0].type == NoteType::calls;
-  const bool has_notes = has_events ? !frame.notes.empty() : has_calls;
+  std::vector<Note> remarks(frame.notes.begin(),
+                            has_events ? frame.notes.end() : frame.notes.begin() + (has_calls ? 1 : 0));
+  if (frame.number <= thinning_.from) carry_ground_notes(frame, remarks);
+  const bool has_notes = !remarks.empty();
   const bool has_shift = frame.time_shift != 0;
   const auto parts = static_cast<std::uint8_t>((has_events ? 1 : 0) | (has_notes ? 2 : 0) | (has_shift ? 4 : 0));
   notes_(frame.entities, frame.gone, parts, has_poses);
   if (has_shift) notes_(frame.time_shift);
   if (has_events) notes_(frame.events);
-  if (has_notes) has_events ? notes_(frame.notes) : notes_(std::vector{frame.notes[0]});
+  if (has_notes) notes_(remarks);
   if (has_poses) {
     notes_(frame.probes, frame.query_shapes);
     add_poses(frame, entities);
@@ -39,6 +42,18 @@ void TraceWriter::add(const Frame& frame, const EntityTable& entities) {
   constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
   constexpr std::uint32_t chunk_frames = 1024;
   if (++frames_ == chunk_frames || notes_.bytes().size() + poses_.bytes().size() > chunk_bytes) flush();
+}
+
+// What a character stands on is known only from its latest landing, which may be before the first frame that is kept.
+void TraceWriter::carry_ground_notes(const Frame& frame, std::vector<Note>& remarks) {
+  for (const Id id : frame.gone) ground_notes_.erase(id);
+  for (const Note& note : frame.notes) {
+    if (note.type != NoteType::landing && note.type != NoteType::takeoff) continue;
+    ground_notes_.erase(note.a);
+    if (frame.number < thinning_.from) ground_notes_[note.a] = note;
+  }
+  if (frame.number < thinning_.from || !frame.has_events) return;
+  for (const auto& [character, note] : ground_notes_) remarks.push_back(note);
 }
 
 void TraceWriter::add_poses(const Frame& frame, const EntityTable& entities) {

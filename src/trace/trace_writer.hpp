@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
+#include <vector>
 
 #include "base/io/block_file.hpp"
 #include "trace/pose_codec.hpp"
@@ -26,6 +28,7 @@ class TraceWriter : public FrameSink {
   void finish(const RunEnd& end) override;
 
  private:
+  void carry_ground_notes(const Frame& frame, std::vector<Note>& remarks);
   void add_poses(const Frame& frame, const EntityTable& entities);
   void flush();
 
@@ -33,6 +36,7 @@ class TraceWriter : public FrameSink {
   Thinning thinning_;
   FrameNumber last_frame_;
   std::uint32_t frames_ = 0;
+  std::map<Id, Note> ground_notes_;  // Each character's latest, from before `thinning_.from`.
   // Like goes with like, which compresses better.
   Writer hashes_;
   Writer notes_;

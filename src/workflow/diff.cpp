@@ -67,6 +67,7 @@ void draw_both(const DiffRequest& given, FrameSource& expected, FrameSource& act
   Recording actual_run(actual.info(), thinning);
   actual_run.take(actual);
   PictureOptions options = given.pictures.picture();
+  options.title = given.actual + ", against " + given.expected;
   options.report = result.explanation;
   if (!given.html.empty()) write_file(given.html, draw_diff_page(expected_run, actual_run, result.comparison, options));
   for (const std::string& path : given.pictures.trajectories) {

@@ -79,7 +79,7 @@ test("joints, areas, rays and one-way colliders are in the legend and can be sel
   return bench.visit("parts.html#frame=1", async (page) => {
     const facts = {
       joint: /distance jointjoins the world and bob/,
-      area: /drag area/,
+      area: /areadrag = 1/,
       query: /ray query/,
       "one-way": /one-way/,
     };

@@ -104,3 +104,67 @@ test("the index's command shows the same difference as the test, for a scene wit
     assert.ok(bench.restep(command, 1).includes(report.match(/first difference at frame \d+/)[0]));
   });
 });
+
+test("a diff names both files and the shorter run, and its plot has a scale", async () => {
+  bench.write("long.toml", DROP);
+  bench.write("short.toml", DROP.replace("frames = 90", "frames = 50"));
+  bench.restep("diff long.toml short.toml --html short.html", 1);
+  await bench.visit("short.html", async (page) => {
+    assert.equal(await textOf(page, "#scene"), "short.toml, against long.toml");
+    assert.match(await textOf(page, "#difference"), /the actual run is shorter/);
+  });
+  bench.restep("diff long.toml long.toml --set body.ball.position=[63,3] --html moved.html", 1);
+  await bench.visit("moved.html", async (page) => {
+    assert.match(await page.innerText("#error .range"), /^4\d\.?\d?\s+43$/);
+  });
+});
+
+/** Whether an element is wholly inside the window's width. */
+async function fitsWidth(page, selector) {
+  const box = await page.locator(selector).first().boundingBox();
+  return box.x + box.width <= page.viewportSize().width;
+}
+
+test("at 390 px, the index wraps a long failure", () => {
+  bench.write("wordy.toml", `${DROP}expect = [{ name = "${"long".repeat(60)}", at = 3, that = "ball.y > 9" }]`);
+  bench.restep("test wordy.toml --check expect --html wordy", 1);
+  return bench.visit("wordy/index.html", async (page) => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    assert.ok(await page.$eval("pre", (report) => report.scrollWidth <= report.clientWidth));
+    assert.ok(await fitsWidth(page, "pre"));
+  });
+});
+
+test("a sweep's page has the verdict in sight, colours and names each failure, and keeps its numbers apart", () => {
+  for (const name of ["one", "two"])
+    bench.write(`${name}.toml`, `${DROP}expect = [{ name = "${name} lands", at = 90, that = "ball.y < 1.1" }]`);
+  bench.restep(
+    "sweep one.toml two.toml --vary world.gravity=[0,0],[0,-10] --vary solver.substeps=1..12 --runs 1 --html rows.html",
+  );
+  return bench.visit("rows.html", async (page) => {
+    assert.match(await page.textContent("main"), /row 1: [^\n]*one lands.*row 1: [^\n]*two lands/s);
+    assert.equal(await page.locator("tr.failing").count(), 12);
+    const boxes = await page.$$eval("svg:first-of-type .numbers", ([group]) =>
+      [...group.children].map((text) => text.getBBox()).map(({ x, y, width }) => ({ x, y, width })),
+    );
+    assert.ok(boxes.length >= 4);
+    for (const [i, a] of boxes.entries())
+      for (const b of boxes.slice(0, i))
+        assert.ok(Math.abs(a.y - b.y) > 10 || a.x >= b.x + b.width || b.x >= a.x + a.width);
+    await page.setViewportSize({ width: 390, height: 800 });
+    assert.equal(await page.locator("th").nth(1).textContent(), "verdict");
+    assert.ok(await fitsWidth(page, "th:nth-child(2)"));
+  });
+});
+
+test("a bench page says that nothing regressed, and that a scene of the baseline has gone", () => {
+  bench.write("kept.toml", DROP);
+  bench.write("gone.toml", DROP);
+  bench.restep("bench kept.toml gone.toml --runs 3 --json baseline.json");
+  bench.restep("bench kept.toml --runs 3 --baseline baseline.json --max-regression 100000% --html bench.html");
+  return bench.visit("bench.html", async (page) => {
+    assert.match(await page.textContent("section h2"), /No regression/);
+    assert.match(await page.textContent("main"), /gone\.toml is in the baseline/);
+    assert.equal(await page.locator("th").nth(1).textContent(), "baseline");
+  });
+});

@@ -39,11 +39,6 @@ bool differs(const Value& a, const Value& b) {
 
 Node node_from(const restep_tap::Pair& pair) { return Node::list({pair[0], pair[1]}); }
 
-template <class Spec>
-Node changed_keys(Spec after, Spec before) {
-  return keys_that_differ(parts_of(after), parts_of(before), 1);
-}
-
 // Box2D keeps no trace of an impulse, so this looks for a round one that has the same effect.
 std::optional<restep_tap::Pair> round_impulse(const BodyValues& before, const BodyValues& after) {
   if (after.mass <= 0 || after.mass != before.mass || after.enabled == 0) return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "report/text_grid.hpp"
@@ -82,15 +83,37 @@ std::string plot_axes(const LogAxis& across, const LogAxis& up) {
 }
 
 std::string plot_point(const SweepRow& row, double error, Vec at, const SweepReport& report) {
-  constexpr std::size_t most_labels = 40;
   Strings lines{fmt::format("row {}: {} at {} ms", row.number, rounded_number(error), rounded_number(row.cost.median))};
   for (const Node& setting : row.settings.items) lines.push_back(setting.key + " = " + plain_value(setting));
   const bool recommended = report.recommended && &report.rows[*report.recommended] == &row;
-  return fmt::format(
-      "<circle class=\"{}{}{}\" cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\"><title>{}</title></circle>\n{}",
-      row.passes() ? "passes" : "fails", row.pareto ? " pareto" : "", recommended ? " recommended" : "", at.x, at.y,
-      recommended ? 6 : 4, escape_markup(join(lines, "\n")),
-      report.rows.size() > most_labels ? "" : plot_label("start", at + Vec{7, -5}, std::to_string(row.number)));
+  return fmt::format("<circle class=\"{}{}{}\" cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\"><title>{}</title></circle>\n",
+                     row.passes() ? "passes" : "fails", row.pareto ? " pareto" : "", recommended ? " recommended" : "",
+                     at.x, at.y, recommended ? 6 : 4, escape_markup(join(lines, "\n")));
+}
+
+// Each row's number, at the first corner of its point that is free. In a crowd some get none, and the first go first.
+std::string plot_numbers(const std::vector<std::pair<Vec, std::string>>& points) {
+  constexpr double digit_width = 7;
+  constexpr double height = 11;
+  constexpr double gap = 5;
+  std::vector<Bounds> taken;
+  for (const auto& [at, text] : points) taken.push_back({at - Vec{4, 4}, at + Vec{4, 4}});
+  std::string svg;
+  for (const auto& [at, text] : points) {
+    const Vec size{digit_width * static_cast<double>(text.size()), height};
+    for (const Vec offset : {Vec{gap, -height}, Vec{gap, 0}, Vec{-gap - size.x, -height}, Vec{-gap - size.x, 0}}) {
+      const Bounds box{at + offset, at + offset + size};
+      const auto overlaps = [&](const Bounds& other) {
+        return box.low.x < other.high.x && other.low.x < box.high.x && box.low.y < other.high.y &&
+               other.low.y < box.high.y;
+      };
+      if (std::ranges::any_of(taken, overlaps)) continue;
+      taken.push_back(box);
+      svg += plot_label("start", {box.low.x, box.high.y - 1}, text);
+      break;
+    }
+  }
+  return "<g class=\"numbers\">\n" + svg + "</g>\n";
 }
 
 std::string plot_metric(const SweepReport& report, const AccuracyMetric& metric) {
@@ -122,12 +145,16 @@ std::string plot_metric(const SweepReport& report, const AccuracyMetric& metric)
       svg += plot_line("limit", {x, plot_top}, {x, plot_bottom});
   }
   std::string on_top;
+  std::vector<std::pair<Vec, std::string>> numbers;
   for (std::size_t i = 0; i < costs.size(); ++i) {
     if (!std::isfinite(costs[i] + errors[i])) continue;
-    (report.recommended == i ? on_top : svg) +=
-        plot_point(report.rows[i], errors[i], {across.place(costs[i]), up.place(errors[i])}, report);
+    const Vec at{across.place(costs[i]), up.place(errors[i])};
+    const bool is_recommended = report.recommended == i;
+    (is_recommended ? on_top : svg) += plot_point(report.rows[i], errors[i], at, report);
+    numbers.insert(is_recommended ? numbers.begin() : numbers.end(), {at, std::to_string(report.rows[i].number)});
   }
-  svg += on_top;
+  constexpr std::size_t most_numbered = 200;
+  svg += on_top + (numbers.size() <= most_numbered ? plot_numbers(numbers) : "");
   return fmt::format(
       "<section>\n<header><h2>{0}</h2></header>\n"
       "<svg viewBox=\"0 0 500 300\" role=\"img\" aria-label=\"{0} against cost\">\n{1}</svg>\n</section>\n",

@@ -132,7 +132,7 @@ Node run_node(const Recording& scene, const Bounds& view) {
     const Strings& names = number_names(static_cast<EventType>(type));
     event_numbers.set(words<EventType>()[type], Node::list({names.begin(), names.end()}));
   }
-  return Node::table({{"scene", info.scene_name().empty() ? "Two tables" : info.scene_name()},
+  return Node::table({{"scene", info.scene_name()},
                       {"description", info.description},
                       {"rate", info.rate},
                       {"inputs", Node::list({info.probes.end() - info.variable_count - info.input_count,
@@ -195,6 +195,7 @@ std::string viewer_page(const Recording& actual, const Recording* expected, cons
   PageTracks tracks = pack_to_fit(actual, expected, needed);
   Node data = run_node(expected != nullptr && actual.play().info().sources.files.empty() ? *expected : actual,
                        frame_the_action(actual, options, expected));
+  if (!options.title.empty()) data.set("scene", options.title);
   data.set("report", join(options.report, "\n"));
   data.set("index", options.index);
   data.set("follow", options.follow);

@@ -80,11 +80,8 @@ class TrackPacker {
       if (shown_.erase(id) != 0) gone_.push_back(id);
     }
     for (const Event& event : frame.events) add_event(event, frame.number, entities);
-    for (const Note& note : frame.notes) {
-      if (note.type != NoteType::calls && is_allowed(word(note.type), frame.number))
-        add_note(
-            Node::list({frame.number, word(note.type), entities[note.a].name, entities[note.b].name, describe(note)}));
-    }
+    earlier_calls_ = std::exchange(calls_, {});
+    for (const Note& note : frame.notes) add_remark(note, frame.number, entities);
   }
 
   void keep(const Frame& frame, const EntityTable& entities) {
@@ -94,6 +91,7 @@ class TrackPacker {
     for (const QueryShape& look : frame.query_shapes)
       query_shapes.items.emplace_back(outline_node(look.outline)).set("name", entities[look.query].name);
     add_note(Node::table({{"number", frame.number},
+                          {"hasEvents", frame.has_events},
                           {"entities", list},
                           {"gone", Node::list({gone_.begin(), gone_.end()})},
                           {"queryOutlines", query_shapes},
@@ -123,6 +121,26 @@ class TrackPacker {
     return earlier < detail_.events_per_type;
   }
 
+  // A game may push a body at every frame. Such a call is listed when it begins, and as an `update` when its values
+  // change.
+  std::string type_of_call(const Note& call) {
+    std::string name = fmt::format("{} {}", call.a, call.text);
+    for (const auto& argument : call.arguments) name += " " + argument.first;
+    const std::string with_values = name + " " + describe(call);
+    calls_.insert({name, with_values});
+    if (earlier_calls_.contains(with_values)) return "";
+    return earlier_calls_.contains(name) ? "update" : "call";
+  }
+
+  void add_remark(const Note& note, FrameNumber frame, const EntityTable& entities) {
+    const std::string type = note.type == NoteType::call ? type_of_call(note) : word(note.type);
+    if (note.type == NoteType::calls || type.empty() || !is_allowed(type, frame)) return;
+    // An action or a call is noted with the frame that it leads to. A scene's `at` gives the frame before.
+    const bool is_before = (note.type == NoteType::call || note.type == NoteType::action) && !track_.frames.empty();
+    add_note(Node::list(
+        {is_before ? frame - 1 : frame, type, entities[note.a].name, entities[note.b].name, describe(note)}));
+  }
+
   void add_event(const Event& event, FrameNumber frame, const EntityTable& entities) {
     if (!is_allowed(word(event.type), frame)) return;
     Node note = Node::list({frame, word(event.type), entities[event.a].name, entities[event.b].name});
@@ -133,6 +151,8 @@ class TrackPacker {
 
   const TrackDetail& detail_;
   std::map<std::string, std::size_t> event_counts_;
+  std::set<std::string> calls_;  // This frame's, each with and without its values.
+  std::set<std::string> earlier_calls_;
   std::set<Id> changed_;  // Since the last kept frame.
   std::vector<Id> gone_;
   std::set<Id> shown_;

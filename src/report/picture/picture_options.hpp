@@ -45,6 +45,7 @@ struct PictureOptions {
   std::optional<Vec> size;  // In pixels.
   ReachMap map;
 
+  std::string title;  // In place of the scene's name.
   Strings report;     // The terminal's, for a page about a failure.
   std::string index;  // The address of the list of failures.
 };

@@ -1,5 +1,6 @@
 import { byId, make } from "./dom.js";
 import { briefText, exactText, unitOf } from "./numbers.js";
+import { placed } from "./pen.js";
 import { plotOfBothRuns } from "./plot.js";
 import { FIELDS } from "./unpack.js";
 
@@ -47,7 +48,8 @@ function fieldPlots(player, name) {
 }
 
 /** @param {import("./player.js").Player} player */
-function selectionFacts({ actual, expected, frame, selected, names }) {
+function selectionFacts(player) {
+  const { actual, expected, frame, selected, names } = player;
   if (!selected) return ["Click a body, a joint, an area or a ray to see its values."];
   if (!names.has(selected)) return ["No such body."];
   const contents = actual.contentsAt(frame);
@@ -62,7 +64,7 @@ function selectionFacts({ actual, expected, frame, selected, names }) {
         : "It isn't in this frame.",
     ];
   if (body && !actual.hasOutlines) return [];
-  const facts = body && state ? bodyFacts(body, state) : otherFacts(entity, contents);
+  const facts = body && state ? bodyFacts(body, state) : otherFacts(entity, player);
   if (entity.kind === "character") facts.push(...groundFacts(actual, selected, frame));
   return [...facts, ...entity.tags.map((tag) => `#${tag}`)].map((fact) => make("span", "chip", fact));
 }
@@ -84,13 +86,54 @@ function bodyFacts({ entity, parts }, state) {
 
 /**
  * @param {Entity} entity A joint, an area or a query.
- * @param {SceneContents} contents
+ * @param {import("./player.js").Player} player
  */
-function otherFacts({ kind, detail, body, other }, contents) {
-  /** @type {(id: number) => string} */
-  const nameOf = (id) =>
-    [...contents.bodies.values()].find(({ entity }) => entity.id === id)?.entity.name ?? "the world";
-  return [`${detail} ${kind}`.trim(), ...(kind === "joint" ? [`joins ${nameOf(body)} and ${nameOf(other)}`] : [])];
+function otherFacts(entity, player) {
+  if (entity.kind === "area") return ["area", ...entity.detail.split("; ").filter(Boolean)];
+  const facts = entity.kind === "joint" ? jointFacts(entity, player) : queryFacts(entity, player);
+  return [`${entity.detail} ${entity.kind}`.trim(), ...facts];
+}
+
+/**
+ * How its second body stands to its first.
+ * @param {Entity} joint
+ * @param {import("./player.js").Player} player
+ */
+function jointFacts({ body, other, outlines }, { actual, frame, data }) {
+  const bodies = [...actual.contentsAt(frame).bodies.values()];
+  const names = [body, other].map((id) => bodies.find(({ entity }) => entity.id === id)?.entity.name);
+  const [a, b] = names.map((name) => (name ? actual.stateOf(name, actual.frameAt(frame)) : FIELDS.map(() => 0)));
+  const facts = [`joins ${names[0] ?? "the world"} and ${names[1] ?? "the world"}`];
+  if (!a || !b || outlines.length === 0) return facts;
+  const [from, to] = [placed(a, outlines[0].points[0]), placed(b, outlines[0].points[1])];
+  /** @type {(field: string) => string} */
+  const relative = (field) =>
+    `${briefText(b[FIELDS.indexOf(field)] - a[FIELDS.indexOf(field)])} ${unitOf(field, data)}`;
+  return [
+    ...facts,
+    `anchors ${briefText(Math.hypot(to[0] - from[0], to[1] - from[1]))} ${unitOf("distance", data)} apart`,
+    `relative angle ${relative("angle")}`,
+    `relative spin ${relative("omega")}`,
+  ];
+}
+
+/**
+ * What it hit in this frame.
+ * @param {Entity} query
+ * @param {import("./player.js").Player} player
+ */
+function queryFacts({ name }, { actual, frame, data }) {
+  const MOST_HITS = 8;
+  const kept = actual.frameAt(frame);
+  if (!kept?.hasEvents) return [];
+  const hits = actual.events.filter((event) => event.frame === frame && event.type === "query_hit" && event.a === name);
+  if (hits.length === 0)
+    return [kept.queryOutlines.some((outline) => outline.name === name) ? "hits nothing" : "doesn't run in this frame"];
+  const distance = data.eventNumbers.query_hit.indexOf("distance");
+  const facts = hits.map(
+    ({ b, numbers }) => `hits ${b} at ${briefText(numbers[distance])} ${unitOf("distance", data)}`,
+  );
+  return facts.length > MOST_HITS ? [...facts.slice(0, MOST_HITS), `and ${facts.length - MOST_HITS} more`] : facts;
 }
 
 /**
@@ -102,6 +145,6 @@ function otherFacts({ kind, detail, body, other }, contents) {
 function groundFacts(track, name, frame) {
   const own = track.groundEvents.filter((event) => event.a === name);
   const latest = own.filter((event) => event.frame <= frame).at(-1);
-  if (own.length === 0) return [];
+  if (own.length === 0 || !track.frameAt(frame)?.hasEvents) return [];
   return [latest?.type === "landing" ? `grounded on ${latest.b}` : "in the air"];
 }

@@ -63,7 +63,7 @@ function headlineOf({ first, valuesFrame, compared, eventDifference, tolerance }
     probe: `${first.body} ${values}${when}`,
     exists: `${first.body} is only in the ${first.actual ? "actual" : "expected"} run`,
     event: eventDifference,
-    frames: "only one of the runs has this frame",
+    frames: `the ${first.actual ? "expected" : "actual"} run is shorter: it lacks this frame`,
     static: `${first.body} is static only in the ${first.actual ? "actual" : "expected"} run`,
     rate: `the rate ${values}`,
     probe_name: `the probes' names differ, at ${first.body}`,

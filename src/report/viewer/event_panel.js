@@ -25,6 +25,7 @@ export class EventPanel {
   /** @type {RunEvent | undefined} */
   #chosen;
   #shownFrame = NaN;
+  #shownSelection = "";
   #shownAt = -Infinity;
 
   /** @param {import("./player.js").Player} player */
@@ -65,13 +66,16 @@ export class EventPanel {
 
   /** Scrolls to the current frame's events, unless the pointer is on the list. */
   #follow() {
-    if (this.#shownFrame === this.#player.frame) return;
+    const { frame, selected } = this.#player;
+    if (this.#shownFrame === frame && this.#shownSelection === selected) return;
     if (this.#player.playing && performance.now() - this.#shownAt < EVENT_REFRESH_MS) return;
     this.#shownAt = performance.now();
-    this.#shownFrame = this.#player.frame;
+    [this.#shownFrame, this.#shownSelection] = [frame, selected];
     if (!this.#list.matches(":hover")) this.#list.scrollTop = (this.#next - 2) * EVENT_ROW_HEIGHT;
-    const first = this.#events[this.#next];
-    this.#chosen = first?.frame === this.#shownFrame ? first : undefined;
+    // Another body's event would be taken for the selected one's.
+    const now = this.#events.slice(this.#next, lastAtMost(this.#frames, frame) + 1);
+    this.#chosen =
+      now.find(({ type }) => type === "failure") ?? now.find(({ a, b }) => !selected || [a, b].includes(selected));
     this.#drawRows();
   }
 
@@ -89,8 +93,12 @@ export class EventPanel {
   /** @param {RunEvent} event */
   #choose(event) {
     const player = this.#player;
-    player.seek(event.frame);
-    player.select(subjectOf(player, event) ?? player.selected);
+    const subject = subjectOf(player, event);
+    // A page may lack the event's own frame, and the body may be gone by the next.
+    const isKept = player.timeline.includes(event.frame);
+    player.seek((subject && !isKept ? player.actual.nearestFrameWith(subject, event.frame) : undefined) ?? event.frame);
+    player.select(subject ?? player.selected);
+    this.#shownSelection = player.selected;
     this.#chosen = event;
     this.#shownFrame = player.frame;
     this.#drawRows();

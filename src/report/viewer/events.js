@@ -1,19 +1,38 @@
-import { exactText, unitOf } from "./numbers.js";
+import { briefText, exactText, unitOf } from "./numbers.js";
 
 /**
- * The run's events, and in a diff also those that only the expected run has, in the order of their frames.
+ * An event for each change of an input. On a thinned page it stands at the first kept frame that shows it.
+ * @param {import("./track.js").Track} track
+ * @param {string[]} inputs
+ * @returns {RunEvent[]}
+ */
+function inputChanges(track, inputs) {
+  return inputs.flatMap((name) => {
+    const column = track.probeNames.indexOf(name);
+    return track.frames.flatMap(({ number, probes }, i) => {
+      const [value, before] = [probes[column] ?? 0, track.frames[i - 1]?.probes[column] ?? 0];
+      return value === before
+        ? []
+        : { frame: number, type: "input", a: "", b: "", numbers: [], text: `${name} = ${briefText(value)}` };
+    });
+  });
+}
+
+/**
+ * The run's events and inputs, and in a diff also the events that only the expected run has, in the order of their frames.
  * @param {import("./player.js").Player} player
  * @returns {RunEvent[]}
  */
-export function eventsOfBothRuns({ actual, expected }) {
-  if (!expected) return actual.events;
+export function eventsOfBothRuns({ actual, expected, data }) {
   /** @type {(event: RunEvent) => string} */
   const keyOf = ({ frame, type, a, b, numbers, text }) => JSON.stringify([frame, type, a, b, numbers, text]);
-  const own = new Set(actual.events.map(keyOf));
-  const missing = expected.events.filter((event) => !own.has(keyOf(event)));
-  return [...actual.events, ...missing.map((event) => ({ ...event, isExpected: true }))].sort(
-    (a, b) => a.frame - b.frame,
-  );
+  const own = new Set(expected ? actual.events.map(keyOf) : []);
+  const missing = expected?.events.filter((event) => !own.has(keyOf(event))) ?? [];
+  return [
+    ...inputChanges(actual, data.inputs),
+    ...actual.events,
+    ...missing.map((event) => ({ ...event, isExpected: true })),
+  ].sort((a, b) => a.frame - b.frame);
 }
 
 /**
@@ -22,8 +41,11 @@ export function eventsOfBothRuns({ actual, expected }) {
  * @param {RunEvent} event
  */
 export function subjectOf(player, { frame, a, b }) {
-  const { bodies } = player.actual.contentsAt(frame);
-  const moves = [a, b].find((name) => bodies.has(name) && bodies.get(name)?.entity.motion !== "static");
+  const { actual } = player;
+  const moves = [a, b].find((name) => {
+    const body = actual.contentsAt(actual.nearestFrameWith(name, frame) ?? frame).bodies.get(name);
+    return body && body.entity.motion !== "static";
+  });
   return moves ?? [a, b].find((name) => player.names.has(name));
 }
 

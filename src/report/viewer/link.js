@@ -11,15 +11,18 @@ export function syncWithAddress(player) {
   addEventListener("hashchange", follow);
   follow();
 
-  // Browsers limit how often the address may change, so this waits for a rest.
-  const REST_MS = 150;
-  let timer = 0;
-  player.watch(() => {
-    clearTimeout(timer);
+  const write = () => {
+    timer = 0;
     const link = new URLSearchParams({ frame: String(player.frame) });
     if (player.selected) link.set("body", player.selected);
     const route = new URLSearchParams(location.hash.slice(1)).get("route");
     if (route) link.set("route", route);
-    if (!player.playing) timer = setTimeout(() => history.replaceState(null, "", `#${link}`), REST_MS);
-  });
+    history.replaceState(null, "", `#${link}`);
+  };
+  // Safari lets the address change 100 times in 30 seconds.
+  const PERIOD_MS = 320;
+  let timer = 0;
+  player.watch(() => (timer ||= setTimeout(write, PERIOD_MS)));
+  // As when the user goes to copy it.
+  addEventListener("blur", write);
 }

@@ -19,6 +19,8 @@ export function placed(placement, [x, y]) {
 export class Pen {
   /** @type {Ink | undefined} */
   #ink;
+  /** @type {{left: number, top: number, width: number}[]} */
+  #labels = [];
 
   /**
    * @param {CanvasRenderingContext2D} context
@@ -60,20 +62,32 @@ export class Pen {
   }
 
   /**
+   * Beside the point, or further up or down where that place has a label already.
    * @param {Point} point
    * @param {string} text
    */
   label(point, text) {
-    const [x, y] = this.camera.toScreen(point);
-    const { context } = this;
+    const HEIGHT = 22;
+    const { context, camera } = this;
+    const [x, y] = camera.toScreen(point);
+    if (x < 0 || x > camera.width || y < 0 || y > camera.height) return;
     this.#ink = undefined;
     context.font = "600 12px system-ui, sans-serif";
+    const width = context.measureText(text).width + 12;
+    const left = Math.max(0, Math.min(x + 12, camera.width - width));
+    const step = y > camera.height / 3 ? -HEIGHT : HEIGHT;
+    let top = Math.max(y - 32, 0);
+    /** @type {(other: {left: number, top: number, width: number}) => boolean} */
+    const overlaps = (other) =>
+      Math.abs(other.top - top) < HEIGHT && other.left < left + width && left < other.left + other.width;
+    while (this.#labels.some(overlaps)) top += step;
+    this.#labels.push({ left, top, width });
     context.fillStyle = themeColour("text");
     context.beginPath();
-    context.roundRect(x + 12, y - 32, context.measureText(text).width + 12, 20, 4);
+    context.roundRect(left, top, width, HEIGHT - 2, 4);
     context.fill();
     context.fillStyle = themeColour("stage");
-    context.fillText(text, x + 18, y - 18);
+    context.fillText(text, left + 6, top + 14);
   }
 
   /**

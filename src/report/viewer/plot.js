@@ -4,16 +4,23 @@ import { briefText } from "./numbers.js";
 /** @typedef {{title: string, unit: string}} Caption */
 
 /**
+ * @param {HTMLElement} element It spans the whole run.
+ * @param {number} clientX
+ * @param {import("./player.js").Player} player
+ */
+export function frameUnder(element, clientX, player) {
+  const box = element.getBoundingClientRect();
+  return player.first + ((clientX - box.left) / box.width) * (player.last - player.first);
+}
+
+/**
  * Makes an element a scrubber. A drag stays with it wherever the pointer goes, and a finger may still scroll the page.
  * @param {HTMLElement} element
  * @param {import("./player.js").Player} player
  */
 export function seekByDragging(element, player) {
   /** @param {MouseEvent} event */
-  const seek = (event) => {
-    const box = element.getBoundingClientRect();
-    player.seek(player.first + ((event.clientX - box.left) / box.width) * (player.last - player.first));
-  };
+  const seek = (event) => player.seek(frameUnder(element, event.clientX, player));
   element.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     element.setPointerCapture(event.pointerId);

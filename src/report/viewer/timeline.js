@@ -1,12 +1,11 @@
 import { byId, freshContext, make, themeColour } from "./dom.js";
-import { seekByDragging } from "./plot.js";
+import { frameUnder, seekByDragging } from "./plot.js";
 
 /** @typedef {{name: string, colour: string, spans: {from: number, to: number, strength: number}[]}} Lane */
 
-const MOST_INPUT_LANES = 4;
-
 /**
- * Rows above the scrubber that show when inputs were pressed, actions fired and expectations failed.
+ * Rows above the scrubber that show when inputs were pressed, actions fired, a game made its calls or began another
+ * world, and expectations failed.
  * @param {import("./player.js").Player} player
  */
 export function showTimeline(player) {
@@ -20,8 +19,10 @@ export function showTimeline(player) {
     ),
   });
   const lanes = [
-    ...data.inputs.slice(0, MOST_INPUT_LANES).map((name) => inputLane(actual, name)),
+    ...data.inputs.map((name) => inputLane(actual, name)),
     laneOfEvents("action", "actions", "kinematic"),
+    laneOfEvents("call", "calls", "kinematic"),
+    laneOfEvents("world", "worlds", "sensor"),
     laneOfEvents("failure", "failed", "alert"),
   ];
   for (const lane of lanes.filter(({ spans }) => spans.length > 0)) {
@@ -30,6 +31,10 @@ export function showTimeline(player) {
     row.dataset.lane = lane.name;
     byId("timeline", HTMLElement).append(row);
     seekByDragging(row, player);
+    row.addEventListener(
+      "pointermove",
+      ({ clientX }) => (row.title = `frame ${Math.round(frameUnder(row, clientX, player))}`),
+    );
     new ResizeObserver(() => drawLane(canvas, lane, player)).observe(canvas);
   }
 }
@@ -50,7 +55,7 @@ function inputLane(track, name) {
 }
 
 /**
- * A negative input hangs below the middle of its lane.
+ * A negative input hangs below the middle of its lane. Each press has its first frame beside it, where there is room.
  * @param {HTMLCanvasElement} canvas
  * @param {Lane} lane
  * @param {import("./player.js").Player} player
@@ -60,8 +65,18 @@ function drawLane(canvas, { colour, spans }, player) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const zero = spans.some((span) => span.strength < 0) ? height / 2 : height;
   context.fillStyle = themeColour(colour);
+  context.globalAlpha = 0.5;
   for (const { from, to, strength } of spans) {
     const [left, right] = [from, to].map((frame) => Math.round(player.shareOf(frame) * (width - 2)));
     context.fillRect(left, zero, Math.max(right - left, 2), -strength * zero);
   }
+  Object.assign(context, { globalAlpha: 1, fillStyle: themeColour("text"), font: "9px sans-serif" });
+  let free = 0;
+  spans.forEach(({ from, strength }, i) => {
+    const goesOn = spans[i - 1]?.to === from && spans[i - 1].strength === strength;
+    const left = player.shareOf(from) * (width - 2) + 3;
+    if (goesOn || left < free) return;
+    context.fillText(String(from), left, height - 4);
+    free = left + context.measureText(String(from)).width + 6;
+  });
 }

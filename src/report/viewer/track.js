@@ -9,7 +9,7 @@ export class Track {
   numbers = [];
   /** @type {RunEvent[]} */
   events = [];
-  /** @type {RunEvent[]} Those of `events` that are landings and takeoffs. */
+  /** @type {RunEvent[]} Landings and takeoffs. Those of the first frame say how things stand, and aren't in `events`. */
   groundEvents = [];
   /** @type {string[]} */
   probeNames = [];
@@ -38,12 +38,14 @@ export class Track {
         const [frame, type, a, b, ...rest] = note;
         const hasText = typeof rest[0] === "string";
         const event = { frame, type, a, b, numbers: hasText ? [] : rest, text: hasText ? rest[0] : "" };
-        track.events.push(event);
-        if (type === "landing" || type === "takeoff") track.groundEvents.push(event);
+        const isGround = type === "landing" || type === "takeoff";
+        if (isGround) track.groundEvents.push(event);
+        if (!isGround || track.frames.length > 0) track.events.push(event);
       } else {
         track.#addFrame(note, decoder.next());
       }
     }
+    track.events.sort((a, b) => a.frame - b.frame);
     return track;
   }
 
@@ -92,6 +94,16 @@ export class Track {
       this.#cached = { revision, contents: contentsOf(current.map((span) => span.entity)) };
     }
     return this.#cached.contents;
+  }
+
+  /**
+   * Of the kept frames on either side of a frame, one that has this body: the later if both do.
+   * @param {string} name
+   * @param {number} number
+   */
+  nearestFrameWith(name, number) {
+    const before = lastAtMost(this.numbers, number - 1);
+    return this.frames.slice(Math.max(before, 0), before + 2).findLast((frame) => this.stateOf(name, frame))?.number;
   }
 
   /**

@@ -27,6 +27,7 @@ interface Entity {
 
 interface FrameNote {
   number: number;
+  hasEvents: boolean;
   entities: Entity[];
   gone: number[];
   queryOutlines: (Outline & { name: string })[];
