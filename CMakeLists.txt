@@ -13,6 +13,7 @@ endif()
 option(RESTEP_TESTS "Build the tests" OFF)
 option(RESTEP_BENCH "Build the benchmarks" OFF)
 option(RESTEP_FUZZ "Build the fuzzer; see the fuzz preset" OFF)
+set(RESTEP_PORTABLE_BOX2D "" CACHE PATH "The prefix of a Box2D to use, and to install, in place of the system's")
 
 if(CMAKE_CXX_FLAGS MATCHES "fast-math|-Ofast|unsafe-math")
   message(FATAL_ERROR "Fast-math changes results, so no golden would carry over. Remove it from the flags.")

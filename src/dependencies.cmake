@@ -1,4 +1,8 @@
-find_package(box2d REQUIRED)
+if(RESTEP_PORTABLE_BOX2D)
+  find_package(box2d REQUIRED PATHS ${RESTEP_PORTABLE_BOX2D} NO_DEFAULT_PATH)
+else()
+  find_package(box2d REQUIRED)
+endif()
 # Snapshots read Box2D 2.4's private C++ state. Box2D 3 is a new engine, in C, with other results.
 find_path(BOX2D_2_HEADERS box2d/b2_world.h HINTS ${box2d_DIR}/../../../include)
 if(box2d_VERSION VERSION_GREATER_EQUAL 3 OR NOT BOX2D_2_HEADERS)

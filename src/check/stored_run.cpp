@@ -92,6 +92,9 @@ Strings StoredRun::blame(const RunInfo& other, const Scene* other_scene) const {
                               : "the engine differs: this is another version or build of Box2D"));
     lines.push_back(labelled("  golden", describe(then)));
     lines.push_back(labelled("  this run", describe(now)));
+    if (then.architecture != now.architecture)
+      lines.push_back(labelled("  to share goldens",
+                               "use restep's archive on each machine, or on Arm build it with RESTEP_BOX2D=portable"));
     return lines;
   }
   std::string reason = "restep has changed, or the run isn't deterministic";

@@ -11,7 +11,7 @@ permissions:
 
 jobs:
   scenes:
-    # Goldens are bit-exact within one architecture. Use a runner like the machines that record them.
+    # x86 and Arm share goldens, if each has its archive of restep from the same Debian release.
     runs-on: ubuntu-latest
     container: debian:12
     env:
