@@ -22,7 +22,7 @@ void choose_target() {
   const char* name = std::getenv("RESTEP_FUZZ");
   const auto found = std::ranges::find(fuzz_targets(), name != nullptr ? name : "", &FuzzTarget::name);
   if (found == fuzz_targets().end()) {
-    std::fputs("set RESTEP_FUZZ to scene, expression, trace, snapshot, csv, level, ldtk, log or tap\n", stderr);
+    std::fputs("set RESTEP_FUZZ to one of the targets that tests/fuzz/run lists\n", stderr);
     std::exit(2);
   }
   chosen = &*found;

@@ -1,13 +1,18 @@
 #include "targets.hpp"
 
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <filesystem>
 
 #include "importers/level.hpp"
 #include "inputs.hpp"
+#include "program/play/harness_host.hpp"
 #include "program/tap_decoder.hpp"
 #include "report/outputs.hpp"
+#include "run/controller.hpp"
 #include "run/session_source.hpp"
 #include "run/snapshot.hpp"
 #include "scene/load/document.hpp"
@@ -185,10 +190,73 @@ void fuzz_tap(std::string_view input) {
 
 Strings tap_seeds(const std::string& path) { return path.ends_with(".tap") ? Strings{read_file(path)} : Strings{}; }
 
+constexpr const char* played_scene = R"(
+frames = 4
+input = { move.values = [0, -1, 1], throttle.range = [0, 1] }
+body = [{ name = "ball", shape = "circle", radius = 1 }]
+action = [{ from = 0, do = "force", target = "ball", value = ["move", "throttle"] }]
+)";
+
+// A controller's answers, on standard input.
+void fuzz_controller(std::string_view input) {
+  static const ScenePtr scene = load_scene({.files = {{"scene.toml", played_scene}}}, read_level);
+  ScratchFile answers;
+  answers.write(input);
+  dup2(Descriptor(open(answers.path().c_str(), O_RDONLY)).get(), STDIN_FILENO);
+  dup2(Descriptor(open("/dev/null", O_WRONLY)).get(), STDOUT_FILENO);
+  Controller controller({.command = "-"});
+  controller.begin_run(*scene);
+  Session session(scene, {.inputs = &controller});
+  while (!session.at_end()) session.advance();
+  controller.end_run(session, std::nullopt);
+}
+
+Strings controller_seeds(const std::string& /*path*/) {
+  return {"{\"move\": 1}\n{\"throttle\": 0.5, \"move\": true}\r\n{}\n{\"move\": -1e0}\n{}\n"};
+}
+
+// What a game's harness says, a message in each packet.
+void fuzz_harness(std::string_view input) {
+  static const ScenePtr scene = load_scene({.files = {{"scene.toml", R"(
+program = { command = ["game"], clock = "real" }
+input = { steer.range = [-1, 1] }
+inputs = [{ frame = 1, steer = 1 }, { frame = 3, steer = -0.5 }]
+)"}}},
+                                           read_level);
+  HarnessHost host(*scene, {.reloads = {2}});
+  const Descriptor game(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::size_t length = host.socket_name().copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
+  ensure(connect(game.get(), reinterpret_cast<sockaddr*>(&address), size) == 0, "the host doesn't listen");
+  for (FrameNumber frame = 0; !input.empty(); ++frame) {
+    const std::string_view packet = input.substr(0, sizeof(GameMessage));
+    input.remove_prefix(packet.size());
+    send(game.get(), packet.data(), packet.size(), MSG_NOSIGNAL);
+    host.serve(frame);
+    host.inputs_at(frame);
+    host.probes_at(frame);
+    GameAnswer answer;
+    recv(game.get(), &answer, sizeof answer, 0);
+  }
+  host.activity();
+}
+
+Strings harness_seeds(const std::string& /*path*/) {
+  std::string seed;
+  using enum GameMessage::Kind;
+  std::int64_t steps = 0;
+  for (const auto kind : {controls, input, step, probe, reload, tick, wrote}) {
+    const GameMessage message{.kind = kind, .time = steps * 16'667, .steps = steps++, .text = {"steer"}};
+    seed += bytes_of(std::span(&message, 1));
+  }
+  return {seed};
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 9> targets{{
+  static constexpr std::array<FuzzTarget, 11> targets{{
       {"scene", fuzz_scene, scene_seeds},
       {"expression", fuzz_expression, expression_seeds},
       {"trace", fuzz_trace, trace_seeds},
@@ -198,6 +266,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"ldtk", fuzz_level, ldtk_seeds},
       {"log", fuzz_log, log_seeds},
       {"tap", fuzz_tap, tap_seeds},
+      {"harness", fuzz_harness, harness_seeds},
+      {"controller", fuzz_controller, controller_seeds},
   }};
   return targets;
 }
