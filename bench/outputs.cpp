@@ -26,7 +26,7 @@ int print_rows(const std::string& path, const std::string& output) {
       if (entity.motion == Motion::fixed) continue;
       const auto& v = frame->states[i].values;
       std::fprintf(file, "%d,%.9g,%s,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%d\n", static_cast<int>(frame->number),
-                   trace.info().time_of(frame->number), entity.name.c_str(), v[0], v[1], v[2], v[3], v[4], v[5],
+                   trace.info().time_of(*frame), entity.name.c_str(), v[0], v[1], v[2], v[3], v[4], v[5],
                    static_cast<int>(v[6]));
     }
     spent += std::clock() - start;

@@ -19,6 +19,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import daily
 import games
 import growth
 import outputs
@@ -298,6 +299,7 @@ GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
     for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record)
     + (explore, answers, suites, gallery, watch, viewer, baseline, rapier)
+    + (daily.cases, daily.review, daily.controller, daily.batch_memory)
 } | {"outputs": outputs.measure, "growth": growth.measure, "games": games.measure, "game_search": games.search}
 
 

@@ -28,15 +28,29 @@ Command sweep_command();
 Command import_command();
 Command replay_server_command();
 
+struct CommandGroup {
+  const char* title;
+  std::vector<Command> commands;
+};
+
 // In the order of --help.
-inline std::vector<Command> all_commands() {
+inline std::vector<CommandGroup> command_groups() {
   return {
-      run_command(),           record_command(),   resume_command(), batch_command(), export_command(),
-      show_command(),          validate_command(), schema_command(), init_command(),  generate_command(),
-      test_command(),          review_command(),   accept_command(), merge_command(), diff_command(),
-      explore_command(),       shrink_command(),   bench_command(),  sweep_command(), import_command(),
-      replay_server_command(),
+      {"Start", {init_command(), record_command(), import_command()}},
+      {"Test",
+       {test_command(), review_command(), accept_command(), diff_command(), merge_command(), validate_command()}},
+      {"Find failures", {explore_command(), shrink_command()}},
+      {"Run, and make data", {run_command(), resume_command(), batch_command(), export_command(), show_command()}},
+      {"Tune", {sweep_command(), bench_command()}},
+      {"Editors", {schema_command(), generate_command(), replay_server_command()}},
   };
+}
+
+inline std::vector<Command> all_commands() {
+  std::vector<Command> all;
+  for (const CommandGroup& group : command_groups())
+    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  return all;
 }
 
 // Parses the arguments and runs the command that they name.

@@ -114,16 +114,19 @@ Exit run_with(const Command& command, Strings arguments) {
   return command.run();
 }
 
-std::string overview(const std::vector<Command>& commands) {
+std::string overview() {
   std::string text =
-      "restep runs 2D physics scenes, and tests them against golden files.\n\nUsage: restep COMMAND "
-      "[OPTIONS]\n\nCommands:\n";
-  for (const Command& command : commands) {
-    if (!command.summary.empty()) text += fmt::format("  {:10} {}\n", command.name, command.summary);
+      "restep tests 2D physics: your own Box2D game, your levels, or scenes written in TOML.\n\n"
+      "Usage: restep COMMAND [OPTIONS]\n";
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Command& command : group.commands) {
+      if (!command.summary.empty()) text += fmt::format("  {:10} {}\n", command.name, command.summary);
+    }
   }
   return text +
-         "\nEach has --help. `restep --version` names the engine and its arithmetic.\n\nExample:\n  restep init && "
-         "restep test\n";
+         "\nEach has --help. `restep --version` names the engine and its arithmetic.\n\nExamples:\n"
+         "  restep init && restep test\n  restep record --test tests/level_1.toml -- ./game\n";
 }
 
 }  // namespace
@@ -135,7 +138,7 @@ Exit dispatch(const Strings& arguments) {
   const std::size_t leading =
       !rest.empty() && rest[0].starts_with("--color") ? 1 + (rest[0] == "--color" ? 1U : 0U) : 0;
   if (rest.size() <= leading) {
-    print_stderr(overview(commands));
+    print_stderr(overview());
     return Exit::bad_input;
   }
   const std::string name = rest[leading];
@@ -143,7 +146,7 @@ Exit dispatch(const Strings& arguments) {
   if (name == "help" && rest.size() == 1) return dispatch({rest[0], "--help"});
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
     print(name == "--version" ? fmt::format("restep {}\n{}\n", this_platform().program, describe(this_platform()))
-                              : overview(commands));
+                              : overview());
     return Exit::ok;
   }
   const auto command = std::ranges::find(commands, name, &Command::name);

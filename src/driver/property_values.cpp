@@ -1,4 +1,4 @@
-// The value of each property in scene/properties.cpp.
+// The value of each property in scene/spec/properties.cpp.
 
 #include <fmt/format.h>
 

@@ -76,6 +76,11 @@ KeyGuide loose_key(std::string_view key, ValueType type, const char* doc, unsign
           .table = std::string(key)};
 }
 
+KeyGuides machine_written(KeyGuide key) {
+  key.field.is_machine_written = true;
+  return {key};
+}
+
 // The top level, and each single table.
 std::vector<KeyGroup> section_groups() {
   std::vector<KeyGroup> groups{
@@ -122,12 +127,14 @@ std::vector<KeyGroup> make_key_groups() {
   const KeyGuides body{
       loose_key("template", text, "A `[template.NAME]`. A key on the body replaces the template's value."),
       loose_key("collider", tables, "More colliders, after the one written in the body itself.")};
-  const KeyGuides draws{loose_key("draws", wholes,
-                                  "Written by `shrink`: the place that this table had in its list, and its `i`, `j` "
-                                  "and `k`. `random` then draws as it did there.")};
-  const KeyGuides indices{loose_key("indices", wholes,
-                                    "Written by `shrink`, instead of `repeat`: the `i`, `j` and `k` of the one copy "
-                                    "that this table is. Its `name` gets no suffix.")};
+  const KeyGuides draws =
+      machine_written(loose_key("draws", wholes,
+                                "Written by `shrink`: the place that this table had in its list, and its `i`, `j` "
+                                "and `k`. `random` then draws as it did there."));
+  const KeyGuides indices =
+      machine_written(loose_key("indices", wholes,
+                                "Written by `shrink`, instead of `repeat`: the `i`, `j` and `k` of the one copy "
+                                "that this table is. Its `name` gets no suffix."));
   const KeyGuides joint{loose_key("template", text, "A `[template.NAME]`, as for a body.")};
   KeyGuides spawn{loose_key("instance", table, "For `spawn`: a table of an instance's keys.")};
   spawn[0].field.variants = bits(Verb::spawn);
@@ -163,7 +170,7 @@ std::vector<KeyGroup> make_key_groups() {
       {"on", "Event filter", "An action's `on`, or written in an expectation.", keys_of<EventFilter>()},
       {"schedule", "Schedule", "Of a query, an action or an expectation.", keys_of<Schedule>()},
       {"repeat", "Repeat", "On any list of tables but `[[level]]`.", repeat + indices},
-      {"draws", "Draws", "Of an action or an expectation.", draws},
+      {"draws", "Draws", "Of an action or an expectation. Only `shrink` writes this.", draws},
   };
   std::vector<KeyGroup> groups = section_groups();
   groups.insert(groups.end(), others.begin(), others.end());

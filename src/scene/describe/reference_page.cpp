@@ -104,6 +104,19 @@ std::string markdown_grid(std::vector<Strings> rows) {
   return text;
 }
 
+// Either the keys that people write, or those that restep does. Empty if there are none.
+std::string key_table(const KeyGroup& group, bool machine_written) {
+  std::vector<Strings> rows{{"Key", "Type", "Unit", "Default", "Range", "Only for", "`set`", "Meaning"}};
+  for (const KeyGuide& key : group.keys) {
+    if (key.field.is_machine_written != machine_written) continue;
+    const char* live = key.field.is_immutable ? "no" : "yes";
+    rows.push_back({fmt::format("`{}`", key.field.key), type_cell(key), unit_cell(key.field.unit),
+                    default_cell(group, key), range_cell(key.field.range), code_list(variants_with(group, key)),
+                    group.settable ? live : "", key.field.doc});
+  }
+  return rows.size() > 1 ? markdown_grid(rows) : "";
+}
+
 std::string group_section(const KeyGroup& group) {
   std::string doc = group.doc;
   Strings others;
@@ -111,22 +124,34 @@ std::string group_section(const KeyGroup& group) {
     if (other != &group) others.push_back(group_link(*other));
   }
   if (!others.empty()) doc += " It also takes the keys of: " + join(others, ", ") + ".";
-  std::vector<Strings> rows{{"Key", "Type", "Unit", "Default", "Range", "Only for", "`set`", "Meaning"}};
-  for (const KeyGuide& key : group.keys) {
-    const char* live = key.field.is_immutable ? "no" : "yes";
-    rows.push_back({fmt::format("`{}`", key.field.key), type_cell(key), unit_cell(key.field.unit),
-                    default_cell(group, key), range_cell(key.field.range), code_list(variants_with(group, key)),
-                    group.settable ? live : "", key.field.doc});
+  return fmt::format("\n## {}\n\n{}\n\n{}", group.title, doc, key_table(group, false));
+}
+
+std::string written_keys_section() {
+  std::string text =
+      "\n## Keys that `record` and `shrink` write\n\nA [playthrough](recording.md#make-a-playthrough-a-scene) uses "
+      "these "
+      "to repeat a game exactly, and a shrunken scene to keep its run. You may edit them, but needn't write them. "
+      "`record` also writes the actions `pause` and `skip_block_solver`.\n";
+  for (const KeyGroup& group : key_groups()) {
+    if (const std::string table = key_table(group, true); !table.empty())
+      text += fmt::format("\nOf {}:\n\n{}", group_link(group), table);
   }
-  return fmt::format("\n## {}\n\n{}\n\n{}", group.title, doc, markdown_grid(rows));
+  return text;
 }
 
 std::string properties_section() {
-  std::vector<Strings> rows{{"Of", "Properties"}};
-  for (std::size_t kind = 0; kind < words<Kind>().size(); ++kind)
-    rows.push_back({words<Kind>()[kind], code_list(properties_of(static_cast<Kind>(kind)))});
-  rows.push_back({"`world`", code_list(world_properties())});
-  return "\n## Properties\n\nWhat an expression may read after a dot, as in `ball.y`.\n\n" + markdown_grid(rows);
+  std::vector<Strings> rows{{"Of", "Properties", "Meaning"}};
+  for (const PropertyGuide& guide : property_guides()) {
+    Strings kinds;
+    for (std::size_t kind = 0; kind < words<Kind>().size(); ++kind) {
+      if (has(guide.kinds, kind)) kinds.push_back(words<Kind>()[kind]);
+    }
+    rows.push_back({kinds.empty() ? "`world`" : join(kinds, ", "), code_list(split(guide.names, ' ')), guide.doc});
+  }
+  return "\n## Properties\n\nWhat an expression may read after a dot, as in `ball.y`. All are in the scene's "
+         "units.\n\n" +
+         markdown_grid(rows);
 }
 
 std::string events_section() {
@@ -143,7 +168,7 @@ std::string events_section() {
 std::string scene_reference() {
   std::string page = reference_preface;
   for (const KeyGroup& group : key_groups()) page += group_section(group);
-  return page + properties_section() + events_section();
+  return page + properties_section() + events_section() + written_keys_section();
 }
 
 }  // namespace restep

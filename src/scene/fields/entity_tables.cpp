@@ -68,6 +68,7 @@ Part part_of(Shape& shape) {
           .affects(Affects::geometry),
       field<&Shape::normals>("normals",
                              "Only under `rules = \"box2d\"`: each edge's unit normal, exactly as a program had it.")
+          .machine_written()
           .within({-1.001, 1.001})
           .only_for(bits(polygon))
           .by_default("computed")

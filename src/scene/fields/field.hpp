@@ -138,13 +138,14 @@ struct Field {
   Range range;
   unsigned variants = all_variants;  // Those that have this key.
   unsigned required_for = 0;
-  bool is_discriminator = false;   // Only a table's first row may be.
-  bool is_immutable = false;       // `set` may not change it.
-  bool is_inherited = true;        // From an included file.
-  bool is_essential = false;       // Without it a scene might still fail, but for another reason, so `shrink` keeps it.
-  const char* fallback = nullptr;  // In words, for the reference, where the default isn't a value.
-  const char* rivals = "";         // Keys, between spaces, that say the same thing in another way.
-  unsigned effects = 0;            // Of Affects.
+  bool is_discriminator = false;  // Only a table's first row may be.
+  bool is_immutable = false;      // `set` may not change it.
+  bool is_inherited = true;       // From an included file.
+  bool is_essential = false;      // Without it a scene might still fail, but for another reason, so `shrink` keeps it.
+  bool is_machine_written = false;  // By `record` or `shrink`. The reference lists it apart.
+  const char* fallback = nullptr;   // In words, for the reference, where the default isn't a value.
+  const char* rivals = "";          // Keys, between spaces, that say the same thing in another way.
+  unsigned effects = 0;             // Of Affects.
 
   Field in(Unit value, Range limits = {}) const { return with(&Field::unit, value).within(limits); }
   Field within(Range limits) const { return with(&Field::range, limits); }
@@ -159,6 +160,7 @@ struct Field {
   Field in_world(WorldValue what) const { return with(&Field::world_value, what); }
   Field in_frame_of_a(WorldValue what) const { return in_world(what).with(&Field::is_in_frame_of_a, true); }
   Field essential() const { return with(&Field::is_essential, true); }
+  Field machine_written() const { return with(&Field::is_machine_written, true); }
   Field by_default(const char* words) const { return with(&Field::fallback, words); }
   Field instead_of(const char* keys) const { return with(&Field::rivals, keys); }
   Field affects(std::same_as<Affects> auto... what) const { return with(&Field::effects, bits(what...)); }

@@ -117,7 +117,9 @@ Part part_of(Effect& effect) {
       field<&E::joint>("joint", "Or of a joint's.").only_for(bits(spawn)),
       field<&E::character>("character", "Or of a character's.").only_for(bits(spawn)),
       field<&E::collider>("collider", "Or of a collider's, to add to each target.").only_for(bits(spawn)),
-      field<&E::parts>("parts", "Written by `shrink`, for an `instance`: its entities.").only_for(bits(spawn)),
+      field<&E::parts>("parts", "Written by `shrink`, for an `instance`: its entities.")
+          .machine_written()
+          .only_for(bits(spawn)),
       field<&E::assignments>("values",
                              "Variables of `[vars]`, and their new values. All are evaluated before any is stored.")
           .holding(ValueType::named_formulas)
@@ -126,36 +128,49 @@ Part part_of(Effect& effect) {
       field<&E::other>("other",
                        "A selector. The keys below hold for the next frame, between each target and each of these.")
           .names_entities()
+          .machine_written()
           .only_for(bits(contact))
           .required(),
       field<&E::update>("update",
                         "Box2D may update a pair several times in a step. They hold only for this update, from 0.")
           .within({0, 1e9})
+          .machine_written()
           .only_for(bits(contact))
           .by_default("all"),
       field<&E::collide>("collide", "The contact filter's answer, which Box2D asks for as the two come near.")
+          .machine_written()
           .only_for(bits(contact)),
-      field<&E::enabled>("enabled", "If false, they pass through each other.").essential().only_for(bits(contact)),
+      field<&E::enabled>("enabled", "If false, they pass through each other.")
+          .essential()
+          .machine_written()
+          .only_for(bits(contact)),
       field<&E::friction>("friction", "Instead of the mix of the two colliders'.")
           .within({0, 1e18})
+          .machine_written()
           .only_for(bits(contact)),
-      field<&E::restitution>("restitution", "Instead of the larger of the two.").only_for(bits(contact)),
+      field<&E::restitution>("restitution", "Instead of the larger of the two.")
+          .machine_written()
+          .only_for(bits(contact)),
       field<&E::restitution_threshold>("restitution_threshold", "Instead of the lower of the two.")
           .in(Unit::speed)
+          .machine_written()
           .only_for(bits(contact)),
       field<&E::tangent_speed>("tangent_speed", "Of one surface along the other, as on a conveyor.")
           .in(Unit::speed)
+          .machine_written()
           .only_for(bits(contact)),
       field<&E::velocity>("velocity", "The target's body gets it when they touch, in mid-step.")
           .in_world(WorldValue::vector)
           .in(Unit::speed)
+          .machine_written()
           .only_for(bits(contact)),
-      field<&E::angular_velocity>("angular_velocity", "Likewise.").only_for(bits(contact)),
+      field<&E::angular_velocity>("angular_velocity", "Likewise.").machine_written().only_for(bits(contact)),
       field<&E::force>("force", "It replaces the force on the target's body when they touch.")
           .in_world(WorldValue::vector)
           .in(Unit::force)
+          .machine_written()
           .only_for(bits(contact)),
-      field<&E::torque>("torque", "Likewise.").in(Unit::torque).only_for(bits(contact)),
+      field<&E::torque>("torque", "Likewise.").in(Unit::torque).machine_written().only_for(bits(contact)),
   };
   return {&rows, &effect};
 }
@@ -167,7 +182,8 @@ Part part_of(Action& action) {
       field<&Action::on_table>("on", "An event filter. It fires once for each matching event of the frame."),
       field<&Action::once>("once", "It fires one time at most."),
       field<&Action::setup>("setup",
-                            "It fires once, before frame 0 is recorded. For `spawn`, `set`, `impulse` and `destroy`."),
+                            "It fires once, before frame 0 is recorded. For `spawn`, `set`, `impulse` and `destroy`.")
+          .machine_written(),
   };
   return {&rows, &action};
 }

@@ -30,6 +30,7 @@ Part part_of(WorldSettings& world) {
           .by_default("10 km"),
       field<&W::rules>(
           "rules", "With `box2d`, as in a recorded scene, bodies and actions do just what Box2D's own functions do.")
+          .machine_written()
           .immutable(),
   };
   return {&rows, &world};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/words.hpp"
 #include "model/entities.hpp"
@@ -12,6 +13,12 @@ constexpr unsigned all_kinds = bits(Kind::body, Kind::collider, Kind::character,
 struct Term;
 
 // What an expression may read after a dot, as in `ball.speed`. driver/property_values.cpp computes them.
+struct PropertyGuide {
+  unsigned kinds = 0;  // None for the world.
+  const char* names;   // Between spaces.
+  const char* doc;
+};
+const std::vector<PropertyGuide>& property_guides();
 const Strings& properties_of(Kind kind);
 const Strings& world_properties();
 // The kinds of entity that have a property.
