@@ -20,7 +20,8 @@ target_compile_definitions(unit_tests PRIVATE RESTEP_SOURCE_DIR="${PROJECT_SOURC
 include(Catch)
 catch_discover_tests(unit_tests PROPERTIES LABELS unit)
 
-add_executable(random_scenes EXCLUDE_FROM_ALL arm/random_scenes.cpp support/play.cpp support/random_scene.cpp)
+add_executable(random_scenes EXCLUDE_FROM_ALL arm/random_scenes.cpp support/play.cpp support/random_scene.cpp
+                                             support/viewpoint.cpp)
 target_include_directories(random_scenes PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(random_scenes PRIVATE restep_core)
 
