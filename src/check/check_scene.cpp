@@ -16,6 +16,7 @@
 #include "results/explanation.hpp"
 #include "run/platform.hpp"
 #include "scene/load/load.hpp"
+#include "scene/load/overrides.hpp"
 #include "trace/trace_reader.hpp"
 
 namespace restep {
@@ -31,7 +32,7 @@ class SceneChecker {
 
   SceneResult run() {
     try {
-      scene_ = load_scene(file_.path, run_options_.call.overrides, options_.read_level);
+      scene_ = load();
       result_.diagnostics = scene_->warnings;
       result_.files = scene_->paths;
       result_.skip = scene_->test.skip;
@@ -50,6 +51,20 @@ class SceneChecker {
 
  private:
   bool wants(Check check) const { return has(checks_, check); }
+
+  // A mistake in one of a case's settings is blamed on the `vary` that it came from.
+  ScenePtr load() const {
+    try {
+      return load_scene(file_.path, run_options_.call.overrides, options_.read_level);
+    } catch (Error& error) {
+      for (Diagnostic& diagnostic : error.diagnostics) {
+        if (std::ranges::count(file_.overrides({}), diagnostic.path, override_source) == 0) continue;
+        const ScenePtr written = load_scene(file_.path, {}, options_.read_level);
+        diagnostic = error_at(written->test.vary->at, diagnostic.message);
+      }
+      throw;
+    }
+  }
 
   void run_checks() {
     if (scene_->test.timeout && !options_.call.timeout) limit_job_time(*scene_->test.timeout);

@@ -141,7 +141,7 @@ class SweepPlanner {
     } catch (Error& error) {
       for (Diagnostic& diagnostic : error.diagnostics) {
         for (const std::string& setting : trial.overrides) {
-          if (diagnostic.path == "--set " + setting)
+          if (diagnostic.path == override_source(setting))
             diagnostic.path = fmt::format("{} {}", option_of(setting), setting);
         }
       }

@@ -33,9 +33,10 @@ def test_a_golden_is_named_by_its_values_alone(project: Project) -> None:
     assert len(goldens(project)) == 6
     project.edit("scenes/a.toml", "[4, 1", "[4, 1]")
     project.run("test", "--prune")
-    (project.path / "scenes/a.toml").rename(project.path / "scenes/c.toml")
+    (project.path / "scenes/moved").mkdir()
+    (project.path / "scenes/a.toml").rename(project.path / "scenes/moved/a.toml")
     assert project.run("test", "--update").out.count("MOVED") == 4
-    assert len(goldens(project)) == 4
+    assert goldens(project) == [] and len(list(project.path.glob("golden/moved/*.trace"))) == 4
 
 
 def test_any_value_gives_a_safe_and_distinct_file_name(project: Project) -> None:

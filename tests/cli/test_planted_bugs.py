@@ -218,7 +218,7 @@ body = [
   {{ template = "solid", size = [1, 0.1], one_way = true, position = [-2.5, "shelf"] }},
   {{ name = "press", type = "kinematic", shape = "box", size = [2, 1], position = [5, 4] }},
 ]
-action = [{{ from = 0, do = "move_to", target = "press", position = [5, "max(4 - t, press)"] }}]
+action = [{{ from = 0, do = "move_to", target = "press", position = [5, "max(4 - t / 2, press)"] }}]
 """
 # Each new answer of the search: what to ask, and the bug that it must find.
 QUESTIONS = {

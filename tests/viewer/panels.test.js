@@ -147,7 +147,7 @@ test("a sweep's page states its conditions, draws the limit and sorts", () => {
   return bench.visit("sweep.html", async (page) => {
     assert.match(
       await page.textContent("main"),
-      /--set seed=3.*passes for 2\.\.4.*row 1 misses .*solver.substeps is 1/s,
+      /--set seed=3.*passes for 2, 4.*row 1 misses .*solver.substeps is 1/s,
     );
     assert.equal(await page.locator(".limit").count(), 1);
     await page.dblclick("th button");

@@ -161,7 +161,7 @@ test("a bench page says that nothing regressed, and that a scene of the baseline
   bench.write("kept.toml", DROP);
   bench.write("gone.toml", DROP);
   bench.restep("bench kept.toml gone.toml --runs 3 --json baseline.json");
-  bench.restep("bench kept.toml --runs 3 --baseline baseline.json --max-regression 100000% --html bench.html");
+  bench.restep("bench kept.toml --runs 3 --baseline baseline.json --max-regression 100000 --html bench.html");
   return bench.visit("bench.html", async (page) => {
     assert.match(await page.textContent("section h2"), /No regression/);
     assert.match(await page.textContent("main"), /gone\.toml is in the baseline/);

@@ -77,7 +77,7 @@ Part part_of(Shape& shape) {
                                   "Lines with this key join into outlines that run clockwise, as a picture shows "
                                   "them, around something solid. Queries hit its inside.")
           .only_for(bits(segment, polyline))
-          .affects(Affects::geometry),
+          .immutable(),
   };
   return {&rows, &shape};
 }

@@ -127,7 +127,7 @@ Overrides::Overrides(const Strings& settings, std::deque<SourceFile>& files, std
     : documents_(documents) {
   for (const std::string& setting : settings) {
     auto [key, value] = split_setting(setting, "--set");
-    const Location at{.file = &files.emplace_back(SourceFile{.path = "--set " + setting})};
+    const Location at{.file = &files.emplace_back(SourceFile{.path = override_source(setting)})};
     std::vector<std::size_t> indices = take_indices(key, at);
     Strings path = split_outside_quotes(key, '.', false);
     if (path.size() == 5 && path[0] == "body" && path[2] == "collider") path.erase(path.begin(), path.begin() + 2);

@@ -12,6 +12,9 @@
 
 namespace restep {
 
+// What stands for a file's path in an error about this KEY=VALUE.
+inline std::string override_source(const std::string& setting) { return "--set " + setting; }
+
 class Table;
 
 // The values of `--set KEY=VALUE`.
