@@ -145,10 +145,7 @@ test("a sweep's page states its conditions, draws the limit and sorts", () => {
     "sweep scene.toml --vary solver.substeps=1,2,4 --set seed=3 --runs 1 --require solver.substeps>1&&max_penetration<9 --html sweep.html",
   );
   return bench.visit("sweep.html", async (page) => {
-    assert.match(
-      await page.textContent("main"),
-      /--set seed=3.*passes for 2, 4.*row 1 misses .*solver.substeps is 1/s,
-    );
+    assert.match(await page.textContent("main"), /--set seed=3.*passes for 2, 4.*row 1 misses .*solver.substeps is 1/s);
     assert.equal(await page.locator(".limit").count(), 1);
     await page.dblclick("th button");
     assert.deepEqual(await page.locator("td:first-child").allTextContents(), ["3", "2", "1"]);

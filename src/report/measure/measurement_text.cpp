@@ -216,7 +216,7 @@ MeasurementSummary findings_of(const BenchReport& report) {
       slower.push_back(fmt::format("{} by {:.1f}%", row.scene, 100 * row.baseline->change));
   }
   if (compared > 0)
-    findings.conclusion = fmt::format("No regression in the {} that the baseline has.",
+    findings.conclusion = fmt::format("No regression in the {} compared with the baseline.",
                                       counted(static_cast<std::uint64_t>(compared), "scene"));
   if (!slower.empty()) findings.conclusion = fmt::format("Slower than the baseline: {}.", join(slower, ", "));
   return findings;

@@ -71,11 +71,14 @@ export class EventPanel {
     if (this.#player.playing && performance.now() - this.#shownAt < EVENT_REFRESH_MS) return;
     this.#shownAt = performance.now();
     [this.#shownFrame, this.#shownSelection] = [frame, selected];
-    if (!this.#list.matches(":hover")) this.#list.scrollTop = (this.#next - 2) * EVENT_ROW_HEIGHT;
     // Another body's event would be taken for the selected one's.
     const now = this.#events.slice(this.#next, lastAtMost(this.#frames, frame) + 1);
     this.#chosen =
       now.find(({ type }) => type === "failure") ?? now.find(({ a, b }) => !selected || [a, b].includes(selected));
+    // First, since the list's height depends on it.
+    this.#drawDetail();
+    const place = this.#next + Math.max(0, this.#chosen ? now.indexOf(this.#chosen) : 0);
+    if (!this.#list.matches(":hover")) this.#list.scrollTop = (place - 2) * EVENT_ROW_HEIGHT;
     this.#drawRows();
   }
 
@@ -101,6 +104,7 @@ export class EventPanel {
     this.#shownSelection = player.selected;
     this.#chosen = event;
     this.#shownFrame = player.frame;
+    this.#drawDetail();
     this.#drawRows();
   }
 
@@ -109,6 +113,9 @@ export class EventPanel {
     const visible = this.#events.slice(first, first + this.#list.clientHeight / EVENT_ROW_HEIGHT + 2);
     this.#rows.style.paddingTop = `${first * EVENT_ROW_HEIGHT}px`;
     this.#rows.replaceChildren(...visible.map((event) => this.#row(event)));
+  }
+
+  #drawDetail() {
     const chosen = this.#chosen;
     byId("event-detail", HTMLElement).replaceChildren(
       chosen

@@ -16,7 +16,7 @@ import { showTransport } from "./transport.js";
 
 /** @param {PageData} data */
 function showHeading(data) {
-  byId("scene", HTMLElement).textContent = data.scene;
+  Object.assign(byId("scene", HTMLElement), { textContent: data.scene, title: data.scene });
   const description = byId("description", HTMLElement);
   description.textContent = description.title = data.description;
   byId("notices", HTMLElement).append(...data.notices.map((notice) => make("p", "", notice)));

@@ -60,7 +60,7 @@ function inputLane(track, name) {
  * @param {Lane} lane
  * @param {import("./player.js").Player} player
  */
-function drawLane(canvas, { colour, spans }, player) {
+function drawLane(canvas, { name, colour, spans }, player) {
   const context = freshContext(canvas);
   const { clientWidth: width, clientHeight: height } = canvas;
   const zero = spans.some((span) => span.strength < 0) ? height / 2 : height;
@@ -68,10 +68,11 @@ function drawLane(canvas, { colour, spans }, player) {
   context.globalAlpha = 0.5;
   for (const { from, to, strength } of spans) {
     const [left, right] = [from, to].map((frame) => Math.round(player.shareOf(frame) * (width - 2)));
-    context.fillRect(left, zero, Math.max(right - left, 2), -strength * zero);
+    context.rect(left, zero - Math.max(strength, 0) * zero, Math.max(right - left, 2), Math.abs(strength) * zero);
   }
+  context.fill();
   Object.assign(context, { globalAlpha: 1, fillStyle: themeColour("text"), font: "9px sans-serif" });
-  let free = 0;
+  let free = context.measureText(name).width * 1.3 + 12; // Clear of the lane's name.
   spans.forEach(({ from, strength }, i) => {
     const goesOn = spans[i - 1]?.to === from && spans[i - 1].strength === strength;
     const left = player.shareOf(from) * (width - 2) + 3;

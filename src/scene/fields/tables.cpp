@@ -7,7 +7,8 @@ namespace restep {
 
 Parts parts_of(Blanks& blanks) {
   Parts parts = std::apply([](auto&... blank) { return Parts{part_of(blank)...}; }, blanks);
-  parts.insert(parts.end(), {naming_of(std::get<Collider>(blanks)), counts_of(std::get<Expectation>(blanks))});
+  parts.push_back(naming_of(std::get<Collider>(blanks)));
+  parts.push_back(counts_of(std::get<Expectation>(blanks)));
   return parts;
 }
 

@@ -347,6 +347,8 @@ class InstanceExpander {
         made.set(kind->key, expanded_list(file, *kind, prefix, request.at));
     }
     for (const char* key : {"marker", "probes", "vars"}) made.set(key, file[key]);
+    if (std::ranges::all_of(made.items, [](const Node& section) { return section.items.empty(); }))
+      refuse(request.at, "`{}` has nothing to place", request.spec.file);
     Renamer renamer(request.name, made, file["params"], scene_, lists);
     share(file, holder, renamer);
     renamer.rename_all(made);
