@@ -16,7 +16,6 @@
 #include "results/explanation.hpp"
 #include "run/platform.hpp"
 #include "scene/load/load.hpp"
-#include "scene/load/overrides.hpp"
 #include "trace/trace_reader.hpp"
 
 namespace restep {
@@ -32,7 +31,7 @@ class SceneChecker {
 
   SceneResult run() {
     try {
-      scene_ = load();
+      scene_ = load_case(file_, options_.call.overrides, options_.read_level);
       result_.diagnostics = scene_->warnings;
       result_.files = scene_->paths;
       result_.skip = scene_->test.skip;
@@ -51,20 +50,6 @@ class SceneChecker {
 
  private:
   bool wants(Check check) const { return has(checks_, check); }
-
-  // A mistake in one of a case's settings is blamed on the `vary` that it came from.
-  ScenePtr load() const {
-    try {
-      return load_scene(file_.path, run_options_.call.overrides, options_.read_level);
-    } catch (Error& error) {
-      for (Diagnostic& diagnostic : error.diagnostics) {
-        if (std::ranges::count(file_.overrides({}), diagnostic.path, override_source) == 0) continue;
-        const ScenePtr written = load_scene(file_.path, {}, options_.read_level);
-        diagnostic = error_at(written->test.vary->at, diagnostic.message);
-      }
-      throw;
-    }
-  }
 
   void run_checks() {
     if (scene_->test.timeout && !options_.call.timeout) limit_job_time(*scene_->test.timeout);
@@ -92,7 +77,7 @@ class SceneChecker {
     const auto sets_frames = [](const std::string& setting) { return setting.starts_with("frames="); };
     const ExpectationResults& results = run_->expectations();
     if (results.ending != RunEnding::frames_option || results.skipped.empty() ||
-        std::ranges::none_of(file_.settings, sets_frames) || std::ranges::any_of(options_.call.overrides, sets_frames))
+        std::ranges::none_of(file_.settings, sets_frames))
       return;
     refuse(scene_->test.vary->at, "this case's `frames` ends the run before an expectation is judged: {}",
            results.skipped[0]);

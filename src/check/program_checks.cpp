@@ -32,7 +32,7 @@ struct NamedCall {
 std::vector<NamedCall> calls_in(const Frame& frame, const EntityTable& entities) {
   std::vector<NamedCall> calls;
   for (Note note : frame.notes) {
-    if (note.type != NoteType::call) continue;
+    if (note.type != NoteType::call && note.type != NoteType::probe) continue;
     if (note.arguments.empty()) note.arguments = split_old_call(note.text);
     const EntityInfo& entity = entities[note.a];
     const std::string subject = entity.kind == Kind::collider ? "a fixture of " + entity.name : entity.name;
@@ -106,8 +106,8 @@ Strings blame_program(FrameSource& before, FrameSource& after, FrameNumber frame
     return {labelled("cause", fmt::format("the engine differs: this is {}, and {} has {}", engine(after.info()),
                                           expected, engine(before.info())))};
   }
-  for (const Frame *old = before.next(), *now = after.next(); old != nullptr && now != nullptr;
-       old = before.next(), now = after.next()) {
+  const Frame* now = after.next();
+  for (const Frame* old = before.next(); old != nullptr && now != nullptr; old = before.next(), now = after.next()) {
     if (!has_calls(*old) || !has_calls(*now) || old->number != now->number) return {};
     if (old->notes[0].digest != now->notes[0].digest) {
       const std::string call =
@@ -124,6 +124,10 @@ Strings blame_program(FrameSource& before, FrameSource& after, FrameNumber frame
     return {labelled("cause",
                      "the engine gave another answer to the same inputs: Box2D, its build or the processor differs")};
   }
+  if (now != nullptr && std::ranges::count(now->notes, NoteType::world, &Note::type) != 0)
+    return {labelled("cause", fmt::format("the game goes on to another world, where {} ends; to watch only the first, "
+                                          "add `world = 0` under [program]",
+                                          expected))};
   return {labelled("cause", "the program ran for another number of frames")};
 }
 

@@ -141,6 +141,24 @@ Strings SceneFile::overrides(const Strings& more) const {
   return all;
 }
 
+ScenePtr load_case(const SceneFile& file, const Strings& overrides, const LevelReader& read_level) {
+  const auto key_of = [](const std::string& setting) { return split_setting(setting, "--set").first; };
+  for (const std::string& setting : overrides) {
+    if (std::ranges::count(file.settings, key_of(setting), key_of) != 0)
+      refuse_file(file.path, "`{}` is given to both --set and [test] vary; name a case instead", key_of(setting));
+  }
+  try {
+    return load_scene(file.path, file.overrides(overrides), read_level);
+  } catch (Error& error) {
+    for (Diagnostic& diagnostic : error.diagnostics) {
+      if (std::ranges::count(file.overrides(), diagnostic.path, override_source) == 0) continue;
+      const ScenePtr written = load_scene(file.path, {}, read_level);
+      diagnostic = error_at(written->test.vary->at, diagnostic.message);
+    }
+    throw;
+  }
+}
+
 std::string golden_of(const std::string& scene) { return locate(scene, "").golden(); }
 
 std::string case_part_of(const std::string& golden) {

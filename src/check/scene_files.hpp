@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
+#include "scene/load/load.hpp"
 
 namespace restep {
 
@@ -25,6 +26,9 @@ struct SceneFile {
   // Tells it from a scene of the same key under another project's `scenes`.
   std::string long_key() const;
 };
+
+// With its case's settings, and then `overrides`. A mistake in a setting is blamed on the `vary` that it came from.
+ScenePtr load_case(const SceneFile& file, const Strings& overrides, const LevelReader& read_level);
 
 // Scenes, and the scenes in folders, sorted by path. No paths means `scenes`.
 // `warnings` gets a line for each linked folder that was skipped because its scenes are found under another path.

@@ -294,12 +294,14 @@ HOOK(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time, tim
   return REAL(clock_nanosleep)(clock, flags, &real, left);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own.
 #define SLEEP(Result, name, length, parameters, arguments) \
   HOOK(Result, name, UNPACK parameters) {                  \
     if (!has_virtual_clock()) return REAL(name) arguments; \
     sleep_for(length);                                     \
     return 0;                                              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 SLEEP(int, nanosleep, microseconds(*time), (const timespec* time, timespec* left), (time, left))
 SLEEP(int, thrd_sleep, microseconds(*time), (const timespec* time, timespec* left), (time, left))
 SLEEP(int, usleep, length, (useconds_t length), (length))

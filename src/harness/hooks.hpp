@@ -28,6 +28,7 @@ namespace restep_harness {
 // The C library's own, which plain `dlsym` isn't: see lookup.cpp.
 inline auto real_dlsym() {
   using Function = void*(void*, const char*);
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): every thread finds the same.
   static auto* const found = reinterpret_cast<Function*>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34"));
   return found;
 }

@@ -259,11 +259,13 @@ HOOK(int, XQueryExtension, Display* display, const char* name, int* opcode, int*
   return REAL_XLIB(XQueryExtension)(display, name, opcode, event, error);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own.
 #define POLL(name, parameters, arguments) \
   HOOK(int, name, UNPACK parameters) {    \
     update_input(display);                \
     return REAL_XLIB(name) arguments;     \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
 POLL(XPending, (Display* display), (display))
 POLL(XEventsQueued, (Display* display, int mode), (display, mode))

@@ -19,7 +19,8 @@ namespace {
 
 class RowScope : public Scope {
  public:
-  RowScope(const SweepRow& row, const Strings& value_names)
+  // `own` has the values of one of its scenes, which stand in for the row's.
+  RowScope(const SweepRow& row, const Strings& value_names, const Node& own = Node::table())
       : values_(Node::table({{"ms_per_second", row.cost.median},
                              {"spread", row.cost.spread},
                              {"awake", row.awake},
@@ -30,8 +31,10 @@ class RowScope : public Scope {
     for (const Node& setting : row.settings.items) {
       if (setting.is_number() || setting.is_boolean()) values_.set(setting.key, setting);
     }
-    for (const std::string& name : value_names)
-      values_.set(value_column(name), row.values.find(name) != nullptr ? row.values[name] : Node(NAN));
+    for (const std::string& name : value_names) {
+      const Node* value = own.find(name) != nullptr ? own.find(name) : row.values.find(name);
+      values_.set(value_column(name), value != nullptr ? *value : Node(NAN));
+    }
   }
 
   void check(const Term& term) {
@@ -153,14 +156,23 @@ void recommend(SweepReport& report) {
   report.recommended_toml = settings_as_toml(report.rows.at(report.recommended.value()).settings);
 }
 
-// A row whose objective is unknown can't be ranked, and so doesn't pass.
+// Each scene's probes and variables must meet the requirements, and the worst scene gives the objective. A row whose
+// objective is unknown can't be ranked, and so doesn't pass.
 void judge_row(SweepRow& row, const SweepReport& report) {
-  RowScope scope(row, report.value_names);
-  row.missed = missed_by(scope, report.requirements);
-  try {
-    if (!report.objective.empty()) row.objective = evaluate(parse_expression(report.objective), scope);
-  } catch (const ExpressionError& error) {
-    row.missed.push_back(fmt::format("a value for {} ({})", report.objective, error.what()));
+  row.missed.clear();
+  const auto miss = [&](const std::string& what) {
+    if (std::ranges::count(row.missed, what) == 0) row.missed.push_back(what);
+  };
+  for (std::size_t i = 0; i < std::max<std::size_t>(row.scenes.size(), 1); ++i) {
+    RowScope scope(row, report.value_names, row.scenes.empty() ? Node::table() : row.scenes[i].values);
+    std::ranges::for_each(missed_by(scope, report.requirements), miss);
+    if (report.objective.empty()) continue;
+    try {
+      const double value = evaluate(parse_expression(report.objective), scope);
+      if (i == 0 || (report.maximizes ? value < row.objective : value > row.objective)) row.objective = value;
+    } catch (const ExpressionError& error) {
+      miss(fmt::format("a value for {} ({})", report.objective, error.what()));
+    }
   }
   row.requirements_pass = row.missed.empty();
 }

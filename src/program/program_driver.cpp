@@ -52,6 +52,8 @@ void ProgramDriver::take_probes(const std::map<std::string, double>& probes) {
       world_.probes.assign(place->second, value);
       continue;
     }
+    if (place != scene.probe_places.end() || scene.param_places.contains(name))
+      refuse(spec_.at, "the game sets the probe `{}`, which the scene's own `{}` would hide; rename one", name, name);
     const auto [known, is_new] = unlisted_probes_.try_emplace(name, value);
     if (!is_new && known->second == value) continue;
     known->second = value;
@@ -59,7 +61,10 @@ void ProgramDriver::take_probes(const std::map<std::string, double>& probes) {
     const std::string call = fmt::format("restep_probe(\"{}\", {})", name, shortest(value));
     world_.unlisted_probes_hash = hash_text(call, world_.unlisted_probes_hash);
     if (world_.notes.empty()) continue;
-    world_.notes.push_back({.digest = static_cast<std::uint32_t>(hash_text(call)), .text = call});
+    world_.notes.push_back({.type = NoteType::probe,
+                            .digest = static_cast<std::uint32_t>(hash_text(call)),
+                            .text = "restep_probe",
+                            .arguments = {{name, shortest(value)}}});
     world_.notes[0].digest ^= world_.notes.back().digest;
   }
 }
@@ -253,6 +258,14 @@ void ProgramDriver::take_frame() {
 std::vector<Diagnostic> ProgramDriver::vacuous_expectations() const {
   std::vector<Diagnostic> errors = program_.unused_inputs_and_probes();
   std::ranges::move(names_.never_seen(), std::back_inserter(errors));
+  const Inputs& inputs = world_.scene.inputs;
+  const auto unplayed = std::ranges::upper_bound(inputs.log, world_.frame, {}, &InputRow::frame);
+  // A log that goes by time may well go on after the last step, as through a menu.
+  if (world_.has_quit && !inputs.goes_by_clock && unplayed != inputs.log.end() &&
+      world_.frame < world_.scene.last_frame)
+    errors.push_back(
+        error_at(inputs.place_of(*unplayed),
+                 fmt::format("the program ended at frame {}, so this row was never played", world_.frame)));
   return errors.empty() ? sides_.vacuous_expectations() : errors;
 }
 

@@ -16,6 +16,7 @@
 
 #include "model/selector.hpp"
 #include "trace/event_matcher.hpp"
+#include "trace/noted_probes.hpp"
 
 namespace restep {
 
@@ -220,6 +221,8 @@ class Comparer {
       if (frames_with_events_++ == 0) first_with_events_ = expected.number;
       last_with_events_ = expected.number;
     }
+    const std::optional<Difference> noted = noted_probes_.compare(
+        expected, actual, [&](double wanted, double found) { return probe_differs(wanted, found); });
     // Equal hashes have equal values in equal places, which two probes that swapped names still do.
     if (same_hash && (!has_values || has_same_probes_)) return;
     if (same_hash) {
@@ -231,6 +234,7 @@ class Comparer {
     std::optional<Difference> worst = has_values ? compare_bodies(expected, actual) : std::nullopt;
     if (!worst && unhashed_ && unhashed_->frame == expected.number) worst = unhashed_;
     if (!worst && has_values) worst = compare_probes(expected, actual);
+    if (!worst) worst = noted;
     if (!worst && by_hash_ && has_values && result_.first && result_.first->frame == expected.number)
       worst = compare_event_numbers(expected, actual);
     if (!worst || (result_.first && result_.first->field != "hash")) return;
@@ -251,6 +255,11 @@ class Comparer {
       return std::bit_cast<std::uint64_t>(expected) != std::bit_cast<std::uint64_t>(actual);
     return !(std::abs(actual - expected) <=
              allowed + (options_.tolerance ? options_.tolerance->relative * std::abs(expected) : 0));
+  }
+
+  bool probe_differs(double expected, double actual) const {
+    return probe_allowed_ && (!std::isnan(expected) || !std::isnan(actual)) &&
+           differs(expected, actual, *probe_allowed_);
   }
 
   void pair_bodies(const Frame& expected, const Frame& actual) {
@@ -325,7 +334,7 @@ class Comparer {
       if (probe_partners_[i] == absent) continue;
       const double wanted = expected.probes[i];
       const double found = actual.probes[probe_partners_[i]];
-      if ((!std::isnan(wanted) || !std::isnan(found)) && differs(wanted, found, *probe_allowed_))
+      if (probe_differs(wanted, found))
         return Difference{
             .frame = expected.number, .body = names[i], .field = "probe", .expected = wanted, .actual = found};
     }
@@ -361,6 +370,9 @@ class Comparer {
     } else {
       result_.compared.emplace_back("events");
     }
+    if (noted_probes_.has_any() && !by_hash_)
+      (probe_allowed_ && noted_probes_.is_whole() ? result_.compared : result_.left_out)
+          .emplace_back("the game's other probes");
     const auto leave_out = [&](const char* noun, const Strings& items, bool of_expected) {
       if (!items.empty())
         result_.left_out.push_back(
@@ -431,6 +443,7 @@ class Comparer {
   std::array<std::optional<double>, BodyState::field_count> allowed_;
   std::optional<double> probe_allowed_;
   EventMatcher events_;
+  NotedProbes noted_probes_;
   std::vector<Id> expected_ids_;
   std::vector<Id> actual_ids_;
   std::vector<std::pair<std::size_t, std::size_t>> pairs_;

@@ -54,8 +54,10 @@ struct QueryShape {
   Outline outline;
 };
 
-enum class NoteType : std::uint8_t { calls, call, action, failure, landing, takeoff, world };
-constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call action failure landing takeoff world"; }
+enum class NoteType : std::uint8_t { calls, call, action, failure, landing, takeoff, world, probe };
+constexpr std::string_view spelling(NoteType /*tag*/) {
+  return "calls call action failure landing takeoff world probe";
+}
 
 // Something that helps to explain a frame. Unlike an event, it is no part of the frame's hash.
 //   calls             `digest` covers all that a recorded program asked of Box2D since the frame before.
@@ -64,6 +66,7 @@ constexpr std::string_view spelling(NoteType /*tag*/) { return "calls call actio
 //   failure           An expectation failed here.
 //   landing, takeoff  The character `a` landed on `b`, or left the ground.
 //   world             A program went on to another world, which `text` names.
+//   probe             A game changed a probe that is no column of the run. Its one argument has the name and the value.
 struct Note {
   NoteType type = NoteType::call;
   Id a = no_id;

@@ -127,6 +127,12 @@ class Batch {
   }
 
   BatchResult run(const Observer& observer) {
+    const auto is_stored = [&](const std::string& file) { return is_shared_table(file) && path_exists(file); };
+    if (const std::optional<std::string> value = manifest_.other_varied_value(is_stored))
+      refuse(
+          "the table holds runs with {}, and would lose them; vary all the values at once, name another table, or "
+          "delete this one",
+          *value);
     observer.warn(
         manifest_.drop_stale_rows([&](std::int64_t seed, const std::string& file) { return writes(seed, file); }));
     take_finished_rows();

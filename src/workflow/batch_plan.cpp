@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/hash.hpp"
 #include "base/io/compression.hpp"
 #include "base/io/files.hpp"
 #include "scene/load/combinations.hpp"
@@ -49,6 +50,7 @@ BatchPlan::BatchPlan(const BatchRequest& given) : given_(given) {
     if (path.find(seed_placeholder) == std::string::npos) shared_tables_.push_back(path);
   }
   check_output_names();
+  if (!varied_keys_.empty()) check_names_differ();
 }
 
 void BatchPlan::check_output_names() const {
@@ -71,6 +73,24 @@ void BatchPlan::check_output_names() const {
       if (is_shared && names_key)
         refuse("`{}` needs {{seed}} in its name too, or neither: one table holds all the runs", path);
     }
+  }
+}
+
+// With '{params.a}{seed}.csv', a = 1 and seed 11 would overwrite a = 11 and seed 1.
+void BatchPlan::check_names_differ() const {
+  const Strings patterns = given_.outputs.paths();
+  for (std::size_t output = 0; output < patterns.size(); ++output) {
+    if (std::ranges::count(shared_tables_, patterns[output]) != 0) continue;
+    std::vector<std::uint64_t> hashes;
+    for (std::size_t place = 0; place < size(); ++place) {
+      const std::string path = outputs_of((*this)[place]).paths()[output];
+      if (replace_all(path, "{frame}", "").find('{') != std::string::npos)
+        refuse("`{}` has braces that hold neither `seed` nor a key of --vary", patterns[output]);
+      hashes.push_back(hash_text(path));
+    }
+    std::ranges::sort(hashes);
+    if (std::ranges::adjacent_find(hashes) != hashes.end())
+      refuse("`{}` gives two runs the same file; put a `_` between its braces", patterns[output]);
   }
 }
 

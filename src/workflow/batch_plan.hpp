@@ -64,6 +64,7 @@ class BatchPlan {
 
  private:
   void check_output_names() const;
+  void check_names_differ() const;
 
   const BatchRequest& given_;
   std::int64_t first_seed_ = 0;  // Of all shards.

@@ -23,6 +23,7 @@ class LastFailures {
 
   // A failure is forgotten only when the check that failed has been made again.
   void note(const SceneResult& result, const TestCall& call);
+  void forget(const std::string& scene) { scenes_.erase(scene); }
   void note_orphans(const TestCall& call, bool has_orphans);
   void save() const;
 

@@ -141,6 +141,7 @@ std::vector<SceneFile> Suite::scenes_that_failed(std::vector<SceneFile> among) {
   std::map<std::string, SceneFile> known;  // By the names that LastFailures has.
   for (const SceneFile& file : among) known[absolute_path(file.path) + file.name().substr(file.path.size())] = file;
   std::vector<SceneFile> failed;
+  std::vector<std::pair<std::string, std::string>> gone;  // By that name, and by the one to show.
   for (const auto& [absolute, earlier] : last_failures_.scenes()) {
     if (!known.contains(absolute) && !given_.paths.empty()) continue;
     const std::size_t path_size = std::min(absolute.find(".toml["), absolute.size() - 1) + 1;
@@ -162,11 +163,21 @@ std::vector<SceneFile> Suite::scenes_that_failed(std::vector<SceneFile> among) {
     if (known.contains(absolute) && call.golden == given_.golden) {
       tests = {known[absolute]};
     } else {
-      succeeds([&] { tests = find_tests({name}, call.golden); });  // It may be gone.
+      succeeds([&] { tests = find_tests({name}, call.golden); });
     }
+    if (tests.empty()) gone.emplace_back(absolute, name);
     for (const SceneFile& test : tests) {
       if (repeated_calls_.try_emplace(test.name(), call).second) failed.push_back(test);
     }
+  }
+  // One that is gone may only have another name now.
+  for (const auto& [absolute, name] : gone) {
+    observer_.say(fmt::format("{} failed last time and is gone, so all scenes run", name));
+    last_failures_.forget(absolute);
+  }
+  if (!gone.empty()) {
+    std::erase_if(among, [&](const SceneFile& file) { return repeated_calls_.contains(file.name()); });
+    failed.insert(failed.end(), among.begin(), among.end());
   }
   if (!failed.empty() || !suite_.orphans.empty()) return failed;
   observer_.say("none of these scenes failed last time, so all of them run");

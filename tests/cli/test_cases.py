@@ -90,3 +90,11 @@ def test_a_mistake_is_an_error_at_its_line(project: Project, vary: str, words: s
     project.write("scenes/a.toml", f'params.lift = 0\ntest.vary = {vary}\nexpect = [{{ that = "ball.y > 0", at = 50 }}]\n' + BALL)
     said = project.run("test", "--check", "expect", code=2).out
     assert words in said and "scenes/a.toml:2:" in said
+
+
+def test_a_varied_key_cannot_be_set_and_validate_loads_the_cases(project: Project) -> None:
+    project.write("scenes/a.toml", SCENE)
+    assert "both --set and [test] vary" in project.run("test", "--check", "determinism", "--set", "params.lift=9", code=2).out
+    project.run("validate", "scenes")
+    project.edit("scenes/a.toml", "[1, 4]", "[1, -4]")
+    assert "scenes/a.toml:2:" in project.run("validate", "scenes", code=2).err

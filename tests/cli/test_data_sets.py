@@ -104,3 +104,15 @@ def test_an_npz_has_inputs_outlines_and_contacts(project: Project) -> None:
     # At rest, the pad gives the lander its weight times a frame's time.
     contacts = arrays["contacts"]
     assert contacts[contacts["frame"] == 560]["impulse"].sum() == pytest.approx(1000 * 1.62 / 60, rel=0.01)
+
+
+def test_varied_runs_never_overwrite_each_other(project: Project) -> None:
+    project.write("a.toml", "frames = 1\nparams.a = 0\nbody = [{ mass = 1 }]")
+    batch = ("batch", "a.toml", "--seeds", "1..11", "--vary")
+    assert "two runs the same file" in project.run(*batch, "params.a=1,11", "-o", "{params.a}{seed}.csv", code=2).err
+    assert "neither `seed` nor a key" in project.run(*batch, "params.a=1", "-o", "{params.a}_{sed}_{seed}.csv", code=2).err
+    project.run(*batch, "params.a=1,2", "-o", "all.csv")
+    before = project.read("all.csv")
+    assert "holds runs with params.a=1" in project.run(*batch, "params.a=3", "-o", "all.csv", code=2).err
+    assert project.read("all.csv") == before
+    project.run(*batch, "params.a=1,2,3", "-o", "all.csv")

@@ -158,3 +158,7 @@ def test_random_halls_have_just_their_own_soft_locks(project: Project) -> None:
         planted += len(traps)
         missed += sum(not any(low < x < high for x in places) for low, high in traps)
     assert planted > 0 and missed <= planted / 20
+
+
+def test_a_timer_cannot_stand_for_a_way_out(levels: Project) -> None:
+    assert "this timer would be a way out" in levels.run("explore", "pit.toml", "--set", 'stop_when="hero.y < -99 || t > 15"', code=2).err

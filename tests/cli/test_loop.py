@@ -104,3 +104,13 @@ def test_watch_survives_what_editors_do(suite: Project) -> None:
             wait_for("2 passed")
         finally:
             watch.kill()
+
+
+def test_failed_finds_a_failing_scene_that_was_renamed(project: Project) -> None:
+    for name in "ab":
+        project.write(f"scenes/{name}.toml", 'expect = [{ always = "ball.y < 1" }]\n' + BALL)
+    project.run("test", "--check", "expect", code=1)
+    project.edit("scenes/a.toml", "< 1", "< 9")
+    (project.path / "scenes/b.toml").rename(project.path / "scenes/c.toml")
+    assert "1 passed, 1 failed" in project.run("test", "--failed", "--check", "expect", code=1).out
+    assert "0 passed, 1 failed" in project.run("test", "--failed", "--check", "expect", code=1).out

@@ -251,3 +251,11 @@ def test_an_objective_that_ranks_nothing_recommends_nothing(project: Project, ob
     project.write("scene.toml", JUMP)
     result = project.run("sweep", "scene.toml", "--vary", "params.speed=10,11", "--minimize", objective, code=code)
     assert words in result.out + result.err
+
+
+def test_each_scene_must_meet_a_requirement_and_the_worst_gives_the_objective(project: Project) -> None:
+    for name, score in (("low", "10 - h"), ("high", "20 + h")):
+        project.write(f"{name}.toml", f'frames = 1\nparams.h = 0\nprobes.score = "{score}"\nbody = [{{ mass = 1 }}]')
+    command = ("sweep", "low.toml", "high.toml", "--vary", "params.h=3,4", "--maximize", "score")
+    assert "row 1, with the greatest score of those that pass, 7" in project.run(*command).out
+    assert "(score is 6)" in project.run(*command, "--require", "score > 8", code=1).out

@@ -197,6 +197,20 @@ bool Manifest::has_file(const std::string& file) const {
   return false;
 }
 
+std::optional<std::string> Manifest::other_varied_value(const std::function<bool(const std::string&)>& is_table) const {
+  for (std::size_t i = 0; i < varied_columns_.size(); ++i) {
+    std::set<std::string> own;
+    for (const ManifestVariant& variant : variants_) own.insert(variant.values[i]);
+    for (const auto& [seed, cells] : other_rows_) {
+      if (!cells.contains(varied_columns_[i]) || !cells.contains("file")) continue;
+      const std::string value = without_formula_guard(cells.at(varied_columns_[i]));
+      if (!value.empty() && !own.contains(value) && is_table(without_formula_guard(cells.at("file"))))
+        return varied_columns_[i] + "=" + value;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Diagnostic> Manifest::drop_stale_rows(
     const std::function<bool(std::int64_t, const std::string&)>& is_replaced) {
   const auto stays = [&](std::int64_t seed, CellsByTitle& cells) {

@@ -61,6 +61,8 @@ class Manifest {
   // The rows of other batches stay as they are while their files exist. This drops the rest, and those whose files
   // `is_replaced` says that this batch will write. It returns warnings about them.
   std::vector<Diagnostic> drop_stale_rows(const std::function<bool(std::int64_t, const std::string&)>& is_replaced);
+  // A row of another batch whose file `is_table`, and whose varied value this batch doesn't have, as "KEY=VALUE".
+  std::optional<std::string> other_varied_value(const std::function<bool(const std::string&)>& is_table) const;
   // In rising order, and not for one of `earlier_rows`. They wait on disk, so memory doesn't grow with them.
   void add(const RunKey& run, const SeedRow& row);
   void save() const;

@@ -48,7 +48,8 @@ Strings bench_cells(const BenchRow& row) {
 std::string verdict_on(const SweepRow& row, const SweepReport& report) {
   if (!row.error.empty()) return "broke";
   Strings words;
-  if (!row.expectations_pass()) words.emplace_back("fails an expectation");
+  if (!row.expectations_pass())
+    words.emplace_back(row.verdict.failed() ? "fails an expectation" : "judges no expectation");
   if (!row.requirements_pass) words.emplace_back("misses a requirement");
   const bool is_judged = row.verdict.passed() || !report.requirements.empty();
   if (report.recommended && &report.rows[*report.recommended] == &row) {

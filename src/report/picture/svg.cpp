@@ -57,6 +57,7 @@ class SvgPicture {
   std::string still(const Frame& frame, const EntityTable& entities, const Frame* ghost,
                     const EntityTable* ghost_entities) {
     follow(frame, entities);
+    last_time_ = info_.time_of(frame);
     add_last(frame, entities);
     echoes_ = ghost != nullptr && ghost_entities != nullptr ? shapes(*ghost, *ghost_entities, Layer::ghost) : "";
     std::swap(echoes_, foreground_);  // The ghost goes on top.
@@ -74,6 +75,15 @@ class SvgPicture {
     } else if (seen % (recording_.frames() / echoes + 1) == 0 && moving(frame, entities) <= most_bodies_with_echoes) {
       const double opacity = 0.14 + 0.26 * static_cast<double>(seen) / static_cast<double>(recording_.frames());
       echoes_ += fmt::format("<g opacity=\"{:.2f}\">\n{}</g>\n", opacity, shapes(frame, entities, Layer::echo));
+    }
+  }
+
+  void extend_trails(const Frame& frame, const EntityTable& entities) {
+    for (std::size_t i = 0; i < frame.ids.size() && trails_.size() <= most_trails; ++i) {
+      if (entities[frame.ids[i]].motion == Motion::fixed) continue;
+      const Vec place{frame.states[i].values[BodyState::x], frame.states[i].values[BodyState::y]};
+      Points& trail = trails_[frame.ids[i]];
+      if (trail.empty() || pen_.pixels(length(place - trail.back())) >= 1) trail.push_back(place);
     }
   }
 
@@ -123,15 +133,6 @@ class SvgPicture {
   static std::size_t moving(const Frame& frame, const EntityTable& entities) {
     return static_cast<std::size_t>(
         std::ranges::count_if(frame.ids, [&](Id id) { return entities[id].motion != Motion::fixed; }));
-  }
-
-  void extend_trails(const Frame& frame, const EntityTable& entities) {
-    for (std::size_t i = 0; i < frame.ids.size() && trails_.size() <= most_trails; ++i) {
-      if (entities[frame.ids[i]].motion == Motion::fixed) continue;
-      const Vec place{frame.states[i].values[BodyState::x], frame.states[i].values[BodyState::y]};
-      Points& trail = trails_[frame.ids[i]];
-      if (trail.empty() || pen_.pixels(length(place - trail.back())) >= 1) trail.push_back(place);
-    }
   }
 
   std::string trails() const {
@@ -224,6 +225,7 @@ void draw_svg_frames(const Recording& recording, const Recording* expected, cons
   while (const Frame* frame = run.next()) {
     while (ghost != nullptr && ghost->number < frame->number) ghost = other.next();
     const bool has_ghost = ghost != nullptr && ghost->number == frame->number && ghost->has_poses;
+    if (frame->has_poses && !options.map.routes.empty()) picture.extend_trails(*frame, run.entities());
     if (frame->has_poses && wants(frame->number))
       take(frame->number, picture.still(*frame, run.entities(), has_ghost ? ghost : nullptr, &other.entities()));
   }

@@ -173,6 +173,10 @@ void check_shards(const std::vector<Node>& reports) {
   std::map<int, const Node*> seen;
   for (const Node& report : reports) {
     const Node& shard = member_of(report, "shard", Node::Type::table);
+    const Node& rows = report[report.find("rows") != nullptr ? "rows" : "scenes"];
+    if (!rows.items.empty() &&
+        std::ranges::all_of(rows.items, [](const Node& row) { return row.find("evidence") == nullptr; }))
+      refuse_file(path_of(report), "this report has no evidence, as those of restep 1.0 don't; run its shard again");
     if (member_of(report, "suite", Node::Type::text).text != first["suite"].text ||
         whole_of(shard, "count", most) != count) {
       refuse(

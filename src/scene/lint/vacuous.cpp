@@ -183,6 +183,20 @@ bool can_have_material(const EventSide& side, const std::string& material) {
   });
 }
 
+// Whether time alone makes the condition true.
+bool has_timer(const Term& condition, const Scene& scene) {
+  if (condition.op == Term::Op::logical_or)
+    return std::ranges::any_of(condition.arguments, [&](const Term& side) { return has_timer(side, scene); });
+  const auto is_time = [](const Term& term) {
+    return term.op == Term::Op::name && (term.name == "t" || term.name == "frame");
+  };
+  const auto reads_the_play = [&](const Term& term) {
+    if (term.op == Term::Op::call) return true;
+    return term.op == Term::Op::name && (!term.property.empty() || scene.probe_places.contains(term.name));
+  };
+  return any_term(condition, is_time) && !any_term(condition, reads_the_play);
+}
+
 class VacuityChecker {
  public:
   VacuityChecker(Scene& scene, Capabilities& capabilities) : scene_(scene), capabilities_(capabilities) {}
@@ -196,6 +210,10 @@ class VacuityChecker {
   void check_stop_condition(const Formula& condition) {
     refuse_draws(condition);
     check(condition);
+    if (scene_.explore && scene_.explore->never_stuck && has_timer(*condition.term, scene_))
+      refuse(
+          condition.at,
+          "with `never_stuck`, this timer would be a way out of every soft lock; end the scene with `frames` instead");
   }
 
   void check(const Formula& condition) { check_formula(condition, {}); }

@@ -17,6 +17,8 @@ __attribute__((weak)) void restep_tap_name(const void* body, const char* name);
 }
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-multi-level-implicit-pointer-conversion) */
+
 /* Declares `function`: the function of that name in a library that restep has preloaded, or null. */
 #define RESTEP_FIND(Result, name, parameters)   \
   static Result(*function) parameters;          \
@@ -60,6 +62,8 @@ static inline int restep_reload_due(void) {
   RESTEP_FIND(int, "restep_harness_reload_due", (void))
   return function ? function() : 0;
 }
+
+/* NOLINTEND(bugprone-macro-parentheses,bugprone-multi-level-implicit-pointer-conversion) */
 
 #undef RESTEP_FIND
 #undef RESTEP_ANYWHERE
