@@ -146,14 +146,16 @@ bool CellMapper::is_in_the_air(const RunView& view, Id id, const BodyInfo& body)
 
 std::uint64_t CellMapper::phase_near(const RunView& view, Vec place) {
   near_.clear();
+  // A crate that is awake may yet fall into a pit and be a way out, which the same pit doesn't have once all sleep.
+  std::uint64_t sum = 0;
   for (const Mover& mover : movers_) {
     if (mover.is_dynamic && tuning_.is_vehicle) continue;  // Most likely one of its own parts.
+    if (mover.is_dynamic && space_.settings.never_stuck && view.body(mover.id).awake) ++sum;
     const double distance = length(view.position(mover.id) - place) - mover.reach;
     if (distance < tuning_.near) near_.emplace_back(distance, &mover);
   }
   std::ranges::sort(near_);
   near_.resize(std::min(near_.size(), tuning_.most_near));
-  std::uint64_t sum = 0;
   for (const auto& [distance, mover] : near_) {
     const BodyInfo body = view.body(mover->id);
     const Vec at = body.pose.origin / (mover->is_dynamic ? tuning_.crate_square : tuning_.platform_square);

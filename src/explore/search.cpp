@@ -229,10 +229,16 @@ class Search {
           "every frame");
     for (std::size_t i = 0; i < space_.invariants.size(); ++i) {
       const Expectation& expectation = scene.expectations[space_.invariants[i]];
-      if (findings_.judged[i]) continue;
-      objections.push_back(fmt::format(
-          "the expectation at {}:{} judged nothing: {}", expectation.origin.at.file->path, expectation.origin.at.line,
-          expectation.each.empty() ? "no play lasted until it was due" : "its `each` never matched"));
+      const bool is_over = expectation.schedule.last(scene.last_frame) < space_.first_frame;
+      if (findings_.judged[i] && !is_over) continue;
+      const char* reason = expectation.each.empty() ? "no play lasted until it was due" : "its `each` never matched";
+      if (is_over) reason = "it is due only before `from`, where the search starts";
+      objections.push_back(fmt::format("the expectation at {}:{} judged nothing: {}", expectation.origin.at.file->path,
+                                       expectation.origin.at.line, reason));
+    }
+    for (const GoalResult& goal : result_.goals) {
+      if (!goal.is_visit && goal.is_reached && goal.route && goal.route->frame <= space_.first_frame)
+        objections.push_back(fmt::format("`{}` is true where the search starts, so it asks nothing", goal.name));
     }
     if (!space_.settings.never_stuck) return;
     if (!findings_.has_found_exit)

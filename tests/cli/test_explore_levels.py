@@ -162,3 +162,35 @@ def test_random_halls_have_just_their_own_soft_locks(project: Project) -> None:
 
 def test_a_timer_cannot_stand_for_a_way_out(levels: Project) -> None:
     assert "this timer would be a way out" in levels.run("explore", "pit.toml", "--set", 'stop_when="hero.y < -99 || t > 15"', code=2).err
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ('explore.from = "2s"\nexpect = [{ always = "hero.x < 1", to = "1s" }]', "due only before `from`"),
+        ('explore.goal = "hero.x > -1"', "true where the search starts"),
+    ],
+)
+def test_a_search_that_is_asked_nothing_fails(levels: Project, keys: str, words: str) -> None:
+    world = 'character = [{ name = "hero", position = [0, 0.92] }]\nbody = [{ type = "static", shape = "plane" }]'
+    levels.write("a.toml", f'include = "_pad.toml"\n{world}\n{keys}')
+    assert words in explore(levels, "a", budget=2000, code=1)["objections"][0]
+
+
+def test_a_crate_that_is_still_falling_does_not_excuse_a_pit(levels: Project) -> None:
+    """A switch on the way drops a crate from far above. With it the pit can be left, and a jump over the switch is the trap."""
+    levels.write(
+        "a.toml",
+        """include = "_pad.toml"
+frames = "20s"
+explore = { goal = "hero.x > 14 && hero.grounded", never_stuck = true }
+character = [{ name = "hero", position = [0, 0.92] }]
+body = [
+  { type = "static", shape = "polyline", points = [[-2, 9], [-2, 0], [6, 0], [6, -3], [10, -3], [10, 0], [16, 0], [16, 9]] },
+  { name = "crate", shape = "box", size = [1, 1], position = [9.4, 60], gravity_scale = 0, fixed_rotation = true, awake = false },
+]
+action = [{ when = "hero.grounded && hero.x > 1 && hero.x < 5", do = "set", target = "crate", values = { gravity_scale = 1 } }]
+""",
+    )
+    (lock,) = explore(levels, "a", budget=300_000, code=1)["soft_locks"]
+    assert lock["y"] < -1 and lock["frame"] < 200, "a crate needs 210 frames to fall"

@@ -9,7 +9,7 @@ def test_a_tolerance_covers_a_probe_that_the_scene_does_not_list(project: Projec
     project.write("a.toml", pad_scene(rest=tolerance))
     project.run("test", "a.toml", ALLOW, "--update")
     project.write("a.toml", pad_scene("scores_double", rest=tolerance))
-    assert "frame 51 (0.850 s): score is 102, golden has 51" in project.run("test", "a.toml", ALLOW, code=1).out
+    assert "frame 51 (0.850 s): the probe score is 102, golden has 51" in project.run("test", "a.toml", ALLOW, code=1).out
     project.run("diff", "golden/a.trace", "a.toml", ALLOW, "--partial", code=1)
     project.edit("a.toml", "probe = 50", "probe = 100")
     project.run("test", "a.toml", ALLOW)
