@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, which is several times faster" ON)
 option(RESTEP_TESTS "Build the tests" OFF)
 option(RESTEP_BENCH "Build the benchmarks" OFF)
 option(RESTEP_FUZZ "Build the fuzzer; see the fuzz preset" OFF)

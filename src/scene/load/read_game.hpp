@@ -1,6 +1,8 @@
 // The keys that say how a [program] is run and played.
 #pragma once
 
+#include "scene/fields/eval_context.hpp"
+#include "scene/fields/table.hpp"
 #include "scene/fields/tables.hpp"
 #include "scene/spec/scene.hpp"
 
