@@ -63,6 +63,7 @@ void CellArchive::store(Entry& entry, Discovery found, std::size_t segment) {
   entry.was_dropped = false;
   entry.digest = found.digest;
   entry.position = found.positions.empty() ? Vec{} : found.positions[0];
+  entry.world = found.cell.world;
   entry.distances = std::move(found.distances);
   entry.is_airborne = found.cell.is_airborne;
   entry.can_go_on = found.can_go_on;

@@ -32,6 +32,7 @@ class CellArchive {
     bool was_dropped = false;  // The state, to save memory.
     std::uint64_t digest = 0;
     Vec position;
+    std::int32_t world = 0;
     std::vector<double> distances;
     std::vector<std::uint32_t*> place_visits;
     std::uint32_t visits = 0;

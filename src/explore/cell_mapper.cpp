@@ -40,24 +40,30 @@ bool is_switched_on(const Registry& entities, Id id) {
   unreachable();
 }
 
+double bottom_of(const RunView& view, Id id) {
+  const double up = view.scene.world.up();
+  const Pose pose = view.body(id).pose;
+  double bottom = HUGE_VAL;
+  for (const Convex& piece : local_pieces(view, id)) {
+    const Bounds bounds = piece.placed(pose).bounds();
+    bottom = std::min({bottom, bounds.low.y * up, bounds.high.y * up});
+  }
+  return bottom;
+}
+
 }  // namespace
 
 CellMapper::CellMapper(const SearchSpace& space, Session& session) : space_(space), relevance_(space, session.view()) {
   const RunView& view = session.view();
-  const double up = view.scene.world.up();
-  lowest_ = HUGE_VAL;
-  for (const Id id : view.entities.select({"*"}, bits(Kind::body, Kind::character))) {
-    const Pose pose = view.body(id).pose;
-    for (const Convex& piece : local_pieces(view, id)) {
-      const Bounds bounds = piece.placed(pose).bounds();
-      lowest_ = std::min({lowest_, bounds.low.y * up, bounds.high.y * up});
-    }
-  }
+  lowest_at_start_ = HUGE_VAL;
+  for (const Id id : view.entities.select({"*"}, bits(Kind::body, Kind::character)))
+    lowest_at_start_ = std::min(lowest_at_start_, bottom_of(view, id));
   list_entities(view);
   // A game's hero is usually a body that can't turn.
   const auto walks = [&](Id id) { return view.entities.kind(id) == Kind::character || view.body(id).inertia == 0; };
   const bool is_walker = space.settings.follow.empty() || std::ranges::any_of(followed_, walks);
   tuning_ = is_walker ? walker_tuning : vehicle_tuning;
+  if (space.game) tuning_.rollout_spread = tuning_.program_rollout_spread;
 }
 
 void CellMapper::add_mover(const RunView& view, Id id) {
@@ -86,7 +92,11 @@ void CellMapper::list_entities(const RunView& view) {
     for (const Id id : entities.select({pattern}, bits(Kind::body, Kind::character))) followed_.push_back(id);
   }
   movers_.clear();
+  lowest_ = lowest_at_start_;
   for (const Id id : entities.select({"*"}, bits(Kind::body, Kind::character))) {
+    // A program's next level may lie deeper than its first.
+    if (view.world_number > 0 && entities.get<Body>(id).type == Motion::fixed)
+      lowest_ = std::min(lowest_, bottom_of(view, id));
     if (entities.kind(id) == Kind::character || entities.get<Body>(id).type != Motion::fixed ||
         blinkers_.contains(id) || std::ranges::binary_search(relevance_.moved_scenery, id))
       add_mover(view, id);
@@ -185,6 +195,7 @@ void CellMapper::advance(Session& session) {
   cell_.places.clear();
   cell_.region = progress_hash;
   cell_.is_airborne = false;
+  cell_.world = view.world_number;
   positions_.clear();
   for (const Id id : followed_) {
     const BodyInfo body = view.body(id);

@@ -19,11 +19,12 @@ struct Cell {
   std::vector<std::uint64_t> places;
   std::uint64_t region = 0;  // A coarser place, of the first.
   bool is_airborne = false;
+  std::int32_t world = 0;  // A program may have many, in turn.
 };
 
 template <class Archive>
 void transfer(Archive& archive, Cell& c) {
-  archive(c.key, c.places, c.region, c.is_airborne);
+  archive(c.key, c.places, c.region, c.is_airborne, c.world);
 }
 
 // Turns frames into cells. A cell holds where the followed things are, the phase of what moves near the first of them,
@@ -70,6 +71,7 @@ class CellMapper {
   const SearchSpace& space_;
   Relevance relevance_;
   Tuning tuning_;
+  double lowest_at_start_ = 0;
   double lowest_ = 0;  // The height of the lowest scenery.
   std::map<Id, Mover> own_movers_;
   std::map<Id, int> idle_switches_;  // How often each body was switched on or off with no input.

@@ -21,7 +21,10 @@ std::string place_text(Vec place) {
   return fmt::format("[{:.5g}, {:.5g}]", std::round(place.x * 100) / 100 + 0.0, std::round(place.y * 100) / 100 + 0.0);
 }
 
-std::string where(const Route& route) { return fmt::format("frame {}, at {}", route.frame, place_text(route.place)); }
+std::string where(const Route& route) {
+  const std::string world = route.world > 0 ? fmt::format(" in world {}", route.world) : "";
+  return fmt::format("frame {}, at {}{}", route.frame, place_text(route.place), world);
+}
 
 void describe_failures(const Exploration& found, Strings& lines) {
   for (const auto& [route, failure] : found.failures) {
@@ -79,7 +82,7 @@ Strings describe(const Exploration& found) {
     lines.push_back("the search was slow, since the program had to be started for each try: " + found.why_slow);
   const bool is_growing = found.frames_to_last_state > found.frames - found.frames / 10;
   lines.push_back(fmt::format(
-      "covered {} states in {} squares; {}", with_commas(found.states), with_commas(found.reached.size()),
+      "covered {} states in {} squares; {}", with_commas(found.states), with_commas(found.square_count),
       is_growing ? "it was still finding new ones, so a larger budget may find more"
                  : fmt::format("the last new one came after {} frames", with_commas(found.frames_to_last_state))));
   return lines;

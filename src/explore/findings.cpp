@@ -5,14 +5,20 @@
 
 namespace restep {
 
-Square square_at(Vec position, const Tuning& tuning) {
-  return {std::floor(position.y / tuning.square), std::floor(position.x / tuning.square)};
+Square square_at(std::int32_t world, Vec position, const Tuning& tuning) {
+  return {
+      .world = world, .row = std::floor(position.y / tuning.square), .column = std::floor(position.x / tuning.square)};
+}
+
+double distance_between(const Arrival& a, const Arrival& b) {
+  return a.world == b.world ? length(a.position - b.position) : HUGE_VAL;
 }
 
 Way way_to(const CellArchive::Entry& entry, const CellArchive& archive) {
   Way way;
   way.arrival.frame = entry.point.frame;
   way.arrival.position = entry.position;
+  way.arrival.world = entry.world;
   way.arrival.digest = entry.digest;
   way.log = archive.rows_to(entry.point);
   return way;
@@ -36,7 +42,7 @@ void Findings::add_observations(const Rollout& rollout) {
   for (const Discovery& found : rollout.discoveries) {
     for (const Vec position : found.positions) {
       if (found.frame <= space.scene->last_frame && squares.size() < CellArchive::most_cells)
-        squares.insert(square_at(position, tuning));
+        squares.insert(square_at(found.cell.world, position, tuning));
     }
   }
   if (!space.settings.never_stuck) return;
@@ -66,8 +72,7 @@ void Findings::add_arrival(const Arrival& arrival, const CellArchive& archive, s
     return other.arrival.failure && other.arrival.failure->expectation == expectation;
   };
   const auto same = std::ranges::find_if(failures, [&](const Way& other) {
-    return is_same_kind(other) &&
-           (!expectation || length(other.arrival.position - arrival.position) < distinct_failures_apart);
+    return is_same_kind(other) && (!expectation || distance_between(other.arrival, arrival) < distinct_failures_apart);
   });
   if (same != failures.end()) {
     if (arrival.frame < same->arrival.frame) *same = way();

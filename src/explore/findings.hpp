@@ -1,9 +1,9 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <set>
-#include <utility>
 #include <vector>
 
 #include "explore/cell_archive.hpp"
@@ -11,9 +11,17 @@
 
 namespace restep {
 
-// A square of the map: its row and its column.
-using Square = std::pair<double, double>;
-Square square_at(Vec position, const Tuning& tuning);
+// A square of a world's map.
+struct Square {
+  std::int32_t world = 0;
+  double row = 0;
+  double column = 0;
+
+  friend auto operator<=>(const Square&, const Square&) = default;
+};
+Square square_at(std::int32_t world, Vec position, const Tuning& tuning);
+// In metres. Infinite between worlds.
+double distance_between(const Arrival& a, const Arrival& b);
 
 // An arrival, and the search's inputs that lead to it.
 struct Way {

@@ -1,27 +1,39 @@
 #include "explore/playhead.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 namespace restep {
 
-Playhead::Playhead(const SearchSpace& space, const Checkpoint& start, bool starts_afresh)
+Unrepeatable::Unrepeatable(FrameNumber by_frame)
+    : Error(
+          Exit::broke,
+          {error_at({}, fmt::format("the same inputs gave two different runs by frame {}, so nothing can be searched; "
+                                    "`restep test --check determinism` may show why",
+                                    by_frame))}),
+      frame(by_frame) {}
+
+Playhead::Playhead(const SearchSpace& space, const Checkpoint& start, bool starts_afresh) try
     : space_(space),
       steering_{.log = start.log, .varied = space.varied, .settled = start.frame},
       scene_inputs_(*space.scene),
       session_(open(start, starts_afresh)) {
   ensure(!log().empty(), "a checkpoint has no inputs");
   while (frame() < start.frame && !session_.at_end()) session_.advance();
-  if (start.digest != 0 && start.digest != session_.digest()) break_unrepeatable(start.frame);
-}
-
-void break_unrepeatable(FrameNumber frame) {
-  break_run(
-      "the same inputs gave two different runs by frame {}, so nothing can be searched; `restep test --check "
-      "determinism` may show why",
-      frame);
+  if (start.digest != 0 && start.digest != session_.digest()) throw Unrepeatable(start.frame);
+} catch (const InternalError&) {
+  throw;
+} catch (const Error& error) {
+  // Some run got to the checkpoint. If that was a fork, or this one is, the two differ.
+  if (space.game && space.game->obstacle().empty() && start.frame > space.first_frame && error.exit == Exit::broke)
+    throw Unrepeatable(start.frame);
+  throw;
 }
 
 Session Playhead::open(const Checkpoint& start, bool starts_afresh) {
   RunOptions options{.last_frame = space_.horizon, .inputs = this};
-  if (space_.game) options.program = steered(steering_, starts_afresh ? nullptr : space_.game->paused_game());
+  if (space_.game) options.program = steered(steering_, starts_afresh ? nullptr : space_.game->paused_game(steering_));
   if (start.state.empty()) return Session(space_.scene, options);
   return Session(space_.scene, {.bytes = start.state}, options);
 }
@@ -36,9 +48,9 @@ std::span<const double> Playhead::values_at(RunView& view) {
   return values_;
 }
 
-void Playhead::hold(const std::vector<double>& values) {
-  ensure(log().back().frame <= frame(), "the search steers a run that has inputs for later frames");
-  if (values != log().back().values) steering_.log.push_back({.frame = frame() + 1, .values = values});
+void Playhead::hold(const std::vector<double>& values, FrameNumber from) {
+  ensure(from > std::max({log().back().frame, steering_.settled, frame()}), "the search changes inputs that are past");
+  if (values != log().back().values) steering_.log.push_back({.frame = from, .values = values});
 }
 
 std::optional<Failure> Playhead::failure() const {

@@ -41,8 +41,10 @@ class Playhead final : private InputSource {
   const InputLog& log() const { return steering_.log; }
   // All that a program has been given, by its clock.
   const InputLog& timed_log() const { return steering_.given; }
-  // Sets the varied inputs, from the next frame on.
-  void hold(const std::vector<double>& values);
+  // Sets the varied inputs, from frame `from` on.
+  void hold(const std::vector<double>& values, FrameNumber from);
+  // Promises that no row up to that frame will be added. A program may then run ahead, and needn't ask at each step.
+  void settle(FrameNumber frame) { steering_.settled = frame; }
 
   // The first invariant that has failed so far.
   std::optional<Failure> failure() const;
@@ -62,7 +64,11 @@ class Playhead final : private InputSource {
   Session session_;
 };
 
-// For a replay that differs from the run that it repeats.
-[[noreturn]] void break_unrepeatable(FrameNumber frame);
+// A replay differs from the run that it repeats.
+struct Unrepeatable : Error {
+  explicit Unrepeatable(FrameNumber by_frame);
+
+  FrameNumber frame;
+};
 
 }  // namespace restep

@@ -36,8 +36,9 @@ class RolloutRun {
       case RolloutKind::scripted:
       case RolloutKind::survey: follow_log(); break;
     }
+    const FrameNumber last = task_.start.frame + static_cast<FrameNumber>(result_.frames);
     for (const InputRow& row : playhead_.log()) {
-      if (row.frame > task_.start.frame) result_.rows.push_back(row);
+      if (row.frame > task_.start.frame && row.frame <= last) result_.rows.push_back(row);
     }
     mark_crash();
     note_what_ran();
@@ -56,10 +57,10 @@ class RolloutRun {
     // Cells in the air have no phase and no place among the footsteps, so there only the landing tells what a jump did.
     const bool sees_jumps_through = !tuning_.is_vehicle && (space_.settings.never_stuck || mapper_.has_mover_near());
     begin_at_known_cell();
-    while (can_go_on() && playhead_.frame() < end) {
-      playhead_.hold(player.inputs());
+    for (FrameNumber planned = playhead_.frame(); can_go_on() && playhead_.frame() < end;) {
+      for (; planned < std::min(end, task_.last_frame); player.next_frame()) playhead_.hold(player.inputs(), ++planned);
+      playhead_.settle(planned);
       const bool is_new = step();
-      player.next_frame();
       FrameNumber wanted = 0;
       if (is_new && !is_gentle) wanted = space_.frames(tuning_.new_cell_bonus);
       if (mapper_.cell().is_airborne && sees_jumps_through) wanted = std::max<FrameNumber>(wanted, 1);
@@ -70,7 +71,8 @@ class RolloutRun {
 
   void wait() {
     begin_at_known_cell();
-    playhead_.hold(space_.scene->inputs.starting_values());
+    playhead_.hold(space_.scene->inputs.starting_values(), playhead_.frame() + 1);
+    playhead_.settle(task_.last_frame);
     while (can_go_on()) {
       step();
       watch_for_change();
@@ -79,6 +81,7 @@ class RolloutRun {
   }
 
   void follow_log() {
+    playhead_.settle(task_.last_frame);
     examine(playhead_.failure());
     while (can_go_on() && !was_interrupted()) {
       step();
@@ -127,6 +130,7 @@ class RolloutRun {
       result_.arrivals.push_back({.failure = std::move(failure),
                                   .frame = frame,
                                   .position = mapper_.position(),
+                                  .world = mapper_.cell().world,
                                   .digest = playhead_.session().digest()});
       // A later failure isn't reported, so it must not excuse a soft lock.
       if (frame <= space_.scene->last_frame) note_exit();
@@ -179,6 +183,7 @@ class RolloutRun {
         result_.arrivals.push_back({.goal = goal,
                                     .frame = playhead_.frame(),
                                     .position = mapper_.position(),
+                                    .world = mapper_.cell().world,
                                     .digest = playhead_.session().digest()});
       has_arrived_[goal] = true;
     }

@@ -49,6 +49,7 @@ struct Arrival {
   std::uint64_t goal = 0;
   FrameNumber frame = 0;
   Vec position;
+  std::int32_t world = 0;
   std::uint64_t digest = 0;  // Of the run there.
 };
 
@@ -68,6 +69,8 @@ struct Rollout {
   bool left_idle_path = false;       // Something followed was not where it is with no input.
   std::vector<std::uint8_t> judged;  // For each invariant.
   std::vector<std::uint8_t> fired;   // For each action.
+
+  std::optional<FrameNumber> unrepeatable_by;  // Its checkpoint wasn't as it had been, so it has nothing else.
 };
 
 // The frame at which each known cell was first reached.
@@ -101,12 +104,12 @@ void transfer(Archive& archive, Discovery& d) {
 }
 template <class Archive>
 void transfer(Archive& archive, Arrival& a) {
-  archive(a.failure, a.goal, a.frame, a.position, a.digest);
+  archive(a.failure, a.goal, a.frame, a.position, a.world, a.digest);
 }
 template <class Archive>
 void transfer(Archive& archive, Rollout& r) {
   archive(r.frames, r.rows, r.visited, r.discoveries, r.arrivals, r.after_wait, r.footsteps, r.footsteps_to_exit,
-          r.saw_change, r.left_idle_path, r.judged, r.fired);
+          r.saw_change, r.left_idle_path, r.judged, r.fired, r.unrepeatable_by);
 }
 
 }  // namespace restep

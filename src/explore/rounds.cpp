@@ -89,8 +89,10 @@ bool Rounds::play(Expedition& expedition, const RoundPlan& plan) {
 std::vector<Rollout> Rounds::run(const Request& request) {
   std::vector<Rollout> done(request.tasks.size());
   const auto keep = [&](std::size_t task, const Attempt<std::string>& attempt) {
+    if (was_interrupted()) return false;
     if (attempt.breakdown) throw Error(attempt.breakdown->exit, attempt.breakdown->errors);
     done.at(task) = from_bytes<Rollout>(attempt.result);
+    if (const std::optional<FrameNumber> frame = done[task].unrepeatable_by) throw Unrepeatable(*frame);
     return true;
   };
   pool_.run(done.size(), keep, to_bytes(request));
@@ -109,7 +111,11 @@ void Rounds::prepare(std::string_view bytes) {
 }
 
 std::string Rounds::work(std::size_t task) {
-  return to_bytes(player_.play(request_.tasks.at(task), request_.expedition == 0 ? known_to_main_ : known_to_other_));
+  try {
+    return to_bytes(player_.play(request_.tasks.at(task), request_.expedition == 0 ? known_to_main_ : known_to_other_));
+  } catch (const Unrepeatable& error) {
+    return to_bytes(Rollout{.unrepeatable_by = error.frame});
+  }
 }
 
 void Rounds::merge(Expedition& expedition, const Start& start, Rollout& rollout) {

@@ -16,27 +16,44 @@ namespace {
 
 constexpr std::size_t most_state_bytes = (std::size_t{256} << 20) - 2 * Rounds::side_state_bytes;
 
+bool is_same_ending(const std::optional<Failure>& a, const std::optional<Failure>& b) {
+  if (!a || !b) return !a && !b;
+  return a->kind == b->kind && a->error_kind == b->error_kind;
+}
+
 // Proves a way through a program in a process of its own, and returns what the program was given.
 InputLog replay_afresh(const SearchSpace& space, const Way& way) {
+  const InterruptSetAside finishing;
   const Arrival& arrival = way.arrival;
   Playhead playhead(space, {.frame = arrival.frame - 1, .log = way.log}, true);
   std::optional<Failure> failure = playhead.failure();
   if (playhead.frame() < arrival.frame && !playhead.has_stopped()) failure = playhead.advance();
-  const bool is_same = arrival.digest == playhead.session().digest() && (failure || !arrival.failure);
-  if (arrival.digest != 0 && !is_same && !was_interrupted()) break_unrepeatable(arrival.frame);
+  const bool is_same =
+      arrival.digest == playhead.session().digest() && (!arrival.failure || is_same_ending(failure, arrival.failure));
+  if (arrival.digest != 0 && !is_same) throw Unrepeatable(arrival.frame);
   return playhead.timed_log();
 }
 
 // Forks that end too soon would find nothing, and no way that is reported would show it.
 void check_forks(const SearchSpace& space) {
-  const Checkpoint start{.frame = space.first_frame, .log = space.own_log()};
+  const Checkpoint start{.frame = space.first_frame, .log = space.own_log};
   const auto ending = [&](bool starts_afresh) {
     Playhead playhead(space, start, starts_afresh);
+    playhead.settle(space.scene->last_frame);
     while (playhead.frame() < space.scene->last_frame && !playhead.has_stopped() && !playhead.advance()) continue;
     return std::pair(playhead.frame(), playhead.session().digest());
   };
   const auto fresh = ending(true);
-  if (ending(false) != fresh && !was_interrupted()) break_unrepeatable(fresh.first);
+  bool is_same = false;
+  try {
+    is_same = ending(false) == fresh;
+  } catch (const InternalError&) {
+    throw;
+  } catch (const Error& error) {
+    // A fork may not even get to the first frame, as when it waits for threads that it lacks.
+    if (error.exit != Exit::broke) throw;
+  }
+  if (!is_same) throw Unrepeatable(fresh.first);
 }
 
 class Search {
@@ -61,8 +78,9 @@ class Search {
     result_.frames = findings_.frames;
     result_.states = main_.archive.entries().size();
     result_.square = tuning().square * space_.scene->world.units_per_meter;
-    result_.reached = centers_of(findings_.squares);
+    result_.square_count = findings_.squares.size();
     report_ways();
+    result_.reached = centers_of(findings_.squares, result_.route().world);
     judge();
     return std::move(result_);
   }
@@ -76,7 +94,7 @@ class Search {
     const Checkpoint idle{.frame = space_.first_frame, .log = space_.idle_log()};
     rounds_.play_log(main_, RolloutKind::survey, idle, last);
     rounds_.play_log(main_, RolloutKind::scripted, idle, findings_.has_seen_change ? last : idle.frame);
-    const InputLog own = space_.own_log();
+    const InputLog& own = space_.own_log;
     if (own.size() > 1 || own[0].values != idle.log[0].values)
       rounds_.play_log(main_, RolloutKind::scripted, {.frame = idle.frame, .log = own}, last);
   }
@@ -140,9 +158,11 @@ class Search {
     if (findings_.has_found_exit) soft_locks_.examine(main_.archive);
   }
 
-  Points centers_of(const std::set<Square>& squares) const {
+  Points centers_of(const std::set<Square>& squares, std::int32_t world) const {
     Points centers;
-    for (const auto& [row, column] : squares) centers.push_back(Vec{column + 0.5, row + 0.5} * result_.square);
+    for (const Square& square : squares) {
+      if (square.world == world) centers.push_back(Vec{square.column + 0.5, square.row + 0.5} * result_.square);
+    }
     return centers;
   }
 
@@ -150,6 +170,7 @@ class Search {
     return {.rows = space_.game ? replay_afresh(space_, way) : space_.complete(way.log, way.arrival.frame),
             .frame = way.arrival.frame,
             .place = way.arrival.position * space_.scene->world.units_per_meter,
+            .world = way.arrival.world,
             .goes_by_clock = space_.game != nullptr};
   }
 
@@ -202,7 +223,8 @@ class Search {
     std::ranges::stable_sort(soft_locks_.traps, {}, [](const Trap& trap) { return trap.way_in.arrival.frame; });
     for (Trap& trap : soft_locks_.traps) {
       const auto is_inside = [&](Session& /*session*/) { return trap.keys.contains(player_.mapper.cell().key); };
-      result_.soft_locks.push_back({.route = shortened(trap.way_in, is_inside), .squares = centers_of(trap.squares)});
+      const Route route = shortened(trap.way_in, is_inside);
+      result_.soft_locks.push_back({.route = route, .squares = centers_of(trap.squares, route.world)});
     }
     for (const Way& way : soft_locks_.undecided) result_.undecided.push_back(route_of(way));
     for (std::size_t goal = 0; goal < player_.goals.size(); ++goal) report_goal(goal);
@@ -304,8 +326,8 @@ Exploration explore(const ScenePtr& scene, const SearchOptions& options) {
   try {
     if (space.game) check_forks(space);
     return search();
-  } catch (const Error& error) {
-    if (!space.game || !space.game->obstacle().empty() || error.exit != Exit::broke || was_interrupted()) throw;
+  } catch (const Unrepeatable&) {
+    if (!space.game || !space.game->obstacle().empty() || was_interrupted()) throw;
   }
   space.game->stop_forking("its forks don't go on as it does");
   return search();

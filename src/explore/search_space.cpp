@@ -59,16 +59,17 @@ SearchSpace::SearchSpace(ScenePtr source)
   if (settings.from && first_frame >= scene->last_frame)
     refuse(at, "`from` is frame {}, which leaves nothing to search: the scene's last frame is {}", first_frame,
            scene->last_frame);
+  own_log = find_own_log();
 }
 
 InputLog SearchSpace::idle_log() const { return {{.frame = first_frame, .values = scene->inputs.starting_values()}}; }
 
-InputLog SearchSpace::own_log() const {
+InputLog SearchSpace::find_own_log() const {
   InputLog log;
   std::vector<double> values = scene->inputs.starting_values();
   if (game) {
     // Its log may go by its clock, and only a run shows which frames those are. A frame records the inputs of its step.
-    Steering none;
+    Steering none{.settled = scene->last_frame};
     Session run(scene, {.judges_expectations = false, .program = steered(none)});
     while (!run.at_end() && Problems().attempt([&] { run.advance(); })) {
       for (const std::size_t input : varied) values[input] = run.view().probes.inputs()[input];

@@ -17,8 +17,6 @@ struct SearchSpace {
   FrameNumber frames(double seconds) const { return std::llround(seconds * scene->solver.rate); }
   // Every input at rest, from `first_frame` on.
   InputLog idle_log() const;
-  // What the scene's own log or seed does with the varied inputs.
-  InputLog own_log() const;
   // A search's log holds only for the varied inputs, and from `first_frame`. This fills in the rest, up to `last`.
   InputLog complete(const InputLog& log, FrameNumber last) const;
 
@@ -30,6 +28,10 @@ struct SearchSpace {
   FrameNumber horizon = 0;              // A search for a way out of a soft lock may go on beyond the last frame.
   std::vector<std::size_t> varied;      // Places in the scene's inputs.
   std::vector<std::size_t> invariants;  // Places of the expectations that must hold in any play.
+  InputLog own_log;                     // What the scene's own log or seed does with the varied inputs.
+
+ private:
+  InputLog find_own_log() const;
 };
 
 }  // namespace restep

@@ -24,6 +24,7 @@ class Shortener {
       saved_at_ = player_.space.first_frame;
     }
     Playhead playhead(player_.space, {.frame = saved_at_, .log = tried, .state = saved_});
+    playhead.settle(way_.arrival.frame);
     if (saved_.empty()) frames_left_ -= playhead.frame() - player_.space.first_frame;
     player_.mapper.restart(playhead.session());
     for (; playhead.frame() < way_.arrival.frame && !playhead.has_stopped(); --frames_left_) {
@@ -37,6 +38,7 @@ class Shortener {
       if (!failure && (way_.arrival.failure || !is_there_(playhead.session()))) continue;
       way_.arrival.frame = failure ? failure->frame : playhead.frame();
       way_.arrival.position = player_.mapper.position();
+      way_.arrival.world = player_.mapper.cell().world;
       way_.arrival.digest = playhead.session().digest();
       way_.arrival.failure = std::move(failure);
       std::erase_if(tried, [&](const InputRow& row) { return row.frame > way_.arrival.frame; });

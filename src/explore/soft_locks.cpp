@@ -24,7 +24,7 @@ void SoftLockFinder::examine(const CellArchive& cells) {
   // The newest cells are the likeliest to be dead ends, and settling one settles all that lead to it.
   for (const CellArchive::Entry& entry : cells.entries() | std::views::reverse) {
     if (entry.is_airborne || !entry.can_go_on || findings_.escapes.is_settled(entry.key)) continue;
-    if (is_in_known_trap(entry.position)) continue;
+    if (is_in_known_trap(entry.world, entry.position)) continue;
     if (rounds_.frames_left() == 0 || was_interrupted()) {
       add_undecided(way_to(entry, cells));
       return;
@@ -67,8 +67,8 @@ bool SoftLockFinder::has_waited_enough(const CellArchive& archive) const {
   return archive.waiter(0).now.point.frame >= archive.last_frame();
 }
 
-bool SoftLockFinder::is_in_known_trap(Vec position) const {
-  const Square square = square_at(position, findings_.tuning);
+bool SoftLockFinder::is_in_known_trap(std::int32_t world, Vec position) const {
+  const Square square = square_at(world, position, findings_.tuning);
   return std::ranges::any_of(traps, [&](const Trap& trap) { return trap.squares.contains(square); });
 }
 
@@ -76,11 +76,11 @@ void SoftLockFinder::add_trap(const CellArchive& inside, const CellArchive& cell
   Trap trap{.keys = {root.key}};
   bool is_known = false;
   for (const CellArchive::Entry& entry : inside.entries()) {
-    trap.squares.insert(square_at(entry.position, findings_.tuning));
+    trap.squares.insert(square_at(entry.world, entry.position, findings_.tuning));
     if (entry.is_airborne) continue;
     trap.keys.insert(entry.key);
     findings_.escapes.settle(entry.key);
-    is_known = is_known || is_in_known_trap(entry.position);
+    is_known = is_known || is_in_known_trap(entry.world, entry.position);
   }
   if (is_known) return;
   const CellArchive::Entry* first = &root;
@@ -89,12 +89,12 @@ void SoftLockFinder::add_trap(const CellArchive& inside, const CellArchive& cell
   }
   trap.way_in = way_to(*first, cells);
   traps.push_back(std::move(trap));
-  std::erase_if(undecided, [&](const Way& way) { return is_in_known_trap(way.arrival.position); });
+  std::erase_if(undecided, [&](const Way& way) { return is_in_known_trap(way.arrival.world, way.arrival.position); });
 }
 
 void SoftLockFinder::add_undecided(Way way) {
   const auto is_near = [&](const Way& other) {
-    return length(other.arrival.position - way.arrival.position) < 2 * findings_.tuning.region;
+    return distance_between(other.arrival, way.arrival) < 2 * findings_.tuning.region;
   };
   if (std::ranges::none_of(undecided, is_near)) undecided.push_back(std::move(way));
 }

@@ -33,7 +33,7 @@ class SoftLockFinder {
   Result search_for_exit(Expedition& expedition);
   bool has_waited_enough(const CellArchive& archive) const;
   void add_trap(const CellArchive& inside, const CellArchive& cells, const CellArchive::Entry& root);
-  bool is_in_known_trap(Vec position) const;
+  bool is_in_known_trap(std::int32_t world, Vec position) const;
   void add_undecided(Way way);
 
   Rounds& rounds_;

@@ -21,6 +21,9 @@ struct Tuning {
   double rollout_spread = 1;      // A random part of this is added,
   double new_cell_bonus = 0.25;   // and it lasts at least this long after each new cell.
   double airborne_penalty = 200;  // A walker in the air has few choices, so such cells are seldom picked.
+  // A program's rollouts are longer. Each costs a fork, and only a long one builds up what the game counts by itself,
+  // which no cell shows.
+  double program_rollout_spread = 4;
 
   // Waiting. One state in each region waits, a stretch at a time, until the scene's last frame.
   double region = 4;

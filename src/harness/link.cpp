@@ -85,6 +85,7 @@ void tell(const GameMessage& message) {
 }
 
 void talk_to(const SocketName& name) {
+  close(connection);
   copy_socket = name;
   is_forked_copy = false;
 }

@@ -30,9 +30,10 @@ struct GameMessage {
     input,     // restep_input(text, value)
     reload,    // restep_reload_due()
     tick,      // Virtual time has passed, and the game has asked nothing.
-    // So do these, from a game that pauses before its first step. See forks.cpp.
-    paused,  // The answer makes a copy. `value` is the wait status of the last one.
-    forked,  // The answer ends that copy, after `value` seconds if it doesn't end by itself.
+    // So do these, from a game that has paused before a step. See forks.cpp.
+    paused,  // An answer with sockets makes a copy, and any other ends the game. `value` is the last copy's wait
+             // status.
+    forked,  // The answer keeps that copy, or ends it after `value` seconds if it doesn't end by itself.
     cannot_fork,
     // These don't.
     step,   // A step begins.
@@ -59,6 +60,8 @@ struct GameAnswer {
   // For a copy.
   SocketName harness_socket{};
   SocketName tap_socket{};
+  std::int64_t pause_after = -1;  // It pauses in its turn after this many steps. Negative is never.
+  bool keeps_copy = false;
 };
 
 }  // namespace restep_harness

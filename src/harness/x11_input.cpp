@@ -202,6 +202,7 @@ void reconnect_display(unsigned long requests) {
   XLIB(XSync, int(Display*, int))(other, 0);
   const auto socket_of = XLIB(XConnectionNumber, int(Display*));
   dup2(socket_of(other), socket_of(game_display));
+  close(socket_of(other));
   XLIB(XSetErrorHandler, void*(int(Display*, void*)))([](Display*, void*) { return 0; });
 }
 

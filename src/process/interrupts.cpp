@@ -38,6 +38,14 @@ DeferredInterrupts::~DeferredInterrupts() {
   if (interrupted_by != 0) std::raise(interrupted_by);
 }
 
+InterruptSetAside::InterruptSetAside() : signal_(interrupted_by) {
+  if (signal_ != 0) interrupted_by = 0;
+}
+
+InterruptSetAside::~InterruptSetAside() {
+  if (signal_ != 0) interrupted_by = signal_;
+}
+
 bool was_interrupted() { return interrupted_by != 0; }
 
 void forget_ctrl_c() {

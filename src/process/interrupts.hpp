@@ -12,6 +12,18 @@ class DeferredInterrupts {
   ~DeferredInterrupts();
 };
 
+// While one lives, an interrupt that was noted before isn't seen, so that a program can be run to finish a result.
+class InterruptSetAside {
+ public:
+  InterruptSetAside();
+  InterruptSetAside(const InterruptSetAside&) = delete;
+  InterruptSetAside& operator=(const InterruptSetAside&) = delete;
+  ~InterruptSetAside();
+
+ private:
+  int signal_;
+};
+
 bool was_interrupted();
 // For work that Ctrl-C ends as planned. Other signals still take their course.
 void forget_ctrl_c();

@@ -125,4 +125,20 @@ void Launch::preload(const std::string& library) {
   prepend("LD_PRELOAD", path);
 }
 
+Node program_table_in(const std::string& folder, const Scene& scene) {
+  const ProgramSpec& program = *scene.program;
+  const auto moved = [&](const std::string& path) {
+    if (path.starts_with('/')) return path;
+    const std::string relative = relative_path(join_path(*program.folder, path), folder.empty() ? "." : folder);
+    return relative.starts_with('.') ? relative : "./" + relative;
+  };
+  Strings command = program.command;
+  if (command[0].find('/') != std::string::npos && path_exists(join_path(*program.folder, command[0])))
+    command[0] = moved(command[0]);
+  Node table = (*scene.root)["program"];
+  table.set("command", Node::list({command.begin(), command.end()}));
+  table.set("folder", moved(program.run_in.empty() ? "." : program.run_in));
+  return table;
+}
+
 }  // namespace restep

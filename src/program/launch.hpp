@@ -46,4 +46,7 @@ class Launch {
   std::vector<Descriptor> libraries_;  // Those whose paths LD_PRELOAD can't hold.
 };
 
+// The scene's [program] table, with its paths as a scene in another folder needs them.
+Node program_table_in(const std::string& folder, const Scene& scene);
+
 }  // namespace restep

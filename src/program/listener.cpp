@@ -1,5 +1,6 @@
 #include "program/listener.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -22,6 +23,9 @@ Listener::Listener(int type) : socket_(socket(AF_UNIX, type | SOCK_CLOEXEC | SOC
 }
 
 Descriptor Listener::accept() const {
+  // An `accept4` that finds nobody costs several times as much, and this is called at each frame.
+  pollfd watch{.fd = socket_.get(), .events = POLLIN, .revents = 0};
+  if (poll(&watch, 1, 0) <= 0) return Descriptor();
   Descriptor connection(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   ucred peer{};
   socklen_t size = sizeof peer;

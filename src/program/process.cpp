@@ -92,10 +92,13 @@ int end_descendants() {
   std::signal(SIGCHLD, [](int /*number*/) {});
   Ending ending;
   pollfd watch{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
-  while (waitpid(program, &ending.status, WNOHANG) == 0) {
-    if (ppoll(&watch, 1, nullptr, &waiting) <= 0) continue;
+  for (pid_t ended = 0; ended >= 0 && ended != program;) {
+    // Orphans are reaped too.
+    ended = waitpid(-1, &ending.status, WNOHANG);
+    if (ended != 0 || ppoll(&watch, 1, nullptr, &waiting) <= 0) continue;
     kill(program, SIGKILL);
     waitpid(program, nullptr, 0);
+    ending.status = 0;
     break;
   }
   ending.strays = end_descendants();
@@ -196,6 +199,14 @@ bool ProgramProcess::read(std::string& bytes, const std::vector<int>& others) {
     stop(0);
   }
   return true;
+}
+
+void ProgramProcess::let_go(std::string& bytes) {
+  ensure(copier_ != nullptr, "only a running copy can be let go");
+  while (is_readable(data_, 0) && read_some(data_.get(), bytes)) continue;
+  data_ = Descriptor();
+  copier_->keep_copy();
+  copier_ = nullptr;
 }
 
 void ProgramProcess::stop(double grace) {

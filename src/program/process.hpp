@@ -24,6 +24,7 @@ class ProgramCopier {
   virtual void start_copy(const std::string& harness_socket, const std::string& tap_socket) = 0;
   // Returns its wait status, or 0 if it was still running after `grace` seconds.
   virtual int end_copy(double grace) = 0;
+  virtual void keep_copy() = 0;
 };
 
 // A user's program, with the tap in it. However restep ends, the program and all that it started end too: a small
@@ -42,6 +43,8 @@ class ProgramProcess {
   bool read(std::string& bytes, const std::vector<int>& others);
   // Gives it `grace` seconds to end by itself, and then ends it.
   void stop(double grace);
+  // For a copy that has paused. Appends the rest of what its tap has sent, and leaves it running.
+  void let_go(std::string& bytes);
 
   // Once `read` has returned false: "crashed: Segmentation fault" or "exited with status 1". Empty if all went well.
   const std::string& failure() const { return failure_; }

@@ -8,6 +8,7 @@
 
 #include "process/interrupts.hpp"
 #include "program/diagnosis.hpp"
+#include "program/paused_game.hpp"
 
 namespace restep {
 
@@ -34,8 +35,7 @@ double rate_of(float time_step) {
 }
 
 ProgramOptions steered(Steering& steering, PausedGame* origin) {
-  constexpr double patience = 10;
-  return {.launch = {.is_quiet = true}, .harness = {.steering = &steering}, .patience = patience, .origin = origin};
+  return {.launch = {.is_quiet = true}, .harness = {.steering = &steering}, .patience = hang_seconds, .origin = origin};
 }
 
 ProgramRun::ProgramRun(const Scene& scene, ProgramOptions options)
@@ -46,6 +46,7 @@ ProgramRun::ProgramRun(const Scene& scene, ProgramOptions options)
       process_(scene, options_.launch, {.harness_name = harness_.socket_name(), .folder = harness_.folder()},
                options_.origin),
       rate_(scene.solver.rate) {
+  if (options_.origin != nullptr) inherited_ = options_.origin->stream();
   if (spec_.table) read_table();
   wait_for(1);
   if (frames_.empty() && failure_) throw Error(*failure_);
@@ -98,6 +99,12 @@ void ProgramRun::end_program() {
 // Returns false when there is no more to read.
 bool ProgramRun::read_more() {
   if (is_over_) return false;
+  if (!inherited_.empty()) {
+    const std::string_view piece = inherited_.substr(0, std::size_t{16} << 10);
+    bytes_ += piece;
+    inherited_.remove_prefix(piece.size());
+    return true;
+  }
   const auto seconds_since = [](Clock::time_point then) {
     return std::chrono::duration<double>(Clock::now() - then).count();
   };

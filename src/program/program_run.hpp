@@ -5,15 +5,17 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "program/paused_game.hpp"
 #include "program/play/harness_host.hpp"
 #include "program/process.hpp"
 #include "program/table_frames.hpp"
 #include "program/tap_decoder.hpp"
 
 namespace restep {
+
+class PausedGame;
 
 struct ProgramOptions {
   LaunchOptions launch;
@@ -30,6 +32,7 @@ struct ProgramOptions {
 ProgramOptions steered(Steering& steering, PausedGame* origin = nullptr);
 // The Error::kind of a run that outlasts its `patience`.
 constexpr const char* hang_kind = "hang";
+constexpr double hang_seconds = 10;  // A steered run's `patience`.
 
 // One run of a [program], frame by frame.
 class ProgramRun {
@@ -69,6 +72,7 @@ class ProgramRun {
   TapDecoder decoder_;
   std::optional<TableFrames> table_;
   std::string bytes_;
+  std::string_view inherited_;  // What its origin's tap had sent, and hasn't been read yet.
   std::deque<ProgramFrame> frames_;
   FrameNumber number_ = 0;  // Of the next frame.
   bool is_over_ = false;

@@ -19,6 +19,7 @@ struct Route {
   InputLog rows;
   FrameNumber frame = 0;
   Vec place;
+  std::int32_t world = 0;      // Of that place.
   bool goes_by_clock = false;  // A program's `rows` do.
 };
 
@@ -61,8 +62,9 @@ struct Exploration {
   std::uint64_t frames_to_last_state = 0;
   std::uint64_t states = 0;
   bool was_interrupted = false;
-  Points reached;     // The centres of the squares that something followed was in, row by row,
-  double square = 0;  // and their size.
+  std::uint64_t square_count = 0;  // That something followed was in.
+  Points reached;                  // The centres of those in the world of `route()`, row by row,
+  double square = 0;               // and their size.
 
   // The one that a log or a scene replays.
   const Route& route() const {

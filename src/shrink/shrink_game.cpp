@@ -8,8 +8,8 @@
 #include <optional>
 #include <utility>
 
-#include "base/io/files.hpp"
 #include "process/interrupts.hpp"
+#include "program/launch.hpp"
 #include "run/session.hpp"
 #include "scene/load/document.hpp"
 #include "scene/load/input_log.hpp"
@@ -38,13 +38,6 @@ bool is_same_failure(const Failure& a, const Failure& b) {
   return a.kind == b.kind && a.expectation == b.expectation && a.error_kind == b.error_kind;
 }
 
-// A path of the scene's, as it is from the folder of the new scene.
-std::string moved_path(const std::string& path, const Scene& scene, const std::string& folder) {
-  if (path.starts_with('/')) return path;
-  const std::string moved = relative_path(join_path(*scene.program->folder, path), folder.empty() ? "." : folder);
-  return moved.starts_with('.') ? moved : "./" + moved;
-}
-
 std::string written(const Scene& scene, const InputLog& log, FrameNumber last_frame, const std::string& folder) {
   Node root = *scene.root;
   for (const char* key : {"include", "explore", "test"}) root.erase(key);
@@ -55,11 +48,7 @@ std::string written(const Scene& scene, const InputLog& log, FrameNumber last_fr
     root.set("invariants_only", true);
   }
   root.set("inputs", log_rows(log, scene.inputs, true));
-  Strings command = scene.program->command;
-  if (command[0].find('/') != std::string::npos) command[0] = moved_path(command[0], scene, folder);
-  Node& program = *root.find("program");
-  program.set("command", Node::list({command.begin(), command.end()}));
-  program.set("folder", moved_path(scene.program->run_in.empty() ? "." : scene.program->run_in, scene, folder));
+  root.set("program", program_table_in(folder, scene));
   return "# Written by `restep shrink`.\n" + compact_scene_toml(root);
 }
 

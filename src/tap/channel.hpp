@@ -43,6 +43,7 @@ struct ChannelSettings {
 
   // To the socket of that abstract name.
   void move_to(const char* name) {
+    if (has_socket()) close(socket);
     socket = -1;
     std::snprintf(address.sun_path, sizeof address.sun_path, "@%s", name);
   }

@@ -49,9 +49,7 @@ class Link {
     const KeptErrno kept;
     const std::lock_guard<std::mutex> lock(mutex_);
     if (owner_ != 0) return is_open_;
-    // For a search, the harness pauses the program here, and only its forked copies go on.
-    const auto pause = find_preloaded<const char*()>("restep_harness_pause");
-    if (const char* name = pause != nullptr ? pause() : nullptr) settings_.move_to(name);
+    pause_for_search();
     is_open_ = settings_.claim();
     owner_ = getpid();
     // A forked copy of the program would send the same frames again.
@@ -102,6 +100,11 @@ class Link {
   template <class Call>
   void step(float time, const Call& call) {
     static const auto tell_harness = find_preloaded<void(int, float)>("restep_harness_step");
+    if (pause_for_search()) {
+      const KeptErrno kept;
+      is_open_ = settings_.claim();
+      owner_ = getpid();
+    }
     if (tell_harness != nullptr) tell_harness(1, time);
     call();
     if (tell_harness != nullptr) tell_harness(0, time);
@@ -110,6 +113,15 @@ class Link {
 
  private:
   Link() = default;
+
+  // The harness may pause the program here. Then only its forked copies go on, and each has a new socket to claim.
+  bool pause_for_search() {
+    static const auto pause = find_preloaded<const char*()>("restep_harness_pause");
+    const KeptErrno kept;
+    const char* name = pause != nullptr ? pause() : nullptr;
+    if (name != nullptr) settings_.move_to(name);
+    return name != nullptr;
+  }
 
   ChannelSettings settings_ = ChannelSettings::from_environment();
   std::atomic<bool> is_open_{settings_.socket >= 0};

@@ -10,6 +10,7 @@
 
 #include "base/io/output_file.hpp"
 #include "explore/search.hpp"
+#include "process/interrupts.hpp"
 #include "report/picture/film.hpp"
 #include "report/picture/html.hpp"
 #include "report/picture/svg.hpp"
@@ -35,7 +36,10 @@ void record_route(const Route& route, const ScenePtr& scene, std::deque<Recordin
   Steering steering = Steering::replaying(route.rows, scene->inputs);
   RunOptions options{.last_frame = route.frame, .inputs = &inputs};
   if (route.goes_by_clock) options = {.last_frame = route.frame, .program = steered(steering)};
-  SceneSource source(scene, options);
+  const InterruptSetAside finishing;
+  Session session(scene, options);
+  while (session.view().world_number < route.world && !session.at_end()) session.advance();
+  SessionSource source(session);
   recordings.emplace_back(source.info()).take(source);
 }
 
@@ -44,11 +48,13 @@ struct LabelledRoute {
   const Route* route;
 };
 
-// Marks each finding on the map, and returns the routes to them.
+// A map shows one world. Marks each finding in it, and returns the routes to them.
 std::vector<LabelledRoute> add_marks(const Exploration& found, ReachMap& map) {
   using enum ReachMap::MarkKind;
   std::vector<LabelledRoute> routes;
+  const auto is_shown = [&](const Route& route) { return route.world == found.route().world; };
   const auto add = [&](const std::string& label, const Route& route, ReachMap::MarkKind kind) {
+    if (!is_shown(route)) return;
     map.marks.push_back({.place = route.place, .text = label, .kind = kind});
     routes.push_back({.label = label, .route = &route});
   };
@@ -58,6 +64,7 @@ std::vector<LabelledRoute> add_marks(const Exploration& found, ReachMap& map) {
   for (std::size_t i = 0; i < found.failures.size(); ++i)
     add(numbered("failure", i, found.failures.size()), found.failures[i].route, bad);
   for (std::size_t i = 0; i < found.soft_locks.size(); ++i) {
+    if (!is_shown(found.soft_locks[i].route)) continue;
     add(numbered("soft lock", i, found.soft_locks.size()), found.soft_locks[i].route, bad);
     map.trapped.insert(map.trapped.end(), found.soft_locks[i].squares.begin(), found.soft_locks[i].squares.end());
   }
@@ -66,7 +73,7 @@ std::vector<LabelledRoute> add_marks(const Exploration& found, ReachMap& map) {
   for (const GoalResult& goal : found.goals) {
     if (!goal.is_reached && goal.target)
       map.marks.push_back({.place = *goal.target, .text = goal.name + ": not reached", .kind = bad});
-    if (!goal.route) continue;
+    if (!goal.route || !is_shown(*goal.route)) continue;
     add(goal.is_reached ? goal.name : "nearest to " + goal.name, *goal.route, goal.is_reached ? good : neutral);
     if (!goal.is_reached || !goal.is_visit) continue;
     // A label on each coin would hide the level.

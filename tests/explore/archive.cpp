@@ -72,7 +72,7 @@ TEST_CASE("A checkpoint goes on in the same way with its state and without it") 
       action = [{from = 0, do = 'walk', target = 'hero', value = '6 * move'},
                 {when = 'hop', do = 'jump', target = 'hero', value = 5}])"));
   Playhead first(space, {.frame = 10, .log = space.idle_log()});
-  first.hold({1, 0});
+  first.hold({1, 0}, first.frame() + 1);
   while (first.frame() < 21) REQUIRE(!first.advance());
   Playhead restored(space, {.frame = 21, .log = {first.log().back()}, .state = first.save()});
   Playhead replayed(space, {.frame = 21, .log = first.log()});

@@ -3,12 +3,17 @@
 //   crashes   it aborts if `lift` is tapped three times while the puck is right of x = 2
 //   threaded  it steps on a second thread
 //   own_pid   its forks differ from it, since it asks whether it is the process that started
+//   goes_on   right of x = 3, it goes on to a second world, 30 m lower
+//   saves     it keeps a count of the taps in its home, which sets its speed; it also reads `lift` after each step
+//   counts    it adds a byte to the file `steps` for each step
 #include <box2d/box2d.h>
 #include <restep.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
+#include <memory>
 #include <string>
 #include <thread>
 
@@ -26,6 +31,27 @@ b2Body* add_box(b2World& world, b2BodyType type, b2Vec2 position, b2Vec2 half_si
   return body;
 }
 
+// Returns the puck.
+b2Body* build_room(b2World& world, float y, bool leaks) {
+  add_box(world, b2_staticBody, {0, y - 1}, {9, 0.5F});
+  add_box(world, b2_staticBody, {0, y + 3}, {9, 0.5F});
+  add_box(world, b2_staticBody, {4, y + 1}, {0.5F, 2});
+  add_box(world, b2_staticBody, {-2, y}, {0.5F, leaks ? 1.0F : 3.0F});
+  b2Body* puck = add_box(world, b2_dynamicBody, {0, y}, {0.4F, 0.4F});
+  restep_name(puck, "puck");
+  return puck;
+}
+
+std::string save_path() { return std::string(std::getenv("HOME")) + "/taps"; }
+
+int saved_taps() {
+  int taps = 0;
+  std::ifstream(save_path()) >> taps;
+  return taps;
+}
+
+void save_taps(int taps) { std::ofstream(save_path()) << taps; }
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -33,25 +59,30 @@ int main(int count, char** arguments) {
   const pid_t first_pid = getpid();
   while (restep_input("start", 0) == 0) usleep(20'000);
 
-  b2World world({0, 0});
-  add_box(world, b2_staticBody, {0, -1}, {9, 0.5F});
-  add_box(world, b2_staticBody, {0, 3}, {9, 0.5F});
-  add_box(world, b2_staticBody, {4, 1}, {0.5F, 2});
-  add_box(world, b2_staticBody, {-2, 0}, {0.5F, is("leaks") ? 1.0F : 3.0F});
-  b2Body* puck = add_box(world, b2_dynamicBody, {0, 0}, {0.4F, 0.4F});
-  restep_name(puck, "puck");
+  auto world = std::make_unique<b2World>(b2Vec2_zero);
+  b2Body* puck = build_room(*world, 0, is("leaks"));
+  std::ofstream steps;
+  if (is("counts")) steps.open("steps", std::ios::app);
   int taps = 0;
   for (bool was_lifting = false;; usleep(16'667)) {
+    if (is("goes_on") && puck->GetPosition().x > 3 && puck->GetPosition().y > -10) {
+      world = std::make_unique<b2World>(b2Vec2_zero);
+      puck = build_room(*world, -30, false);
+    }
     const bool lifts = restep_input("lift", 0) != 0;
     if (lifts && !was_lifting && puck->GetPosition().x > 2 && ++taps == 3 && is("crashes")) std::abort();
+    if (lifts && !was_lifting && is("saves")) save_taps(saved_taps() + 1);
     was_lifting = lifts;
-    const float speed = is("own_pid") && getpid() != first_pid ? 4 : 5;
+    const bool is_slow = (is("own_pid") && getpid() != first_pid) || (is("saves") && saved_taps() % 2 == 1);
+    const float speed = is_slow ? 4 : 5;
     puck->SetLinearVelocity({speed * static_cast<float>(restep_input("move", 0)), lifts ? 5.0F : -5.0F});
-    const auto step = [&] { world.Step(1.0F / 60, 8, 3); };
+    const auto step = [&] { world->Step(1.0F / 60, 8, 3); };
     if (is("threaded")) {
       std::thread(step).join();
     } else {
       step();
     }
+    if (is("saves")) restep_input("lift", 0);
+    steps << '.' << std::flush;
   }
 }

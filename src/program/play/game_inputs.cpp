@@ -48,7 +48,7 @@ std::vector<double> LoggedPlayer::values_at(Microseconds time, FrameNumber frame
 }
 
 Steering Steering::replaying(const InputLog& given, const Inputs& inputs) {
-  Steering steering{.log = given, .goes_by_clock = true};
+  Steering steering{.log = given, .settled = limit::frames, .goes_by_clock = true};
   for (std::size_t input = 0; input < inputs.list.size(); ++input) steering.varied.push_back(input);
   return steering;
 }
@@ -68,13 +68,15 @@ std::vector<double> LoggedPlayer::give(const GameMessage& question) {
   // A log by time holds one row for each moment.
   if (given.empty() || (given.back().values != values && given.back().frame != question.time))
     given.push_back({.frame = question.time, .values = values});
+  is_holding_back_ = given.back().values != values;
   return given.back().values;
 }
 
 GameAnswer LoggedPlayer::lasting(GameAnswer answer, const GameMessage& question) const {
   if (steering_ == nullptr || scene_.inputs.is_random) return answer;
-  answer.next_time = INT64_MAX;
-  answer.next_step = steering_->settled + 1;
+  // `give` holds a second change in one moment back until the next.
+  answer.next_time = is_holding_back_ ? question.time + 1 : INT64_MAX;
+  answer.next_step = std::max(steering_->settled, question.steps) + 1;
   const auto end_at_next_row = [&](const InputLog& log, bool goes_by_clock) {
     const auto next =
         std::ranges::upper_bound(log, goes_by_clock ? question.time : question.steps, {}, &InputRow::frame);
@@ -105,6 +107,7 @@ GameAnswer LoggedPlayer::input(const GameMessage& question) {
 }
 
 Microseconds LoggedPlayer::time_of_last_row() const {
+  if (steering_ != nullptr && steering_->goes_by_clock && !steering_->log.empty()) return steering_->log.back().frame;
   return scene_.inputs.goes_by_clock && !scene_.inputs.log.empty() ? scene_.inputs.log.back().frame : 0;
 }
 

@@ -58,6 +58,7 @@ class LoggedPlayer {
   InputPlayer random_;
   Steering* steering_ = nullptr;
   std::size_t rows_given_ = 0;
+  bool is_holding_back_ = false;
   bool has_read_controls_ = false;
   std::set<std::string> names_read_;
 };

@@ -1,6 +1,7 @@
 #include "program/play/harness_host.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -33,6 +34,8 @@ HarnessHost::HarnessHost(const Scene& scene, HarnessOptions options, const Harne
   if (origin != nullptr) {
     notes_ = origin->notes_;
     probes_ = origin->probes_;
+    steps_ = origin->steps_;
+    last_step_ = origin->last_step_;
   } else if (scene.program->clock == ProgramClock::virtual_time) {
     folder_.emplace();
   }
@@ -49,13 +52,18 @@ void HarnessHost::take_news() {
   std::erase_if(connections_, [&](const Descriptor& connection) { return !take_news_from(connection.get()); });
 }
 
+// All is known of a frame once a later step has begun.
+void HarnessHost::take_news_of(FrameNumber frame) {
+  if (steps_.upper_bound(frame) == steps_.end()) take_news();
+}
+
 // It stops at a question. Returns false once the connection has closed.
 bool HarnessHost::take_news_from(int connection) {
   constexpr int most_at_once = 100'000;  // So that a game that never stops talking still meets the timeout.
   for (int count = 0; !question_ && count < most_at_once; ++count) {
     GameMessage message;
     const ssize_t size = recv(connection, &message, sizeof message, MSG_DONTWAIT);
-    if (size != sizeof message) return size < 0;
+    if (size != sizeof message) return size < 0 && errno != EBADF;
     message.text.back() = '\0';
     if (is_question(message)) {
       question_ = latest_ = message;
@@ -124,11 +132,23 @@ GameAnswer HarnessHost::answer(const GameMessage& question) {
 
 void HarnessHost::serve(FrameNumber frame) {
   take_news();
-  if (question_ && question_->steps <= frame && pause() == nullptr && !is_idle()) reply(answer(*question_));
+  if (!question_ || question_->steps > frame || pause() != nullptr || is_idle()) return;
+  GameAnswer given = answer(*question_);
+  // A game must be found idle at the same moment, however far it may run ahead.
+  given.next_time = std::min(given.next_time, idle_time());
+  reply(given);
 }
 
 const GameMessage* HarnessHost::pause() const {
   return question_ && question_->kind >= GameMessage::Kind::paused ? &*question_ : nullptr;
+}
+
+const GameMessage* HarnessHost::await_pause() {
+  pollfd watch{.fd = asker_, .events = POLLIN, .revents = 0};
+  while (!question_ && take_news_from(asker_)) {
+    if (!question_) poll(&watch, 1, -1);
+  }
+  return pause();
 }
 
 void HarnessHost::reply(const GameAnswer& answer) {
@@ -139,7 +159,12 @@ void HarnessHost::reply(const GameAnswer& answer) {
 bool HarnessHost::is_idle() const {
   // A table's steps aren't seen.
   if (options_.player != nullptr || scene_.program->table) return false;
-  return latest_.time - std::max(last_step_, logged_.time_of_last_row()) > limit::idle_seconds * one_second;
+  return latest_.time >= idle_time();
+}
+
+// From when the game is idle, unless it steps before.
+Microseconds HarnessHost::idle_time() const {
+  return std::max(last_step_, logged_.time_of_last_row()) + limit::idle_seconds * one_second + 1;
 }
 
 std::string HarnessHost::activity() const {
@@ -149,7 +174,7 @@ std::string HarnessHost::activity() const {
 }
 
 std::vector<double> HarnessHost::inputs_at(FrameNumber frame) {
-  take_news();
+  take_news_of(frame);
   steps_.erase(steps_.begin(), steps_.lower_bound(frame));
   // A table has no steps.
   const Step step = !steps_.empty()
@@ -160,7 +185,7 @@ std::vector<double> HarnessHost::inputs_at(FrameNumber frame) {
 }
 
 std::map<std::string, double> HarnessHost::probes_at(FrameNumber frame) {
-  take_news();
+  take_news_of(frame);
   auto entry = probes_.extract(frame);
   return entry.empty() ? std::map<std::string, double>() : std::move(entry.mapped());
 }

@@ -48,8 +48,10 @@ class HarnessHost {
   // Takes in what the game has said, and answers at most one question. One that comes after step `frame` waits,
   // since a search may not have chosen those inputs yet.
   void serve(FrameNumber frame);
-  // What a game that has paused before its first step says. `serve` leaves that to the caller. Null if it hasn't.
+  // What a game that has paused says. `serve` leaves that to the caller. Null if it hasn't.
   const GameMessage* pause() const;
+  // Waits for the next thing that a paused game says. Null if it has ended.
+  const GameMessage* await_pause();
   void reply(const GameAnswer& answer);
   // A game that asks anything more then ends, with its files written.
   void hang_up();
@@ -67,7 +69,9 @@ class HarnessHost {
   std::map<std::string, double> probes_at(FrameNumber frame);
 
  private:
+  Microseconds idle_time() const;
   void take_news();
+  void take_news_of(FrameNumber frame);
   bool take_news_from(int connection);
   void note(const GameMessage& message);
   GameAnswer answer(const GameMessage& question);
