@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -28,14 +29,29 @@ std::uint64_t mix(std::uint64_t value) {
   return value ^ (value >> 31U);
 }
 
-// Each library draws from a stream of its own. A graphics or sound driver, which a replay lacks, then takes nothing
-// from the game's.
-std::uint64_t stream_of(void* caller) {
+// The file's name. It is empty for the program itself.
+std::string_view library_of(void* caller) {
   dl_find_object object{};
   std::string_view name = _dl_find_object(caller, &object) == 0 ? object.dlfo_link_map->l_name : "";
   name.remove_prefix(name.rfind('/') + 1);
+  return name;
+}
+
+// One for sound, pictures or the desktop, which does other things in a replay than while somebody plays.
+bool is_driver(void* caller) {
+  constexpr std::array<std::string_view, 18> prefixes{
+      "libpulse",   "libpipewire", "libspa-", "libasound",  "libjack", "libsndio",
+      "libopenal.", "libdbus-",    "libX11",  "libxcb",     "libGL.",  "libGLX",
+      "libEGL",     "libgallium",  "libLLVM", "libnvidia-", "libdrm",  "libfontconfig."};
+  const std::string_view name = library_of(caller);
+  return name.ends_with("_dri.so") ||
+         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+// Each library draws from a stream of its own, so that a driver takes nothing from the game's.
+std::uint64_t stream_of(void* caller) {
   std::uint64_t stream = 1;
-  for (const char letter : name) {
+  for (const char letter : library_of(caller)) {
     if (letter == '.') break;
     stream = mix(stream + static_cast<unsigned char>(letter));
   }
@@ -96,6 +112,14 @@ HOOK(ssize_t, getrandom, void* bytes, std::size_t size, unsigned /*flags*/) {
   fill(bytes, size, stream_of(CALLER));
   return static_cast<ssize_t>(size);
 }
+// Programs that are built for old C libraries, as many a Python is, ask the kernel by this.
+HOOK(long, syscall, long number, void* a, std::size_t b, long c, long d, long e, long f) {
+  if (number != SYS_getrandom) return REAL(syscall)(number, a, b, c, d, e, f);
+  fill(a, b, stream_of(CALLER));
+  return static_cast<long>(b);
+}
+// The first call looks the real one up, which would wait for any thread that is loading a library.
+__attribute__((constructor)) static void find_syscall() { hook_syscall(SYS_getpid, nullptr, 0, 0, 0, 0, 0); }
 HOOK(int, getentropy, void* bytes, std::size_t size) {
   fill(bytes, size, stream_of(CALLER));
   return 0;
@@ -105,6 +129,16 @@ HOOK(std::uint32_t, arc4random, void) { return draw(stream_of(CALLER)); }
 HOOK(std::uint32_t, arc4random_uniform, std::uint32_t end) { return end > 1 ? draw(stream_of(CALLER)) % end : 0; }
 // std::random_device::_M_getval(), which would use an instruction of the processor.
 HOOK(std::uint32_t, _ZNSt13random_device9_M_getvalEv, void* /*device*/) { return draw(stream_of(CALLER)); }
+
+// All the parts of a game share the C library's generator, so only the drivers are kept from that.
+HOOK(int, rand, void) { return is_driver(CALLER) ? static_cast<int>(draw(stream_of(CALLER)) >> 1U) : REAL(rand)(); }
+HOOK(long, random, void) { return is_driver(CALLER) ? draw(stream_of(CALLER)) >> 1U : REAL(random)(); }
+HOOK(void, srand, unsigned seed) {
+  if (!is_driver(CALLER)) REAL(srand)(seed);
+}
+HOOK(void, srandom, unsigned seed) {
+  if (!is_driver(CALLER)) REAL(srandom)(seed);
+}
 
 #define OPEN(name)                                                     \
   HOOK(int, name, const char* path, int flags, ...) {                  \

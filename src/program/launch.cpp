@@ -26,6 +26,16 @@ std::string find_library(const std::string& name) {
   break_run("lib/restep/{} is missing; install restep again", name);
 }
 
+// A card, or a sound server.
+bool has_sound() {
+  const char* runtime = std::getenv("XDG_RUNTIME_DIR");
+  const auto has_server = [&](const char* socket) {
+    return runtime != nullptr && path_exists(join_path(runtime, socket));
+  };
+  return std::getenv("PULSE_SERVER") != nullptr || has_server("pulse/native") || has_server("pipewire-0") ||
+         path_exists("/dev/snd/controlC0") || path_exists("/dev/snd/controlC1");
+}
+
 std::map<std::string, std::optional<std::string>> game_environment(const GameFolder& folder, bool is_live) {
   std::map<std::string, std::optional<std::string>> changes{
       // The XDG folders are then below the empty home.
@@ -46,6 +56,15 @@ std::map<std::string, std::optional<std::string>> game_environment(const GameFol
       {"SDL_RENDER_VSYNC", "0"},
       {"MESA_SHADER_CACHE_DISABLE", "true"},
   };
+  // Silence, in SDL, OpenAL, PulseAudio and ALSA. A game whose sound fails to start may do other things than its
+  // replay, so a player who has no sound gets this too.
+  if (!is_live || !has_sound()) {
+    changes.insert({{"SDL_AUDIODRIVER", "dummy"},
+                    {"SDL_AUDIO_DRIVER", "dummy"},
+                    {"ALSOFT_DRIVERS", "null"},
+                    {"PULSE_SERVER", "unix:/dev/null"},
+                    {"ALSA_CONFIG_PATH", "/dev/null"}});
+  }
   if (is_live) {
     const char* home = std::getenv("HOME");
     if (std::getenv("XAUTHORITY") == nullptr && home != nullptr) changes["XAUTHORITY"] = join_path(home, ".Xauthority");
@@ -58,12 +77,6 @@ std::map<std::string, std::optional<std::string>> game_environment(const GameFol
       {"XDG_RUNTIME_DIR", folder.path()},
       {"LIBGL_ALWAYS_SOFTWARE", "1"},
       {"LP_NUM_THREADS", "0"},
-      // Silence, in SDL, OpenAL, PulseAudio and ALSA.
-      {"SDL_AUDIODRIVER", "dummy"},
-      {"SDL_AUDIO_DRIVER", "dummy"},
-      {"ALSOFT_DRIVERS", "null"},
-      {"PULSE_SERVER", "unix:/dev/null"},
-      {"ALSA_CONFIG_PATH", "/dev/null"},
   });
   return changes;
 }

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -33,7 +34,32 @@ def test_time_and_entropy_depend_only_on_the_seed(project: Project) -> None:
     lengths = {"step": 250_000, "sleep": 1_000_000, "usleep": 1500, "poll": 700_000, "select": 1_000_005}
     lengths |= {"busy": 100_000, "condition": 3000, "future": 4000, "thread": 0, "home_is_empty": 1}
     assert first | lengths == first
-    assert {name for name in first if first[name] != other[name]} == {"time", "random_device", "getrandom", "urandom"}
+    assert {name for name in first if first[name] != other[name]} == {"time", "random_device", "getrandom", "syscall", "urandom"}
+
+
+def test_a_sound_driver_takes_nothing_from_the_games_rand(project: Project) -> None:
+    def drawn_beside(library: str) -> str:
+        shutil.copy(project.path / "library.so", project.path / library)
+        program = f"[program]\ncommand = ['./game']\nclock = 'virtual'\ntable = true\nenv.LD_PRELOAD = './{library}'\n"
+        project.write("a.toml", program)
+        project.run("run", "a.toml", ALLOW, "-o", "a.csv")
+        return project.read("a.csv").splitlines()[1].split(",")[3]
+
+    project.write("library.c", "#include <stdlib.h>\n__attribute__((constructor)) void start(void) { srand(7); rand(); random(); }\n")
+    prints = r'printf("frame,body,x,y\n0,a,%d,0\n1,a,0,0\n", rand() % 1000);'
+    project.write("game.c", f"#include <stdio.h>\n#include <stdlib.h>\nint main(void) {{ {prints} }}\n")
+    subprocess.run("gcc -shared -fPIC library.c -o library.so && gcc game.c -o game", shell=True, cwd=project.path, check=True)
+    # glibc's first number is 1804289383. A library of the game's own shares its generator.
+    assert drawn_beside("libpulsecommon-16.so") == "383" != drawn_beside("libengine.so")
+
+
+@pytest.mark.skipif(os.path.exists("/dev/snd"), reason="this machine has sound")
+@pytest.mark.parametrize(("server", "drivers"), [({}, ["dummy", "dummy"]), ({"PULSE_SERVER": "unix:/dev/null"}, ["own", "dummy"])])
+def test_a_player_with_no_sound_gets_the_silent_driver_of_the_replay(project: Project, server: dict[str, str], drivers: list[str]) -> None:
+    game = ["sh", "-c", f"echo $SDL_AUDIODRIVER >> drivers; exec {PROGRAMS}/pad_game"]
+    player = {"SDL_AUDIODRIVER": "own", "XDG_RUNTIME_DIR": str(project.path)} | server
+    project.run("record", "--test", "a.toml", "--frames", 2, "--", *game, env=player)
+    assert project.read("drivers").split()[:2] == drivers
 
 
 def test_on_the_real_clock_the_second_run_sees_another_date(project: Project) -> None:

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/random.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -56,6 +57,7 @@ int main() {
   std::printf("random_device %u\n", std::random_device{}());
   unsigned bytes = 0;
   std::printf("getrandom %u\n", getrandom(&bytes, sizeof bytes, 0) > 0 ? bytes : 0);
+  std::printf("syscall %u\n", syscall(SYS_getrandom, &bytes, sizeof bytes, 0) > 0 ? bytes : 0);
   std::ifstream("/dev/urandom").read(reinterpret_cast<char*>(&bytes), sizeof bytes);
   std::printf("urandom %u\n", bytes);
   std::printf("home_is_empty %d\n", std::filesystem::is_empty(std::getenv("HOME")) ? 1 : 0);
