@@ -1,5 +1,6 @@
 """How fast a game with a window is played back, and in how much memory."""
 
+import json
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -18,6 +19,14 @@ command = ["./cavern"]
 start.key = "Return"
 move.keys = { Left = -1, Right = 1 }
 jump.key = "Space"
+"""
+LATE_SEARCH = """[program.names]
+hero = "it.mass > 40"
+[explore]
+follow = "hero"
+from = 600
+[[expect]]
+always = "hero.x > -12"
 """
 
 
@@ -47,15 +56,28 @@ def measure() -> Iterator[bool]:
     yield report_ratio(long / short, 1.05, f"ten minutes of play, {long:.1f} MiB against one minute's {short:.1f} MiB")
 
 
+def search_figures(*options: str) -> tuple[float, int]:
+    """Seconds, and the frames of the budget that it used."""
+    taken = elapsed(RESTEP, "explore", "cavern.toml", "--allow-programs", "-j", "2", "--json", "found.json", *options)
+    return taken, json.loads(Path("found.json").read_text())["frames"]
+
+
 def search() -> Iterator[bool]:
     """The cavern's own search, against plain runs of its log."""
     for name in ("cavern.toml", "cavern.inputs.csv"):
         shutil.copy(GAMES / name, name)
-    build("SDL2")
-    explore: list[str | Path] = [RESTEP, "explore", "cavern.toml", "--allow-programs", "-j", "2"]
-    taken = elapsed(*explore)
-    yield report(taken < 60, f"search the cavern for 150,000 frames on two cores, {taken:.0f} s (under 60)")
     write_long_play()
+    build("SDL2")
+    taken, frames = search_figures()
+    yield report(taken < 60, f"search the cavern for {frames:,} frames on two cores, {taken:.0f} s (under 60)")
+
     run: list[str | Path] = [RESTEP, "run", "game.toml", "--allow-programs"]
-    rate, plain = 150_000 / taken / 2, 3600 / best_of(3, partial(elapsed, *run))[0]
-    yield report(rate >= 0.6 * plain, f"{rate:,.0f} new frames a second on each core, against a run's {plain:,.0f} (60% or more)")
+    minute, longer = best_of(3, partial(elapsed, *run), partial(elapsed, *run, "--frames", "300s"))
+    rate, plain = frames / taken / 2, 3600 / minute
+    yield report(rate >= 0.6 * plain, f"{rate:,.0f} new frames a second on each core, against {plain:,.0f} in a minute's run (60% or more)")
+    print(f"     without its start, a run makes {14_400 / (longer - minute):,.0f} frames a second")
+
+    # Two frames are left to search, so each try is a checkpoint, which is ten seconds into the play, and those frames.
+    Path("cavern.toml").write_text(SCENE.replace('"60s"', "602") + LATE_SEARCH)
+    (short, few), (long, many) = search_figures("--budget", "200"), search_figures("--budget", "2200")
+    print(f"     going back to a checkpoint takes {(long - short) * 2 / ((many - few) / 2) * 1000:.1f} ms of one core")

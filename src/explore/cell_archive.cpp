@@ -17,7 +17,8 @@ CellArchive::PathPoint CellArchive::begin_path(InputLog rows, FrameNumber frame)
 double CellArchive::score(const Entry& entry, std::optional<std::size_t> goal) const {
   const double penalty = entry.is_airborne ? tuning_.airborne_penalty : 1;
   if (goal)
-    return (entry.distances[*goal] + 0.1) * (4 + entry.picks) * (entry.led_to_crash ? tuning_.crash_penalty : penalty);
+    return (entry.distances[*goal] + 0.1) * entry.coin_factor * (4 + entry.picks) *
+           (entry.led_to_crash ? tuning_.crash_penalty : penalty);
   std::uint32_t rarest = entry.place_visits.empty() ? entry.visits : UINT32_MAX;
   for (const std::uint32_t* visits : entry.place_visits) rarest = std::min(rarest, *visits);
   return (2.0 + entry.visits + entry.picks) * std::sqrt(2.0 + rarest) * penalty;
@@ -64,6 +65,7 @@ void CellArchive::store(Entry& entry, Discovery found, std::size_t segment) {
   entry.digest = found.digest;
   entry.position = found.positions.empty() ? Vec{} : found.positions[0];
   entry.world = found.cell.world;
+  entry.coin_factor = std::pow(tuning_.coin_factor, static_cast<double>(found.cell.sensors_entered));
   entry.distances = std::move(found.distances);
   entry.is_airborne = found.cell.is_airborne;
   entry.can_go_on = found.can_go_on;

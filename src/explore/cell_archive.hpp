@@ -33,6 +33,7 @@ class CellArchive {
     std::uint64_t digest = 0;
     Vec position;
     std::int32_t world = 0;
+    double coin_factor = 1;  // A game's exit often waits for its coins, so each one makes a goal seem nearer.
     std::vector<double> distances;
     std::vector<std::uint32_t*> place_visits;
     std::uint32_t visits = 0;

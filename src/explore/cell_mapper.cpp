@@ -40,30 +40,36 @@ bool is_switched_on(const Registry& entities, Id id) {
   unreachable();
 }
 
-double bottom_of(const RunView& view, Id id) {
-  const double up = view.scene.world.up();
-  const Pose pose = view.body(id).pose;
-  double bottom = HUGE_VAL;
-  for (const Convex& piece : local_pieces(view, id)) {
-    const Bounds bounds = piece.placed(pose).bounds();
-    bottom = std::min({bottom, bounds.low.y * up, bounds.high.y * up});
-  }
-  return bottom;
-}
-
 }  // namespace
 
 CellMapper::CellMapper(const SearchSpace& space, Session& session) : space_(space), relevance_(space, session.view()) {
   const RunView& view = session.view();
+  up_ = view.scene.world.up();
+  // A program's scene needn't say which way its y points.
+  if (space.game && view.gravity().y != 0) up_ = view.gravity().y < 0 ? 1 : -1;
   lowest_at_start_ = HUGE_VAL;
-  for (const Id id : view.entities.select({"*"}, bits(Kind::body, Kind::character)))
+  for (const Id id : view.entities.select({"*"}, bits(Kind::body, Kind::character))) {
     lowest_at_start_ = std::min(lowest_at_start_, bottom_of(view, id));
+    last_first_body_ = std::max(last_first_body_, id);
+  }
   list_entities(view);
   // A game's hero is usually a body that can't turn.
   const auto walks = [&](Id id) { return view.entities.kind(id) == Kind::character || view.body(id).inertia == 0; };
   const bool is_walker = space.settings.follow.empty() || std::ranges::any_of(followed_, walks);
   tuning_ = is_walker ? walker_tuning : vehicle_tuning;
-  if (space.game) tuning_.rollout_spread = tuning_.program_rollout_spread;
+  if (!space.game) return;
+  tuning_.rollout_spread = tuning_.program_rollout_spread;
+  tuning_.goal_rollouts = std::max(tuning_.goal_rollouts, tuning_.program_goal_rollouts);
+}
+
+double CellMapper::bottom_of(const RunView& view, Id id) const {
+  const Pose pose = view.body(id).pose;
+  double bottom = HUGE_VAL;
+  for (const Convex& piece : local_pieces(view, id)) {
+    const Bounds bounds = piece.placed(pose).bounds();
+    bottom = std::min({bottom, bounds.low.y * up_, bounds.high.y * up_});
+  }
+  return bottom;
 }
 
 void CellMapper::add_mover(const RunView& view, Id id) {
@@ -93,10 +99,14 @@ void CellMapper::list_entities(const RunView& view) {
   }
   movers_.clear();
   lowest_ = lowest_at_start_;
+  lasting_bodies_ = 0;
   for (const Id id : entities.select({"*"}, bits(Kind::body, Kind::character))) {
-    // A program's next level may lie deeper than its first.
-    if (view.world_number > 0 && entities.get<Body>(id).type == Motion::fixed)
-      lowest_ = std::min(lowest_, bottom_of(view, id));
+    if (space_.game) {
+      const Motion motion = entities.get<Body>(id).type;
+      // Its next level may lie deeper than its first.
+      if (view.world_number > 0 && motion == Motion::fixed) lowest_ = std::min(lowest_, bottom_of(view, id));
+      if ((motion != Motion::dynamic || id <= last_first_body_) && view.body(id).enabled) ++lasting_bodies_;
+    }
     if (entities.kind(id) == Kind::character || entities.get<Body>(id).type != Motion::fixed ||
         blinkers_.contains(id) || std::ranges::binary_search(relevance_.moved_scenery, id))
       add_mover(view, id);
@@ -133,7 +143,7 @@ std::uint64_t CellMapper::surroundings(const RunView& view) const {
 }
 
 std::uint64_t CellMapper::progress(const RunView& view) const {
-  std::uint64_t hash = missing_count_ + (static_cast<std::uint64_t>(view.world_number) << 32U);
+  std::uint64_t hash = missing_count_ + game_progress_;
   for (const std::size_t variable : relevance_.flags) hash = mixed(hash, {bucket(view.probes.values()[variable])});
   // A lift that a switch has set off matters from any distance.
   for (const Mover& mover : movers_) {
@@ -178,24 +188,31 @@ std::uint64_t CellMapper::phase_near(const RunView& view, Vec place) {
   return sum;
 }
 
-void CellMapper::restart(Session& session) {
+void CellMapper::restart(Playhead& playhead) {
+  const Session& session = playhead.session();
   list_entities(session.view());
   near_.clear();
   earlier_values_.assign(space_.settings.also.size(), NAN);
   earlier_velocity_ = followed_.empty() ? Vec{} : session.view().body(followed_[0]).velocity;
-  advance(session);
+  advance(playhead);
 }
 
-void CellMapper::advance(Session& session) {
+void CellMapper::advance(Playhead& playhead) {
+  Session& session = playhead.session();
   const RunView& view = session.view();
   if (!view.gone.empty() || !view.changed.empty()) list_entities(view);
-  const double up = view.scene.world.up();
+  // Nothing says which of a game's bodies are keys and which are coins. To tell each set of them apart would make too
+  // many cells, so they are counted.
+  if (space_.game)
+    game_progress_ =
+        hash_mix(hash_mix(lasting_bodies_, playhead.sensors_entered()), static_cast<std::uint64_t>(view.world_number));
   const std::uint64_t progress_hash = progress(view);
   std::uint64_t key = hash_mix(missing_, progress_hash);
   cell_.places.clear();
   cell_.region = progress_hash;
   cell_.is_airborne = false;
   cell_.world = view.world_number;
+  cell_.sensors_entered = playhead.sensors_entered();
   positions_.clear();
   for (const Id id : followed_) {
     const BodyInfo body = view.body(id);
@@ -203,9 +220,9 @@ void CellMapper::advance(Session& session) {
     positions_.push_back(at);
     bool is_airborne = is_in_the_air(view, id, body);
     // An endless fall is a state that it stays in.
-    const bool has_fallen = at.y * up < lowest_ - tuning_.fall_depth && body.velocity.y * up < 0;
+    const bool has_fallen = at.y * up_ < lowest_ - tuning_.fall_depth && body.velocity.y * up_ < 0;
     if (has_fallen) {
-      at = {std::floor(at.x / (4 * tuning_.region)) * 4 * tuning_.region, (lowest_ - 2 * tuning_.fall_depth) * up};
+      at = {std::floor(at.x / (4 * tuning_.region)) * 4 * tuning_.region, (lowest_ - 2 * tuning_.fall_depth) * up_};
       is_airborne = false;
     }
     cell_.is_airborne = cell_.is_airborne || is_airborne;

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "explore/playhead.hpp"
 #include "explore/state/relevance.hpp"
 #include "explore/tuning.hpp"
-#include "run/session.hpp"
 
 namespace restep {
 
@@ -19,12 +19,13 @@ struct Cell {
   std::vector<std::uint64_t> places;
   std::uint64_t region = 0;  // A coarser place, of the first.
   bool is_airborne = false;
-  std::int32_t world = 0;  // A program may have many, in turn.
+  std::int32_t world = 0;             // A program may have many, in turn.
+  std::uint64_t sensors_entered = 0;  // See Playhead.
 };
 
 template <class Archive>
 void transfer(Archive& archive, Cell& c) {
-  archive(c.key, c.places, c.region, c.is_airborne, c.world);
+  archive(c.key, c.places, c.region, c.is_airborne, c.world, c.sensors_entered);
 }
 
 // Turns frames into cells. A cell holds where the followed things are, the phase of what moves near the first of them,
@@ -37,8 +38,8 @@ class CellMapper {
   const Tuning& tuning() const { return tuning_; }
 
   // Call `restart` at the first frame of each run or restore, and `advance` after each later one.
-  void restart(Session& session);
-  void advance(Session& session);
+  void restart(Playhead& playhead);
+  void advance(Playhead& playhead);
   // Call it after `advance` at each frame of a run with no input. What changes in that run is no progress.
   void learn_from_idle_frame(const RunView& view);
 
@@ -65,12 +66,14 @@ class CellMapper {
   void list_entities(const RunView& view);
   void add_mover(const RunView& view, Id id);
   std::uint64_t progress(const RunView& view) const;
+  double bottom_of(const RunView& view, Id id) const;
   bool is_in_the_air(const RunView& view, Id id, const BodyInfo& body) const;
   std::uint64_t phase_near(const RunView& view, Vec place);
 
   const SearchSpace& space_;
   Relevance relevance_;
   Tuning tuning_;
+  double up_ = 1;  // The sign of y.
   double lowest_at_start_ = 0;
   double lowest_ = 0;  // The height of the lowest scenery.
   std::map<Id, Mover> own_movers_;
@@ -82,6 +85,9 @@ class CellMapper {
   std::vector<Mover> movers_;
   std::uint64_t missing_ = 0;  // A hash of the entities that are gone or disabled.
   std::uint64_t missing_count_ = 0;
+  Id last_first_body_ = no_id;  // Of those at the search's first frame.
+  std::uint64_t game_progress_ = 0;
+  std::uint64_t lasting_bodies_ = 0;    // A program's, but for dynamic ones that came after the first frame.
   std::vector<double> earlier_values_;  // Of each expression in `also`.
   Vec earlier_velocity_;
   std::vector<std::pair<double, const Mover*>> near_;

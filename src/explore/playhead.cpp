@@ -20,7 +20,7 @@ Playhead::Playhead(const SearchSpace& space, const Checkpoint& start, bool start
       scene_inputs_(*space.scene),
       session_(open(start, starts_afresh)) {
   ensure(!log().empty(), "a checkpoint has no inputs");
-  while (frame() < start.frame && !session_.at_end()) session_.advance();
+  while (frame() < start.frame && !session_.at_end()) advance_session();
   if (start.digest != 0 && start.digest != session_.digest()) throw Unrepeatable(start.frame);
 } catch (const InternalError&) {
   throw;
@@ -36,6 +36,23 @@ Session Playhead::open(const Checkpoint& start, bool starts_afresh) {
   if (space_.game) options.program = steered(steering_, starts_afresh ? nullptr : space_.game->paused_game(steering_));
   if (start.state.empty()) return Session(space_.scene, options);
   return Session(space_.scene, {.bytes = start.state}, options);
+}
+
+void Playhead::advance_session() {
+  const RunView& view = session_.view();
+  const std::int32_t world = view.world_number;
+  session_.advance();
+  if (!space_.game) return;
+  if (view.world_number != world) sensors_entered_.clear();
+  const auto is_sensor = [&](Id collider) { return view.entities.get<Collider>(collider).sensor; };
+  for (const Event& event : view.events) {
+    if (event.type != EventType::sensor_begin || !view.entities.exists(event.a) || !view.entities.exists(event.b))
+      continue;
+    // In Box2D 3, a sensor also sees the wall that it hangs on.
+    if (view.entities.get<Body>(event.b).type != Motion::fixed &&
+        std::ranges::all_of(view.entities.colliders_of(event.a), is_sensor))
+      sensors_entered_.insert(event.a);
+  }
 }
 
 std::span<const double> Playhead::values_at(RunView& view) {
@@ -63,7 +80,7 @@ std::optional<Failure> Playhead::failure() const {
 std::optional<Failure> Playhead::advance() {
   const FrameNumber next = frame() + 1;
   try {
-    session_.advance();
+    advance_session();
   } catch (const InternalError&) {
     throw;
   } catch (const Error& error) {

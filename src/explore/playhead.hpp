@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -41,6 +42,9 @@ class Playhead final : private InputSource {
   const InputLog& log() const { return steering_.log; }
   // All that a program has been given, by its clock.
   const InputLog& timed_log() const { return steering_.given; }
+  // How many of a program's bodies that are only sensors have been entered in this world. A game may hide a coin that
+  // has been taken, and keep its body.
+  std::size_t sensors_entered() const { return sensors_entered_.size(); }
   // Sets the varied inputs, from frame `from` on.
   void hold(const std::vector<double>& values, FrameNumber from);
   // Promises that no row up to that frame will be added. A program may then run ahead, and needn't ask at each step.
@@ -56,11 +60,13 @@ class Playhead final : private InputSource {
  private:
   std::span<const double> values_at(RunView& view) override;
   Session open(const Checkpoint& start, bool starts_afresh);
+  void advance_session();
 
   const SearchSpace& space_;
   Steering steering_;  // A program reads it by itself.
   InputPlayer scene_inputs_;
   std::vector<double> values_;
+  std::set<Id> sensors_entered_;
   Session session_;
 };
 

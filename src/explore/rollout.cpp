@@ -28,7 +28,7 @@ class RolloutRun {
         has_arrived_(player.goals.size()) {}
 
   Rollout play() {
-    mapper_.restart(playhead_.session());
+    mapper_.restart(playhead_);
     switch (task_.kind) {
       case RolloutKind::random:
       case RolloutKind::gentle: play_at_random(); break;
@@ -119,7 +119,7 @@ class RolloutRun {
   bool step() {
     ++result_.frames;
     std::optional<Failure> failure = playhead_.advance();
-    if (!failure || failure->kind != FailureKind::run_broke) mapper_.advance(playhead_.session());
+    if (!failure || failure->kind != FailureKind::run_broke) mapper_.advance(playhead_);
     return examine(std::move(failure));
   }
 

@@ -21,17 +21,26 @@ bool is_same_ending(const std::optional<Failure>& a, const std::optional<Failure
   return a->kind == b->kind && a->error_kind == b->error_kind;
 }
 
-// Proves a way through a program in a process of its own, and returns what the program was given.
-InputLog replay_afresh(const SearchSpace& space, const Way& way) {
+// Proves a way through a program in a process of its own. The route has what the program was given.
+Route replay_afresh(RolloutPlayer& player, const Way& way, Route route, bool is_to_goal) {
   const InterruptSetAside finishing;
   const Arrival& arrival = way.arrival;
-  Playhead playhead(space, {.frame = arrival.frame - 1, .log = way.log}, true);
+  Playhead playhead(player.space, {.frame = arrival.frame - 1, .log = way.log}, true);
+  // A goal such as `world.number == 1` is reached at the exit of the world before.
+  if (is_to_goal && playhead.session().view().world_number != arrival.world) {
+    player.mapper.restart(playhead);
+    route.place = player.mapper.position();
+    route.world = player.mapper.cell().world;
+    route.leaves_world = true;
+  }
   std::optional<Failure> failure = playhead.failure();
   if (playhead.frame() < arrival.frame && !playhead.has_stopped()) failure = playhead.advance();
   const bool is_same =
       arrival.digest == playhead.session().digest() && (!arrival.failure || is_same_ending(failure, arrival.failure));
   if (arrival.digest != 0 && !is_same) throw Unrepeatable(arrival.frame);
-  return playhead.timed_log();
+  route.rows = playhead.timed_log();
+  route.goes_by_clock = true;
+  return route;
 }
 
 // Forks that end too soon would find nothing, and no way that is reported would show it.
@@ -166,26 +175,26 @@ class Search {
     return centers;
   }
 
-  Route route_of(const Way& way) const {
-    return {.rows = space_.game ? replay_afresh(space_, way) : space_.complete(way.log, way.arrival.frame),
-            .frame = way.arrival.frame,
-            .place = way.arrival.position * space_.scene->world.units_per_meter,
-            .world = way.arrival.world,
-            .goes_by_clock = space_.game != nullptr};
+  Route route_of(const Way& way, bool is_to_goal = false) {
+    Route route{.frame = way.arrival.frame,
+                .place = way.arrival.position * space_.scene->world.units_per_meter,
+                .world = way.arrival.world};
+    if (space_.game) return replay_afresh(player_, way, std::move(route), is_to_goal);
+    route.rows = space_.complete(way.log, way.arrival.frame);
+    return route;
   }
 
   // The route that the outputs replay comes first, and gets the most work.
-  Route shortened(Way& way, const std::function<bool(Session&)>& is_there) {
+  void shorten_way(Way& way, const std::function<bool(Session&)>& is_there) {
     constexpr std::int64_t first_route_frames = 200'000;
     constexpr std::int64_t later_route_frames = 20'000;
     if (options_.shortens && !findings_.has_found_hang())
       shorten(way, player_, is_there, has_shortened_ ? later_route_frames : first_route_frames);
     has_shortened_ = true;
-    return route_of(way);
   }
 
   // By the condition's comparisons, and then by the distance to its place.
-  std::optional<Route> nearest_to(std::size_t goal) const {
+  std::optional<Route> nearest_to(std::size_t goal) {
     const std::optional<Vec>& place = player_.goals[goal].place;
     const auto distance = [&](const CellArchive::Entry& entry) {
       return std::pair(goal < entry.distances.size() ? entry.distances[goal] : 0,
@@ -205,25 +214,22 @@ class Search {
                       .is_reached = way.has_value(),
                       .frames_spent = findings_.frames_to_goals[index]};
     if (goal.place) result.target = *goal.place * space_.scene->world.units_per_meter;
-    if (!way) {
-      result.route = nearest_to(index);
-    } else if (has_shortened_) {
-      result.route = route_of(*way);
-    } else {
-      result.route = shortened(*way, [&](Session& session) { return goal.is_reached(session, player_.mapper); });
-    }
+    if (way && !has_shortened_)
+      shorten_way(*way, [&](Session& session) { return goal.is_reached(session, player_.mapper); });
+    result.route = way ? route_of(*way, true) : nearest_to(index);
     result_.goals.push_back(std::move(result));
   }
 
   void report_ways() {
     for (Way& way : findings_.failures) {
-      Route route = has_shortened_ ? route_of(way) : shortened(way, {});
-      result_.failures.push_back({.route = std::move(route), .failure = way.arrival.failure.value_or(Failure{})});
+      if (!has_shortened_) shorten_way(way, {});
+      result_.failures.push_back({.route = route_of(way), .failure = way.arrival.failure.value_or(Failure{})});
     }
     std::ranges::stable_sort(soft_locks_.traps, {}, [](const Trap& trap) { return trap.way_in.arrival.frame; });
     for (Trap& trap : soft_locks_.traps) {
       const auto is_inside = [&](Session& /*session*/) { return trap.keys.contains(player_.mapper.cell().key); };
-      const Route route = shortened(trap.way_in, is_inside);
+      shorten_way(trap.way_in, is_inside);
+      const Route route = route_of(trap.way_in);
       result_.soft_locks.push_back({.route = route, .squares = centers_of(trap.squares, route.world)});
     }
     for (const Way& way : soft_locks_.undecided) result_.undecided.push_back(route_of(way));

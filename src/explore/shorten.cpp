@@ -26,14 +26,14 @@ class Shortener {
     Playhead playhead(player_.space, {.frame = saved_at_, .log = tried, .state = saved_});
     playhead.settle(way_.arrival.frame);
     if (saved_.empty()) frames_left_ -= playhead.frame() - player_.space.first_frame;
-    player_.mapper.restart(playhead.session());
+    player_.mapper.restart(playhead);
     for (; playhead.frame() < way_.arrival.frame && !playhead.has_stopped(); --frames_left_) {
       if (playhead.frame() == fork && saved_at_ != fork) {
         saved_ = playhead.save();
         saved_at_ = fork;
       }
       std::optional<Failure> failure = playhead.advance();
-      if (!failure || failure->kind != FailureKind::run_broke) player_.mapper.advance(playhead.session());
+      if (!failure || failure->kind != FailureKind::run_broke) player_.mapper.advance(playhead);
       if (failure && !is_wanted(*failure)) return false;
       if (!failure && (way_.arrival.failure || !is_there_(playhead.session()))) continue;
       way_.arrival.frame = failure ? failure->frame : playhead.frame();

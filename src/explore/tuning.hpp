@@ -24,6 +24,8 @@ struct Tuning {
   // A program's rollouts are longer. Each costs a fork, and only a long one builds up what the game counts by itself,
   // which no cell shows.
   double program_rollout_spread = 4;
+  std::size_t program_goal_rollouts = 12;  // At least, since its rounds are far fewer than a scene's.
+  double coin_factor = 0.5;  // On the distance to a goal, for each of a program's sensors that has been entered.
 
   // Waiting. One state in each region waits, a stretch at a time, until the scene's last frame.
   double region = 4;

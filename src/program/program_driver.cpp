@@ -35,6 +35,7 @@ ProgramDriver::ProgramDriver(const Scene& scene, const ProgramSpec& spec, Progra
 void ProgramDriver::describe_run(RunInfo& info) const {
   info.rate = world_.rate;
   info.has_contacts = false;
+  info.y_down = world_.gravity().y > 0;  // For pictures.
   info.program_hash = program_hash_;
   info.program_engine = engine_;
   info.recorded_fields = static_cast<std::uint8_t>(program_.fields());

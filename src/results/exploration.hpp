@@ -19,6 +19,7 @@ struct Route {
   InputLog rows;
   FrameNumber frame = 0;
   Vec place;
+  bool leaves_world = false;   // At its last frame, so its place is that of the frame before.
   std::int32_t world = 0;      // Of that place.
   bool goes_by_clock = false;  // A program's `rows` do.
 };

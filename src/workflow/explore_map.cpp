@@ -35,7 +35,8 @@ void record_route(const Route& route, const ScenePtr& scene, std::deque<Recordin
   RouteInputs inputs(route);
   Steering steering = Steering::replaying(route.rows, scene->inputs);
   RunOptions options{.last_frame = route.frame, .inputs = &inputs};
-  if (route.goes_by_clock) options = {.last_frame = route.frame, .program = steered(steering)};
+  if (route.goes_by_clock)
+    options = {.last_frame = route.frame - (route.leaves_world ? 1 : 0), .program = steered(steering)};
   const InterruptSetAside finishing;
   Session session(scene, options);
   while (session.view().world_number < route.world && !session.at_end()) session.advance();

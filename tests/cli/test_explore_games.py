@@ -1,6 +1,7 @@
 """`explore` and `shrink` on a program."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -82,6 +83,22 @@ def test_a_map_shows_only_the_world_in_which_its_route_ends(project: Project) ->
     assert "in world 1" in report
     # The second room lies 30 m below the first, and to drop in it is no endless fall.
     assert len(found["squares"]) > 20 and all(-31 < y < -27 for _, y in found["squares"])
+    # To get to the next world is to cross the first.
+    found, _ = explore(project, "goes_on", "--set", "explore.goal='world.number == 1'", "-o", "map.svg", code=0)
+    assert len(found["squares"]) > 20 and all(-1 < y < 3 for _, y in found["squares"])
+
+
+@pytest.mark.parametrize("habit", ["gives", "hides"])
+def test_the_room_is_new_ground_again_once_a_coin_is_taken(project: Project, habit: str) -> None:
+    found, _ = explore(project, habit, "--budget", 8000, code=0)
+    assert found["states"] > 1.5 * len(found["squares"])
+
+
+def test_a_games_gravity_says_which_way_up_it_is_drawn(project: Project) -> None:
+    for habit, y_down in (("", "false"), ("y_down", "true")):
+        game(project, habit)
+        project.run("run", "a.toml", ALLOW, "-o", "a.html")
+        assert re.search(r'"yDown": ?' + y_down, project.read("a.html"))
 
 
 def test_an_error_that_forks_did_not_cause_is_not_blamed_on_them(project: Project) -> None:

@@ -4,6 +4,9 @@
 //   threaded  it steps on a second thread
 //   own_pid   its forks differ from it, since it asks whether it is the process that started
 //   goes_on   right of x = 3, it goes on to a second world, 30 m lower
+//   gives     a body in the top right corner goes when the puck is near
+//   hides     there is a sensor in that corner
+//   y_down    it has gravity, along +y
 //   saves     it keeps a count of the taps in its home, which sets its speed; it also reads `lift` after each step
 //   counts    it adds a byte to the file `steps` for each step
 #include <box2d/box2d.h>
@@ -59,8 +62,10 @@ int main(int count, char** arguments) {
   const pid_t first_pid = getpid();
   while (restep_input("start", 0) == 0) usleep(20'000);
 
-  auto world = std::make_unique<b2World>(b2Vec2_zero);
+  auto world = std::make_unique<b2World>(b2Vec2(0, is("y_down") ? 10 : 0));
   b2Body* puck = build_room(*world, 0, is("leaks"));
+  b2Body* coin = is("gives") || is("hides") ? add_box(*world, b2_staticBody, {3, 2}, {0.1F, 0.1F}) : nullptr;
+  if (is("hides")) coin->GetFixtureList()->SetSensor(true);
   std::ofstream steps;
   if (is("counts")) steps.open("steps", std::ios::app);
   int taps = 0;
@@ -68,6 +73,10 @@ int main(int count, char** arguments) {
     if (is("goes_on") && puck->GetPosition().x > 3 && puck->GetPosition().y > -10) {
       world = std::make_unique<b2World>(b2Vec2_zero);
       puck = build_room(*world, -30, false);
+    }
+    if (is("gives") && coin != nullptr && b2Distance(puck->GetPosition(), coin->GetPosition()) < 1) {
+      world->DestroyBody(coin);
+      coin = nullptr;
     }
     const bool lifts = restep_input("lift", 0) != 0;
     if (lifts && !was_lifting && puck->GetPosition().x > 2 && ++taps == 3 && is("crashes")) std::abort();
