@@ -41,7 +41,12 @@ HOOK(int, restep_harness_reload_due, void) { return ask(message_of(GameMessage::
 
 // The tap calls this before and after each step that it records.
 HOOK(void, restep_harness_step, int is_before, float seconds) {
-  if (is_before == 0) return end_step(seconds);
+  if (is_before == 0) {
+    end_step(seconds);
+    progress.is_stepping = false;
+    return;
+  }
+  progress.is_stepping = true;
   ++progress.steps;
   if (progress.asked_at < 0) progress.asked_at = progress.time.load();
   if (settings().is_virtual()) tell(message_of(GameMessage::Kind::step));

@@ -90,7 +90,9 @@ void talk_to(const SocketName& name) {
   is_forked_copy = false;
 }
 
-GameAnswer ask(const GameMessage& message) {
+GameAnswer ask(GameMessage message) {
+  // restep answers once it has the frame of the last step, which can't come while that step waits.
+  if (progress.is_stepping) --message.steps;
   const int error = errno;
   GameAnswer answer{.value = message.value, .controls = message.controls};
   if (connect_to_restep()) {

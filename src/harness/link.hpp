@@ -37,6 +37,7 @@ const HarnessSettings& settings();
 struct GameProgress {
   std::atomic<Microseconds> time = 0;
   std::atomic<std::int64_t> steps = 0;
+  std::atomic<bool> is_stepping = false;  // The last of those hasn't ended.
   std::atomic<std::int64_t> pictures = 0;
   // When it last asked something. It is negative in a process that has neither asked nor stepped, such as a launcher.
   std::atomic<Microseconds> asked_at = -1;
@@ -48,7 +49,7 @@ GameMessage message_of(GameMessage::Kind kind, const char* text = "", double val
 
 // Neither changes `errno`. Without restep, `tell` does nothing, and `ask` answers with the message's own values.
 void tell(const GameMessage& message);
-GameAnswer ask(const GameMessage& message);
+GameAnswer ask(GameMessage message);
 // Whether restep would give that answer again.
 inline bool still_holds(const GameAnswer& answer) {
   return progress.time < answer.next_time && progress.steps < answer.next_step;

@@ -43,7 +43,7 @@ struct GameMessage {
 
   Kind kind = Kind::tick;
   Microseconds time = 0;   // On the virtual clock, from the game's start.
-  std::int64_t steps = 0;  // That have begun.
+  std::int64_t steps = 0;  // That have begun. A question counts only those that have ended.
   std::int64_t pictures = 0;
   double value = 0;
   restep::Controls controls;

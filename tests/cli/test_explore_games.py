@@ -79,7 +79,7 @@ def test_a_late_part_of_a_play_is_searched_without_playing_up_to_it_for_each_try
 
 
 def test_a_map_shows_only_the_world_in_which_its_route_ends(project: Project) -> None:
-    found, report = explore(project, "goes_on", "--set", "explore.goal='puck.y < -29'", "-o", "map.svg", code=0)
+    found, report = explore(project, "goes_on", "--set", "explore.goal='puck.y < -29 && puck.x > 1'", "-o", "map.svg", code=0)
     assert "in world 1" in report
     # The second room lies 30 m below the first, and to drop in it is no endless fall.
     assert len(found["squares"]) > 20 and all(-31 < y < -27 for _, y in found["squares"])
@@ -99,6 +99,12 @@ def test_a_games_gravity_says_which_way_up_it_is_drawn(project: Project) -> None
         game(project, habit)
         project.run("run", "a.toml", ALLOW, "-o", "a.html")
         assert re.search(r'"yDown": ?' + y_down, project.read("a.html"))
+
+
+@pytest.mark.parametrize("habit", ["hurries", "listens"])
+def test_a_game_that_talks_to_restep_inside_a_step_is_answered(project: Project, habit: str) -> None:
+    """With no sleeps, a step moves the clock, and the harness then says that time has passed."""
+    assert "slow" not in explore(project, habit, code=0)[1]
 
 
 def test_an_error_that_forks_did_not_cause_is_not_blamed_on_them(project: Project) -> None:

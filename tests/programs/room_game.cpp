@@ -7,6 +7,8 @@
 //   gives     a body in the top right corner goes when the puck is near
 //   hides     there is a sensor in that corner
 //   y_down    it has gravity, along +y
+//   hurries   it never sleeps
+//   listens   it reads `lift` inside its steps too
 //   saves     it keeps a count of the taps in its home, which sets its speed; it also reads `lift` after each step
 //   counts    it adds a byte to the file `steps` for each step
 #include <box2d/box2d.h>
@@ -45,6 +47,10 @@ b2Body* build_room(b2World& world, float y, bool leaks) {
   return puck;
 }
 
+struct Listener : b2ContactListener {
+  void PreSolve(b2Contact* /*contact*/, const b2Manifold* /*old*/) override { restep_input("lift", 0); }
+};
+
 std::string save_path() { return std::string(std::getenv("HOME")) + "/taps"; }
 
 int saved_taps() {
@@ -60,16 +66,18 @@ void save_taps(int taps) { std::ofstream(save_path()) << taps; }
 int main(int count, char** arguments) {
   const auto is = [&](const std::string& habit) { return std::count(arguments + 1, arguments + count, habit) != 0; };
   const pid_t first_pid = getpid();
-  while (restep_input("start", 0) == 0) usleep(20'000);
+  while (!is("hurries") && restep_input("start", 0) == 0) usleep(20'000);
 
   auto world = std::make_unique<b2World>(b2Vec2(0, is("y_down") ? 10 : 0));
   b2Body* puck = build_room(*world, 0, is("leaks"));
   b2Body* coin = is("gives") || is("hides") ? add_box(*world, b2_staticBody, {3, 2}, {0.1F, 0.1F}) : nullptr;
   if (is("hides")) coin->GetFixtureList()->SetSensor(true);
+  Listener listener;
+  if (is("listens")) world->SetContactListener(&listener);
   std::ofstream steps;
   if (is("counts")) steps.open("steps", std::ios::app);
   int taps = 0;
-  for (bool was_lifting = false;; usleep(16'667)) {
+  for (bool was_lifting = false;; usleep(is("hurries") ? 0 : 16'667)) {
     if (is("goes_on") && puck->GetPosition().x > 3 && puck->GetPosition().y > -10) {
       world = std::make_unique<b2World>(b2Vec2_zero);
       puck = build_room(*world, -30, false);
