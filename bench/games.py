@@ -75,9 +75,9 @@ def search() -> Iterator[bool]:
     minute, longer = best_of(3, partial(elapsed, *run), partial(elapsed, *run, "--frames", "300s"))
     rate, plain = frames / taken / 2, 3600 / minute
     yield report(rate >= 0.6 * plain, f"{rate:,.0f} new frames a second on each core, against {plain:,.0f} in a minute's run (60% or more)")
-    print(f"     without its start, a run makes {14_400 / (longer - minute):,.0f} frames a second")
+    yield report(None, f"without its start, a run makes {14_400 / (longer - minute):,.0f} frames a second")
 
     # Two frames are left to search, so each try is a checkpoint, which is ten seconds into the play, and those frames.
     Path("cavern.toml").write_text(SCENE.replace('"60s"', "602") + LATE_SEARCH)
     (short, few), (long, many) = search_figures("--budget", "200"), search_figures("--budget", "2200")
-    print(f"     going back to a checkpoint takes {(long - short) * 2 / ((many - few) / 2) * 1000:.1f} ms of one core")
+    yield report(None, f"going back to a checkpoint takes {(long - short) * 2 / ((many - few) / 2) * 1000:.1f} ms of one core")
