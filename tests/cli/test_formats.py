@@ -1,4 +1,4 @@
-"""Files of format 1 stay usable, and docs/file-formats.md describes them."""
+"""Files of each released format stay usable, and docs/file-formats.md describes them."""
 
 import csv
 import shutil
@@ -134,10 +134,28 @@ def test_a_trace_holds_its_level_as_it_was_imported(project: Project) -> None:
     assert level["world"]["y_axis"] == "down" and level["body"][0]["type"] == "static"
 
 
-def test_the_goldens_manifest_and_baseline_of_version_2_still_count(project: Project, pinned: Trace) -> None:
+PINS_3 = ROOT / "tests/data/format-3"
+DIGESTS_3 = {"ragdolls": "1c711edfa66ff22f", "mine": "cc1b1cd38e6a9b38", "ferry": "89d74774872d8754"}
+
+
+@pytest.mark.parametrize(("name", "digest"), DIGESTS_3.items())
+def test_a_snapshot_of_version_3_ends_on_its_digest(project: Project, pinned: Trace, name: str, digest: str) -> None:
     skip_other_arithmetic(project, pinned)
-    shutil.copytree(PINS_2 / "project", project.path, dirs_exist_ok=True)
-    assert "2 passed" in project.run("test").out
+    assert f"digest {digest}" in project.run("resume", PINS_3 / f"{name}.snapshot").out
+
+
+def test_a_games_trace_of_version_3_opens_as_documented(project: Project) -> None:
+    trace = Trace(PINS_3 / "game.trace")
+    assert (trace.info["clock_version"], trace.info["probes"]) == (1, ["start", "push"])
+    assert "77c9fc59478511f7" in project.run("show", PINS_3 / "game.trace").out
+    assert "hero" in project.run("export", PINS_3 / "game.trace", "-o", "-").out
+
+
+@pytest.mark.parametrize(("pins", "tests"), [(PINS_2, 2), (PINS_3, 4)], ids=[2, 3])
+def test_a_projects_goldens_manifest_and_baseline_still_count(project: Project, pinned: Trace, pins: Path, tests: int) -> None:
+    skip_other_arithmetic(project, pinned)
+    shutil.copytree(pins / "project", project.path, dirs_exist_ok=True)
+    assert f"{tests} passed" in project.run("test").out
     for seed in (1, 2):
         project.write(f"{seed}.csv", "")
     result = project.run("batch", "scenes/throw.toml", "--seeds", "1..3", "-o", "./{seed}.csv")
