@@ -265,7 +265,8 @@ class Search {
                                        expectation.origin.at.line, reason));
     }
     for (const GoalResult& goal : result_.goals) {
-      if (!goal.is_visit && goal.is_reached && goal.route && goal.route->frame <= space_.first_frame)
+      if (goal.is_visit || space_.settings.from) continue;  // The log may have got there by then.
+      if (goal.is_reached && goal.route && goal.route->frame <= space_.first_frame)
         objections.push_back(fmt::format("`{}` is true where the search starts, so it asks nothing", goal.name));
     }
     if (!space_.settings.never_stuck) return;
