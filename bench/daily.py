@@ -1,4 +1,4 @@
-"""Cases, `diff --against`, controllers and the memory of `batch`."""
+"""Cases, instances, `diff --against`, controllers and the memory of `batch`."""
 
 import json
 import subprocess
@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import BENCH, RESTEP, best_of, elapsed, output_of, peak_mebibytes, report, report_ratio, seconds
+from measuring import BENCH, RESTEP, best_of, elapsed, instructions, output_of, peak_mebibytes, report, report_ratio, seconds
 
 BALL = 'frames = 30\nparams.v = "random(1, 2)"\nbody = [{ name = "ball", shape = "circle", radius = 0.5, velocity = ["v", 0] }]\n'
 POLICY = BENCH.parent / "docs/examples/land.py"
@@ -28,6 +28,14 @@ def cases() -> Iterator[bool]:
         output_of(RESTEP, "test", f"{count}.toml", "--update")
     few, many = best_of(3, lambda: seconds(RESTEP, "test", "100.toml"), lambda: seconds(RESTEP, "test", "1000.toml"))
     yield report_ratio(many / few, 13, "test of 1,000 cases against 100")
+
+
+def instances() -> Iterator[bool]:
+    for count in (100, 1000):
+        cars = f'[[instance]]\nfile = "{BENCH.parent}/scenes/instances/_car.toml"\nrepeat = {count}\nposition = ["8 * i", 0]\n'
+        Path(f"{count}.toml").write_text('frames = 10\nbody = [{ name = "ground", type = "static", shape = "plane" }]\n' + cars)
+    few, many = (instructions(RESTEP, "run", f"{count}.toml") for count in (100, 1000))
+    yield report_ratio(many / few, 13, "1,000 cars as instances against 100, in instructions")
 
 
 def review() -> Iterator[bool]:

@@ -299,7 +299,7 @@ GROUPS: dict[str, Callable[[], Results]] = {
     group.__name__: group
     for group in (run, frame, checks, overlap, state, start, loading, sensors, inputs, record)
     + (explore, answers, suites, gallery, watch, viewer, baseline, rapier)
-    + (daily.cases, daily.review, daily.controller, daily.batch_memory)
+    + (daily.cases, daily.instances, daily.review, daily.controller, daily.batch_memory)
 } | {"outputs": outputs.measure, "growth": growth.measure, "games": games.measure, "game_search": games.search}
 
 
