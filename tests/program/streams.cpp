@@ -89,13 +89,13 @@ TEST_CASE("A damaged stream is an error") {
     write(stream);
     return error_of([&] { stream.frames(); });
   };
-  using Catch::Matchers::Contains;
-  CHECK_THAT(error_after([](TapStream& s) { s.add_bytes(static_cast<Message>(77), ""); }), Contains("damaged"));
-  CHECK_THAT(error_after([](TapStream& s) { s.add(Message::hello, 2); }), Contains("damaged"));
+  CHECK_THAT(error_after([](TapStream& s) { s.add_bytes(static_cast<Message>(77), ""); }),
+             ContainsSubstring("damaged"));
+  CHECK_THAT(error_after([](TapStream& s) { s.add(Message::hello, 2); }), ContainsSubstring("damaged"));
   CHECK_THAT(error_after([](TapStream& s) { s.add(Message::joint_reset, restep_tap::JointReset{.key = 9}); }),
-             Contains("damaged"));
-  CHECK_THAT(error_after([](TapStream& s) { s.create(1, "a").add(Message::world, 1); }), Contains("damaged"));
-  CHECK_THAT(error_after([](TapStream& s) { s.set_velocity(1, {}, {NAN, 0}); }), Contains("isn't finite"));
+             ContainsSubstring("damaged"));
+  CHECK_THAT(error_after([](TapStream& s) { s.create(1, "a").add(Message::world, 1); }), ContainsSubstring("damaged"));
+  CHECK_THAT(error_after([](TapStream& s) { s.set_velocity(1, {}, {NAN, 0}); }), ContainsSubstring("isn't finite"));
 }
 
 TEST_CASE("No two of a program's bodies are registered under one name") {
@@ -131,7 +131,7 @@ TEST_CASE("A playthrough merges a steady force, and holds one world at one time 
 
   CHECK(playthrough.why_not_a_scene().empty());
   CHECK(playthrough.add(stream.step(0.02F).end_frame().frames().at(0)));
-  CHECK_THAT(playthrough.why_not_a_scene(), Catch::Matchers::Contains("is 0.02 s at frame 11"));
+  CHECK_THAT(playthrough.why_not_a_scene(), ContainsSubstring("is 0.02 s at frame 11"));
   CHECK_FALSE(playthrough.add(stream.add(Message::world, 1).step().end_frame().frames().at(0)));
 }
 
