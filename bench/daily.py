@@ -14,11 +14,13 @@ POLICY = BENCH.parent / "docs/examples/land.py"
 # Plays restep's part with no physics: it sends the same lines, and reads the answers.
 BARE_EXCHANGE = """
 import subprocess, sys
-policy = subprocess.Popen([sys.executable, sys.argv[1]], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+policy = subprocess.Popen([sys.executable, sys.argv[1]], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 line = sys.argv[2].encode() + b"\\n"
 for _ in range(int(sys.argv[3])):
     policy.stdin.write(line)
-    policy.stdout.read(4096)
+    policy.stdin.flush()
+    policy.stdout.readline()
+policy.communicate()
 """
 
 

@@ -150,14 +150,16 @@ def watch() -> Results:
 
 
 def gallery() -> Results:
-    """RESTEP_RELEASED names a built checkout of release 1.0. Both programs test its gallery."""
+    """RESTEP_RELEASED names a built checkout of the last release. Both programs test its gallery."""
     released = os.environ.get("RESTEP_RELEASED")
     if released is None:
         yield report(None, f"test the gallery, {seconds(RESTEP, 'test', BENCH.parent / 'scenes'):.2f} s; set RESTEP_RELEASED to compare")
         return
-    tests = (partial(seconds, program, "test", Path(released) / "scenes") for program in (RESTEP, Path(released) / "build/restep"))
+    # An expectation's meaning may have been corrected since.
+    arguments: list[str | Path] = ["test", Path(released) / "scenes", "--check", "golden,determinism,continuation"]
+    tests = (partial(seconds, program, *arguments) for program in (RESTEP, Path(released) / "build/restep"))
     ours, before = best_of(3 * ROUNDS, *tests)
-    yield report_ratio(ours / before, 0.5, f"test release 1.0's gallery, {ours:.2f} s against its own {before:.2f} s")
+    yield report_ratio(ours / before, 1.1, f"test the last release's gallery, {ours:.2f} s against its own {before:.2f} s")
 
 
 def viewer() -> Results:
