@@ -146,7 +146,7 @@ Exit play(Session& simulation, PlayOptions options, const Strings& inputs, Contr
   if (has_stopped) summary.set("stopped", true);
   if (const auto values = final_values(simulation.view()); !values.empty() && !failure) {
     Node& table = summary.set("values", Node::table());
-    for (const auto& [name, value] : values) table.set(name, value);
+    for (const auto& [name, value] : values) table.items.emplace_back(value).key = name;
   }
   if (!options.json.empty()) write_file(options.json, to_json(summary));
   std::string text = summary_line(inputs[0], end);
