@@ -200,8 +200,10 @@ class RolloutRun {
     const Session& session = playhead_.session();
     for (const std::size_t index : space_.invariants) {
       const Expectation& expectation = space_.scene->expectations[index];
-      const bool was_judged = expectation.event ? playhead_.frame() >= expectation.schedule.first()
-                                                : session.expectations().evaluations_of(index) > 0;
+      const FrameNumber due = expectation.schedule.first() + expectation.duration.value_or(Time{}).frame;
+      // Those before `from` were of the log alone.
+      const bool was_evaluated = session.expectations().evaluations_of(index) > player_.evaluations_at_start[index];
+      const bool was_judged = playhead_.frame() >= due && (expectation.event || was_evaluated);
       result_.judged.push_back(was_judged ? 1 : 0);
     }
     for (std::size_t action = 0; action < space_.scene->actions.size(); ++action)

@@ -83,7 +83,11 @@ struct RolloutPlayer {
       : space(source),
         mapper(source, start),
         goals(list_goals(source, start.view(), mapper)),
-        is_visited(goals.size()) {}
+        is_visited(goals.size()),
+        evaluations_at_start(source.scene->expectations.size()) {
+    for (std::size_t i = 0; i < evaluations_at_start.size() && source.settings.from; ++i)
+      evaluations_at_start[i] = start.expectations().evaluations_of(i);
+  }
 
   Rollout play(const RolloutTask& task, const KnownCells& known);
 
@@ -91,7 +95,8 @@ struct RolloutPlayer {
   CellMapper mapper;
   std::vector<Goal> goals;
   std::vector<std::uint8_t> is_visited;  // For each goal: it is a match of `visit` that needn't be tested again.
-  std::vector<std::uint64_t> idle_path;  // A hash of the followed positions at each frame of the survey.
+  std::vector<std::uint64_t> evaluations_at_start;  // Of each expectation.
+  std::vector<std::uint64_t> idle_path;             // A hash of the followed positions at each frame of the survey.
 };
 
 template <class Archive>

@@ -265,7 +265,8 @@ class Search {
                                        expectation.origin.at.line, reason));
     }
     for (const GoalResult& goal : result_.goals) {
-      if (goal.is_visit || space_.settings.from) continue;  // The log may have got there by then.
+      // The log may have got there by `from`, but then it is no way out.
+      if (goal.is_visit || (space_.settings.from && !space_.settings.never_stuck)) continue;
       if (goal.is_reached && goal.route && goal.route->frame <= space_.first_frame)
         objections.push_back(fmt::format("`{}` is true where the search starts, so it asks nothing", goal.name));
     }
@@ -297,6 +298,12 @@ class Search {
     if (const std::size_t others = scene.expectations.size() - space_.invariants.size(); others > 0)
       evidence.left_out.push_back(fmt::format("not judged by the search: {} with `that`, `eventually` or `min_count`",
                                               counted(others, "expectation")));
+    const auto needs_events = [&](std::size_t i) {
+      return scene.expectations[i].event && scene.expectations[i].least_events() > 0;
+    };
+    if (std::ranges::any_of(space_.invariants, needs_events))
+      evidence.left_out.emplace_back(
+          "not judged by the search: that there are enough events for a `count` or a `min_count`");
     const bool is_clean = result_.failures.empty() && result_.soft_locks.empty() && result_.undecided.empty() &&
                           result_.objections.empty() && findings_.has_reached_all();
     result_.verdict = is_clean ? Verdict::from(std::move(evidence)) : Verdict::fail(std::move(evidence));

@@ -46,6 +46,7 @@ HOOK(void, restep_harness_step, int is_before, float seconds) {
     progress.is_stepping = false;
     return;
   }
+  if (progress.steps == 0) take_over();
   progress.is_stepping = true;
   ++progress.steps;
   if (progress.asked_at < 0) progress.asked_at = progress.time.load();

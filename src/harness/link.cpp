@@ -84,6 +84,8 @@ void tell(const GameMessage& message) {
   errno = error;
 }
 
+void take_over() { is_forked_copy = false; }
+
 void talk_to(const SocketName& name) {
   close(connection);
   copy_socket = name;

@@ -56,5 +56,7 @@ inline bool still_holds(const GameAnswer& answer) {
 }
 // For a copy that restep asked for.
 void talk_to(const SocketName& name);
+// The process that takes the first step is the game, even if it is a fork of the one that started.
+void take_over();
 
 }  // namespace restep_harness

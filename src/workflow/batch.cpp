@@ -91,7 +91,7 @@ BatchScene open_batch_scene(const BatchRequest& given, const BatchPlan& plan) {
     require(*scene, Ability::steer, "be run for each seed");
     RunInfo info = run_info(*scene, 0);
     info.sources.overrides = plan.settings_of(variant);
-    if (plan.has_log_for_each_seed())
+    if (plan.has_log_for_each_seed() && scene->inputs.log_file != nullptr)
       std::erase_if(info.sources.files, [&](const auto& file) { return file.first == scene->inputs.log_file->name; });
     given.outputs.check(info);
     Strings params;
@@ -205,7 +205,8 @@ class Batch {
 
   std::uint64_t journal_identity() const {
     Writer writer;
-    writer(std::string(RESTEP_VERSION), plan_.first_seed(), plan_.last_seed(), given_.shard.index, given_.shard.count);
+    writer(std::string(RESTEP_VERSION), plan_.first_seed(), plan_.last_seed(), given_.shard.index, given_.shard.count,
+           program_hash(*opened_.scene));
     for (const ManifestVariant& variant : opened_.layout.variants) writer(variant.input_hashes.front());
     std::uint64_t identity = hash_text(writer.bytes());
     const auto add_file = [&](const std::string& path) {
@@ -214,7 +215,7 @@ class Batch {
     if (plan_.shared_tables().empty()) return identity;
     if (!given_.controller.command.empty())
       std::ranges::for_each(controller_words(given_.controller.command), add_file);
-    for (std::size_t place = 0; plan_.has_log_for_each_seed() && place < plan_.size(); place += plan_.variant_count())
+    for (std::size_t place = 0; plan_.has_log_for_each_seed() && place < plan_.size(); ++place)
       add_file(inputs_override(plan_.overrides_of(plan_[place])).value_or(""));
     return identity;
   }

@@ -128,7 +128,10 @@ Strings BatchPlan::overrides_of(const BatchRun& run) const {
 }
 
 bool BatchPlan::has_log_for_each_seed() const {
-  return inputs_override(given_.overrides).value_or("").find(seed_placeholder) != std::string::npos;
+  const auto names_seed = [](const Strings& settings) {
+    return inputs_override(settings).value_or("").find(seed_placeholder) != std::string::npos;
+  };
+  return names_seed(given_.overrides) || std::ranges::any_of(variants_, names_seed);
 }
 
 OutputOptions BatchPlan::outputs_of(const BatchRun& run) const {

@@ -97,6 +97,9 @@ void SeedRunner::play(const ScenePtr& scene, SeedResult& result) {
   }
   result.row.skipped = judgement.skipped;
   if (!judgement.failures.empty()) set_outcome(result, Exit::failed, judgement.failures.front().diagnostic);
+  if (judgement.ending == RunEnding::frames_option && !judgement.skipped.empty() &&
+      std::ranges::count(plan_.varied_keys(), "frames") != 0)
+    set_outcome(result, Exit::failed, error_at({}, "its `frames` is too short to judge every expectation"));
   if (failure) set_error(result, *failure);
   ensure(result.exit != Exit::ok || !judgement.verdict().failed(), "a seed that failed is listed as ok");
   if (controller_) controller_->end_run(session, failure);

@@ -116,3 +116,11 @@ def test_varied_runs_never_overwrite_each_other(project: Project) -> None:
     assert "holds runs with params.a=1" in project.run(*batch, "params.a=3", "-o", "all.csv", code=2).err
     assert project.read("all.csv") == before
     project.run(*batch, "params.a=1,2,3", "-o", "all.csv")
+
+
+def test_a_varied_run_is_not_ok_without_being_judged(project: Project) -> None:
+    project.write("a.toml", 'frames = 9\ninput.push.range = [0, 9]\nbody = [{ mass = 1 }]\nexpect = [{ at = 5, that = "push == 1" }]')
+    project.run("batch", "a.toml", "--seeds", "1", "--vary", "frames=2", code=1)
+    for push, code in ((1, 0), (2, 1)):
+        project.write("log1.csv", f"frame,push\n0,{push}")
+        project.run("batch", "a.toml", "--seeds", "1", "--vary", "inputs=log{seed}.csv", "-o", "out/{seed}_{inputs}.csv", code=code)

@@ -169,6 +169,8 @@ def test_a_timer_cannot_stand_for_a_way_out(levels: Project) -> None:
     [
         ('explore.from = "2s"\nexpect = [{ always = "hero.x < 1", to = "1s" }]', "due only before `from`"),
         ('explore.goal = "hero.x > -1"', "true where the search starts"),
+        ('explore = { goal = "hero.y < 50", from = 1, never_stuck = true }', "true where the search starts"),
+        ('stop_when = "frame >= 60"\nexplore = {}\nexpect = [{ never = "hero.y > -9", for = 120 }]', "until it was due"),
     ],
 )
 def test_a_search_that_is_asked_nothing_fails(levels: Project, keys: str, words: str) -> None:

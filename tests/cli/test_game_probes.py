@@ -24,3 +24,9 @@ def test_a_row_that_the_game_never_reaches_fails(project: Project) -> None:
     for frame, code in ((90, 0), (500, 1)):
         project.write("a.toml", pad_scene(top=f"inputs = [{{ frame = 0, start = 1 }}, {{ frame = {frame}, push = 1 }}]"))
         assert ("was never played" in project.run("run", "a.toml", ALLOW, code=code).err) == bool(code)
+
+
+def test_a_game_that_plays_in_a_fork_gets_its_inputs(project: Project) -> None:
+    inputs = "inputs = [{ frame = 0, start = 1 }, { frame = 50, push = 1 }]"
+    project.write("a.toml", pad_scene("forks", top=inputs, rest='[[expect]]\nthat = "hero.vx < 0.01"\nat = 49\n[[expect]]\nthat = "hero.vx > 1"'))
+    project.run("run", "a.toml", ALLOW)

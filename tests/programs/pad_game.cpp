@@ -2,9 +2,12 @@
 //   forgets_spin   its save leaves out the wheel's spin
 //   saves          its hero starts further right each time, as a file in its folder says
 //   crashes        it aborts at its 30th step
+//   forks          it plays in a child process
 //   scores_double  only its probe differs
 #include <box2d/box2d.h>
 #include <restep.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -60,6 +63,7 @@ int main(int count, char** arguments) {
   // Its menu, which a live player leaves after a while.
   for (int waits = 0; restep_input("start", waits > 5 ? 1 : 0) == 0; ++waits) wait();
 
+  if (habit == "forks" && fork() != 0) return ::wait(nullptr) < 0 ? 1 : 0;
   Save first{.spin = 1 + static_cast<float>(std::random_device{}() % 1000) / 1000};
   if (habit == "saves") {
     std::ifstream("progress.txt") >> first.position.x;

@@ -174,6 +174,8 @@ TEST_CASE("A mistake in an instance is refused with both of its places") {
       {"{file = 'part.toml'}", ball + "expcet = [{that = '0'}]", "did you mean `expect`?"},
       {"{file = 'part.toml', angle = 1}", ball + "query = [{type = 'overlap_point', origin = ['b.x', 0]}]",
        "can't be turned"},
+      {"{file = 'part.toml', name = 'x'}, {file = 'part.toml', name = 'x_a'}",
+       "marker = {a_b.position = [0, 0], b.position = [1, 0]}", "the marker's name `x_a_b` is used twice"},
       {"{file = 'part.toml'}", "", "`part.toml` has nothing to place"},
       {"{file = 'part.toml', repeat = 1e7}", ball, "more than the limit"},
   };

@@ -87,6 +87,7 @@ void HarnessHost::note(const GameMessage& message) {
                              .rows_given = options_.steering != nullptr ? options_.steering->given.size() : 0};
     if (options_.player != nullptr) options_.player->note_step(message.time);
   } else if (message.kind == GameMessage::Kind::probe) {
+    if (scene_.program->table) return;  // With no steps, it belongs to no frame.
     if (notes_.probes_set.insert(text).second && notes_.probes_set.size() > limit::game_probes)
       refuse(scene_.program->at, "the program sets more than the limit of {} probes", limit::game_probes);
     probes_[message.steps][text] = message.value;

@@ -113,13 +113,33 @@ void check_units(const Node& file, const Location& at, const Scene& scene) {
 
 // A scene has one set of layers, so it must keep apart what the file does.
 void check_layer_pairs(const Node& file, const Scene& scene) {
-  for (const Node& pair : file["layers"]["ignore"].items) {
-    if (pair.items.size() != 2) continue;
-    const std::uint32_t first = layer_bits({pair.items[0].text}, scene);
-    const std::uint32_t second = layer_bits({pair.items[1].text}, scene);
+  const Node& layers = file["layers"];
+  const auto require_apart = [&](const std::string& a, const std::string& b, const Location& at) {
+    const std::uint32_t first = layer_bits({a}, scene);
+    const std::uint32_t second = layer_bits({b}, scene);
     if (first == 0 || second == 0 ||
         (scene.layers.masks[static_cast<std::size_t>(std::countr_zero(first))] & second) != 0)
-      refuse(pair.at, "an instance goes by the outer scene's [layers], which must also have this pair");
+      refuse(at, "an instance goes by the outer scene's [layers], which must also keep `{}` and `{}` apart", a, b);
+  };
+  for (const Node& pair : layers["ignore"].items) {
+    if (pair.items.size() == 2) require_apart(pair.items[0].text, pair.items[1].text, pair.at);
+  }
+  if (layers.find("collide") == nullptr) return;
+  std::set<std::set<std::string>> colliding;
+  for (const Node& pair : layers["collide"].items) {
+    if (pair.items.size() == 2) colliding.insert({pair.items[0].text, pair.items[1].text});
+  }
+  for (const Node& a : layers["names"].items) {
+    for (const Node& b : layers["names"].items) {
+      if (!colliding.contains({a.text, b.text})) require_apart(a.text, b.text, layers["collide"].at);
+    }
+  }
+}
+
+void refuse_repeated_markers(const Node& holder) {
+  std::set<std::string> names;
+  for (const Node& marker : holder["marker"].items) {
+    if (!names.insert(marker.key).second) refuse(marker.at, "the marker's name `{}` is used twice", marker.key);
   }
 }
 
@@ -129,10 +149,11 @@ struct Request {
   std::string name;             // As a scene would write it. That of a spawned one may hold braces for the run.
   Node params = Node::table();  // Evaluated.
   Location at;
+  const Node* invariants_only = nullptr;
 };
 
 Request read_request(Table table, std::string name, EvalContext& context) {
-  Request request{.name = std::move(name), .at = table.at};
+  Request request{.name = std::move(name), .at = table.at, .invariants_only = table.take(invariants_key)};
   if (request.name.find_first_of("`'\"*?#$") != std::string::npos)
     refuse(table.at, "an instance's name goes into expressions and selectors, so it can't hold quotes, *, ?, # or $");
   std::vector<const Node*> overridden;
@@ -186,6 +207,7 @@ class InstanceExpander {
       });
     }
     for (auto& [key, entries] : additions) splice(std::move(entries), section_of(holder, key));
+    refuse_repeated_markers(holder);
   }
 
   Node lists = Node::table();  // The instances' list params, under names of their own.
@@ -340,6 +362,7 @@ class InstanceExpander {
     const FileScope scope(file, prefix, scene_);
     check_units(file, request.at, scene_);
     check_layer_pairs(file, scene_);
+    if (request.invariants_only != nullptr) keep_invariants(*request.invariants_only, file, 0, 0);
     expand_in(file, prefix);
     Node made = Node::table();
     for (const TableKind* kind : listed_kinds) {

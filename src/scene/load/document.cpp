@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 
 #include "base/hash.hpp"
 #include "base/io/files.hpp"
@@ -60,21 +61,6 @@ void drop_uninherited_keys(Node& included) {
       if (!key.field.is_inherited) table.erase(key.field.key);
     }
   }
-}
-
-// The others are about the included scene's own log.
-void keep_invariants(const Node& wanted, Node& root) {
-  if (!wanted.is_boolean()) refuse(wanted.at, "`invariants_only` is true or false, not {}", wanted.type_name());
-  Node* expectations = root.find("expect");
-  if (wanted.number == 0 || expectations == nullptr) return;
-  for (Node& table : expectations->items) {
-    if (Node* count = table.find("count")) count->key = "max_count";
-    table.erase("min_count");
-    table.set("optional", wanted);
-  }
-  std::erase_if(expectations->items, [](const Node& table) {
-    return table["always"].is_null() && table["never"].is_null() && table["max_count"].is_null();
-  });
 }
 
 // Finds a scene's files, on disk or in a SceneSources, and merges them into one document.
@@ -256,8 +242,11 @@ void DocumentReader::gather(const SourceFile& file, Node& root) {
     refuse(format.at, "this scene has format {}, and this restep reads format 1; use a newer restep",
            shortest(format.number));
   }
+  const std::size_t earlier_expectations = root["expect"].items.size();
+  const std::size_t earlier_instances = root["instance"].items.size();
   if (const Node* include = document.find("include")) add_includes(*include, file, root);
-  if (const Node* wanted = document.find("invariants_only")) keep_invariants(*wanted, root);
+  if (const Node* wanted = document.find("invariants_only"))
+    keep_invariants(*wanted, root, earlier_expectations, earlier_instances);
   document.erase("invariants_only");
   for (const Node& table : tables_in(document["level"]))
     add_level(table, file, document["world"]["units_per_meter"], root);
@@ -377,6 +366,27 @@ SceneOutline outline_scene(const std::string& path, const LevelReader& read_leve
   Strings tags{document.root["tags"].text};
   for (const Node& tag : document.root["tags"].items) tags.push_back(tag.text);
   return {.tags = std::move(tags), .paths = document.paths, .is_whole = true};
+}
+
+// The others are about the included scene's own log.
+void keep_invariants(const Node& wanted, Node& root, std::size_t first_expectation, std::size_t first_instance) {
+  if (!wanted.is_boolean()) refuse(wanted.at, "`invariants_only` is true or false, not {}", wanted.type_name());
+  if (wanted.number == 0) return;
+  for (std::size_t i = first_instance; i < root["instance"].items.size(); ++i)
+    root.find("instance")->items[i].set(invariants_key, wanted);
+  Node* expectations = root.find("expect");
+  if (expectations == nullptr) return;
+  std::vector<Node>& tables = expectations->items;
+  const auto first = tables.begin() + static_cast<std::ptrdiff_t>(first_expectation);
+  for (Node& table : std::span(first, tables.end())) {
+    if (Node* count = table.find("count")) count->key = "max_count";
+    table.erase("min_count");
+    table.set("optional", wanted);
+  }
+  const auto is_about_one_play = [](const Node& table) {
+    return table["always"].is_null() && table["never"].is_null() && table["max_count"].is_null();
+  };
+  tables.erase(std::remove_if(first, tables.end(), is_about_one_play), tables.end());
 }
 
 }  // namespace restep

@@ -56,4 +56,9 @@ std::string scene_toml(const Node& root);
 // The same with one line for each body, action and so on.
 std::string compact_scene_toml(const Node& root);
 
+// Carries out `invariants_only` on the expectations from that place on. Instances are expanded later, so those from
+// their place on get `wanted` under `invariants_key`.
+void keep_invariants(const Node& wanted, Node& root, std::size_t first_expectation, std::size_t first_instance);
+constexpr const char* invariants_key = "invariants_only";
+
 }  // namespace restep
